@@ -6,8 +6,8 @@ import (
 	"strconv"
 
 	"frepl/core/host"
+	"frepl/internal/fault"
 	"frepl/ipu/dtype"
-	"frepl/ipu/fault"
 )
 
 // Limits on a tensor. The host's memory is the tighter bound, except with --no-run.

@@ -7,9 +7,9 @@ import (
 	"frepl/core/api"
 	"frepl/core/files"
 	"frepl/core/host"
+	"frepl/internal/fault"
 	"frepl/ipu"
 	"frepl/ipu/dtype"
-	"frepl/ipu/fault"
 )
 
 // A checkpoint is a safetensors file. Its metadata has the format's version, and every array but

@@ -6,9 +6,9 @@ import (
 	"frepl/core/files"
 	"frepl/core/host"
 	"frepl/core/sparse"
+	"frepl/internal/fault"
 	"frepl/ipu"
 	"frepl/ipu/dtype"
-	"frepl/ipu/fault"
 )
 
 // A checkpoint holds a sparse matrix as sparse/NAME/shape (rows, columns and the side of a stored block) and

@@ -1,8 +1,8 @@
 package core
 
 import (
+	"frepl/internal/fault"
 	"frepl/ipu"
-	"frepl/ipu/fault"
 	"frepl/ipu/profile"
 )
 

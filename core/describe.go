@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"frepl/core/api"
+	"frepl/internal/fault"
 	"frepl/ipu"
-	"frepl/ipu/fault"
 	"frepl/ipu/profile"
 )
 

@@ -12,8 +12,8 @@ import (
 
 	"frepl/core/api"
 	"frepl/core/files"
+	"frepl/internal/fault"
 	"frepl/ipu"
-	"frepl/ipu/fault"
 	"frepl/ipu/kernel"
 )
 

@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"frepl/core/api"
+	"frepl/internal/fault"
 	"frepl/ipu/dtype"
-	"frepl/ipu/fault"
 	"frepl/ipu/kernel"
 )
 

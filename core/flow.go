@@ -6,8 +6,8 @@ import (
 
 	"frepl/core/api"
 	"frepl/core/host"
+	"frepl/internal/fault"
 	"frepl/ipu"
-	"frepl/ipu/fault"
 )
 
 // item is one value of a stream for each replica. Going in, a single one serves them all.

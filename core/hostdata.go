@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"frepl/core/host"
+	"frepl/internal/fault"
 	"frepl/ipu/dtype"
-	"frepl/ipu/fault"
 	"frepl/ipu/kernel"
 )
 

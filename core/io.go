@@ -8,8 +8,8 @@ import (
 	"frepl/core/api"
 	"frepl/core/files"
 	"frepl/core/host"
+	"frepl/internal/fault"
 	"frepl/ipu/dtype"
-	"frepl/ipu/fault"
 )
 
 // savable is one array to save.

@@ -3,8 +3,8 @@ package core
 import (
 	"frepl/core/api"
 	"frepl/core/host"
+	"frepl/internal/fault"
 	"frepl/ipu"
-	"frepl/ipu/fault"
 )
 
 var _ = declare(

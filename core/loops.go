@@ -6,9 +6,9 @@ import (
 	"strconv"
 
 	"frepl/core/api"
+	"frepl/internal/fault"
 	"frepl/ipu"
 	"frepl/ipu/dtype"
-	"frepl/ipu/fault"
 	"frepl/ipu/layout"
 )
 

@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"frepl/core/api"
-	"frepl/ipu/fault"
+	"frepl/internal/fault"
 	"frepl/ipu/layout"
 )
 

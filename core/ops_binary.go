@@ -2,9 +2,9 @@ package core
 
 import (
 	"frepl/core/api"
+	"frepl/internal/fault"
 	"frepl/ipu/cycles"
 	"frepl/ipu/dtype"
-	"frepl/ipu/fault"
 	"frepl/ipu/kernel"
 )
 

@@ -3,9 +3,9 @@ package core
 import (
 	"frepl/core/api"
 	"frepl/core/plan"
+	"frepl/internal/fault"
 	"frepl/ipu"
 	"frepl/ipu/cycles"
-	"frepl/ipu/fault"
 	"frepl/ipu/kernel"
 	"frepl/ipu/layout"
 )

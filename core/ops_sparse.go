@@ -3,7 +3,7 @@ package core
 import (
 	"frepl/core/api"
 	"frepl/core/sparse"
-	"frepl/ipu/fault"
+	"frepl/internal/fault"
 )
 
 type sparseMatMulOptions struct {

@@ -7,10 +7,10 @@ import (
 
 	"frepl/core/api"
 	"frepl/core/plan"
+	"frepl/internal/fault"
 	"frepl/ipu"
 	"frepl/ipu/cycles"
 	"frepl/ipu/dtype"
-	"frepl/ipu/fault"
 	"frepl/ipu/kernel"
 	"frepl/ipu/key"
 	"frepl/ipu/layout"

@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"frepl/core/api"
+	"frepl/internal/fault"
 	"frepl/ipu"
-	"frepl/ipu/fault"
 	"frepl/ipu/key"
 )
 

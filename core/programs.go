@@ -5,9 +5,9 @@ import (
 	"strings"
 
 	"frepl/core/api"
+	"frepl/internal/fault"
 	"frepl/ipu"
 	"frepl/ipu/dtype"
-	"frepl/ipu/fault"
 )
 
 // Program is a program as a value. Adding to it replaces its root, so the copies in other programs stay as they were.

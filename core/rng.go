@@ -5,10 +5,10 @@ import (
 
 	"frepl/core/api"
 	"frepl/core/host"
+	"frepl/internal/fault"
 	"frepl/ipu"
 	"frepl/ipu/cycles"
 	"frepl/ipu/dtype"
-	"frepl/ipu/fault"
 	"frepl/ipu/key"
 	"frepl/ipu/layout"
 )

@@ -6,8 +6,8 @@ import (
 
 	"frepl/core/api"
 	"frepl/core/host"
+	"frepl/internal/fault"
 	"frepl/ipu"
-	"frepl/ipu/fault"
 )
 
 type runOptions struct {

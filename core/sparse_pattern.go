@@ -5,7 +5,7 @@ import (
 	"strconv"
 
 	"frepl/core/sparse"
-	"frepl/ipu/fault"
+	"frepl/internal/fault"
 )
 
 // partition deals blocks into the buckets, or says why they do not go in.

@@ -8,7 +8,7 @@ import (
 	"frepl/core/host"
 	"frepl/core/plan"
 	"frepl/core/sparse"
-	"frepl/ipu/fault"
+	"frepl/internal/fault"
 )
 
 // SparseSource is a pattern and its values, in one of two forms.

@@ -9,9 +9,9 @@ import (
 	"frepl/core/host"
 	"frepl/core/plan"
 	"frepl/core/sparse"
+	"frepl/internal/fault"
 	"frepl/ipu"
 	"frepl/ipu/dtype"
-	"frepl/ipu/fault"
 	"frepl/ipu/key"
 	"frepl/ipu/layout"
 )

@@ -4,8 +4,8 @@ import (
 	"errors"
 
 	"frepl/core/api"
+	"frepl/internal/fault"
 	"frepl/ipu"
-	"frepl/ipu/fault"
 )
 
 // Moment is a place within a cell at which it can stop.

@@ -5,9 +5,9 @@ import (
 
 	"frepl/core/api"
 	"frepl/core/host"
+	"frepl/internal/fault"
 	"frepl/ipu"
 	"frepl/ipu/dtype"
-	"frepl/ipu/fault"
 	"frepl/ipu/layout"
 )
 

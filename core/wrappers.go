@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"frepl/core/api"
+	"frepl/internal/fault"
 	"frepl/ipu"
-	"frepl/ipu/fault"
 	"frepl/ipu/layout"
 )
 

@@ -5,8 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"frepl/internal/fault"
 	"frepl/ipu/dtype"
-	"frepl/ipu/fault"
 	"frepl/ipu/kernel"
 	"frepl/ipu/layout"
 	"frepl/ipu/profile"

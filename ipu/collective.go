@@ -4,8 +4,8 @@ import (
 	"maps"
 	"slices"
 
+	"frepl/internal/fault"
 	"frepl/ipu/dtype"
-	"frepl/ipu/fault"
 	"frepl/ipu/kernel"
 	"frepl/ipu/key"
 	"frepl/ipu/layout"

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	"frepl/internal/fault"
 	"frepl/ipu/dtype"
-	"frepl/ipu/fault"
 	"frepl/ipu/key"
 	"frepl/ipu/layout"
 	"frepl/ipu/profile"

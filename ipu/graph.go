@@ -3,8 +3,8 @@ package ipu
 import (
 	"slices"
 
+	"frepl/internal/fault"
 	"frepl/ipu/dtype"
-	"frepl/ipu/fault"
 	"frepl/ipu/key"
 	"frepl/ipu/layout"
 )

@@ -3,7 +3,7 @@ package ipu
 import (
 	"slices"
 
-	"frepl/ipu/fault"
+	"frepl/internal/fault"
 	"frepl/ipu/profile"
 )
 

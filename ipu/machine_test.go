@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"frepl/internal/fault"
 	"frepl/ipu/dtype"
-	"frepl/ipu/fault"
 	"frepl/ipu/layout"
 	"frepl/ipu/profile"
 )

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"sync/atomic"
 
-	"frepl/ipu/fault"
+	"frepl/internal/fault"
 )
 
 // Moment is a place within a cell at which it can stop. Running the cell again passes the same moments,

@@ -3,7 +3,7 @@ package ipu
 import (
 	"slices"
 
-	"frepl/ipu/fault"
+	"frepl/internal/fault"
 )
 
 // Type is a class of program, named as in Poplar.

@@ -1,7 +1,7 @@
 package ipu
 
 import (
-	"frepl/ipu/fault"
+	"frepl/internal/fault"
 	"frepl/ipu/key"
 )
 

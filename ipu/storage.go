@@ -5,7 +5,7 @@ import (
 	"slices"
 	"weak"
 
-	"frepl/ipu/fault"
+	"frepl/internal/fault"
 	"frepl/ipu/kernel"
 )
 

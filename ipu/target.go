@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"strings"
 
+	"frepl/internal/fault"
 	"frepl/ipu/dtype"
-	"frepl/ipu/fault"
 	"frepl/ipu/layout"
 	"frepl/ipu/profile"
 )

@@ -3,8 +3,8 @@ package ipu
 import (
 	"weak"
 
+	"frepl/internal/fault"
 	"frepl/ipu/dtype"
-	"frepl/ipu/fault"
 	"frepl/ipu/layout"
 )
 

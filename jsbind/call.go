@@ -11,7 +11,7 @@ import (
 	"github.com/dop251/goja"
 
 	"frepl/core/api"
-	"frepl/ipu/fault"
+	"frepl/internal/fault"
 )
 
 // bound is a Decl that JavaScript can call.

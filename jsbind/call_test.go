@@ -7,7 +7,7 @@ import (
 	"testing"
 	"weak"
 
-	"frepl/ipu/fault"
+	"frepl/internal/fault"
 )
 
 func TestArguments(t *testing.T) {

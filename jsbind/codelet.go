@@ -8,8 +8,8 @@ import (
 
 	"frepl/core/api"
 	"frepl/core/host"
+	"frepl/internal/fault"
 	"frepl/ipu/dtype"
-	"frepl/ipu/fault"
 )
 
 // A codelet runs the user's vertex code. Making a typed array costs more than most vertices' work,

@@ -9,7 +9,7 @@ import (
 	"github.com/dop251/goja"
 
 	"frepl/core/api"
-	"frepl/ipu/fault"
+	"frepl/internal/fault"
 	"frepl/jsbind/inspect"
 )
 

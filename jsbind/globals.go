@@ -5,7 +5,7 @@ import (
 
 	"github.com/dop251/goja"
 
-	"frepl/ipu/fault"
+	"frepl/internal/fault"
 	"frepl/jsbind/rewrite"
 )
 

@@ -7,7 +7,7 @@ import (
 	"github.com/dop251/goja"
 
 	"frepl/core/api"
-	"frepl/ipu/fault"
+	"frepl/internal/fault"
 )
 
 // Hooks let a replay change the user's code, and see what it asks of the engine. Either may be nil.

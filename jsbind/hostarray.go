@@ -7,8 +7,8 @@ import (
 
 	"frepl/core/api"
 	"frepl/core/host"
+	"frepl/internal/fault"
 	"frepl/ipu/dtype"
-	"frepl/ipu/fault"
 )
 
 func hostArrayClass() api.Class {

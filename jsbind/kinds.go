@@ -8,7 +8,7 @@ import (
 
 	"github.com/dop251/goja"
 
-	"frepl/ipu/fault"
+	"frepl/internal/fault"
 	"frepl/jsbind/inspect"
 )
 

@@ -9,7 +9,7 @@ import (
 	"github.com/dlclark/regexp2/v2"
 	"github.com/dop251/goja"
 
-	"frepl/ipu/fault"
+	"frepl/internal/fault"
 	"frepl/jsbind/syntax"
 )
 

@@ -10,7 +10,7 @@ import (
 
 	"github.com/dop251/goja"
 
-	"frepl/ipu/fault"
+	"frepl/internal/fault"
 	"frepl/jsbind/rewrite"
 	"frepl/jsbind/syntax"
 )

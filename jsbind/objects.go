@@ -12,8 +12,8 @@ import (
 
 	"frepl/core/api"
 	"frepl/core/host"
+	"frepl/internal/fault"
 	"frepl/ipu/dtype"
-	"frepl/ipu/fault"
 	"frepl/jsbind/inspect"
 )
 

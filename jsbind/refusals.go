@@ -6,7 +6,7 @@ import (
 
 	"github.com/dop251/goja"
 
-	"frepl/ipu/fault"
+	"frepl/internal/fault"
 )
 
 // This file has what JavaScript would do to a tensor silently and wrongly, and the cure for each.

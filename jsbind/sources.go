@@ -8,7 +8,7 @@ import (
 	"github.com/dop251/goja"
 	"github.com/dop251/goja/file"
 
-	"frepl/ipu/fault"
+	"frepl/internal/fault"
 	"frepl/jsbind/rewrite"
 	"frepl/jsbind/syntax"
 )

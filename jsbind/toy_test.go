@@ -9,8 +9,8 @@ import (
 
 	"frepl/core/api"
 	"frepl/core/host"
+	"frepl/internal/fault"
 	"frepl/ipu/dtype"
-	"frepl/ipu/fault"
 )
 
 // toy is an engine whose tensors are the formulas that made them, so a test sees exactly what was called.

@@ -11,7 +11,7 @@ import (
 
 	"github.com/pbnjay/memory"
 
-	"frepl/ipu/fault"
+	"frepl/internal/fault"
 )
 
 const (

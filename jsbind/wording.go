@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"frepl/ipu/fault"
+	"frepl/internal/fault"
 )
 
 // maxName is the bytes of the longest name that is compared with others, or quoted whole.

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"frepl/core"
-	"frepl/ipu/fault"
+	"frepl/internal/fault"
 	"frepl/ipu/profile"
 	"frepl/repl/advice"
 	"frepl/viz"

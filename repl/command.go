@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"frepl/ipu/fault"
+	"frepl/internal/fault"
 	"frepl/jsbind"
 	"frepl/repl/notebook"
 )

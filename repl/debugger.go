@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"frepl/core"
-	"frepl/ipu/fault"
+	"frepl/internal/fault"
 	"frepl/ipu/profile"
 	"frepl/repl/notebook"
 	"frepl/repl/syntax"

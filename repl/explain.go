@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"frepl/core"
-	"frepl/ipu/fault"
+	"frepl/internal/fault"
 	"frepl/ipu/profile"
 	"frepl/viz"
 )

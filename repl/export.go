@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"frepl/ipu/fault"
+	"frepl/internal/fault"
 	"frepl/repl/notebook"
 	"frepl/viz"
 )

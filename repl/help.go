@@ -7,7 +7,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
-	"frepl/ipu/fault"
+	"frepl/internal/fault"
 	"frepl/jsbind"
 	"frepl/repl/syntax"
 	"frepl/viz"

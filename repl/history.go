@@ -11,7 +11,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 	"github.com/google/shlex"
 
-	"frepl/ipu/fault"
+	"frepl/internal/fault"
 	"frepl/repl/notebook"
 	"frepl/repl/syntax"
 	"frepl/viz"

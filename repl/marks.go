@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"frepl/core/files"
-	"frepl/ipu/fault"
+	"frepl/internal/fault"
 	"frepl/ipu/profile"
 	"frepl/repl/notebook"
 	"frepl/viz"

@@ -6,7 +6,7 @@ import (
 	"io"
 	"strings"
 
-	"frepl/ipu/fault"
+	"frepl/internal/fault"
 	"frepl/jsbind"
 	"frepl/repl/syntax"
 )

@@ -6,8 +6,8 @@ import (
 
 	"frepl/core"
 	"frepl/core/host"
+	"frepl/internal/fault"
 	"frepl/ipu/dtype"
-	"frepl/ipu/fault"
 	"frepl/ipu/profile"
 	"frepl/jsbind"
 )

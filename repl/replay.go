@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"frepl/core"
-	"frepl/ipu/fault"
+	"frepl/internal/fault"
 	"frepl/repl/notebook"
 )
 

@@ -19,7 +19,7 @@ import (
 
 	"frepl/core"
 	"frepl/core/files"
-	"frepl/ipu/fault"
+	"frepl/internal/fault"
 	"frepl/repl/course"
 	"frepl/repl/notebook"
 	"frepl/repl/syntax"

@@ -14,7 +14,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"frepl/core"
-	"frepl/ipu/fault"
+	"frepl/internal/fault"
 	"frepl/jsbind"
 )
 

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"frepl/ipu/fault"
+	"frepl/internal/fault"
 	"frepl/repl/course"
 	"frepl/tutorials"
 	"frepl/viz"

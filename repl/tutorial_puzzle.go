@@ -11,7 +11,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
-	"frepl/ipu/fault"
+	"frepl/internal/fault"
 	"frepl/repl/course"
 	"frepl/repl/notebook"
 	"frepl/tutorials"

@@ -4,7 +4,7 @@ import (
 	"cmp"
 
 	"frepl/core"
-	"frepl/ipu/fault"
+	"frepl/internal/fault"
 	"frepl/ipu/profile"
 	"frepl/viz"
 )

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"frepl/core"
-	"frepl/ipu/fault"
+	"frepl/internal/fault"
 	"frepl/ipu/profile"
 	"frepl/jsbind"
 	"frepl/repl/notebook"

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"frepl/core/files"
-	"frepl/ipu/fault"
+	"frepl/internal/fault"
 	"frepl/ipu/profile"
 	"frepl/repl"
 	"frepl/viz/trace"

@@ -12,7 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"frepl/ipu/fault"
+	"frepl/internal/fault"
 	"frepl/repl"
 	"frepl/repl/jupyter"
 	"frepl/viz"

@@ -13,8 +13,8 @@ func TestImportsPointDownTheLayers(t *testing.T) {
 		"scripts":   {"repl", "viz", "jsbind", "core", "ipu"},
 		"repl":      {"tutorials", "viz", "jsbind", "core", "ipu"},
 		"tutorials": {},
-		"viz":       {"ipu/profile", "ipu/fault"},
-		"jsbind":    {"core/api", "core/host", "core/files", "ipu/dtype", "ipu/fault"},
+		"viz":       {"ipu/profile"},
+		"jsbind":    {"core/api", "core/host", "core/files", "ipu/dtype"},
 		"core":      {"ipu"},
 		"ipu":       {},
 	}

@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"frepl/core/files"
-	"frepl/ipu/fault"
+	"frepl/internal/fault"
 	"frepl/viz"
 	"frepl/viz/report"
 )

@@ -13,7 +13,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
-	"frepl/ipu/fault"
+	"frepl/internal/fault"
 	"frepl/repl"
 	"frepl/repl/console"
 	"frepl/repl/notebook"

@@ -31,7 +31,7 @@ import (
 	"reflect"
 
 	"frepl/core/host"
-	"frepl/ipu/fault"
+	"frepl/internal/fault"
 )
 
 // Decl declares one function, method or property.

@@ -9,8 +9,8 @@ import (
 	"github.com/x448/float16"
 
 	"frepl/core/host"
+	"frepl/internal/fault"
 	"frepl/ipu/dtype"
-	"frepl/ipu/fault"
 )
 
 // element is a type that files hold. Host arrays are little-endian, as is every machine that frepl runs on.

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"frepl/core/host"
-	"frepl/ipu/fault"
+	"frepl/internal/fault"
 )
 
 // Named is one array of a file that holds several.

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"frepl/core/host"
-	"frepl/ipu/fault"
+	"frepl/internal/fault"
 )
 
 // The format is specified in numpy.lib.format. The header is parsed here because npyio trusts its length,

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"frepl/core/host"
-	"frepl/ipu/fault"
+	"frepl/internal/fault"
 )
 
 func readNpz(file *io.SectionReader, memory *budget) (Contents, error) {

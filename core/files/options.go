@@ -5,7 +5,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"frepl/ipu/fault"
+	"frepl/internal/fault"
 )
 
 // Options settle what a table leaves open. An error that needs one names it.

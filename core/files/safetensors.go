@@ -9,7 +9,7 @@ import (
 	"github.com/nlpodyssey/safetensors"
 
 	"frepl/core/host"
-	"frepl/ipu/fault"
+	"frepl/internal/fault"
 )
 
 // readSafetensors does without the library, whose reader needs the whole file in memory.

@@ -6,7 +6,7 @@ import (
 	"encoding/json"
 	"io"
 
-	"frepl/ipu/fault"
+	"frepl/internal/fault"
 )
 
 const (

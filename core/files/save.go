@@ -5,7 +5,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"frepl/ipu/fault"
+	"frepl/internal/fault"
 )
 
 // Encoder checks that the format of path's extension can hold c, and returns the content for WriteWhole.

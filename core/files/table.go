@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"frepl/core/host"
+	"frepl/internal/fault"
 	"frepl/ipu/dtype"
-	"frepl/ipu/fault"
 )
 
 // table turns a layout's rows into numbers.

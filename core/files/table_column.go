@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"frepl/ipu/fault"
+	"frepl/internal/fault"
 )
 
 // found is a cell and its line. The zero value means that there was none.

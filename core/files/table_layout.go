@@ -5,7 +5,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"frepl/ipu/fault"
+	"frepl/internal/fault"
 )
 
 // layout is where a table lies in its text, as judged from the first rows.

@@ -15,7 +15,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"frepl/ipu/fault"
+	"frepl/internal/fault"
 )
 
 // maxLine bounds the memory that goes to keeping track of columns.

@@ -6,8 +6,8 @@ import (
 	"math"
 
 	"frepl/core/host"
+	"frepl/internal/fault"
 	"frepl/ipu/dtype"
-	"frepl/ipu/fault"
 )
 
 func checkTable(a *host.Array) error {

@@ -11,7 +11,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"frepl/ipu/fault"
+	"frepl/internal/fault"
 )
 
 // MaxText is the bytes of a file that is read as one string.

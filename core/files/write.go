@@ -8,7 +8,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"frepl/ipu/fault"
+	"frepl/internal/fault"
 )
 
 // WriteWhole replaces the file at path with what content writes. If anything fails, the old file stays.

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strconv"
 
-	"frepl/ipu/fault"
+	"frepl/internal/fault"
 )
 
 // Slice copies the indices [begin, end) of one dimension. A negative dim counts from the end.

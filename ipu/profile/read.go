@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"frepl/ipu/fault"
+	"frepl/internal/fault"
 )
 
 const howToSave = "frepl --profile OUT.json FILE.js saves one"

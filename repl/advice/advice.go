@@ -16,7 +16,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"frepl/ipu/fault"
+	"frepl/internal/fault"
 	"frepl/ipu/profile"
 )
 

@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"frepl/core"
+	"frepl/internal/fault"
 	"frepl/ipu"
-	"frepl/ipu/fault"
 	"frepl/ipu/profile"
 	"frepl/jsbind"
 )

@@ -9,8 +9,8 @@ import (
 	"github.com/dop251/goja/ast"
 
 	"frepl/core/host"
+	"frepl/internal/fault"
 	"frepl/ipu"
-	"frepl/ipu/fault"
 	"frepl/ipu/layout"
 )
 

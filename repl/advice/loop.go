@@ -5,8 +5,8 @@ import (
 
 	"github.com/dop251/goja/ast"
 
+	"frepl/internal/fault"
 	"frepl/ipu"
-	"frepl/ipu/fault"
 )
 
 // loop is a JavaScript loop, or the callback of a forEach, map or reduce, with the calls made in it.

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	"frepl/internal/fault"
 	"frepl/ipu"
-	"frepl/ipu/fault"
 )
 
 // keptForBackward is, for each path, the bytes of its results that gradients read and nothing makes again.

@@ -5,7 +5,7 @@ import (
 
 	"github.com/dop251/goja/ast"
 
-	"frepl/ipu/fault"
+	"frepl/internal/fault"
 )
 
 // recursion is a function that calls itself, as a model may to apply its layers.

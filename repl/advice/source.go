@@ -10,7 +10,7 @@ import (
 	"github.com/dop251/goja/file"
 	"github.com/dop251/goja/parser"
 
-	"frepl/ipu/fault"
+	"frepl/internal/fault"
 	"frepl/jsbind"
 	"frepl/jsbind/rewrite"
 	"frepl/jsbind/syntax"

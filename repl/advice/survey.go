@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"frepl/core"
+	"frepl/internal/fault"
 	"frepl/ipu"
-	"frepl/ipu/fault"
 	"frepl/jsbind"
 )
 

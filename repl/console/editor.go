@@ -9,7 +9,7 @@ import (
 	"github.com/google/shlex"
 
 	"frepl/core/files"
-	"frepl/ipu/fault"
+	"frepl/internal/fault"
 )
 
 // Editor opens text in $VISUAL or $EDITOR. It is nil if neither is set.

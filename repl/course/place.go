@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"frepl/ipu/fault"
+	"frepl/internal/fault"
 	"frepl/tutorials"
 )
 

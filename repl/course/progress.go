@@ -13,7 +13,7 @@ import (
 	"path/filepath"
 
 	"frepl/core/files"
-	"frepl/ipu/fault"
+	"frepl/internal/fault"
 	"frepl/tutorials"
 )
 

@@ -7,7 +7,7 @@ import (
 	"strconv"
 
 	"frepl/core/files"
-	"frepl/ipu/fault"
+	"frepl/internal/fault"
 )
 
 // Connection is the file in which Jupyter tells a kernel where to listen, and how to sign.

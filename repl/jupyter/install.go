@@ -10,7 +10,7 @@ import (
 	"runtime"
 
 	"frepl/core/files"
-	"frepl/ipu/fault"
+	"frepl/internal/fault"
 )
 
 // Install writes a kernelspec that starts command with a connection file as its last argument, and returns

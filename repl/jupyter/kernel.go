@@ -18,7 +18,7 @@ import (
 
 	"github.com/go-zeromq/zmq4"
 
-	"frepl/ipu/fault"
+	"frepl/internal/fault"
 	"frepl/repl"
 )
 

@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"frepl/core/files"
-	"frepl/ipu/fault"
+	"frepl/internal/fault"
 )
 
 const journalsKept = 10 // for each working directory

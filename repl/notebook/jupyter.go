@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"frepl/core/files"
-	"frepl/ipu/fault"
+	"frepl/internal/fault"
 )
 
 // The parts of nbformat 4.5 that frepl uses.

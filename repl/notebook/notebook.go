@@ -15,7 +15,7 @@ import (
 
 	"frepl/core"
 	"frepl/core/files"
-	"frepl/ipu/fault"
+	"frepl/internal/fault"
 	"frepl/jsbind"
 )
 
