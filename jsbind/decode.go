@@ -80,6 +80,8 @@ func (r *Runtime) newDecoder(t reflect.Type) decoder {
 			}
 			return api.Opaque{Value: v}, nil
 		})}
+	case nestedType:
+		return decoder{want: "any value", kinds: anyKind, convert: into(r.readNested)}
 	case iteratorType:
 		return decoder{want: "an iterable", kinds: kindArray | kindIterable, convert: into(r.readIterator)}
 	case endpointType:

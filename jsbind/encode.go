@@ -58,6 +58,8 @@ func (r *Runtime) newEncoder(t reflect.Type) encoder {
 		})
 	case t == valueType:
 		return from(r.hostValue)
+	case t == callableType:
+		return from(r.encodeCallable)
 	case t == opaqueType:
 		return from(func(o api.Opaque) goja.Value {
 			if o.Value == nil {

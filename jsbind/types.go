@@ -160,7 +160,7 @@ func (w *typeWriter) typeOf(t reflect.Type, in bool) string {
 	}
 	if known, ok := map[reflect.Type]string{
 		dtypeType: "frepl.DType", dataType: "frepl.Data", valueType: "any", opaqueType: "any", stringListType: "string[]",
-		endpointType: "((value: any) => unknown)",
+		endpointType: "((value: any) => unknown)", nestedType: "any", callableType: "((...args: any[]) => any)",
 		iteratorType: "Iterable<frepl.Data>", codeletType: "frepl.CodeletLiteral", reflect.TypeFor[[]byte](): "Uint8Array",
 	}[t]; ok {
 		return known

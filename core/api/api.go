@@ -18,6 +18,8 @@
 //	host.Data, host.Value      data going in, and coming out
 //	*host.Array                a host array
 //	Opaque                     any value, handed back untouched
+//	Nested                     any value, with the tensors in it picked out
+//	Callable                   as a result, a function
 //	Iterator                   any iterable of data
 //	Endpoint                   a function that may turn out to be a stream's source or its sink
 //	Codelet                    the literal of ipu.codelet
