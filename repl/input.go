@@ -1,17 +1,11 @@
 package repl
 
 import (
-	"bufio"
-	"context"
-	"errors"
-	"io"
-	"math/bits"
 	"strings"
 	"unicode"
 
 	"frepl/jsbind"
 	"frepl/repl/notebook"
-	"frepl/repl/syntax"
 )
 
 func isCommand(text string) bool { return strings.HasPrefix(strings.TrimSpace(text), ":") }
@@ -82,97 +76,4 @@ func (s *Session) split(input notebook.Cell) []notebook.Cell {
 		cut()
 	}
 	return parts
-}
-
-// cellReader cuts piped text into cells and commands.
-type cellReader struct {
-	session *Session
-	ctx     context.Context
-	in      *bufio.Reader
-	ahead   []string
-	err     error // met after the lines in ahead
-}
-
-func (s *Session) newCellReader(ctx context.Context, in io.Reader) *cellReader {
-	return &cellReader{session: s, ctx: ctx, in: bufio.NewReader(&cancellableReader{ctx, in})}
-}
-
-// peek is the line i after the present one.
-func (r *cellReader) peek(i int) (string, bool) {
-	for len(r.ahead) <= i && r.err == nil {
-		var line string
-		if line, r.err = r.in.ReadString('\n'); line != "" {
-			r.ahead = append(r.ahead, strings.TrimRight(strings.TrimPrefix(line, "\ufeff"), "\r\n")+"\n")
-		}
-	}
-	if len(r.ahead) <= i {
-		return "", false
-	}
-	return r.ahead[i], true
-}
-
-func (r *cellReader) next() (string, error) {
-	var cell strings.Builder
-	var lexer syntax.Lexer
-	for count := uint(1); ; count++ {
-		line, ok := r.peek(0)
-		switch {
-		case r.ctx.Err() != nil:
-			return "", context.Cause(r.ctx)
-		case !ok && count > 1 && errors.Is(r.err, io.EOF):
-			return cell.String(), nil
-		case !ok:
-			return "", r.err
-		}
-		r.ahead = r.ahead[1:]
-		cell.WriteString(line)
-		lexer.Scan(line, func(syntax.Kind, string) {})
-		// Parsing a long cell at every line would take quadratic time.
-		if count > 32 && lexer.Nested() && bits.OnesCount(count) > 1 {
-			continue
-		}
-		code, isCode := r.session.codeOf(r.session.meant(cell.String()))
-		if !isCode || syntax.Blank(code) || !r.continues() && !jsbind.Incomplete(code) {
-			return cell.String(), nil
-		}
-	}
-}
-
-// continues reports whether the next line of code can only belong to the cell before it.
-func (r *cellReader) continues() bool {
-	for i := 0; ; i++ {
-		line, ok := r.peek(i)
-		if !ok {
-			return false
-		}
-		if line = strings.TrimSpace(line); syntax.Blank(line) {
-			continue
-		}
-		if rest, dot := strings.CutPrefix(line, "."); dot {
-			return rest == "" || !unicode.IsDigit(rune(rest[0]))
-		}
-		word := strings.TrimSuffix(line, strings.TrimLeftFunc(line, syntax.InName))
-		return word == "else" || word == "catch" || word == "finally"
-	}
-}
-
-// cancellableReader stops waiting for input when its context ends.
-type cancellableReader struct {
-	ctx context.Context
-	in  io.Reader
-}
-
-func (c *cancellableReader) Read(p []byte) (int, error) {
-	own, n, done := make([]byte, len(p)), 0, make(chan error, 1)
-	go func() {
-		var err error
-		n, err = c.in.Read(own)
-		done <- err
-	}()
-	select {
-	case err := <-done:
-		return copy(p, own[:n]), err
-	case <-c.ctx.Done():
-		return 0, context.Cause(c.ctx)
-	}
 }

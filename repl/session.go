@@ -14,7 +14,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"sync/atomic"
 
 	"frepl/core"
@@ -158,29 +157,6 @@ func (s *Session) record(out Output, how func(*notebook.Journal, notebook.Sessio
 		out.warn("--resume will not have these cells, so keep them with :save (%v)", err)
 	}
 	s.unjournaled = err != nil
-}
-
-// Pipe runs the cells and commands that it reads from in, and reports each error as it goes on.
-// It returns how many failed, and stops early at :quit or when ctx is cancelled.
-func (s *Session) Pipe(ctx context.Context, in io.Reader, out Output) (failures int, err error) {
-	reader := s.newCellReader(ctx, in)
-	for {
-		input, err := reader.next()
-		if errors.Is(err, io.EOF) {
-			return failures, nil
-		} else if err != nil {
-			return failures, err
-		}
-		switch err := s.Execute(ctx, input, out); {
-		case errors.Is(err, ErrQuit):
-			return failures, nil
-		case err != nil && ctx.Err() != nil:
-			return failures, err
-		case err != nil:
-			failures++
-			out.Report(err)
-		}
-	}
 }
 
 // ourBug turns a panic into an error, so that the user keeps the session and sees no Go trace.

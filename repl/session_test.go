@@ -91,6 +91,19 @@ func TestPipeCutsCells(t *testing.T) {
 	}
 }
 
+func TestPipeJoinsAnIndentedLineThatStartsWithAnOperator(t *testing.T) {
+	for lines, want := range map[string]string{
+		"  - b": "4", "\t* b\n\n  // and\n  + 1": "13", "  > b\n  ? 7\n  : 8": "7", "  % b": "0", "  != b": "true",
+		"- b": "6", "  ++b": "6", "  !b": "6", "  %time b": "6", "  :cells": "6", "  /* no\n*/ - b": "6",
+	} {
+		u := newUser(t, Options{})
+		failures, err := u.Pipe(t.Context(), strings.NewReader("let b = 2\nconst y = 6\n"+lines), silence())
+		if got := u.enter("y"); got != want || failures > 0 || err != nil {
+			t.Errorf("%q: y is %s, want %s; %d failures, %v", lines, got, want, failures, err)
+		}
+	}
+}
+
 func TestPipeCountsAnUnfinishedCellAsFailed(t *testing.T) {
 	if failures, err := newUser(t, Options{}).Pipe(context.Background(), strings.NewReader(":nope\n1\nf(\n"), silence()); failures != 2 || err != nil {
 		t.Errorf("%d failures, %v", failures, err)

@@ -5,13 +5,13 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"os/signal"
 	"slices"
 	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"frepl/internal/ending"
 	"frepl/internal/fault"
 	"frepl/repl"
 	"frepl/repl/jupyter"
@@ -39,10 +39,13 @@ func (a *app) kernelCommand() *cobra.Command {
 			return fault.New("kernel needs install or run").WithFix("frepl kernel install tells Jupyter about frepl")
 		},
 	}
-	kernel.AddCommand(install, &cobra.Command{
-		Use: "run CONNECTION_FILE", Short: "Serve as a kernel; Jupyter calls this", Args: cobra.ExactArgs(1),
-		RunE: func(_ *cobra.Command, args []string) error { return a.runKernel(args[0]) },
-	})
+	// Clients such as `jupyter run a.js` add their own arguments after the connection file. They are ignored.
+	run := &cobra.Command{
+		Use: "run CONNECTION_FILE", Short: "Serve as a kernel; Jupyter calls this", Args: cobra.MinimumNArgs(1),
+		FParseErrWhitelist: cobra.FParseErrWhitelist{UnknownFlags: true},
+		RunE:               func(_ *cobra.Command, args []string) error { return a.runKernel(args[0]) },
+	}
+	kernel.AddCommand(install, run)
 	return kernel
 }
 
@@ -88,7 +91,7 @@ func (a *app) runKernel(connectionFile string) error {
 	}
 
 	kernel := jupyter.New(session, version(), os.Stderr)
-	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM)
+	ctx, stop := context.WithCancel(context.Background())
 	defer stop()
 	go watchOver(ctx, kernel, stop)
 	if err := kernel.Serve(ctx, connection); err != nil {
@@ -97,15 +100,17 @@ func (a *app) runKernel(connectionFile string) error {
 	return nil
 }
 
-// watchOver passes SIGINT on, and stops a kernel whose Jupyter has died.
+// watchOver passes SIGINT on, and stops the kernel at SIGTERM or when its Jupyter has died.
 func watchOver(ctx context.Context, kernel *jupyter.Kernel, stop func()) {
-	interrupts := make(chan os.Signal, 1)
-	signal.Notify(interrupts, os.Interrupt)
+	interrupts, _ := ending.Catch(os.Interrupt)
+	terminations, _ := ending.Catch(syscall.SIGTERM)
 	parent, dependent := os.Getppid(), os.Getenv("JPY_PARENT_PID") != ""
 	for ctx.Err() == nil {
 		select {
 		case <-interrupts:
 			kernel.Interrupt()
+		case <-terminations:
+			stop()
 		case <-time.After(time.Second):
 			if dependent && os.Getppid() != parent {
 				stop()

@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"frepl/core"
+	"frepl/internal/ending"
 	"frepl/internal/fault"
 	"frepl/repl"
 	"frepl/repl/console"
@@ -46,6 +47,7 @@ type app struct {
 
 func main() {
 	paceCollector()
+	ending.OnSignals()
 	os.Exit(run(os.Args[1:]))
 }
 
@@ -63,12 +65,12 @@ func run(args []string) (status int) {
 	if err == nil {
 		return 0
 	}
-	ending := exit{statusUsage, err}
-	errors.As(err, &ending)
-	if ending.err != nil {
-		a.console().Output().Report(ending.err)
+	failure := exit{statusUsage, err}
+	errors.As(err, &failure)
+	if failure.err != nil {
+		a.console().Output().Report(failure.err)
 	}
-	return ending.status
+	return failure.status
 }
 
 // subcommands lists them in the order of --help. Each is declared in its subject's file.

@@ -45,3 +45,33 @@ func TestWriteKeepsLinksAndPermissions(t *testing.T) {
 		t.Errorf("%q with mode %v", text, info.Mode())
 	}
 }
+
+func TestWriteGoesThroughEveryKindOfLink(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("links need privileges on Windows")
+	}
+	t.Chdir(t.TempDir())
+	err := errors.Join(
+		os.Symlink("not yet.txt", "dangling"), os.WriteFile("first", nil, 0o600), os.Link("first", "second"),
+		WriteWhole("dangling", writeThen("new", nil)), WriteWhole("second", writeThen("new", nil)),
+	)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, other := range []string{"not yet.txt", "first"} {
+		if text, err := ReadText(other); text != "new" {
+			t.Errorf("%s holds %q (%v)", other, text, err)
+		}
+	}
+}
+
+func TestReadOnlyFileStays(t *testing.T) {
+	path := scratchFile(t, "kept.txt", "old")
+	if err := os.Chmod(path, 0o400); err != nil {
+		t.Fatal(err)
+	}
+	err := WriteWhole(path, writeThen("new", nil))
+	if text, _ := ReadText(path); text != "old" || !strings.Contains(fmt.Sprint(err), "read-only") {
+		t.Errorf("it holds %q after %v", text, err)
+	}
+}

@@ -10,11 +10,11 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/signal"
 	"time"
 
 	"golang.org/x/term"
 
+	"frepl/internal/ending"
 	"frepl/repl"
 	"frepl/viz"
 )
@@ -70,9 +70,8 @@ func (c *Console) Output() repl.Output {
 func (c *Console) Run(session *repl.Session, f func(context.Context) error) error {
 	ctx, cancel := context.WithCancelCause(context.Background())
 	defer cancel(nil)
-	signals := make(chan os.Signal, 1)
-	signal.Notify(signals, os.Interrupt)
-	defer signal.Stop(signals)
+	signals, release := ending.Catch(os.Interrupt)
+	defer release()
 	finished, stopped := make(chan struct{}), make(chan struct{})
 	go func() {
 		defer close(stopped)
@@ -125,11 +124,11 @@ func (c *Console) Abandon(reason error, status int) {
 	c.status.set("")
 	message := fmt.Sprintf("frepl: %v, in code that cannot be stopped", reason)
 	if c.original != nil {
-		c.restore()
+		c.restore() // before the message, which raw mode would misplace
 		message += "; frepl --resume has the earlier cells"
 	}
 	fmt.Fprintln(os.Stderr, message)
-	os.Exit(status)
+	ending.Exit(status)
 }
 
 // screenFile is where the prompt is drawn: standard output, unless that goes to a file.

@@ -7,13 +7,12 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/signal"
 	"strings"
-	"syscall"
 
 	"github.com/chzyer/readline"
 	"golang.org/x/term"
 
+	"frepl/internal/ending"
 	"frepl/repl"
 	"frepl/repl/syntax"
 )
@@ -36,7 +35,9 @@ func (c *Console) Prompt(session *repl.Session, stateDir, opening string) (err e
 	if c.original, err = term.GetState(int(os.Stdin.Fd())); err != nil {
 		return err
 	}
-	defer c.guardTerminal()()
+	defer ending.Defer(c.restore)()
+	_, release := ending.Catch(os.Interrupt) // or a Ctrl-C between two cells would end the session
+	defer release()
 	p := &prompt{session: session, screen: screenFile(), color: c.colors(screenFile()), history: historyIn(stateDir)}
 	if err := p.open(); err != nil {
 		return err
@@ -57,25 +58,6 @@ func (c *Console) Prompt(session *repl.Session, stateDir, opening string) (err e
 		} else if err != nil {
 			out.Report(err)
 		}
-	}
-}
-
-// guardTerminal restores the terminal if the process is told to end. It also swallows a Ctrl-C that
-// falls between two cells, which would otherwise end the session.
-func (c *Console) guardTerminal() (stop func()) {
-	signals := make(chan os.Signal, 4)
-	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGQUIT)
-	go func() {
-		for received := range signals {
-			if number, ok := received.(syscall.Signal); ok && received != os.Interrupt {
-				c.restore()
-				os.Exit(128 + int(number))
-			}
-		}
-	}()
-	return func() {
-		signal.Stop(signals)
-		close(signals)
 	}
 }
 

@@ -54,6 +54,10 @@ class Kernel(unittest.TestCase):
         self.assertEqual("".join(c["text"] for _, c in shown).split(), [str(i) for i in range(20000)])
         self.assertLess(len(shown), 1000)
 
+    def test_arguments_that_jupyter_run_adds_are_ignored(self):
+        self.start(extra_arguments=["a.js", "--unknown"])
+        self.assertEqual(self.value("6 * 7"), "42")
+
     def test_silent_shows_nothing(self):
         self.assertEqual(self.execute("console.log(1); 2", silent=True)[1], [])
 
