@@ -5,30 +5,36 @@ import (
 	"strings"
 
 	"frepl/core/api"
+	"frepl/core/graph"
+	"frepl/core/program"
+	"frepl/core/sparse"
 	"frepl/internal/fault"
 	"frepl/ipu"
 	"frepl/ipu/profile"
 )
 
-var _ = declare(
-	api.Decl{
-		Name: "fr.target", Property: true, Func: func(g *Graph) profile.Target { return g.Target.Profile() },
-		Doc: "The simulated machine. `tiles` counts one replica's.", Example: "fr.target.bytesPerTile",
-	},
-	api.Decl{
-		Name: "fr.profile", Func: func(g *Graph) *profile.Profile { return g.engine.ProfileWithLines() },
-		Doc: "The data behind the views: memory by tile, the variables, cycles and steps, for replica 0.", Example: "fr.profile().cycles",
-	},
-)
+func (e *Engine) describeDecls() []api.Decl {
+	return []api.Decl{
+		api.Decl{
+			Name: "fr.target", Property: true, Func: func(g *graph.Graph) profile.Target { return g.Target.Profile() },
+			Doc: "The simulated machine. `tiles` counts one replica's.", Example: "fr.target.bytesPerTile",
+		},
+		api.Decl{
+			Name: "fr.profile", Func: e.ProfileWithLines,
+			Doc:     "The data behind the views: memory by tile, the variables, cycles and steps, for replica 0.",
+			Example: "fr.profile().cycles",
+		},
+	}
+}
 
 // current is the graph, brought up to date for looking at.
-func (e *Engine) current() *Graph {
-	e.graph.refreshSets(nil)
-	return e.graph
+func (e *Engine) current() *graph.Graph {
+	e.session.Live.Refresh(nil)
+	return e.session.Live
 }
 
 // Target describes the machine.
-func (e *Engine) Target() profile.Target { return e.graph.Target.Profile() }
+func (e *Engine) Target() profile.Target { return e.session.Live.Target.Profile() }
 
 // Summary is cheap enough to take after every cell.
 func (e *Engine) Summary() profile.Summary { return e.current().Summary() }
@@ -38,110 +44,101 @@ func (e *Engine) Profile() *profile.Profile {
 	g := e.current()
 	p := g.Profile()
 	p.Variables = []profile.Variable{}
-	add := func(name string, t *Tensor) {
-		placement := t.view.Variable().Placement()
-		entry := profile.Variable{Name: name, Source: t.origin.Source.String(), Shape: append([]int{}, t.shape()...), DType: t.dtype().String()}
+	add := func(name string, t *graph.Tensor) {
+		placement := t.View.Variable().Placement()
+		entry := profile.Variable{
+			Name: name, Source: t.Origin.Source.String(), Shape: append([]int{}, t.Shape()...),
+			DType: t.DType().String(),
+		}
 		if placement.Layout != nil {
-			entry.Bytes, entry.Tiles = t.len()*t.dtype().Size(), len(placement.Tiles())
+			entry.Bytes, entry.Tiles = t.Len()*t.DType().Size(), len(placement.Tiles())
 			entry.Layout, entry.LayoutSource = placement.Kind, placement.ChosenAt.String()
 		}
 		p.Variables = append(p.Variables, entry)
 	}
-	for _, entry := range g.variables.entries {
-		if latest, _ := g.variables.find(entry.name); latest != entry.value {
-			entry.name += " (shadowed)"
+	for _, entry := range g.Variables.Entries {
+		if latest, _ := g.Variables.Find(entry.Name); latest != entry.Value {
+			entry.Name += " (shadowed)"
 		}
-		add(entry.name, entry.value)
+		add(entry.Name, entry.Value)
 	}
-	for _, t := range g.placed {
-		add(t.name, t)
+	for _, t := range g.PlacedVariables {
+		add(t.Name, t)
 	}
-	for _, w := range g.sparse {
-		for _, t := range w.patternVariables() {
-			add(t.name, t)
+	for _, w := range sparse.AllWeights(g) {
+		for _, t := range w.PatternVariables() {
+			add(t.Name, t)
 		}
 	}
 	return p
 }
 
 // Trace is all that has run. Without Config.Traced it is only summed by step.
-func (e *Engine) Trace() []profile.Run { return e.current().device.Trace() }
+func (e *Engine) Trace() []profile.Run { return e.current().Device.Trace() }
 
 // Tile lists what a tile holds at its peak.
 func (e *Engine) Tile(index int) (tile profile.Tile, err error) {
-	err = caught(func() { tile = e.current().Tile(e.graph.tile(index)) })
+	err = graph.Caught(func() { tile = e.current().Tile(e.session.Live.CheckTile(index)) })
 	return tile, err
-}
-
-func (g *Graph) tile(index int) int {
-	if n := g.Target.Tiles; index < 0 || index >= n {
-		fault.New("there is no tile %d: there are %d, from 0 to %d", index, n, n-1).Throw()
-	}
-	return index
 }
 
 // Programs is the tree of main, then of each program that runs on its own.
 func (e *Engine) Programs() []profile.Node {
 	var trees []profile.Node
 	for _, p := range e.current().Roots() {
-		trees = append(trees, p.Tree(e.graph.device.Waiting()))
+		trees = append(trees, p.Tree(e.session.Live.Device.Waiting()))
 	}
 	return trees
 }
 
 // Variable finds a variable by its name, or returns nil.
-func (e *Engine) Variable(name string) *Tensor {
-	if t, ok := e.graph.variables.find(name); ok {
+func (e *Engine) Variable(name string) *graph.Tensor {
+	if t, ok := e.session.Live.Variables.Find(name); ok {
 		return t
 	}
-	for _, t := range slices.Backward(e.graph.placed) {
-		if t.name == name {
+	for _, t := range slices.Backward(e.session.Live.PlacedVariables) {
+		if t.Name == name {
 			return t
 		}
 	}
 	return nil
 }
 
-// caught is fault.Catch for callers that want an error.
-func caught(f func()) error {
-	if thrown := fault.Catch(f); thrown != nil {
-		return thrown
-	}
-	return nil
-}
-
 // Describe says where t lies and what it holds. It fails for a tensor from before a reset.
-func (t *Tensor) Describe() (d profile.Tensor, err error) {
-	err = caught(func() { d = t.describe() })
+func Describe(t *graph.Tensor) (d profile.Tensor, err error) {
+	err = graph.Caught(func() { d = describeTensor(t) })
 	return d, err
 }
 
-func (t *Tensor) describe() profile.Tensor {
-	g, size := t.made.require("tensor"), t.dtype().Size()
-	d := profile.Tensor{Name: t.title(), Source: t.origin.Source.String(), Shape: t.shape(), DType: t.dtype().String(), Kind: t.kind(), Bytes: t.len() * size}
-	if t.view.Mapped() {
-		bytes := t.view.TileBytes()
+func describeTensor(t *graph.Tensor) profile.Tensor {
+	g, size := t.RequireLive(), t.DType().Size()
+	d := profile.Tensor{
+		Name: t.Title(), Source: t.Origin.Source.String(), Shape: t.Shape(), DType: t.DType().String(), Kind: t.Kind(),
+		Bytes: t.Len() * size,
+	}
+	if t.View.Mapped() {
+		bytes := t.View.TileBytes()
 		d.Bytes, d.TileBytes = bytes.Sum(), make([]int, g.Target.Tiles)
 		bytes.AddTo(d.TileBytes, 1)
 		var kinds []string
-		t.view.EachVariable(func(v *ipu.Variable) {
+		t.View.EachVariable(func(v *ipu.Variable) {
 			if placement := v.Placement(); !slices.Contains(kinds, placement.Kind) {
 				kinds, d.LayoutSource = append(kinds, placement.Kind), placement.ChosenAt.String()
 			}
 		})
 		d.Layout = strings.Join(kinds, ", ")
 		d.TileOf = func(index int) int {
-			v, at := t.view.Locate(index)
+			v, at := t.View.Locate(index)
 			return v.Layout().TileOf(at)
 		}
 	}
-	why := t.unavailable(0)
+	why := t.WhyUnavailable(0)
 	if why == nil {
 		// Showing a tensor reads every element, so a vast broadcast is refused as its copy would be.
 		why = fault.Catch(func() {
-			g.device.CheckSize(t.len())
-			if t.len() > 0 {
-				t.view.EachVariable(func(v *ipu.Variable) { g.device.Peek(ipu.ViewOf(v, []int{v.Len}), 0, 0) })
+			g.Device.CheckSize(t.Len())
+			if t.Len() > 0 {
+				t.View.EachVariable(func(v *ipu.Variable) { g.Device.Peek(ipu.ViewOf(v, []int{v.Len}), 0, 0) })
 			}
 		})
 	}
@@ -149,31 +146,29 @@ func (t *Tensor) describe() profile.Tensor {
 		d.Unavailable = strings.TrimPrefix(why.Message, "this tensor is ") + "; " + why.Fix
 		return d
 	}
-	d.At = func(index int) float64 { return t.dtype().Number(g.device.Peek(t.view, 0, index)) }
+	d.At = func(index int) float64 { return t.DType().Number(g.Device.Peek(t.View, 0, index)) }
 	return d
 }
 
-func (t *Tensor) kind() string {
-	v := t.view.Variable()
-	switch {
-	case v == nil || v.Origin.Call != t.origin.Call || v.Len != t.len():
-		return "view"
-	case v.Class == ipu.Constant:
-		return "constant"
-	case v.Class == ipu.Temporary:
-		return "result"
+// TensorTree is the steps that t's value comes from.
+func TensorTree(t *graph.Tensor) (tree profile.Node, err error) {
+	err = graph.Caught(func() { tree = t.RequireLive().Ancestry(t.View).Tree(nil) })
+	return tree, err
+}
+
+// ProgramTree is the program and its steps.
+func ProgramTree(p *program.Program) (tree profile.Node, err error) {
+	err = graph.Caught(func() { tree = p.Root.Tree(p.Token.Require("program").Device.Waiting()) })
+	return tree, err
+}
+
+// TensorOf is the tensor that views show for an object: itself, or a sparse matrix's values. For any other it is nil.
+func TensorOf(object any) *graph.Tensor {
+	switch object := object.(type) {
+	case *graph.Tensor:
+		return object
+	case *sparse.Weights:
+		return object.Values
 	}
-	return "variable"
-}
-
-// Tree is the steps that t's value comes from.
-func (t *Tensor) Tree() (tree profile.Node, err error) {
-	err = caught(func() { tree = t.made.require("tensor").Ancestry(t.view).Tree(nil) })
-	return tree, err
-}
-
-// Tree is the program and its steps.
-func (p *Program) Tree() (tree profile.Node, err error) {
-	err = caught(func() { tree = p.root.Tree(p.made.require("program").device.Waiting()) })
-	return tree, err
+	return nil
 }

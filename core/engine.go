@@ -12,6 +12,7 @@ import (
 
 	"frepl/core/api"
 	"frepl/core/files"
+	"frepl/core/graph"
 	"frepl/internal/fault"
 	"frepl/ipu"
 	"frepl/ipu/kernel"
@@ -37,18 +38,18 @@ type Config struct {
 
 // Engine is one session's graph and device.
 type Engine struct {
-	graph   *Graph
+	session graph.Session
 	pool    *kernel.Pool
 	signals ipu.Signals
 	depth   int // of calls in progress
-	paused  *PausedRun
 	calls   int
 
-	cell     int
-	undoable bool
-	atCell   *Graph // as the cell began, and its mark
+	atCell   *graph.Graph // as the cell began, and its mark
 	cellMark ipu.Mark
 }
+
+// overflowWarning records that the user has been told that a graph does not fit.
+type overflowWarning struct{ given bool }
 
 // TargetNames lists the targets, the default first.
 func TargetNames() []string { return ipu.ChipNames() }
@@ -67,6 +68,9 @@ func New(c Config) (*Engine, error) {
 		c.WriteFile = files.WriteWhole
 	}
 	e := &Engine{pool: kernel.NewPool(c.Threads)}
+	e.session = graph.Session{
+		NoRun: c.NoRun, StandIns: c.StandIns, MaxMemory: c.MaxMemory, Out: c.Out, Warn: c.Warn, WriteFile: c.WriteFile,
+	}
 	if err := e.start(c); err != nil {
 		return nil, err
 	}
@@ -78,49 +82,41 @@ func New(c Config) (*Engine, error) {
 func (e *Engine) start(c Config) error {
 	target, err := ipu.NewTarget(c.Target, c.Tiles, c.IPUs, c.Replicas)
 	if err == nil {
-		e.graph = newGraph(e, c, target)
+		e.replaceGraph(c, target)
 	}
 	return err
 }
 
-// Decls lists everything that users can call.
-func (e *Engine) Decls() []api.Decl { return declarations }
-
-// Classes lists the kinds of object that users can hold.
-func (e *Engine) Classes() []api.Class { return classes }
+// config is what the live graph was made with.
+func (e *Engine) config() Config { return *graph.State[Config](e.session.Live) }
 
 // Context is the live graph.
-func (e *Engine) Context() any { return e.graph }
+func (e *Engine) Context() any { return e.session.Live }
 
 // call is Call, between the moments at which it can stop.
 func (e *Engine) call(decl *api.Decl, at fault.Source, f func()) error {
-	g := e.graph
-	origin, made, mark, body, bodySteps := g.Origin, g.made, g.Mark(), g.body, len(g.body.steps)
-	mainSteps, keep := len(g.Main.Children), false
-	g.calls++
+	g, keep := e.session.Live, false
+	call := g.BeginCall(at, opName(decl))
 	e.calls++
-	g.Origin, g.made = ipu.Origin{Source: at, Scope: origin.Scope, Op: opName(decl), Call: g.calls}, nil
 	e.depth++
 	defer func() {
-		g.Origin, g.made = origin, made
-		if !keep {
-			g.Truncate(mark)
-			g.device.Truncated()
-			body.steps = body.steps[:bodySteps]
-		}
-		if e.depth--; e.depth == 0 && (!e.undoable || g != e.atCell) {
+		call.End(keep)
+		e.depth--
+		if e.depth == 0 && (!e.session.Undoable || g != e.atCell) {
 			g.Commit()
 		}
 	}()
 	thrown := fault.Catch(func() {
-		if f(); !decl.Property {
-			e.graph.flush()
+		f()
+		if !decl.Property {
+			e.session.Live.RunPending()
 		}
 	})
-	if keep = thrown == nil; keep {
+	keep = thrown == nil
+	if keep {
 		return nil
 	}
-	keep = errors.Is(thrown, fault.ErrInterrupted) && (decl.Wrapper || len(g.Main.Children) > mainSteps)
+	keep = errors.Is(thrown, fault.ErrInterrupted) && (decl.Wrapper || call.AddedToMain())
 	if thrown.Cause == nil && thrown.Op == "" {
 		thrown.Op = g.Origin.Op
 	}
@@ -128,7 +124,7 @@ func (e *Engine) call(decl *api.Decl, at fault.Source, f func()) error {
 }
 
 // operatorOps names the operators that have no function of their own.
-var operatorOps = map[string]string{"+=": "add", "-=": "sub", "*=": "mul", "/=": "div", "[]": "index"}
+var operatorOps = map[string]string{"+=": "add", "-=": "sub", "*=": "mul", "/=": "div", "[]": graph.IndexOp}
 
 func opName(decl *api.Decl) string {
 	if decl.Name == "" {
@@ -140,35 +136,37 @@ func opName(decl *api.Decl) string {
 // BeginCell starts a cell. If undoable, UndoCell can take it back until the next one begins.
 func (e *Engine) BeginCell(undoable bool) {
 	e.signals.Restart()
-	e.cell++
-	e.graph.Commit()
-	e.graph.device.BeginCell(undoable)
-	e.undoable, e.atCell, e.cellMark = undoable, nil, e.graph.Mark()
+	e.session.Cell++
+	e.session.Live.Commit()
+	e.session.Live.Device.BeginCell(undoable)
+	e.session.Undoable, e.atCell, e.cellMark = undoable, nil, e.session.Live.Mark()
 	if undoable {
-		e.atCell = e.graph
+		e.atCell = e.session.Live
 	}
 }
 
 // EndCell finishes a cell that is kept, and warns once if the graph no longer fits.
 func (e *Engine) EndCell() {
-	g, s := e.graph, e.Summary()
+	g, s := e.session.Live, e.Summary()
+	warning := graph.State[overflowWarning](g)
 	overflows := s.FullestBytes > s.Capacity
-	if overflows && !g.warned {
-		g.config.Warn(fmt.Sprintf("the graph does not fit: tile %d needs %d bytes, and has %d. It still runs here; :why names the lines to blame",
+	if overflows && !warning.given {
+		g.Session.Warn(fmt.Sprintf("the graph does not fit: tile %d needs %d bytes, and has %d. "+
+			"It still runs here; :why names the lines to blame",
 			s.FullestTile, s.FullestBytes, s.Capacity))
 	}
-	if overflows != g.warned {
-		ipu.Set(g.Graph, &g.warned, overflows)
+	if overflows != warning.given {
+		ipu.Set(g.Graph, &warning.given, overflows)
 	}
 }
 
 // UndoCell puts the graph, the device and the streams back as they were at the last BeginCell.
 func (e *Engine) UndoCell() {
-	if e.undoable {
-		e.graph = e.atCell
-		e.graph.device.UndoCell()
-		e.graph.Truncate(e.cellMark)
-		e.graph.device.ReleaseDropped()
+	if e.session.Undoable {
+		e.session.Live = e.atCell
+		e.session.Live.Device.UndoCell()
+		e.session.Live.Truncate(e.cellMark)
+		e.session.Live.Device.ReleaseDropped()
 	}
 }
 
@@ -179,7 +177,17 @@ func (e *Engine) Progress() (done, total int) {
 }
 
 // Reset starts a new graph with the same settings.
-func (e *Engine) Reset() { e.graph = newGraph(e, e.graph.config, e.graph.Target) }
+func (e *Engine) Reset() { e.replaceGraph(e.config(), e.session.Live.Target) }
+
+func (e *Engine) replaceGraph(c Config, target *ipu.Target) {
+	lowered := ipu.NewGraph(target)
+	c.Memos.Share(lowered)
+	device := ipu.NewDevice(lowered, c.Seed, ipu.Options{
+		Checked: c.Checked, NoRun: c.NoRun, Traced: c.Traced, MaxBytes: c.MaxMemory, Pool: e.pool, Signals: &e.signals,
+	})
+	e.session.Live = graph.New(&e.session, lowered, device)
+	*graph.State[Config](e.session.Live) = c
+}
 
 type resetOptions struct {
 	Target   *string `json:"target"`
@@ -189,20 +197,23 @@ type resetOptions struct {
 	Seed     *int    `json:"seed"`
 }
 
-var _ = declare(api.Decl{
-	Name: "fr.reset", Params: "options?", Func: (*Graph).reset,
-	Doc:     "Starts a new graph and device. What is left out keeps its setting, but a new `ipus` without `replicas` means one replica per IPU.",
-	Example: "fr.reset({tiles: 16})",
-})
+func (e *Engine) resetDecl() api.Decl {
+	return api.Decl{
+		Name: "fr.reset", Params: "options?", Func: e.reset,
+		Doc: "Starts a new graph and device. What is left out keeps its setting, " +
+			"but a new `ipus` without `replicas` means one replica per IPU.",
+		Example: "fr.reset({tiles: 16})",
+	}
+}
 
-func (g *Graph) reset(o resetOptions) {
-	if g.engine.depth > 1 {
+func (e *Engine) reset(o resetOptions) {
+	if e.depth > 1 {
 		fault.New("the graph cannot be reset from inside a body, a wrapper or a callback").Throw()
 	}
-	c := g.config
+	c := e.config()
 	count := func(name string, given, setting *int) {
 		if given != nil {
-			*setting = atLeast(name, *given, 1)
+			*setting = graph.AtLeast(name, *given, 1)
 		}
 	}
 	if o.Target != nil {
@@ -212,13 +223,13 @@ func (g *Graph) reset(o resetOptions) {
 		c.Replicas = 0
 	}
 	if o.Seed != nil {
-		c.Seed = uint64(atLeast("seed", *o.Seed, 0))
+		c.Seed = uint64(graph.AtLeast("seed", *o.Seed, 0))
 	}
 	count("tiles", o.Tiles, &c.Tiles)
 	count("ipus", o.IPUs, &c.IPUs)
 	count("replicas", o.Replicas, &c.Replicas)
 	_, err := ipu.NewTarget(c.Target, c.Tiles, c.IPUs, c.Replicas)
 	fault.Check(err)
-	g.engine.EndCell()
-	fault.Check(g.engine.start(c))
+	e.EndCell()
+	fault.Check(e.start(c))
 }

@@ -3,6 +3,8 @@ package core
 import (
 	"slices"
 
+	"frepl/core/graph"
+	"frepl/core/program"
 	"frepl/ipu"
 	"frepl/ipu/profile"
 )
@@ -10,14 +12,15 @@ import (
 // Named is a tensor under a top-level name, which views prefer to the name of the op that made it.
 type Named struct {
 	Name   string
-	Tensor *Tensor
+	Tensor *graph.Tensor
 }
 
-func (e *Engine) observe(names []Named) *ipu.Observer {
-	o := e.current().Observe()
+func observe(g *graph.Graph, names []Named) *ipu.Observer {
+	g.Refresh(nil)
+	o := g.Observe()
 	for _, named := range names {
 		t := named.Tensor
-		if v := t.view.Variable(); v != nil && t.name == "" && t.kind() != "view" && o.Names[v] == "" {
+		if v := t.View.Variable(); v != nil && t.Name == "" && t.Kind() != "view" && o.Names[v] == "" {
 			o.Names[v] = named.Name
 		}
 	}
@@ -26,14 +29,14 @@ func (e *Engine) observe(names []Named) *ipu.Observer {
 
 // Liveness follows one tile's memory through the program in which it peaks.
 func (e *Engine) Liveness(tile int, names []Named) (live profile.Liveness, err error) {
-	err = caught(func() { live = e.observe(names).Liveness(e.graph.tile(tile)) })
+	err = graph.Caught(func() { live = observe(e.session.Live, names).Liveness(e.session.Live.CheckTile(tile)) })
 	return live, err
 }
 
 // Schedule is every superstep, with what each tile does in it.
 func (e *Engine) Schedule(names []Named) profile.Schedule {
-	schedule := e.observe(names).Schedule()
-	if read := e.graph.device.Waiting(); read != nil {
+	schedule := observe(e.session.Live, names).Schedule()
+	if read := e.session.Live.Device.Waiting(); read != nil {
 		schedule.Waiting = read.Label
 	}
 	return schedule
@@ -41,27 +44,27 @@ func (e *Engine) Schedule(names []Named) profile.Schedule {
 
 // Dataflow is the calls of ops that are wanted, and what each reads.
 func (e *Engine) Dataflow(wanted func(profile.Place) bool, names []Named) []profile.Operation {
-	o := e.observe(names)
+	o := observe(e.session.Live, names)
 	return o.Dataflow(func(s *ipu.Step) bool { return wanted(o.Place(s)) })
 }
 
-// Dataflow is the calls that t's value comes from. For a tensor that no step writes, it is those that read it.
-func (t *Tensor) Dataflow(names []Named) (ops []profile.Operation, err error) {
-	err = caught(func() {
-		g, wanted := t.made.require("tensor"), t.usedBy()
-		if ancestors := stepsIn(g.Ancestry(t.view)); len(ancestors) > 0 {
+// TensorDataflow is the calls that t's value comes from. For a tensor that no step writes, it is those that read it.
+func TensorDataflow(t *graph.Tensor, names []Named) (ops []profile.Operation, err error) {
+	err = graph.Caught(func() {
+		g, wanted := t.RequireLive(), usedBy(t)
+		if ancestors := stepsIn(g.Ancestry(t.View)); len(ancestors) > 0 {
 			wanted = func(s *ipu.Step) bool { return ancestors[s] }
 		}
-		ops = g.engine.observe(names).Dataflow(wanted)
+		ops = observe(g, names).Dataflow(wanted)
 	})
 	return ops, err
 }
 
-// Dataflow is the calls that make up the program.
-func (p *Program) Dataflow(names []Named) (ops []profile.Operation, err error) {
-	err = caught(func() {
-		steps := stepsIn(p.root)
-		ops = p.made.require("program").engine.observe(names).Dataflow(func(s *ipu.Step) bool { return steps[s] })
+// ProgramDataflow is the calls that make up the program.
+func ProgramDataflow(p *program.Program, names []Named) (ops []profile.Operation, err error) {
+	err = graph.Caught(func() {
+		steps := stepsIn(p.Root)
+		ops = observe(p.Token.Require("program"), names).Dataflow(func(s *ipu.Step) bool { return steps[s] })
 	})
 	return ops, err
 }
@@ -73,9 +76,9 @@ func stepsIn(p *ipu.Program) map[*ipu.Step]bool {
 }
 
 // usedBy tells whether a step reads or writes any of t's storage.
-func (t *Tensor) usedBy() func(*ipu.Step) bool {
+func usedBy(t *graph.Tensor) func(*ipu.Step) bool {
 	own := map[*ipu.Variable]bool{}
-	t.view.EachVariable(func(v *ipu.Variable) { own[v] = true })
+	t.View.EachVariable(func(v *ipu.Variable) { own[v] = true })
 	return func(s *ipu.Step) bool {
 		return slices.ContainsFunc(s.Uses, func(u ipu.Use) bool { return own[u.Variable] })
 	}

@@ -12,7 +12,7 @@ func (e *Engine) ProfileWithLines() *profile.Profile {
 // Lines gives the code at each "file:line", once. It leaves out those that it does not know.
 func (e *Engine) Lines(sources []string) []profile.Line {
 	const longest = 400 // characters; a line may hold a whole data set
-	lines, seen, codeAt := []profile.Line{}, map[string]bool{}, e.graph.config.SourceLine
+	lines, seen, codeAt := []profile.Line{}, map[string]bool{}, e.config().SourceLine
 	for _, source := range sources {
 		if codeAt == nil || seen[source] {
 			continue

@@ -5,28 +5,31 @@ import (
 	"testing"
 
 	"frepl/core/api"
+	"frepl/core/autodiff"
+	"frepl/core/graph"
+	"frepl/core/ops"
 	"frepl/ipu/dtype"
 )
 
 func TestRecomputingSavesTheHostsMemoryToo(t *testing.T) {
 	// Eight layers of eight results of 256 KiB would take 16 MiB. The layers' inputs, and one layer, take 4.
 	const n, layers, each = 1 << 16, 8, 8
-	var gradient *Tensor
-	newEngine(t, Config{Tiles: 4, MaxMemory: 10 << 20}).mustRun(t, func(g *Graph) {
-		gradient = g.variable("gradient", variableOptions{Shape: []int{n}})
-		g.emit(g.record("", func() {
-			first := g.ones([]int{n}, dtype.None).startGrad()
+	var gradient *graph.Tensor
+	newEngine(t, Config{Tiles: 4, MaxMemory: 10 << 20}).mustRun(t, func(g *graph.Graph) {
+		gradient = g.NewVariable("gradient", graph.VariableOptions{Shape: []int{n}})
+		g.Emit(g.RecordBody("", func() {
+			first := ops.StartGrad(ops.Ones(g, []int{n}, dtype.None))
 			x := first
 			for range layers {
-				g.recompute(func() (nothing api.Opaque) {
+				graph.Recompute(g, func() (nothing api.Opaque) {
 					for range each {
-						x = x.mul(x)
+						x = ops.Mul(x, x)
 					}
 					return nothing
 				})
 			}
-			x.backward(Operand{})
-			gradient.assign(Operand{Tensor: first.grad()})
+			autodiff.Backward(x, graph.Operand{})
+			ops.Assign(gradient, graph.Operand{Tensor: autodiff.Grad(first)})
 		}))
 	})
 	if got, want := values(gradient)[n-1], float32(math.Exp2(layers*each)); got != want {

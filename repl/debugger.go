@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"frepl/core"
+	"frepl/core/program"
 	"frepl/internal/fault"
 	"frepl/ipu/profile"
 	"frepl/repl/notebook"
@@ -19,7 +20,7 @@ import (
 // pausedPass is a cell in slow motion. History must be replayable, so nothing else may change the
 // session until it ends: other cells only look. Then it becomes the cell that runs it plainly.
 type pausedPass struct {
-	*core.PausedRun
+	*core.Debugger
 	cell notebook.Cell
 }
 
@@ -49,7 +50,7 @@ func (c *call) passCode() (string, error) {
 	if c.scratch = nil; err != nil {
 		return "", err
 	}
-	if _, ok := operand.(*core.Program); !ok {
+	if _, ok := operand.(*program.Program); !ok {
 		return "", fault.New("%s is not a program", c.label()).WithFix(":step alone steps through main, and fr.program(() => …) makes a program")
 	} else if plainPath.MatchString(c.arg) {
 		return c.arg + ".run()", nil

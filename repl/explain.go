@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"frepl/core"
+	"frepl/core/program"
 	"frepl/internal/fault"
 	"frepl/ipu/profile"
 	"frepl/viz"
@@ -106,13 +107,11 @@ func showPlan(c *call) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		subject, ok := operand.(interface {
-			Plan([]core.Named) (profile.Plan, bool, error)
-		})
-		if !ok {
+		t := core.TensorOf(operand)
+		if t == nil {
 			return "", fault.New("%s is not a tensor or sparse weights", c.label())
 		}
-		if plan, found, err = subject.Plan(c.namedTensors()); err != nil {
+		if plan, found, err = core.TensorPlan(t, c.namedTensors()); err != nil {
 			return "", err
 		}
 	}
@@ -130,13 +129,14 @@ func showGraph(c *call) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	built, ok := operand.(interface {
-		Dataflow([]core.Named) ([]profile.Operation, error)
-	})
-	if !ok {
-		return "", fault.New("%s is not a tensor or a program", c.label())
+	var ops []profile.Operation
+	if p, ok := operand.(*program.Program); ok {
+		ops, err = core.ProgramDataflow(p, c.namedTensors())
+	} else if t := core.TensorOf(operand); t != nil {
+		ops, err = core.TensorDataflow(t, c.namedTensors())
+	} else {
+		err = fault.New("%s is not a tensor or a program", c.label())
 	}
-	ops, err := built.Dataflow(c.namedTensors())
 	if err != nil {
 		return "", err
 	}

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"frepl/core"
+	"frepl/core/graph"
 	"frepl/ipu"
 	"frepl/ipu/key"
 	"frepl/ipu/layout"
@@ -73,7 +73,7 @@ func TestEveryCostIsThatOfTheStepsOwnVertices(t *testing.T) {
 		{"--tiles=14 --ipus=5", requireModels + "transformer({" + small + "})"},
 		{"--tiles=20 --ipus=5", sliced},
 	} {
-		g := counted(t, c.flags+" --replicas=1", c.code).Engine().Context().(*core.Graph)
+		g := counted(t, c.flags+" --replicas=1", c.code).Engine().Context().(*graph.Graph)
 		for _, s := range g.Steps() {
 			if s.Set == nil {
 				continue

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"frepl/core"
+	"frepl/core/graph"
 	"frepl/internal/fault"
 	"frepl/repl/syntax"
 )
@@ -13,7 +14,7 @@ import (
 // hasOperand reports whether the command was given an EXPR, or an object in its place.
 func (c *call) hasOperand() bool { return c.arg != "" || c.subject != nil }
 
-// operand is what EXPR stands for: a *core.Tensor, a *core.Program, a *host.Array or a jsbind.Value.
+// operand is what EXPR stands for: a *graph.Tensor, a *program.Program, a *host.Array or a jsbind.Value.
 // Whatever an expression adds to the graph is taken back when the command ends.
 func (c *call) operand() (any, error) {
 	if c.subject != nil {
@@ -58,16 +59,13 @@ func (c *call) label() string {
 }
 
 // tensor is the operand, which must be a tensor.
-func (c *call) tensor() (*core.Tensor, error) {
+func (c *call) tensor() (*graph.Tensor, error) {
 	operand, err := c.operand()
 	if err != nil {
 		return nil, err
 	}
-	switch t := operand.(type) {
-	case *core.Tensor:
+	if t := core.TensorOf(operand); t != nil {
 		return t, nil
-	case *core.SparseWeights:
-		return t.Values(), nil
 	}
 	return nil, fault.New("%s is not a tensor", c.label())
 }
@@ -87,7 +85,7 @@ func (c *call) namedTensors() []core.Named {
 	var tensors []core.Named
 	for _, name := range c.js.Names() {
 		if value, ok := c.js.Lookup(name); ok && name != "_" {
-			if t, ok := value.Object().(*core.Tensor); ok {
+			if t, ok := value.Object().(*graph.Tensor); ok {
 				tensors = append(tensors, core.Named{Name: name, Tensor: t})
 			}
 		}

@@ -5,6 +5,7 @@ import (
 	"regexp"
 
 	"frepl/core"
+	"frepl/core/graph"
 	"frepl/core/host"
 	"frepl/internal/fault"
 	"frepl/ipu/dtype"
@@ -38,8 +39,8 @@ func showPlot(c *call) (string, error) {
 	var data host.Data
 	ok := false
 	switch operand := operand.(type) {
-	case *core.Tensor:
-		described, err := operand.Describe()
+	case *graph.Tensor:
+		described, err := core.Describe(operand)
 		if err != nil {
 			return "", err
 		}

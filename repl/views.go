@@ -4,6 +4,9 @@ import (
 	"cmp"
 
 	"frepl/core"
+	"frepl/core/graph"
+	"frepl/core/program"
+	"frepl/core/sparse"
 	"frepl/internal/fault"
 	"frepl/ipu/profile"
 	"frepl/viz"
@@ -27,11 +30,11 @@ func showTiles(c *call) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	described, err := t.Describe()
+	described, err := core.Describe(t)
 	if err != nil {
 		return "", err
 	}
-	if layer, isSparse := t.DescribeSparse(); isSparse {
+	if layer, isSparse := sparse.Describe(t); isSparse {
 		return c.screen().SparseTiles(c.engine.Target(), cmp.Or(c.arg, described.Name), layer), nil
 	}
 	return c.screen().TensorTiles(c.engine.Target(), cmp.Or(c.arg, described.Name), described), nil
@@ -60,11 +63,14 @@ func showProgram(c *call) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	lowered, ok := operand.(interface{ Tree() (profile.Node, error) })
-	if !ok {
-		return "", fault.New("%s is not a tensor or a program", c.label())
+	var tree profile.Node
+	if p, ok := operand.(*program.Program); ok {
+		tree, err = core.ProgramTree(p)
+	} else if t := core.TensorOf(operand); t != nil {
+		tree, err = core.TensorTree(t)
+	} else {
+		err = fault.New("%s is not a tensor or a program", c.label())
 	}
-	tree, err := lowered.Tree()
 	if err != nil {
 		return "", err
 	}
@@ -74,9 +80,9 @@ func showProgram(c *call) (string, error) {
 // showVariables lists the tensors with a top-level name, then the variables that have none.
 func showVariables(c *call) (string, error) {
 	var tensors []viz.Named
-	listed := map[*core.Tensor]bool{}
-	list := func(name string, t *core.Tensor) {
-		if described, err := t.Describe(); err == nil { // not one from before fr.reset
+	listed := map[*graph.Tensor]bool{}
+	list := func(name string, t *graph.Tensor) {
+		if described, err := core.Describe(t); err == nil { // not one from before fr.reset
 			tensors, listed[t] = append(tensors, viz.Named{Name: name, Tensor: described}), true
 		}
 	}

@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"frepl/core"
+	"frepl/core/graph"
+	"frepl/core/program"
 	"frepl/internal/fault"
 	"frepl/ipu/profile"
 	"frepl/jsbind"
@@ -195,14 +197,14 @@ func (w *workspace) describe(object any) string {
 	var text string
 	var err error
 	switch object := object.(type) {
-	case *core.Tensor:
+	case *graph.Tensor:
 		var tensor profile.Tensor
-		if tensor, err = object.Describe(); err == nil {
+		if tensor, err = core.Describe(object); err == nil {
 			text = w.screen().Tensor(tensor)
 		}
-	case *core.Program:
+	case *program.Program:
 		var tree profile.Node
-		if tree, err = object.Tree(); err == nil {
+		if tree, err = core.ProgramTree(object); err == nil {
 			text = w.screen().Program([]profile.Node{tree}, w.sourceLine)
 		}
 	}

@@ -58,12 +58,25 @@ type Decl struct {
 	Wrapper bool
 }
 
+// Methods makes each of the functions a method of its first argument too.
+func Methods(decls ...Decl) []Decl {
+	for i := range decls {
+		decls[i].Method = true
+	}
+	return decls
+}
+
 // Class declares a Go pointer type whose values are objects in JavaScript.
 // The same pointer is always the same object.
 type Class struct {
 	Name string
 	Doc  string
 	Type reflect.Type
+}
+
+// ClassOf declares *T as a class.
+func ClassOf[T any](name, doc string) Class {
+	return Class{Name: name, Doc: doc, Type: reflect.TypeFor[*T]()}
 }
 
 // Engine is what the bindings drive.

@@ -6,7 +6,7 @@ import (
 	"math/bits"
 	"slices"
 
-	"frepl/core/sparse"
+	"frepl/core/sparse/buckets"
 	"frepl/ipu/cycles"
 	"frepl/ipu/dtype"
 	"frepl/ipu/layout"
@@ -22,7 +22,7 @@ type SparseLayer struct {
 }
 
 // StoredBlock is the side of the blocks in the buckets. The matrix unit holds 8 × 8 of float32, so larger ones are cut up.
-func (l SparseLayer) StoredBlock() int { return min(l.BlockSize, sparse.AMPGroup(l.DType)) }
+func (l SparseLayer) StoredBlock() int { return min(l.BlockSize, buckets.AMPGroup(l.DType)) }
 
 // Density is some elements' share of the matrix.
 func (l SparseLayer) Density(elements int) float64 { return float64(elements) / float64(l.Rows*l.Cols) }
@@ -31,7 +31,7 @@ func (l SparseLayer) Density(elements int) float64 { return float64(elements) / 
 type Sparse struct {
 	Layer SparseLayer
 	Machine
-	sparse.Geometry
+	buckets.Geometry
 
 	Cycles, TemporaryBytes int // estimated: the product and both gradients together, and the most that one of them needs
 	forwardBytes           int
@@ -50,9 +50,9 @@ func PlanSparse(m Machine, l SparseLayer, keep int) []*Sparse {
 	depths := slices.DeleteFunc(splits(grains, tiles), func(parts int) bool { return grains%parts != 0 })
 	var plans []*Sparse
 	for _, rows := range splits(l.Rows/l.BlockSize, tiles) {
-		for _, cols := range splits(l.Cols/l.BlockSize, min(tiles, sparse.MaxWord)/rows) {
-			g := sparse.Geometry{Rows: sparse.NewAxis(l.Rows, rows, l.BlockSize), Cols: sparse.NewAxis(l.Cols, cols, l.BlockSize), Block: block, Workers: m.Workers}
-			if max(g.Rows.PartLen, g.Cols.PartLen)/block-1 > sparse.MaxWord || rows*cols > sparse.MaxWord {
+		for _, cols := range splits(l.Cols/l.BlockSize, min(tiles, buckets.MaxWord)/rows) {
+			g := buckets.Geometry{Rows: buckets.NewAxis(l.Rows, rows, l.BlockSize), Cols: buckets.NewAxis(l.Cols, cols, l.BlockSize), Block: block, Workers: m.Workers}
+			if max(g.Rows.PartLen, g.Cols.PartLen)/block-1 > buckets.MaxWord || rows*cols > buckets.MaxWord {
 				continue
 			}
 			fitting, _ := slices.BinarySearch(depths, tiles/(rows*cols)+1)
@@ -80,10 +80,10 @@ func (p *Sparse) doublings(bytes int) int {
 // vertices find a row of their dense operand by an offset in bytes.
 func (p *Sparse) offsetBits() int {
 	offset := 0
-	if pass := p.Pass(sparse.Forward, p.Layer.Batch); p.Block == 1 {
+	if pass := p.Pass(buckets.Forward, p.Layer.Batch); p.Block == 1 {
 		offset = (p.Cols.PartLen - 1) * pass.Batch.PartLen * p.Layer.DType.Size()
 	}
-	return bits.Len(uint(max(offset, sparse.MaxWord)))
+	return bits.Len(uint(max(offset, buckets.MaxWord)))
 }
 
 // Tile is where a bucket lies. As in poplibs, the row parts are innermost, so neighbours can share a bus for a
@@ -94,35 +94,35 @@ func (p *Sparse) Tile(bucket int) int {
 }
 
 // Pass is one method's share-out of a batch.
-func (p *Sparse) Pass(m sparse.Method, batch int) sparse.Pass {
+func (p *Sparse) Pass(m buckets.Method, batch int) buckets.Pass {
 	return p.NewPass(m, cycles.Sparse{Target: p.Target, DType: p.Layer.DType, Partials: p.Layer.Partials}, batch)
 }
 
 // ProductMethod is the method for the matrix, or its transpose, times a dense one.
-func (p *Sparse) ProductMethod(transposed bool) sparse.Method {
+func (p *Sparse) ProductMethod(transposed bool) buckets.Method {
 	switch {
 	case p.Block > 1 && transposed:
-		return sparse.TransposeAMPBlock
+		return buckets.TransposeAMPBlock
 	case p.Block > 1:
-		return sparse.ForwardAMPBlock
+		return buckets.ForwardAMPBlock
 	case !transposed:
-		return sparse.Forward
+		return buckets.Forward
 	case p.Layer.SharedBuckets:
-		return sparse.Transpose
+		return buckets.Transpose
 	}
-	return sparse.GradA
+	return buckets.GradA
 }
 
 // GradientMethod is the quickest method that a batch allows for the values' gradient.
-func (p *Sparse) GradientMethod(batch int) sparse.Method {
+func (p *Sparse) GradientMethod(batch int) buckets.Method {
 	if p.Block == 1 {
-		return sparse.GradW
+		return buckets.GradW
 	}
-	plain, _ := p.gradientCost(p.Pass(sparse.GradWBlock, batch))
-	if amp, _ := p.gradientCost(p.Pass(sparse.GradWAMPBlock, batch)); batch%sparse.AMPGroup(p.Layer.DType) == 0 && amp < plain {
-		return sparse.GradWAMPBlock
+	plain, _ := p.gradientCost(p.Pass(buckets.GradWBlock, batch))
+	if amp, _ := p.gradientCost(p.Pass(buckets.GradWAMPBlock, batch)); batch%buckets.AMPGroup(p.Layer.DType) == 0 && amp < plain {
+		return buckets.GradWAMPBlock
 	}
-	return sparse.GradWBlock
+	return buckets.GradWBlock
 }
 
 func (p *Sparse) estimate() {
@@ -144,7 +144,7 @@ func (p *Sparse) expectedSpills() float64 {
 	return float64(p.Parts()-1) * math.Erfc((math.Sqrt(room)-math.Sqrt(mean))*math.Sqrt(2/(1-density))) / 2
 }
 
-func (p *Sparse) productCost(pass sparse.Pass) (time, bytes int) {
+func (p *Sparse) productCost(pass buckets.Pass) (time, bytes int) {
 	in, out := pass.Axes()
 	dense, partials := in.PartLen*pass.Batch.PartLen*p.Layer.DType.Size(), pass.PartialsLen()*p.Layer.Partials.Size()
 	bucket := p.ValueRoom()*p.Layer.DType.Size() + pass.MetaRoom()*dtype.Uint16.Size()
@@ -163,17 +163,17 @@ func (p *Sparse) productCost(pass sparse.Pass) (time, bytes int) {
 	return time, partials + max(dense+others, partials-partials/in.Parts)
 }
 
-func (p *Sparse) gradientCost(pass sparse.Pass) (time, bytes int) {
+func (p *Sparse) gradientCost(pass buckets.Pass) (time, bytes int) {
 	dense := (p.Rows.PartLen + p.Cols.PartLen) * pass.Batch.PartLen * p.Layer.DType.Size()
 	return p.Depth * (p.exchange(dense) + pass.StartCycles(false) + pass.EvenCycles(p.Layer.MaxDensity)), 2*dense + p.ValueRoom()*p.Layer.Partials.Size()
 }
 
 // Spread is how the given number of tiles divide each block of a dense matrix that they share.
-func (p *Sparse) Spread(rows, batch sparse.Axis, tiles int) Spread {
+func (p *Sparse) Spread(rows, batch buckets.Axis, tiles int) Spread {
 	return spread(rows.PartLen, batch.PartLen, p.VectorWidth(p.Layer.DType), tiles)
 }
 
 // DenseLayout stores each block of a dense matrix once, over the tiles that share it.
-func (p *Sparse) DenseLayout(rows, batch sparse.Axis, tiles int, tileOf func(rowPart, batchPart, piece int) int) *layout.Layout {
+func (p *Sparse) DenseLayout(rows, batch buckets.Axis, tiles int, tileOf func(rowPart, batchPart, piece int) int) *layout.Layout {
 	return p.Spread(rows, batch, tiles).Layout(rows.Cuts(), batch.Cuts(), tileOf)
 }

@@ -1,108 +1,91 @@
 package sparse
 
-import "cmp"
+import (
+	"math"
+	"strconv"
 
-// Position is a block's row and column in the matrix, counted in blocks.
-type Position struct{ Row, Col int32 }
+	"frepl/core/graph"
+	"frepl/core/optim"
+	"frepl/core/sparse/buckets"
+	"frepl/internal/fault"
+)
 
-// Compare orders positions row by row.
-func (p Position) Compare(q Position) int { return int(cmp.Or(p.Row-q.Row, p.Col-q.Col)) }
-
-// Pattern is a set of blocks, dealt into buckets. It never changes.
-type Pattern struct {
-	*Geometry
-	Positions []Position // in order
-	Slots     []int      // where each position's block lies among all the buckets' blocks
-	Spill     Spill
-	Fills     []Fill // by bucket
-
-	meta    bucketsMeta
-	derived derived
-}
-
-// Fill is how much of a bucket is in use.
-type Fill struct {
-	Blocks, Words int
-	Foreign       int // blocks that other parts spilled here
-}
-
-// bucketsMeta is each bucket's meta-info without its unused room, which can be vast in a graph without data.
-type bucketsMeta [][]uint32
-
-func (m bucketsMeta) padded(room int) []uint32 {
-	words := make([]uint32, len(m)*room)
-	for bucket, used := range m {
-		copy(words[bucket*room:], used)
-	}
-	return words
-}
-
-// Meta is the meta-info of each bucket in turn.
-func (p *Pattern) Meta() []uint32 { return p.meta.padded(p.WordRoom) }
-
-// TransposedMeta is that of the second set of buckets.
-func (p *Pattern) TransposedMeta() []uint32 { return p.transposedMeta().padded(p.TransposedWordRoom()) }
-
-func (p *Pattern) transposedMeta() bucketsMeta {
-	if p.derived.transposedMeta == nil {
-		for _, meta := range p.meta {
-			var words []uint32
-			for s := range p.subgroups(meta) {
-				entries, _ := s.transposed()
-				words = p.encode(words, s.id()-1, entries, 1)
-			}
-			p.derived.transposedMeta = append(p.derived.transposedMeta, append(words, endOfBucket))
+// partition deals blocks into the buckets, or says why they do not go in.
+func (w *Weights) partition(positions []buckets.Position) *buckets.Pattern {
+	const roundingError = 1e-12
+	l, elements := w.plan.Layer, len(positions)*w.plan.Block*w.plan.Block
+	if density := l.Density(elements); density > l.MaxDensity*(1+roundingError) {
+		err := w.Values.Blame(fault.New("the pattern stores %d elements, a density of %s, "+
+			"but %s was planned for a maxDensity of %s",
+			elements, roundedUp(density), w.Values.Name, roundedUp(l.MaxDensity)))
+		allowed := int(l.MaxDensity * (1 + roundingError) * float64(l.Rows*l.Cols))
+		area := l.BlockSize * l.BlockSize
+		if area == 1 {
+			err.WithFix("keep at most %d, or declare it with maxDensity: %s", allowed, roundedUp(density)).Throw()
 		}
+		err.WithNote("a block with any element is stored whole").
+			WithFix("keep at most %d of its %d blocks, or declare it with maxDensity: %s",
+				allowed/area, elements/area, roundedUp(density)).Throw()
 	}
-	return p.derived.transposedMeta
+	pattern, leftOver := w.plan.Partition(positions)
+	if pattern == nil {
+		w.Values.Blame(fault.New("the pattern overflows the buckets of %s: it is so uneven that %d of its %d "+
+			"elements find no room",
+			w.Values.Name, leftOver*elements/len(positions), elements)).
+			WithFix("spread it more evenly, or declare the matrix with a maxDensity above %s",
+				roundedUp(l.MaxDensity)).Throw()
+	}
+	return pattern
 }
 
-// Pack puts values, block after block in the order of the positions, in bucket order. Unused room holds zeros.
-func (p *Pattern) Pack(values []uint32) []uint32 {
-	size, packed := p.Block*p.Block, make([]uint32, p.Buckets()*p.ValueRoom())
-	for i, slot := range p.Slots {
-		copy(packed[slot*size:][:size], values[i*size:])
-	}
-	return packed
+// roundedUp shows a density in three digits that are sure to be enough.
+func roundedUp(density float64) string {
+	const slack = 1e-9
+	unit := math.Pow(10, math.Floor(math.Log10(density))-2)
+	return strconv.FormatFloat(math.Ceil(density/unit-slack)*unit, 'g', 3, 64)
 }
 
-// Unpack is the inverse of Pack.
-func (p *Pattern) Unpack(packed []uint32) []uint32 {
-	size := p.Block * p.Block
-	values := make([]uint32, 0, len(p.Slots)*size)
-	for _, slot := range p.Slots {
-		values = append(values, packed[slot*size:][:size]...)
-	}
-	return values
-}
-
-// Carry moves values from another pattern's bucket order to this one's. Positions that are new get zeros.
-func (p *Pattern) Carry(packed []uint32, from *Pattern) []uint32 {
-	size, carried, old := p.Block*p.Block, make([]uint32, len(packed)), 0
-	for i, position := range p.Positions {
-		for old < len(from.Positions) && from.Positions[old].Compare(position) < 0 {
-			old++
-		}
-		if old < len(from.Positions) && from.Positions[old] == position {
-			copy(carried[p.Slots[i]*size:][:size], packed[from.Slots[old]*size:])
-		}
-	}
-	return carried
-}
-
-// EachElement visits the stored elements, with their indices in bucket order.
-func (p *Pattern) EachElement(visit func(row, col, index int)) {
-	size := p.Block * p.Block
-	for i, at := range p.Positions {
-		for e := range size {
-			visit(int(at.Row)*p.Block+e/p.Block, int(at.Col)*p.Block+e%p.Block, p.Slots[i]*size+e)
+// storeWords is a host write to every replica. Without data, the words are never made.
+func storeWords(t *graph.Tensor, words func() []uint32) {
+	t.Graph.NoteWrite(t.View.Variable())
+	if !t.Graph.Session.NoRun {
+		data := words()
+		for replica := range t.Graph.Target.Replicas {
+			t.Graph.Device.Store(t.View, replica, data)
 		}
 	}
 }
 
-// EachPlace visits the stored elements, and tells those that lie in another part's bucket.
-func (p *Pattern) EachPlace(visit func(row, col int, spilled bool)) {
-	p.EachElement(func(row, col, index int) {
-		visit(row, col, p.offsetOf(index/p.ValueRoom(), row/p.Rows.PartLen, col/p.Cols.PartLen) != offset{})
-	})
+// ReplacePattern writes the meta-info, and moves whatever else is in bucket order along with it, but not the values.
+func (w *Weights) ReplacePattern(pattern *buckets.Pattern) {
+	g, old := w.Values.Graph, w.Pattern
+	g.Device.OnUndo(func() { w.Pattern = old })
+	w.Pattern = pattern
+	storeWords(w.meta, pattern.Meta)
+	storeWords(w.spill, func() []uint32 { return pattern.Spill })
+	if w.transposedMeta != nil {
+		storeWords(w.transposedMeta, pattern.TransposedMeta)
+	}
+	main := g.OpenBody
+	for main.Parent != nil {
+		main = main.Parent
+	}
+	for _, t := range append(w.moments(), main.Grads[w.Values]) {
+		for replica := 0; t != nil && replica < g.Target.Replicas && t.WhyUnavailable(replica) == nil; replica++ {
+			g.Device.Store(t.View, replica, pattern.Carry(g.Device.Load(t.View, replica), old))
+		}
+	}
 }
+
+func (w *Weights) setPattern(source Source) {
+	w.liveGraph()
+	w.setBlocks(source.blocks(w.plan.Layer))
+}
+
+func (w *Weights) setBlocks(positions []buckets.Position, values []uint32) {
+	w.ReplacePattern(w.partition(positions))
+	storeWords(w.Values, func() []uint32 { return w.Pattern.Pack(values) })
+}
+
+// moments are adamUpdate's variables, which are in bucket order as the values are.
+func (w *Weights) moments() []*graph.Tensor { return optim.Moments(w.Values) }

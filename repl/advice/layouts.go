@@ -44,7 +44,7 @@ func (s *survey) placedVariables() []*placed {
 		if t == nil || listed.Tiles == 0 {
 			continue
 		}
-		v := t.Lowered().Variable()
+		v := t.View.Variable()
 		at := v.Placement().ChosenAt
 		if byPlace[at] == nil {
 			byPlace[at] = &placed{at: at}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"frepl/core"
+	"frepl/core/graph"
 	"frepl/internal/fault"
 	"frepl/ipu"
 	"frepl/jsbind"
@@ -78,22 +79,22 @@ func (s *survey) pathOf(call jsbind.Call, stack []fault.Source) *path {
 	if p == nil {
 		p = &path{op: call.Op, stack: stack}
 		for _, object := range call.Objects() {
-			if t, ok := object.(*core.Tensor); ok {
-				p.tensors = append(p.tensors, t.Lowered())
+			if t, ok := object.(*graph.Tensor); ok {
+				p.tensors = append(p.tensors, t.View)
 			}
 		}
 		s.byStack[h.Sum64()], s.paths, s.opAt[p.at()] = p, append(s.paths, p), call.Op
 	}
 	// A result stands for any other of its shape, since each turn of a loop has its own.
 	call.HashArguments(&h, func(object any) {
-		t, ok := object.(*core.Tensor)
+		t, ok := object.(*graph.Tensor)
 		if !ok {
 			maphash.WriteComparable(&h, object)
 			return
 		}
-		t.Lowered().EachVariable(func(v *ipu.Variable) {
+		t.View.EachVariable(func(v *ipu.Variable) {
 			if maphash.WriteComparable(&h, v.Len); v.Class != ipu.Temporary {
-				maphash.WriteComparable(&h, t.Lowered().Identity())
+				maphash.WriteComparable(&h, t.View.Identity())
 			}
 		})
 	})

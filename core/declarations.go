@@ -1,0 +1,45 @@
+package core
+
+import (
+	"slices"
+
+	"frepl/core/api"
+	"frepl/core/autodiff"
+	"frepl/core/codelet"
+	"frepl/core/graph"
+	"frepl/core/nn"
+	"frepl/core/ops"
+	"frepl/core/optim"
+	"frepl/core/program"
+	"frepl/core/random"
+	"frepl/core/sparse"
+	"frepl/core/store"
+)
+
+// Decls lists everything that users can call.
+func (e *Engine) Decls() []api.Decl {
+	return slices.Concat(
+		[]api.Decl{e.resetDecl()},
+		e.describeDecls(),
+		graph.Decls(),
+		ops.Decls(),
+		autodiff.Decls(),
+		nn.Decls(),
+		optim.Decls(),
+		random.Decls(),
+		sparse.Decls(),
+		program.Decls(),
+		codelet.Decls(),
+		store.Decls(),
+	)
+}
+
+// Classes lists the kinds of object that users can hold.
+func (e *Engine) Classes() []api.Class {
+	return slices.Concat(
+		graph.Classes(),
+		sparse.Classes(),
+		program.Classes(),
+		codelet.Classes(),
+	)
+}

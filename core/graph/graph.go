@@ -1,0 +1,130 @@
+package graph
+
+import (
+	"reflect"
+
+	"frepl/internal/fault"
+	"frepl/ipu"
+	"frepl/ipu/dtype"
+	"frepl/ipu/layout"
+)
+
+// Graph is the live graph, its device, and the state of the call that is adding to it.
+type Graph struct {
+	*ipu.Graph
+	Session *Session
+	Device  *ipu.Device
+
+	OpenBody *Body        // that new steps go into
+	Tiles    layout.Range // that new layouts and compute may use
+	Mode     ipu.FloatMode
+	OffTape  bool    // new results record no gradient
+	region   *Region // of fr.recompute
+
+	Variables       Registry[*Tensor]
+	PlacedVariables []*Tensor // by ipu.addVariable
+
+	// Refresher updates the steps that were changed after they were made. See Refresh.
+	Refresher func(toRun *ipu.Program)
+
+	token        *CallToken // of the present call; nil until it makes something
+	calls        int
+	tensors      int
+	gradientEnds map[*ipu.Variable]gradientEnd
+	states       map[reflect.Type]any
+}
+
+// New makes a graph that adds to an empty lowered graph, and runs it on a device.
+func New(session *Session, lowered *ipu.Graph, device *ipu.Device) *Graph {
+	return &Graph{
+		Graph: lowered, Session: session, Device: device,
+		OpenBody: &Body{}, Tiles: lowered.Target.AllTiles(),
+		gradientEnds: map[*ipu.Variable]gradientEnd{}, states: map[reflect.Type]any{},
+	}
+}
+
+// State is a feature's own state in a graph, found by its type. It starts as the zero value.
+func State[T any](g *Graph) *T {
+	state, ok := g.states[reflect.TypeFor[T]()].(*T)
+	if !ok {
+		state = new(T)
+		g.states[reflect.TypeFor[T]()] = state
+	}
+	return state
+}
+
+// Refresh updates the steps that were changed after they were made, such as a compute set that has gained
+// vertices. A step that is now invalid is an error only if it is part of toRun, which may be nil.
+func (g *Graph) Refresh(toRun *ipu.Program) {
+	if g.Refresher != nil {
+		g.Refresher(toRun)
+	}
+}
+
+// RunPending runs what main has not yet run.
+func (g *Graph) RunPending() {
+	if g.InMain() && !g.Device.Running() {
+		if g.Device.Waiting() != nil {
+			g.Refresh(g.Main)
+		}
+		g.Device.RunMain()
+	}
+}
+
+func (g *Graph) RequireIdle() {
+	if g.Device.Running() {
+		fault.New("a codelet, a host function, a source or a sink cannot make ops or run programs").
+			WithFix("work on the plain values that it is given").Throw()
+	}
+}
+
+// Swap sets a field, and returns what sets it back.
+func Swap[T any](field *T, value T) (restore func()) {
+	old := *field
+	*field = value
+	return func() { *field = old }
+}
+
+// Stage names the steps that are added until the result is called.
+func (g *Graph) Stage(name string) (restore func()) {
+	if g.Origin.Stage == "" && name == g.Origin.Op {
+		name = ""
+	}
+	return Swap(&g.Origin.Stage, ipu.JoinNames(g.Origin.Stage, name))
+}
+
+// Staged makes one stage of an op.
+func (g *Graph) Staged(name string, build func() *Tensor) *Tensor {
+	defer g.Stage(name)()
+	return build()
+}
+
+// Untaped builds steps that get no gradient of their own.
+func (g *Graph) Untaped(build func() *Tensor) *Tensor {
+	defer Swap(&g.OffTape, true)()
+	return build()
+}
+
+// LinearLayout is the default layout of n elements.
+func (g *Graph) LinearLayout(t dtype.Type, n int) *layout.Layout {
+	return g.Linear(t, n, -1, -1, g.Tiles)
+}
+
+// NewTemporary makes storage for a result, which is live only while steps need it.
+func (g *Graph) NewTemporary(t dtype.Type, shape []int, l *layout.Layout, kind string) ipu.View {
+	v := g.AddVariable(g.Origin.Name(), t, l.Len(), ipu.Temporary)
+	g.Place(v, l, kind)
+	if !g.InMain() {
+		g.OpenBody.Temporaries[v] = true
+	}
+	return ipu.ViewOf(v, shape)
+}
+
+// NewResult is a temporary that users may see.
+func (g *Graph) NewResult(t dtype.Type, shape []int, l *layout.Layout, kind string) *Tensor {
+	return g.NewTensor(g.NewTemporary(t, shape, l, kind))
+}
+
+func (g *Graph) NewLinearResult(t dtype.Type, shape []int) *Tensor {
+	return g.NewResult(t, shape, g.LinearLayout(t, g.CheckSize(shape)), "linear")
+}

@@ -1,0 +1,223 @@
+package graph
+
+import (
+	"slices"
+
+	"frepl/core/api"
+	"frepl/core/host"
+	"frepl/internal/fault"
+	"frepl/ipu"
+	"frepl/ipu/dtype"
+	"frepl/ipu/layout"
+)
+
+// Tensor is a view of variables on the device, with its place on the tape.
+type Tensor struct {
+	Graph  *Graph
+	View   ipu.View // of an immediate, only its DType
+	Word   uint32   // an immediate's value: a number that is built into vertices
+	Name   string   // if the user gave one
+	Origin ipu.Origin
+	Token  *CallToken
+	Body   *Body // that it was made in; nil for a variable, which is global
+	holds  []*ipu.Hold
+	Order  int // of making, which the tape replays backwards
+
+	RequiresGrad bool
+	Tape         *TapeEntry
+}
+
+func (g *Graph) NewTensor(view ipu.View) *Tensor {
+	g.tensors++
+	t := &Tensor{Graph: g, View: view, Origin: g.Origin, Token: g.Token(), Body: g.OpenBody, Order: g.tensors}
+	view.EachVariable(func(v *ipu.Variable) {
+		if v.Origin.Call == g.Origin.Call && v.Len == view.Len() {
+			v.Shape = view.Shape
+		}
+		if hold := v.Hold(); hold != nil {
+			t.holds = append(t.holds, hold)
+		}
+	})
+	return t
+}
+
+// Immediate is a number as a scalar of the given type, which must be able to hold it.
+func (g *Graph) Immediate(x float64, t dtype.Type) *Tensor {
+	return &Tensor{Graph: g, View: ipu.View{DType: t}, Word: WordOf(x, t)}
+}
+
+// Number is an immediate for use with t.
+func (t *Tensor) Number(x float64) *Tensor { return t.Graph.Immediate(x, t.DType()) }
+
+func (t *Tensor) IsImmediate() bool { return !t.View.Exists() }
+func (t *Tensor) Shape() []int      { return t.View.Shape }
+func (t *Tensor) DType() dtype.Type { return t.View.DType }
+func (t *Tensor) Rank() int         { return len(t.View.Shape) }
+func (t *Tensor) Len() int          { return t.View.Len() }
+func (t *Tensor) Spec() Spec        { return Spec{t.Shape(), t.DType()} }
+
+// Label is the user's name for t, or else its role.
+func (t *Tensor) Label(role string) string {
+	if t.Name != "" {
+		return t.Name
+	}
+	return role
+}
+
+// Blame points at the line that made t, if that is another line.
+func (t *Tensor) Blame(e *fault.Error) *fault.Error {
+	at := t.Origin.Source
+	switch {
+	case t.IsImmediate() || at.String() == t.Graph.Origin.Source.String():
+		return e
+	case t.Name != "":
+		return e.WithNote("%s was declared at %s", t.Name, at)
+	}
+	return e.WithNote("the %s %s tensor comes from %s at %s", t.DType(), host.FormatShape(t.Shape()), t.Origin.Op, at)
+}
+
+// RequireLive returns t's graph. It fails if a reset or an undo has removed t.
+func (t *Tensor) RequireLive() *Graph { return t.Token.Require("tensor") }
+
+// RequireVisible fails unless steps may use t here.
+func (t *Tensor) RequireVisible() *Graph {
+	if t.IsImmediate() {
+		return t.Graph
+	}
+	t.RequireLive()
+	if t.Body != nil && t.Body.Closed {
+		t.Blame(staysInBody()).Throw()
+	}
+	return t.Graph
+}
+
+func staysInBody() *fault.Error {
+	return fault.New("this tensor was made in the body of a loop, branch or program, and stays there").
+		WithFix("bring it out through forN's carry, by assigning it to a variable, or with fr.output")
+}
+
+// Use readies t for a step. A variable that has no layout gets the linear one.
+func (t *Tensor) Use() *Graph {
+	return t.UseAs("linear", func() *layout.Layout { return t.Graph.LinearLayout(t.DType(), t.Len()) })
+}
+
+// UseAs is use, for an op that has its own idea of a layout.
+func (t *Tensor) UseAs(kind string, preferred func() *layout.Layout) *Graph {
+	g := t.RequireVisible()
+	if t.IsImmediate() {
+		return g
+	}
+	t.View.EachVariable(func(v *ipu.Variable) {
+		switch {
+		case v.Layout() != nil:
+		case v.Class == ipu.Persistent && !v.PartlyMapped():
+			g.Place(v, preferred(), kind)
+		default:
+			unmapped(v).Throw()
+		}
+	})
+	return g
+}
+
+func unmapped(v *ipu.Variable) *fault.Error {
+	how := "is not mapped to tiles"
+	if v.PartlyMapped() {
+		how = "is only partly mapped to tiles"
+	}
+	return fault.New("%s %s", v.Name, how).WithNote("it was declared at %s", v.Origin.Source).
+		WithFix("map all of it with ipu.setTileMapping or ipu.mapLinearly")
+}
+
+// IsLazy reports whether t is a variable whose first use will choose its layout.
+func (t *Tensor) IsLazy() bool {
+	v := t.View.Variable()
+	return v != nil && v.Class == ipu.Persistent && v.Layout() == nil && !v.PartlyMapped()
+}
+
+// RequireWritable fails for constants, and for views that repeat elements.
+func (t *Tensor) RequireWritable() {
+	t.View.EachVariable(func(v *ipu.Variable) {
+		if v.Class == ipu.Constant {
+			t.Blame(fault.New("a constant cannot be written")).
+				WithFix("use a variable: fr.variable(name, {shape, init})").Throw()
+		}
+	})
+	if t.View.Repeats() {
+		t.Blame(fault.New("this view repeats elements, so it cannot be written")).
+			WithFix("write to its source, or to a clone()").Throw()
+	}
+}
+
+// IndexOp is the name of the op behind t[i].
+const IndexOp = "index"
+
+// RequireNoPickedRow fails for a write to t[i] with a tensor index, which would look like a write to t and be lost.
+func (t *Tensor) RequireNoPickedRow() {
+	t.View.EachVariable(func(v *ipu.Variable) {
+		if v.Origin.Op == IndexOp {
+			t.Blame(fault.New("t[i] with a tensor index is a copy of the row, so writing to it would not change t")).
+				WithFix("use fr.dynamicUpdate(t, i, row), or fr.scatterAdd(t, indices, rows)").Throw()
+		}
+	})
+}
+
+// RequireVariable fails unless all of t belongs to variables.
+func (t *Tensor) RequireVariable(fix string) {
+	t.View.EachVariable(func(v *ipu.Variable) {
+		if v.Class != ipu.Persistent && v.Class != ipu.Placed {
+			what := "the result of an op"
+			if v.Class == ipu.Constant {
+				what = "a constant"
+			}
+			t.Blame(fault.New("this is for variables and their views, but the tensor is %s", what)).
+				WithFix("%s", fix).Throw()
+		}
+	})
+}
+
+func property[T any](name, doc string, get func(*Tensor) T) api.Decl {
+	return api.Decl{Name: "Tensor." + name, Doc: doc, Func: get, Property: true, Example: "fr.ones([2, 3])." + name}
+}
+
+func tensorDecls() []api.Decl {
+	return []api.Decl{
+		property("shape", "The size of each dimension.", func(t *Tensor) []int { return slices.Clone(t.Shape()) }),
+		property("dtype", "The element type.", (*Tensor).DType),
+		property("rank", "The number of dimensions.", (*Tensor).Rank),
+		property("numElements", "The number of elements.", (*Tensor).Len),
+		property("name", "A variable's name, or else the scope and op that made the tensor.", (*Tensor).Title),
+		property("spec", "The shape and the dtype.", (*Tensor).Spec),
+		property("requiresGrad", "Whether backward gives it a gradient.", func(t *Tensor) bool {
+			return t.RequiresGrad
+		}),
+		property("valid", "False until a variable has a layout.", func(t *Tensor) bool { return t.View.Mapped() }),
+	}
+}
+
+func (t *Tensor) Title() string { return t.Label(ipu.JoinNames(t.Origin.Scope, t.Origin.Op)) }
+
+// HostArray wraps words of t's type and shape for the host.
+func (t *Tensor) HostArray(words []uint32) *host.Array {
+	return host.FromWords(t.DType(), t.Shape(), words)
+}
+
+func (t *Tensor) Kind() string {
+	v := t.View.Variable()
+	switch {
+	case v == nil || v.Origin.Call != t.Origin.Call || v.Len != t.Len():
+		return "view"
+	case v.Class == ipu.Constant:
+		return "constant"
+	case v.Class == ipu.Temporary:
+		return "result"
+	}
+	return "variable"
+}
+
+// UseForView readies t for a view. As in fructose, that gives a variable without a layout the linear one.
+func (t *Tensor) UseForView() *Graph {
+	if t.IsLazy() {
+		return t.UseAs("linear, for a view", func() *layout.Layout { return t.Graph.LinearLayout(t.DType(), t.Len()) })
+	}
+	return t.RequireVisible()
+}

@@ -1,0 +1,22 @@
+package lower
+
+import (
+	"frepl/ipu"
+	"frepl/ipu/dtype"
+)
+
+// ElementwiseCodeBytes is derived from Poplar's report of a trivial add.
+const ElementwiseCodeBytes = 140
+
+func Codelets(name string, t dtype.Type, codeBytes int) []ipu.Codelet {
+	return []ipu.Codelet{{Name: name, Variant: t.String(), CodeBytes: codeBytes}}
+}
+
+// Code sizes, derived from Poplar's report of a float32 matmul.
+const (
+	AMPCodeBytes    = 860
+	ReduceCodeBytes = 400
+)
+
+// WorkListBytes is one worker's entry in a vertex's list of rows.
+const WorkListBytes = 6

@@ -1,0 +1,73 @@
+package lower
+
+import (
+	"slices"
+
+	"frepl/core/graph"
+	"frepl/core/plan"
+	"frepl/ipu"
+	"frepl/ipu/key"
+	"frepl/ipu/profile"
+)
+
+func Machine(g *graph.Graph) plan.Machine { return plan.Machine{Target: g.Target, Range: g.Tiles} }
+
+// PlanKey names a plan by what it depends on, the allowed tiles included.
+func PlanKey(g *graph.Graph, kind string) key.Key {
+	return key.Of(kind).Int(g.Tiles.Begin, g.Tiles.End)
+}
+
+// HomeTile is where movableKey counts the allowed tiles from.
+func HomeTile(g *graph.Graph) int { return g.Target.Home(g.Tiles) }
+
+// MovableKey is planKey for ipu.MemoFrom, so that layers on different IPUs share their plans.
+func MovableKey(g *graph.Graph, kind string) key.Key {
+	return key.Of(kind).Int(g.Tiles.Begin-HomeTile(g), g.Tiles.End-HomeTile(g))
+}
+
+// CandidatesShown is the chosen plan and its runners-up.
+const CandidatesShown = 6
+
+// PlannedOp is the steps that a planner's choice was lowered to.
+type PlannedOp struct {
+	First, End int // among the graph's steps
+	Describe   func() profile.Plan
+	Tally      func() []ipu.Tally // one run, if data decides it
+}
+
+// NotePlan puts the steps that are added until done is called down to a plan. describe is only called
+// when someone looks, so it may plan again to find the runners-up.
+func NotePlan(g *graph.Graph, describe func() profile.Plan) (done func()) {
+	first := len(g.Steps())
+	return func() {
+		if end := len(g.Steps()); end > first {
+			AddPlannedOp(g, PlannedOp{First: first, End: end, Describe: describe})
+		}
+	}
+}
+
+// PlannedOps lists the graph's planned ops, the oldest first.
+func PlannedOps(g *graph.Graph) []PlannedOp { return *graph.State[[]PlannedOp](g) }
+
+// AddPlannedOp is notePlan, for an op that knows its own steps.
+func AddPlannedOp(g *graph.Graph, op PlannedOp) {
+	ops := graph.State[[]PlannedOp](g)
+	ipu.Set(g.Graph, ops, append(*ops, op))
+}
+
+// StepsOf lists the steps that an op was lowered to.
+func StepsOf(g *graph.Graph, op PlannedOp) []*ipu.Step { return g.Steps()[op.First:op.End] }
+
+// RankCandidates lists the chosen plan, and then the others that differ from it.
+func RankCandidates[P any](chosen P, others []P, describe func(P) profile.Candidate) []profile.Candidate {
+	candidates := []profile.Candidate{describe(chosen)}
+	for _, other := range others {
+		c := describe(other)
+		if !slices.ContainsFunc(candidates, func(known profile.Candidate) bool {
+			return slices.Equal(known.Parts, c.Parts) && known.Serial == c.Serial && known.Note == c.Note
+		}) {
+			candidates = append(candidates, c)
+		}
+	}
+	return candidates[:min(len(candidates), CandidatesShown)]
+}

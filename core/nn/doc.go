@@ -1,0 +1,2 @@
+// Package nn is the layers and losses of neural networks.
+package nn

@@ -1,0 +1,241 @@
+package ops
+
+import (
+	"frepl/core/api"
+	"frepl/core/graph"
+	"frepl/core/lower"
+	"frepl/internal/fault"
+	"frepl/ipu/cycles"
+	"frepl/ipu/dtype"
+	"frepl/ipu/kernel"
+)
+
+// Binary is an arithmetic op of two operands.
+type Binary struct {
+	Codelet string
+	Float   func(dst, a, b []float32)
+	Integer func(a, b int64) int64
+	Rates   cycles.Rates
+}
+
+var (
+	SumRates       = cycles.Floats(3, 2, 3, 4).Integers(7, 1)
+	scalarSumRates = cycles.Floats(2, 2, 2, 4).Integers(6, 1)
+	extremeRates   = cycles.Floats(3, 2, 4, 4).Integers(7, 1)
+
+	Adding      = Binary{"Add", kernel.Add, func(a, b int64) int64 { return a + b }, SumRates}
+	subtracting = Binary{"Sub", kernel.Sub, func(a, b int64) int64 { return a - b }, SumRates}
+	Multiplying = Binary{"Mul", kernel.Mul, func(a, b int64) int64 { return a * b }, SumRates}
+	dividing    = Binary{
+		"Div", kernel.Div, func(a, b int64) int64 { return a / divisor(b) },
+		cycles.Floats(10, 2, 21, 4).Integers(277, 1),
+	}
+)
+
+// wordKernels are for 32-bit integers.
+var wordKernels = map[string]lower.MapKernel{
+	"Add": lower.FloatPairKernel(kernel.AddWords), "Sub": lower.FloatPairKernel(kernel.SubWords),
+}
+
+func divisor(b int64) int64 {
+	if b == 0 {
+		fault.New("an integer was divided by zero").Throw()
+	}
+	return b
+}
+
+func (op Binary) Elementwise(a, b *graph.Tensor, inPlace bool) lower.Elementwise {
+	t, rates, scalar := a.DType(), op.Rates, a.Len() == 1 && !inPlace || b.Len() == 1
+	a.RequireNumeric()
+	if scalar && rates == SumRates {
+		rates = scalarSumRates
+	}
+	e := lower.Elementwise{
+		Name: op.Codelet, Loop: cycles.Binary(rates.For(t), t, inPlace, scalar),
+		Kernel: lower.FloatPairKernel(op.Float), Flops: 1,
+	}
+	if t.IsFloat() {
+		e.Variants = floatVariants[op.Codelet]
+	} else {
+		e.Kernel, e.Flops = lower.IntegerKernel(t, t, op.Integer), 0
+		e.MayFail = op.Codelet == "Div" || op.Codelet == "Rem" || op.Codelet == "Pow"
+		if quick := wordKernels[op.Codelet]; quick != nil && t.Size() == 4 {
+			e.Kernel = quick
+		}
+	}
+	return e
+}
+
+func applyBinary(t *graph.Tensor, op Binary, b *graph.Tensor) *graph.Tensor {
+	return lower.Apply(t.Graph, op.Elementwise(t, b, false), t.DType(), t, b)
+}
+
+func UpdateWith(t *graph.Tensor, op Binary, b *graph.Tensor) {
+	lower.Update(t, op.Elementwise(t, b, true), b)
+}
+
+// binaryOp declares an op of two operands, either of which may be a number.
+func binaryOp(name, operator, doc string, f func(a, b *graph.Tensor) *graph.Tensor) api.Decl {
+	left, right := "fr.constant([1, 2, 3])", "2"
+	if operator == "&" || operator == "|" {
+		left, right = "fr.constant([true, false])", "true"
+	}
+	example := name + "(" + left + ", " + right + ")"
+	if operator != "" {
+		example = left + " " + operator + " " + right
+	}
+	return api.Decl{
+		Name: name, Operator: operator, Params: "a, b", Doc: doc, Example: example,
+		Func: func(g *graph.Graph, a, b graph.Operand) *graph.Tensor { return f(g.ResolvePair(a, b)) },
+	}
+}
+
+func binaryDecls() []api.Decl {
+	methods := api.Methods(
+		binaryOp("fr.add", "+", "The sum, element by element. Operands broadcast as in NumPy.", Add),
+		binaryOp("fr.sub", "-", "The difference, element by element.", Sub),
+		binaryOp("fr.mul", "*", "The product, element by element.", Mul),
+		binaryOp("fr.div", "/",
+			"The quotient, element by element. Integers truncate toward zero, "+
+				"and dividing one by zero is a device error.",
+			Div),
+		binaryOp("fr.rem", "%", "The remainder, which has the sign of the dividend.", Rem),
+		binaryOp("fr.max", "", "The larger of each pair. On a tie both get the whole gradient.", Max),
+		binaryOp("fr.min", "", "The smaller of each pair. On a tie both get the whole gradient.", Min),
+		binaryOp("fr.pow", "**", "Each element to a power, which may be a number or a tensor.", Pow),
+		api.Decl{
+			Name: "fr.clamp", Params: "t, lo, hi", Doc: "Each element, held between two bounds.",
+			Example: "fr.clamp(fr.constant([-2, 0.5, 2]), 0, 1)",
+			Func: func(g *graph.Graph, t *graph.Tensor, lo, hi graph.Operand) *graph.Tensor {
+				_, low := g.ResolvePair(graph.Operand{Tensor: t}, lo)
+				_, high := g.ResolvePair(graph.Operand{Tensor: t}, hi)
+				return Min(Max(t, low), high)
+			},
+		},
+	)
+	return append(methods, []api.Decl{
+		updateOp("+=", Adding),
+		updateOp("-=", subtracting),
+		updateOp("*=", Multiplying),
+		updateOp("/=", dividing),
+	}...)
+}
+
+func Add(t, b *graph.Tensor) *graph.Tensor {
+	return applyBinary(t, Adding, b).Derive(t, graph.PassThrough).Derive(b, graph.PassThrough)
+}
+
+func Sub(t, b *graph.Tensor) *graph.Tensor {
+	return applyBinary(t, subtracting, b).Derive(t, graph.PassThrough).
+		Derive(b, func(up *graph.Tensor) *graph.Tensor { return Neg(SumToShape(up, b.Shape())) })
+}
+
+func Mul(t, b *graph.Tensor) *graph.Tensor {
+	return applyBinary(t, Multiplying, b).
+		Derive(t, func(up *graph.Tensor) *graph.Tensor { return Mul(up, b) }, b).
+		Derive(b, func(up *graph.Tensor) *graph.Tensor { return Mul(up, t) }, t)
+}
+
+// Scale multiplies floats by a number that is not rounded to float16 first.
+func Scale(t *graph.Tensor, by float64) *graph.Tensor {
+	return Mul(t, t.Graph.Immediate(by, dtype.Float32))
+}
+
+func Div(t, b *graph.Tensor) *graph.Tensor {
+	out := applyBinary(t, dividing, b)
+	return out.
+		Derive(t, func(up *graph.Tensor) *graph.Tensor { return Div(up, b) }, b).
+		Derive(b, func(up *graph.Tensor) *graph.Tensor {
+			return Neg(Div(SumToShape(Mul(up, out), b.Shape()), b))
+		}, out, b)
+}
+
+func Rem(t, b *graph.Tensor) *graph.Tensor {
+	out := applyBinary(t, Binary{
+		"Rem", kernel.Rem, func(a, b int64) int64 { return a % divisor(b) },
+		cycles.Floats(133, 2, 300, 4).Integers(292, 1),
+	}, b)
+	return out.Derive(t, graph.PassThrough).
+		Derive(b, func(up *graph.Tensor) *graph.Tensor { return Mul(up, Div(Sub(out, t), b)) }, out, t, b)
+}
+
+func Max(t, b *graph.Tensor) *graph.Tensor {
+	return applyBinary(t, Binary{"Max", kernel.Max, func(a, b int64) int64 { return max(a, b) }, extremeRates}, b).
+		Derive(t, func(up *graph.Tensor) *graph.Tensor { return KeepIfAtLeast(up, t, b) }, t, b).
+		Derive(b, func(up *graph.Tensor) *graph.Tensor { return KeepIfAtLeast(up, b, t) }, t, b)
+}
+
+func Min(t, b *graph.Tensor) *graph.Tensor {
+	return applyBinary(t, Binary{"Min", kernel.Min, func(a, b int64) int64 { return min(a, b) }, extremeRates}, b).
+		Derive(t, func(up *graph.Tensor) *graph.Tensor { return KeepIfAtLeast(up, b, t) }, t, b).
+		Derive(b, func(up *graph.Tensor) *graph.Tensor { return KeepIfAtLeast(up, t, b) }, t, b)
+}
+
+// KeepIfAtLeast is t where a ≥ b, and 0 elsewhere.
+func KeepIfAtLeast(t, a, b *graph.Tensor) *graph.Tensor {
+	return lower.Apply(t.Graph, lower.Elementwise{
+		Name: "KeepIfAtLeast", Kernel: lower.FloatTripleKernel(kernel.KeepIfAtLeast), Exact: true,
+		// guessed: a compare and a mask
+		Loop: cycles.Binary(cycles.Floats(5, 2, 5, 4).For(t.DType()), t.DType(), false, false),
+	}, t.DType(), t, a, b)
+}
+
+func Pow(t, exponent *graph.Tensor) *graph.Tensor {
+	if exponent.IsImmediate() && t.DType().Number(exponent.Word) == 2 {
+		return Square(t)
+	}
+	power := Binary{"Pow", kernel.Pow, integerPower, cycles.Floats(312, 1, 325, 1).Integers(32, 1)}
+	if t.DType() == dtype.Float16 {
+		power.Float = kernel.FinitePow
+	}
+	out := applyBinary(t, power, exponent)
+	return out.
+		Derive(t, func(up *graph.Tensor) *graph.Tensor {
+			// A power of 0 has the gradient 0, even where x⁻¹ is infinite.
+			if !exponent.IsImmediate() {
+				return Mul(Mul(up, exponent),
+					applyBinary(t, power, Sub(exponent, AsType(Ne(exponent, exponent.Number(0)), t.DType()))))
+			}
+			n := t.DType().Number(exponent.Word)
+			return Scale(Mul(up,
+				applyBinary(t, power, t.Graph.Immediate(n-float64(lower.OneIf(n != 0)), dtype.Float32))), n)
+		}, t, exponent).
+		Derive(exponent, func(up *graph.Tensor) *graph.Tensor {
+			base := t
+			if t.IsImmediate() {
+				base = Full(t.Graph, nil, t)
+			}
+			return Mul(Mul(up, out), Log(Select(Eq(base, base.Number(0)), base.Number(1), base)))
+		}, t, out)
+}
+
+func integerPower(base, exponent int64) int64 {
+	if exponent < 0 {
+		fault.New("an integer cannot be raised to the negative power %d", exponent).
+			WithFix(`convert it with astype("float32")`).Throw()
+	}
+	result := int64(1)
+	for ; exponent > 0; base, exponent = base*base, exponent/2 {
+		if exponent%2 == 1 {
+			result *= base
+		}
+	}
+	return result
+}
+
+func updateOp(operator string, op Binary) api.Decl {
+	return api.Decl{Operator: operator, Params: "v, x", Func: func(t *graph.Tensor, x graph.Operand) {
+		_, b := t.RequireVisible().ResolvePair(graph.Operand{Tensor: t}, x)
+		t.RequireNoPickedRow()
+		t.RequireVariable("write v = v " + operator[:1] + " x, which makes a new tensor")
+		UpdateWith(t, op, b)
+	}}
+}
+
+// floatVariants has those of the ops that are cheap enough for them to matter, by codelet.
+var floatVariants = map[string]lower.Variants{
+	"Add": {Streaming: lower.FloatPairKernel(kernel.AddStreaming), WithScalar: kernel.AddScalar},
+	"Sub": {Streaming: lower.FloatPairKernel(kernel.SubStreaming), WithScalar: kernel.SubScalar},
+	"Mul": {Streaming: lower.FloatPairKernel(kernel.MulStreaming), WithScalar: kernel.MulScalar},
+	"Div": {Streaming: nil, WithScalar: kernel.DivScalar},
+}

@@ -1,0 +1,124 @@
+package ops
+
+import (
+	"frepl/core/api"
+	"frepl/core/graph"
+	"frepl/core/lower"
+	"frepl/ipu/cycles"
+	"frepl/ipu/dtype"
+	"frepl/ipu/kernel"
+)
+
+// comparison is an op that gives a bool for each pair of numbers.
+type comparison struct {
+	codelet string
+	float   func(dst []uint32, a, b []float32)
+	integer func(a, b int64) bool
+	rates   cycles.Rates
+}
+
+func applyComparison(t *graph.Tensor, c comparison, b *graph.Tensor) *graph.Tensor {
+	e := lower.Elementwise{
+		Name: c.codelet, Loop: cycles.Binary(c.rates.For(t.DType()), t.DType(), false, t.Len() == 1 || b.Len() == 1),
+	}
+	if t.DType().IsFloat() {
+		e.Kernel = func(out, in [][]uint32, _ lower.Position) {
+			c.float(out[0], kernel.Floats(in[0]), kernel.Floats(in[1]))
+		}
+	} else {
+		e.Kernel = lower.IntegerKernel(t.DType(), dtype.Bool, func(a, b int64) int64 {
+			return lower.OneIf(c.integer(a, b))
+		})
+	}
+	return lower.Apply(t.Graph, e, dtype.Bool, t, b)
+}
+
+func reversed(compare func(dst []uint32, a, b []float32)) func(dst []uint32, a, b []float32) {
+	return func(dst []uint32, a, b []float32) { compare(dst, b, a) }
+}
+
+var (
+	strictRates  = cycles.Floats(14, 4, 9, 4).Integers(22, 4)
+	orEqualRates = strictRates.Integers(26, 4)
+)
+
+func logicDecls() []api.Decl {
+	return api.Methods(
+		binaryOp("fr.lt", "<", "Whether a < b, element by element.", Lt),
+		binaryOp("fr.le", "<=", "Whether a ≤ b, element by element.", Le),
+		binaryOp("fr.gt", ">", "Whether a > b, element by element.", Gt),
+		binaryOp("fr.ge", ">=", "Whether a ≥ b, element by element.", Ge),
+		binaryOp("fr.eq", "", "Whether a = b, element by element.", Eq),
+		binaryOp("fr.ne", "", "Whether a ≠ b, element by element.", Ne),
+		binaryOp("fr.and", "&", "Whether both bools hold, element by element.", And),
+		binaryOp("fr.or", "|", "Whether either bool holds, element by element.", Or),
+		api.Decl{
+			Name: "fr.select", Params: "cond, a, b", Doc: "a where the condition holds, and b elsewhere.",
+			Example: "fr.select(fr.constant([true, false]), 1, -1)",
+			Func: func(cond *graph.Tensor, a, b graph.Operand) *graph.Tensor {
+				x, y := cond.RequireVisible().ResolvePair(a, b)
+				return Select(cond, x, y)
+			},
+		},
+	)
+}
+
+func Lt(t, b *graph.Tensor) *graph.Tensor {
+	return applyComparison(t, comparison{"Less", kernel.Less, func(a, b int64) bool { return a < b }, strictRates}, b)
+}
+
+func Le(t, b *graph.Tensor) *graph.Tensor {
+	return applyComparison(t, comparison{
+		"LessEqual", kernel.LessEqual, func(a, b int64) bool { return a <= b }, orEqualRates,
+	}, b)
+}
+
+func Gt(t, b *graph.Tensor) *graph.Tensor {
+	return applyComparison(t, comparison{
+		"Greater", reversed(kernel.Less), func(a, b int64) bool { return a > b }, strictRates,
+	}, b)
+}
+
+func Ge(t, b *graph.Tensor) *graph.Tensor {
+	return applyComparison(t, comparison{
+		"GreaterEqual", reversed(kernel.LessEqual), func(a, b int64) bool { return a >= b }, orEqualRates,
+	}, b)
+}
+
+func Eq(t, b *graph.Tensor) *graph.Tensor {
+	return applyComparison(t, comparison{"Equal", kernel.Equal, func(a, b int64) bool {
+		return a == b
+	}, strictRates}, b)
+}
+
+func Ne(t, b *graph.Tensor) *graph.Tensor {
+	return applyComparison(t, comparison{
+		"NotEqual", kernel.NotEqual, func(a, b int64) bool { return a != b },
+		cycles.Floats(20, 4, 11, 4).Integers(22, 4),
+	}, b)
+}
+
+func applyLogical(t, b *graph.Tensor, name string, holds func(a, b int64) bool) *graph.Tensor {
+	t.RequireBool("an operand")
+	return applyComparison(t, comparison{codelet: name, integer: holds, rates: cycles.Uniform(5, 4)}, b)
+}
+
+func And(t, b *graph.Tensor) *graph.Tensor {
+	return applyLogical(t, b, "And", func(a, b int64) bool { return a&b != 0 })
+}
+
+func Or(t, b *graph.Tensor) *graph.Tensor {
+	return applyLogical(t, b, "Or", func(a, b int64) bool { return a|b != 0 })
+}
+
+func Select(t, a, b *graph.Tensor) *graph.Tensor {
+	t.RequireBool("the condition")
+	out := lower.Apply(t.Graph, lower.Elementwise{
+		Name: "Select", Exact: true,
+		Loop:   cycles.Binary(cycles.Rate{Cycles: 5, Elements: 1}, a.DType(), false, false), // guessed: no vector form
+		Kernel: func(out, in [][]uint32, _ lower.Position) { kernel.Select(out[0], in[0], in[1], in[2]) },
+	}, a.DType(), t, a, b)
+	return out.
+		Derive(a, func(up *graph.Tensor) *graph.Tensor { return Select(t, up, up.Number(0)) }, t).
+		Derive(b, func(up *graph.Tensor) *graph.Tensor { return Select(t, up.Number(0), up) }, t)
+}

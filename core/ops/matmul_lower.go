@@ -1,0 +1,185 @@
+package ops
+
+import (
+	"fmt"
+	"slices"
+
+	"frepl/core/graph"
+	"frepl/core/plan"
+	"frepl/ipu"
+	"frepl/ipu/dtype"
+	"frepl/ipu/kernel"
+	"frepl/ipu/key"
+	"frepl/ipu/layout"
+)
+
+// matMulLowering is a plan with what all its uses share.
+type matMulLowering struct {
+	*plan.MatMul
+	key    key.Key
+	cuts   plan.Cuts
+	spread plan.Spread
+	result *layout.Layout
+	slices []matMulSlice
+}
+
+// matMulSlice is one box of the result, which all the tiles make together.
+type matMulSlice struct {
+	g, m, n  []part
+	sizes    key.Key // of the parts. Slices that agree differ only in where their operands lie
+	partials *layout.Layout
+}
+
+// part is what one of the tiles that split a dimension takes of it. It is never empty.
+type part struct{ index, begin, end int }
+
+func (p part) len() int { return p.end - p.begin }
+
+// resultBlock is a block of the result. Each of the tiles that split K has partials for all of it.
+type resultBlock struct{ g, m, n part }
+
+func (b resultBlock) len() int { return b.g.len() * b.m.len() * b.n.len() }
+
+func (s *matMulSlice) blocks() int { return len(s.g) * len(s.m) * len(s.n) }
+
+func (s *matMulSlice) block(i int) resultBlock {
+	return resultBlock{s.g[i/len(s.n)/len(s.m)], s.m[i/len(s.n)%len(s.m)], s.n[i%len(s.n)]}
+}
+
+// box is all the blocks together.
+func (s *matMulSlice) box() resultBlock {
+	all := func(parts []part) part { return part{begin: parts[0].begin, end: parts[len(parts)-1].end} }
+	return resultBlock{all(s.g), all(s.m), all(s.n)}
+}
+
+// before counts the elements of the blocks before b.
+func (s *matMulSlice) before(b resultBlock) int {
+	box := s.box()
+	inRow := (b.m.begin-box.m.begin)*box.n.len() + b.m.len()*(b.n.begin-box.n.begin)
+	return (b.g.begin-box.g.begin)*box.m.len()*box.n.len() + b.g.len()*inRow
+}
+
+func boxOf(v ipu.View, g, rows, cols part) ipu.View {
+	return v.Box(g.begin, g.end, rows.begin, rows.end, cols.begin, cols.end)
+}
+
+// partsOfSlices groups a dimension's cuts by slice, and leaves out the slices that get nothing.
+func partsOfSlices(cuts []int, tiles int) (all [][]part) {
+	for ; len(cuts) > 1; cuts = cuts[tiles:] {
+		var parts []part
+		for i := range tiles {
+			if cuts[i] < cuts[i+1] {
+				parts = append(parts, part{i, cuts[i], cuts[i+1]})
+			}
+		}
+		if parts != nil {
+			all = append(all, parts)
+		}
+	}
+	return all
+}
+
+func newMatMulLowering(k key.Key, p *plan.MatMul) *matMulLowering {
+	l := &matMulLowering{MatMul: p, key: k, cuts: p.Cuts(), spread: p.ResultSpread(), result: p.ResultLayout()}
+	alongM := partsOfSlices(l.cuts.M, p.Tiles.M)
+	alongN := partsOfSlices(l.cuts.N, p.Tiles.N)
+	partials := map[key.Key]*layout.Layout{}
+	for _, g := range partsOfSlices(l.cuts.G, p.Tiles.G) {
+		for _, m := range alongM {
+			for _, n := range alongN {
+				s := matMulSlice{g: g, m: m, n: n, sizes: k}
+				for _, part := range slices.Concat(g, m, n) {
+					s.sizes = s.sizes.Int(part.index, part.len())
+				}
+				s.sizes = s.sizes.Int(len(g), len(m))
+				if partials[s.sizes] == nil && l.Reduces() {
+					partials[s.sizes] = l.partialsLayout(&s)
+				}
+				s.partials = partials[s.sizes]
+				l.slices = append(l.slices, s)
+			}
+		}
+	}
+	return l
+}
+
+// partialsLayout has the blocks in order, and for each the partials of the tiles that split K.
+func (l *matMulLowering) partialsLayout(s *matMulSlice) *layout.Layout {
+	return layout.Build(l.Tiles.K*s.box().len(), func(emit func(tile, count int)) {
+		for i := range s.blocks() {
+			for b, k := s.block(i), 0; k < l.Tiles.K; k++ {
+				emit(l.tile(b, k), b.len())
+			}
+		}
+	})
+}
+
+func (l *matMulLowering) tile(b resultBlock, k int) int {
+	return l.Tile(b.g.index, b.m.index, k, b.n.index)
+}
+
+// Moved is the same lowering, so many tiles further on.
+func (l *matMulLowering) Moved(by int) *matMulLowering {
+	moved := *l
+	moved.MatMul = new(*l.MatMul)
+	moved.result = l.result.Moved(by)
+	moved.slices = slices.Clone(l.slices)
+	moved.Range = l.Range.Moved(by)
+	for i, s := range l.slices {
+		if s.partials != nil {
+			moved.slices[i].partials = s.partials.Moved(by)
+		}
+	}
+	return &moved
+}
+
+// emit adds the steps of a · b, all three seen as [G, rows, columns].
+func (l *matMulLowering) emit(g *graph.Graph, a, b, out ipu.View) {
+	since, inSeries := g.LastVariable(), len(l.slices) > 1 || l.Series.K > 1
+	var steps []*ipu.Program
+	add := func(stage string, cs *ipu.ComputeSet) {
+		defer g.Stage(stage)()
+		cs.Mode = g.Mode
+		steps = append(steps, g.Execute(cs))
+	}
+	if len(l.slices) > 1 {
+		// No step writes all of the result, so its life must be started.
+		steps = append(steps, g.WriteUndef(out))
+	}
+	for i, slice := range l.slices {
+		all := slice.box()
+		box := boxOf(out, all.g, all.m, all.n)
+		partials := box
+		if l.Reduces() {
+			restore := g.Stage("partials")
+			partials = g.NewTemporary(l.Partials, []int{slice.partials.Len()}, slice.partials, "matMul partials")
+			restore()
+		}
+		for j := range l.Series.K {
+			name := "multiply"
+			if inSeries {
+				name = fmt.Sprintf("multiply %d of %d", i*l.Series.K+j+1, len(l.slices)*l.Series.K)
+			}
+			add(name, (&multiplyStep{l, &l.slices[i], i, j, a, b, out, partials}).computeSet())
+		}
+		if l.Reduces() {
+			add("reduce", (&partialsStep{l, &l.slices[i], partials, out}).computeSet(box, i > 0))
+		}
+	}
+	halfPartials, nanOnOverflow := l.Partials == dtype.Float16, g.Mode.NaNOnOverflow
+	g.Emit(g.Group(steps, since, func(f *ipu.Frame) {
+		product := kernel.Product{
+			Batch: l.G, M: l.M, K: l.K, N: l.N, A: matrixOf(f.Read(a)), B: matrixOf(f.Read(b)),
+			Slabs: l.cuts.Slabs, HalfPartials: halfPartials, NaNOnOverflow: nanOnOverflow,
+		}
+		product.C = kernel.Floats(f.Output(out))
+		kernel.MatMul(f.Pool(), &product)
+	}))
+}
+
+func matrixOf(s kernel.Strided) kernel.Matrix {
+	return kernel.Matrix{
+		Data: kernel.Floats(s.Data[s.Offset:]), BatchStride: s.Strides[0], RowStride: s.Strides[1],
+		ColStride: s.Strides[2],
+	}
+}

@@ -1,0 +1,80 @@
+package ops
+
+import (
+	"math"
+
+	"frepl/core/graph"
+	"frepl/core/plan"
+	"frepl/ipu"
+	"frepl/ipu/kernel"
+	"frepl/ipu/key"
+)
+
+// run reduces runs of rows. Runs of single elements are added in SIMD lanes, and all others row after row.
+func (r Reduction) run(pool *kernel.Pool, to, from []uint32, cuts []int, width int, inLanes bool) {
+	switch {
+	case !r.To.IsFloat():
+		r.runIntegers(to, from, cuts, width)
+	case inLanes:
+		kernel.Reduce(pool, r.Op, kernel.Floats(to), kernel.Floats(from), cuts, width)
+	default:
+		kernel.ReduceRows(pool, r.Op, kernel.Floats(to), kernel.Floats(from), cuts, width)
+	}
+	r.divide(to)
+}
+
+func (r Reduction) divide(totals []uint32) {
+	if r.Divisor != 0 {
+		for i, x := range kernel.Floats(totals) {
+			totals[i] = math.Float32bits(x / float32(r.Divisor))
+		}
+	}
+}
+
+func (r Reduction) runIntegers(to, from []uint32, cuts []int, width int) {
+	for j := range len(cuts) - 1 {
+		total := to[j*width:][:width]
+		copy(total, from[cuts[j]*width:])
+		for row := cuts[j] + 1; row < cuts[j+1]; row++ {
+			for i, word := range from[row*width:][:width] {
+				if r.Op == kernel.Sum {
+					total[i] = r.To.Wrap(total[i] + word)
+				} else if (r.To.Number(word) > r.To.Number(total[i])) == (r.Op == kernel.Maximum) {
+					total[i] = word
+				}
+			}
+		}
+	}
+}
+
+// emitStages adds a reduction's steps. The host takes those of floats as one tree, and stores no partials.
+func (r Reduction) emitStages(
+	g *graph.Graph, steps []*ipu.Program, since int, k key.Key, stages []plan.Stage, in, out ipu.View, width int,
+) {
+	if !r.To.IsFloat() {
+		for _, step := range steps {
+			g.Emit(step)
+		}
+		return
+	}
+	tree := ipu.Memo(g.Graph, k.Text("tree").Int(int(r.Op)), func() *kernel.Tree {
+		cuts := make([][]int, len(stages))
+		for i, stage := range stages {
+			cuts[i] = stage.Cuts
+		}
+		return kernel.NewTree(r.Op, cuts, width)
+	})
+	whole := func(f *ipu.Frame) {
+		values := f.Floats(in)
+		totals := f.Output(out)
+		tree.Reduce(f.Pool(), kernel.Floats(totals), values, 0)
+		r.divide(totals)
+	}
+	g.Emit(g.GroupPiecewise(steps, since, whole, &ipu.Piecewise{
+		Units: out.Len() / width, In: []ipu.Operand{{View: in}}, Out: []ipu.View{out},
+		Run: func(p *ipu.Piece) {
+			tree.Reduce(nil, kernel.Floats(p.Out[0]), kernel.Floats(p.In[0]), p.Begin)
+			r.divide(p.Out[0])
+		},
+	}))
+}

@@ -1,0 +1,190 @@
+package program
+
+import (
+	"fmt"
+	"slices"
+
+	"frepl/core/api"
+	"frepl/core/graph"
+	"frepl/core/host"
+	"frepl/internal/fault"
+	"frepl/ipu"
+)
+
+type RunOptions struct {
+	Typed bool `json:"typed"`
+}
+
+type (
+	runInputs  = api.Entries[host.Data]
+	runOutputs = api.Entries[host.Value]
+)
+
+const doublingExample = `fr.output("y", fr.input("x", {shape: []}) * 2)`
+
+func runDecls() []api.Decl {
+	return []api.Decl{
+		{
+			Name: "fr.run", Params: "inputs?, options?", Func: RunMain, Example: doublingExample + "; fr.run({x: 21})",
+			Doc: "One pass: queues the inputs, and runs main to its end, from where it waits or else from the top. " +
+				"It returns the last value that each output stream got; as flat typed arrays if `typed`.",
+		},
+		{
+			Name: "Program.run", Params: "inputs?, options?", Func: (*Program).run,
+			Example: "fr.program(() => " + doublingExample + ").run({x: 21})",
+			Doc:     "Runs the program without growing the graph, and returns as fr.run does.",
+		},
+	}
+}
+
+// beginRun checks that a run can start, and queues its inputs, all or none.
+func beginRun(g *graph.Graph, p *ipu.Program, inputs runInputs) []*stream {
+	g.RequireIdle()
+	if !g.InMain() {
+		fault.New("a program cannot be run while a body is being recorded").
+			WithFix("use fr.emit(p) to make it part of the body").Throw()
+	}
+	g.Refresh(p)
+	fed, items := make([]*stream, len(inputs)), make([]item, len(inputs))
+	for i, input := range inputs {
+		fed[i] = knownStream(g, input.Key)
+		if !fed[i].declared {
+			fault.New("nothing reads the stream %q", input.Key).Throw()
+		}
+		fed[i].requireInput()
+		items[i] = fed[i].item(input.Value)
+	}
+	for i, s := range fed {
+		s.enqueue(items[i])
+	}
+	return fed
+}
+
+// forgetOutputs starts a run's outputs afresh, dropping the values left from earlier runs.
+func forgetOutputs(g *graph.Graph, forget func(*stream)) {
+	for _, s := range streamsOf(g).all {
+		if s.output {
+			s.saveForUndo()
+			s.written = nil
+			s.standIns.take()
+			forget(s)
+		}
+	}
+}
+
+func collectOutputs(g *graph.Graph, last func(*stream) item, o RunOptions) runOutputs {
+	var outputs runOutputs
+	for _, s := range streamsOf(g).all {
+		if s.output && last(s) != nil {
+			outputs = append(outputs, api.Entry[host.Value]{Key: s.name, Value: s.value(last(s), o.Typed)})
+		} else if s.standIns.total() > 0 {
+			outputs = append(outputs, api.Entry[host.Value]{Key: s.name, Value: s.value(s.zeros(), o.Typed)})
+		}
+	}
+	return outputs
+}
+
+func requireFinished(g *graph.Graph, waiting *ipu.Program) {
+	if waiting == nil {
+		return
+	}
+	dry := fault.New("the stream %q ran dry", waiting.Label).WithNote("it is read at %s", waiting.Origin.Source)
+	for _, s := range streamsOf(g).all {
+		if !s.declared && (len(s.early) > 0 || s.endpoint != nil) {
+			dry = dry.WithNote("%q was fed or connected, but no stream has that name", s.name)
+		}
+	}
+	dry.WithFix("give it an item for each read, as in run({%[1]q: …}), or a source with fr.connect(%[1]q, …)",
+		waiting.Label).Throw()
+}
+
+func RunMain(g *graph.Graph, inputs runInputs, o RunOptions) runOutputs {
+	if outputs, finished := pausedOutputs(g); finished {
+		return outputs
+	}
+	beginRun(g, g.Main, inputs)
+	if g.Device.Waiting() == nil {
+		forgetOutputs(g, func(s *stream) { s.lastInMain = nil })
+		g.Device.Rewind()
+	} else if streamsOf(g).programRan {
+		forgetOutputs(g, func(*stream) {})
+	}
+	streamsOf(g).programRan = false
+	defer graph.Swap(&streamsOf(g).inPass, true)()
+	outputs := func() runOutputs { return collectOutputs(g, func(s *stream) item { return s.lastInMain }, o) }
+	if pauses(g, g.Main, outputs) {
+		return nil
+	}
+	g.Device.RunMain()
+	requireFinished(g, g.Device.Waiting())
+	return outputs()
+}
+
+func (p *Program) run(inputs runInputs, o RunOptions) runOutputs {
+	g := p.Token.Require("program")
+	if p.Root == g.Main {
+		return RunMain(g, inputs, o)
+	}
+	requireNoPause(g)
+	requireOpen(p.home)
+	requireNotPending(g, p.Root)
+	fed, finished := beginRun(g, p.Root, inputs), false
+	defer func() {
+		// What a failed run did not read must not turn up in the next one.
+		for _, s := range fed {
+			if n := len(s.queue); !finished && n > 0 && (s.taken == nil || slices.Max(s.taken) < n) {
+				s.queue = slices.Clip(s.queue[:n-1])
+			}
+		}
+	}()
+	g.RecordRun(p.Root)
+	for _, v := range p.written() {
+		g.NoteWrite(v)
+	}
+	forgetOutputs(g, func(s *stream) { s.lastInRun = nil })
+	streamsOf(g).programRan = true
+	defer graph.Swap(&streamsOf(g).inPass, true)()
+	defer graph.Swap(&streamsOf(g).inProgram, true)()
+	outputs := func() runOutputs { return collectOutputs(g, func(s *stream) item { return s.lastInRun }, o) }
+	finished = pauses(g, p.Root, outputs)
+	if finished {
+		return nil
+	}
+	requireFinished(g, g.Device.Run(p.Root))
+	finished = true
+	return outputs()
+}
+
+// requireNotPending stops a program from reading a result that main, which waits, has yet to make.
+func requireNotPending(g *graph.Graph, p *ipu.Program) {
+	read := g.Device.Waiting()
+	if read == nil || g.Session.NoRun {
+		return
+	}
+	g.Refresh(p)
+	written := map[*ipu.Variable]bool{}
+	p.EachUse(func(u ipu.Use) {
+		if v := u.Variable; g.Device.Pending(v) && !written[v] {
+			if u.Read {
+				graph.PendingError(fmt.Sprintf("the program uses the result of %s at %s, which",
+					v.Origin.Op, v.Origin.Source), read).Throw()
+			}
+			written[v] = true
+		}
+	})
+}
+
+// written lists the variables from outside the program that it changes.
+func (p *Program) written() []*ipu.Variable {
+	if p.writesOf != p.Root {
+		seen := map[*ipu.Variable]bool{}
+		p.writesOf, p.writes = p.Root, nil
+		p.Root.EachUse(func(u ipu.Use) {
+			// A body's own results have the version 0, as nothing outside has ever seen them written.
+			if v := u.Variable; u.Write && !seen[v] && (v.Class != ipu.Temporary || v.Version > 0) {
+				seen[v], p.writes = true, append(p.writes, v)
+			}
+		})
+	}
+	return p.writes
+}

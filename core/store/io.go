@@ -1,0 +1,138 @@
+package store
+
+import (
+	"errors"
+	"io"
+	"os"
+
+	"frepl/core/api"
+	"frepl/core/files"
+	"frepl/core/graph"
+	"frepl/core/host"
+	"frepl/internal/fault"
+	"frepl/ipu/dtype"
+)
+
+// savable is one array to save.
+type savable struct {
+	api.Union
+	Tensor *graph.Tensor
+	Data   *host.Data
+}
+
+type savables struct {
+	api.Union
+	Tensor *graph.Tensor
+	Data   *host.Data
+	Named  api.Entries[savable]
+}
+
+type loaded struct {
+	api.Union
+	Array *host.Array
+	Named api.Entries[*host.Array]
+}
+
+func ioDecls() []api.Decl {
+	return []api.Decl{
+		{
+			Name: "fr.io.load", Params: "path, options?", Func: loadFile,
+			Example: `fr.io.writeText("t.csv", "a,b\n1,2\n"); fr.io.load("t.csv").toArray()`,
+			Doc: "Reads a file by its extension: .csv, .tsv and .npy give a host array; " +
+				".npz and .safetensors give {name: hostArray}. The options are for tables.",
+		},
+		{
+			Name: "fr.io.save", Params: "path, value", Func: saveFile,
+			Example: `fr.io.save("w.npz", {w: fr.ones([2])})`,
+			Doc: "Writes a tensor or a host array, or an object of them, in the format of the extension, " +
+				"whole or not at all.",
+		},
+		{
+			Name: "fr.io.readText", Params: "path", Doc: "A file's text.",
+			Example: `fr.io.writeText("a.txt", "hello"); fr.io.readText("a.txt")`,
+			Func: func(g *graph.Graph, path string) string {
+				requireRoomFor(g, path)
+				text, err := files.ReadText(path)
+				fault.Check(err)
+				if warning := files.Garbled(path, 1, text); warning != "" {
+					g.Session.Warn(warning)
+				}
+				return text
+			},
+		},
+		{
+			Name: "fr.io.readBytes", Params: "path", Doc: "A file's bytes, as a Uint8Array.",
+			Example: `fr.io.writeText("a.txt", "hello"); fr.io.readBytes("a.txt")`,
+			Func: func(g *graph.Graph, path string) host.Value {
+				requireRoomFor(g, path)
+				bytes, err := os.ReadFile(path)
+				fault.Check(err)
+				return host.Value{
+					Array: &host.Array{Shape: []int{len(bytes)}, DType: dtype.Uint8, Bytes: bytes}, Typed: true,
+				}
+			},
+		},
+		{
+			Name: "fr.io.writeText", Params: "path, text", Doc: "Writes text as UTF-8, whole or not at all.",
+			Example: `fr.io.writeText("a.txt", "hello")`,
+			Func: func(g *graph.Graph, path, text string) {
+				fault.Check(g.Session.WriteFile(path, func(w io.Writer) error {
+					_, err := io.WriteString(w, text)
+					return err
+				}))
+			},
+		},
+	}
+}
+
+// requireRoomFor refuses a file that is too large to read whole, or that may have no end.
+func requireRoomFor(g *graph.Graph, path string) {
+	info, err := os.Stat(path)
+	if err != nil {
+		fault.New("cannot read %s: %v", path, errors.Unwrap(err)).
+			WithNote("paths are relative to the working directory").Throw()
+	}
+	if info.Mode()&os.ModeDevice != 0 {
+		fault.New("%s is a device, not a file", path).Throw()
+	}
+	if info.Size() > int64(g.Session.MaxMemory) {
+		fault.New("%s has %d bytes, which is past the limit of %d", path, info.Size(), g.Session.MaxMemory).
+			WithFix("raise --max-memory").Throw()
+	}
+}
+
+func loadFile(g *graph.Graph, path string, o files.Options) loaded {
+	contents, err := files.Load(path, o, g.Session.MaxMemory)
+	fault.Check(err)
+	if contents.Array != nil {
+		return loaded{Array: contents.Array}
+	}
+	named := api.Entries[*host.Array]{}
+	for _, array := range contents.Arrays {
+		named = append(named, api.Entry[*host.Array]{Key: array.Name, Value: array.Array})
+	}
+	return loaded{Named: named}
+}
+
+func (s savable) array() *host.Array {
+	switch {
+	case s.Tensor != nil:
+		return s.Tensor.HostArray(s.Tensor.Load(graph.ReplicaOption{}))
+	case s.Data.Array != nil:
+		return s.Data.Array
+	}
+	return host.FromWords(graph.DataDType(*s.Data), s.Data.Shape, graph.WordsOf(*s.Data, graph.DataDType(*s.Data)))
+}
+
+func saveFile(g *graph.Graph, path string, value savables) {
+	var contents files.Contents
+	if value.Tensor != nil || value.Data != nil {
+		contents.Array = savable{Tensor: value.Tensor, Data: value.Data}.array()
+	}
+	for _, entry := range value.Named {
+		contents.Arrays = append(contents.Arrays, files.Named{Name: entry.Key, Array: entry.Value.array()})
+	}
+	content, err := files.Encoder(path, contents)
+	fault.Check(err)
+	fault.Check(g.Session.WriteFile(path, content))
+}
