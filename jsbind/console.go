@@ -37,7 +37,7 @@ func (r *Runtime) style() inspect.Style {
 // brief is one line for each of our own objects.
 func (r *Runtime) brief(o *goja.Object, _ int) (string, bool) {
 	if own := instanceOf(o); own != nil {
-		return own.summary(), true
+		return inspect.Harmless(own.summary()), true
 	}
 	if n := namespaceOf(o); n != nil {
 		return fmt.Sprintf("[%s: %s]", n.path, strings.Join(n.order, " ")), true

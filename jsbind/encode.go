@@ -12,6 +12,7 @@ import (
 
 	"frepl/core/api"
 	"frepl/core/host"
+	"frepl/internal/fault"
 	"frepl/ipu/dtype"
 )
 
@@ -133,7 +134,18 @@ func (r *Runtime) encodeMap(v reflect.Value) goja.Value {
 func (r *Runtime) encodeEntries(v reflect.Value) goja.Value {
 	object := r.vm.NewObject()
 	for i := range v.Len() {
-		put(object, v.Index(i).Field(0).String(), r.encode(v.Index(i).Field(1)))
+		entry := v.Index(i)
+		key := entry.Field(0).String()
+		refusal, refused := entry.Field(2).Interface().(error)
+		if !refused {
+			put(object, key, r.encode(entry.Field(1)))
+			continue
+		}
+		refuse := r.vm.ToValue(func(goja.FunctionCall) goja.Value {
+			r.throw(fault.New("%v", refusal))
+			return nil
+		})
+		must(object.DefineAccessorProperty(key, refuse, nil, goja.FLAG_TRUE, goja.FLAG_FALSE))
 	}
 	return object
 }

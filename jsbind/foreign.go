@@ -25,6 +25,7 @@ var foreignGlobals = counterparts{
 	{"True False None", "JavaScript has true, false and null"},
 	{"process", "fr.args holds the arguments, and an uncaught error ends a script with status 1"},
 	{"fs open Buffer TextEncoder TextDecoder", "fr.io reads and writes files"},
+	{"Intl", "toLocaleString and localeCompare take a locale and options"},
 	{"setTimeout setInterval setImmediate fetch", "there are no timers and no network: a cell runs to its end"},
 	{"ls cd pwd pip npm", "there is no shell here; Tab completes paths in strings, and __dirname is the folder"},
 	{"clear cls", "Ctrl-L clears the screen, and :reset clears the cells"},

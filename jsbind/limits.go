@@ -129,14 +129,14 @@ func (r *Runtime) installLimits() {
 		r.guard(prototype("String"), name, func(call goja.FunctionCall) { r.checkSize("the string", sizeOf(call.Argument(0)), 2) })
 	}
 	for _, name := range []string{
-		"concat", "copyWithin", "every", "fill", "filter", "flatMap", "forEach", "includes", "indexOf", "join", "lastIndexOf",
+		"toLocaleString", "concat", "copyWithin", "every", "fill", "filter", "flatMap", "forEach", "includes", "indexOf", "join", "lastIndexOf",
 		"map", "reduce", "reduceRight", "reverse", "shift", "slice", "some", "sort", "splice", "unshift",
 	} {
 		r.guard(prototype("Array"), name, func(call goja.FunctionCall) { r.checkItems(call.This) })
 	}
 	r.guard(prototype("Function"), "apply", func(call goja.FunctionCall) { r.checkItems(call.Argument(1)) })
 	// These can be made to call themselves, as by error.name = error. The guard counts the depth.
-	for _, method := range [][2]string{{"Object", "toLocaleString"}, {"Array", "toLocaleString"}, {"Array", "toString"}, {"Error", "toString"}, {"RegExp", "toString"}} {
+	for _, method := range [][2]string{{"Object", "toLocaleString"}, {"Array", "toString"}, {"Error", "toString"}, {"RegExp", "toString"}} {
 		r.guard(prototype(method[0]), method[1], func(goja.FunctionCall) {})
 	}
 	r.guard(prototype("Array"), "flat", func(call goja.FunctionCall) {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/dop251/goja"
 
+	"frepl/core/files"
 	"frepl/internal/fault"
 	"frepl/jsbind/rewrite"
 	"frepl/jsbind/syntax"
@@ -123,7 +124,7 @@ func (r *Runtime) load(path string) *goja.Object {
 	if module := r.modules[path]; module != nil {
 		return module
 	}
-	text, err := os.ReadFile(path)
+	text, err := files.ReadText(path)
 	fault.Check(err)
 	module, loaded := r.newModule(), false
 	r.modules[path] = module
@@ -134,7 +135,7 @@ func (r *Runtime) load(path string) *goja.Object {
 		}
 	}()
 
-	cell := Cell{Name: displayPath(path), Text: string(text)}
+	cell := Cell{Name: displayPath(path), Text: text}
 	if filepath.Ext(path) == ".json" {
 		put(module, "exports", r.loadJSON(cell))
 	} else {

@@ -15,6 +15,7 @@ declare var console: Console;
 declare var require: {(path: string): any; main: unknown};
 declare var module: {exports: any};
 declare var exports: any;
+declare function structuredClone<T>(value: T): T;
 declare var __dirname: string;
 declare var __filename: string;
 

@@ -23,6 +23,7 @@ import (
 	"frepl/internal/fault"
 	"frepl/jsbind/inspect"
 	"frepl/jsbind/rewrite"
+	"frepl/jsbind/standard"
 	"frepl/jsbind/syntax"
 )
 
@@ -97,6 +98,7 @@ func New(options Options) *Runtime {
 	r.trackRejections()
 	r.declareAll()
 	r.installConsole()
+	standard.Install(r.vm, func(v goja.Value) bool { return instanceOf(v) != nil })
 	r.installLimits()
 	r.seedRandom()
 	r.startGlobals()

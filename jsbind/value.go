@@ -38,13 +38,13 @@ func (v Value) Numbers() (data host.Data, ok bool) {
 // maxShownString is the bytes of a bare string that Inspect gives.
 const maxShownString = 1 << 20
 
-// Inspect is the text of a value, of bounded size. A string is given bare.
+// Inspect is the text of a value, of bounded size. A string is given bare, but for its control characters.
 func (r *Runtime) Inspect(v Value) (text string) {
 	switch {
 	case v.js == nil:
 		return "undefined"
 	case goja.IsString(v.js):
-		return inspect.Shorten(v.js.String(), maxShownString)
+		return inspect.Harmless(inspect.Shorten(v.js.String(), maxShownString))
 	}
 	if err := r.attempt(func() { text = r.printer.Value(v.js, r.style()) }); err != nil {
 		return "[cannot be shown: " + inspect.Harmless(inspect.Shorten(err.Fault.Headline(), maxMessage)) + "]"

@@ -116,9 +116,6 @@ func (s *Session) runFile(ctx context.Context, path string, out Output) error {
 	}
 	out.Cost = nil
 	for _, cell := range book.Cells {
-		if warning := files.Garbled(path, cell.Line, cell.Text); warning != "" && cell.File != "" {
-			out.warn("%s", warning)
-		}
 		if err := s.execute(ctx, cell, out); err != nil {
 			return err
 		}

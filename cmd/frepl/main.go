@@ -5,6 +5,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -61,7 +62,12 @@ func run(args []string) (status int) {
 	a := &app{settings: repl.SettingFlags(), color: "auto"}
 	root := a.rootCommand()
 	root.SetArgs(args)
+	root.SetOut(&console.Stdout)
 	err := root.Execute()
+	if lost := console.Stdout.Failure(); lost != nil {
+		a.console().Output().Report(fault.New("some of the output was lost: %v", lost))
+		err = cmp.Or[error](err, exit{status: statusFailed})
+	}
 	if err == nil {
 		return 0
 	}

@@ -57,7 +57,9 @@ func TestModesAndStatuses(t *testing.T) {
 		{"run --tiles 4 args.js a", "", 0, `^a\n$`, `^$`},
 		{"bad.js", "", 1, `^before\n$`, `bad\.js:2:\d+`},
 		{"cells.js", "", 1, `^2\n$`, `cells\.js:8:1`},
-		{"latin.js latin.js", "", 0, `^$`, `^(warning: latin\.js:2: .*UTF-8\n){2}$`},
+		{"latin.js", "", 1, `^$`, `latin\.js: line 2: .*caf" is not UTF-8`},
+		{"-e require('./latin.js')", "", 1, `^$`, `latin\.js: line 2: .*caf" is not UTF-8`},
+		{"-e fr.io.readText('latin.js')", "", 1, `^$`, `latin\.js: line 2: .*caf" is not UTF-8`},
 		{"absent.js", "", 1, `^$`, `absent\.js`},
 		{"", "nope\n6 * 7\n", 1, `^42\n$`, `\[1\]:1:1`},
 		{"-i bad.js", "1\n", 1, `^before\n1\n$`, `nope`},
@@ -120,6 +122,23 @@ func TestCtrlCEndsBatchWith130(t *testing.T) {
 		}
 		if err := cmd.Wait(); cmd.ProcessState.ExitCode() != 130 {
 			t.Errorf("frepl %q: %v", args, err)
+		}
+	}
+}
+
+func TestAFailedWriteToStdoutIsAFailure(t *testing.T) {
+	readOnly, err := os.Open(os.DevNull)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = readOnly.Close() }()
+	for _, args := range []string{"-e console.log(1)", "-e :mem", "version", "--help"} {
+		var errOut strings.Builder
+		cmd := frepl(t, t.TempDir(), strings.Fields(args)...)
+		cmd.Stdout, cmd.Stderr = readOnly, &errOut
+		err := cmd.Run()
+		if cmd.ProcessState.ExitCode() != statusFailed || !strings.Contains(errOut.String(), "output was lost") {
+			t.Errorf("frepl %s: %v, and on stderr %q", args, err, &errOut)
 		}
 	}
 }

@@ -101,6 +101,8 @@ type Tuple struct{}
 type Entry[T any] struct {
 	Key   string
 	Value T
+	// Refusal, in a result, hides the key and makes reading it throw.
+	Refusal error
 }
 
 // Entries is an object whose keys are the user's.

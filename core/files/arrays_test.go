@@ -1,6 +1,7 @@
 package files
 
 import (
+	"archive/zip"
 	"bytes"
 	"encoding/binary"
 	"fmt"
@@ -162,6 +163,22 @@ func TestRefusesBadArrays(t *testing.T) {
 		if text := fmt.Sprint(err); !strings.Contains(text, c.name+": ") || !strings.Contains(text, c.want) {
 			t.Errorf("%s: got %q, want %q", c.name, text, c.want)
 		}
+	}
+}
+
+func TestAnArrayOfStringsSparesTheRestOfItsArchive(t *testing.T) {
+	var content strings.Builder
+	archive := zip.NewWriter(&content)
+	for name, array := range map[string]string{"names": npyFile("<U1", "1,", "a\x00\x00\x00"), "x": npyFile("|u1", "1,", "\x07")} {
+		member, _ := archive.Create(name + ".npy")
+		_, _ = io.WriteString(member, array)
+	}
+	if err := archive.Close(); err != nil {
+		t.Fatal(err)
+	}
+	got := mustLoad(t, scratchFile(t, "mixed.npz", content.String()))
+	if len(got.Arrays) != 1 || got.Arrays[0].Array.At(0) != 7 || !strings.Contains(fmt.Sprint(got.Unread), "holds text") {
+		t.Errorf("got %+v", got)
 	}
 }
 

@@ -57,14 +57,14 @@ func fromDouble(bits uint64) (uint32, error) {
 	x := math.Float64frombits(bits)
 	rounded := float32(x)
 	if math.IsInf(float64(rounded), 0) && !math.IsInf(x, 0) {
-		return 0, fault.New("%g is too large for float32", x)
+		return 0, unsupported("%g is too large for float32", x)
 	}
 	return math.Float32bits(rounded), nil
 }
 
 func toInt32[T int64 | uint64](n T) (uint32, error) {
 	if n > math.MaxInt32 || int64(n) < math.MinInt32 {
-		return 0, fault.New("%d does not fit in int32, which 64-bit integers are read as", n).
+		return 0, unsupported("%d does not fit in int32, which 64-bit integers are read as", n).
 			WithFix("save the array as uint32 or float32")
 	}
 	return uint32(n), nil

@@ -1,7 +1,6 @@
 package files
 
 import (
-	"errors"
 	"io"
 	"math"
 	"os"
@@ -18,11 +17,18 @@ type Named struct {
 	Array *host.Array
 }
 
+// Unread is an array that no tensor could hold, such as one of strings. The rest of its file is still read.
+type Unread struct {
+	Name   string
+	Reason error
+}
+
 // Contents is what a file holds.
 type Contents struct {
 	Array    *host.Array       // .csv, .tsv and .npy
 	Arrays   []Named           // .npz and .safetensors
 	Metadata map[string]string // .safetensors
+	Unread   []Unread          // .npz
 }
 
 // Load reads a file by its extension. The arrays may take maxBytes of memory in all; 0 sets no limit.
@@ -110,16 +116,6 @@ func unknownExtension(path string) error {
 		return err.WithFix("for text, use fr.io.readText and fr.io.writeText")
 	}
 	return err
-}
-
-// within puts a place in front of an error's message.
-func within(place string, err error) error {
-	var known *fault.Error
-	if !errors.As(err, &known) {
-		known = fault.New("%v", systemCause(err))
-	}
-	known.Message = place + ": " + known.Message
-	return known
 }
 
 // budget is the memory that one file's arrays may take.

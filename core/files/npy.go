@@ -96,7 +96,9 @@ func parseNpyHeader(header string) (stored, error) {
 }
 
 func unreadableDescr(descr, code string) error {
-	holds := func(what string) *fault.Error { return fault.New("the array holds %s (dtype %s)", what, quote(descr)) }
+	holds := func(what string) *fault.Error {
+		return unsupported("the array holds %s (dtype %s)", what, quote(descr))
+	}
 	switch code[:min(len(code), 1)] {
 	case "O":
 		return holds("pickled Python objects, which are never loaded").

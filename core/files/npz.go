@@ -2,6 +2,7 @@ package files
 
 import (
 	"archive/zip"
+	"errors"
 	"io"
 	"strings"
 	"time"
@@ -22,10 +23,17 @@ func readNpz(file *io.SectionReader, memory *budget) (Contents, error) {
 		}
 		name := strings.TrimSuffix(member.Name, ".npy")
 		array, err := readMember(member, file.Size(), memory)
-		if err != nil {
+		switch {
+		case errors.Is(err, errUnsupported):
+			contents.Unread = append(contents.Unread, Unread{name, within("array "+quote(name), err)})
+		case err != nil:
 			return Contents{}, within("array "+quote(name), err)
+		default:
+			contents.Arrays = append(contents.Arrays, Named{name, array})
 		}
-		contents.Arrays = append(contents.Arrays, Named{name, array})
+	}
+	if len(contents.Arrays) == 0 && len(contents.Unread) > 0 {
+		return Contents{}, contents.Unread[0].Reason
 	}
 	return contents, checkNames(contents.Arrays)
 }

@@ -5,18 +5,35 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"frepl/core/api"
 	"frepl/internal/fault"
 )
 
 // Options settle what a table leaves open. An error that needs one names it.
 type Options struct {
-	Separator  string   `json:"separator"`  // one character
-	Decimal    string   `json:"decimal"`    // "." or ","
-	Header     *bool    `json:"header"`     // whether the first row names the columns
-	SkipRows   int      `json:"skipRows"`   // lines to leave out at the top
-	Missing    []string `json:"missing"`    // words that stand for NaN, as an empty cell does
-	Categories []string `json:"categories"` // columns to read as words, exactly as they are
-	Encoding   string   `json:"encoding"`   // a WHATWG label, for a file that is not UTF-8 and has no byte-order mark
+	Separator  string     `json:"separator"`  // one character
+	Decimal    string     `json:"decimal"`    // "." or ","
+	Header     *bool      `json:"header"`     // whether the first row names the columns
+	SkipRows   int        `json:"skipRows"`   // lines to leave out at the top
+	Columns    []Column   `json:"columns"`    // those to read, in this order
+	Missing    []string   `json:"missing"`    // more words that stand for NaN
+	Categories Categories `json:"categories"` // columns to read as words
+	Round      []string   `json:"round"`      // columns whose whole numbers float32 may merge
+	Encoding   string     `json:"encoding"`   // a WHATWG label, for a file that is not UTF-8
+}
+
+// Column chooses a column by its name, or by its position from 0.
+type Column struct {
+	api.Union
+	Name     *string
+	Position *int
+}
+
+// Categories names columns of words, or gives each one's words in the order of their codes.
+type Categories struct {
+	api.Union
+	Names []string
+	Words map[string][]string
 }
 
 func (o Options) isZero() bool { return reflect.ValueOf(o).IsZero() }
@@ -31,6 +48,8 @@ func (o Options) check() error {
 		return fault.New(`decimal must be "." or ",", not %q`, o.Decimal)
 	case o.SkipRows < 0:
 		return fault.New("skipRows must be 0 or more, not %d", o.SkipRows)
+	case o.Columns != nil && len(o.Columns) == 0:
+		return fault.New("columns must name at least one column")
 	}
 	return nil
 }

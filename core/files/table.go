@@ -3,28 +3,24 @@ package files
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"io"
-	"slices"
-	"strconv"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"frepl/core/host"
-	"frepl/internal/fault"
 	"frepl/ipu/dtype"
 )
 
 // table turns a layout's rows into numbers.
 type table struct {
 	layout
-	missing  []string
-	columns  []column
-	values   []float32
-	dataLine int // of the first row of data
+	Options
+	columns []column
+	values  []float32
 
 	mark      byte  // the decimal mark; 0 until a cell or an option settles it
-	markedBy  found // the cell that settled it
-	ambiguous found // the first cell, such as 1.234, that was read with a point while the mark was open
+	ambiguous bool  // a cell such as 1.234 was read with a point while the mark was open
 	doubted   found // the first such cell for which a point is not the safe default
 }
 
@@ -32,32 +28,22 @@ type table struct {
 var errLateComma = errors.New("the decimal mark is a comma")
 
 func readTable(file *io.SectionReader, usual rune, o Options, memory *budget) (*host.Array, error) {
-	if err := o.check(); err != nil {
+	if err := errors.Join(o.check(), memory.take(int(file.Size()))); err != nil {
 		return nil, err
 	}
-	if err := memory.take(int(file.Size())); err != nil {
-		return nil, err
+	t := &table{Options: o}
+	if o.Decimal != "" {
+		t.mark = o.Decimal[0]
 	}
 	text, err := tableText(file, o.Encoding)
 	if err != nil {
 		return nil, err
 	}
-	l, err := findLayout(text, usual, o)
-	if err != nil {
+	if t.layout, err = findLayout(text, usual, o); err != nil {
 		return nil, err
 	}
-	// A row takes a line, and a byte for each cell that it needs.
-	maxRows := min(bytes.Count(l.text, []byte("\n"))+1, (len(l.text)+1)/max(l.needed, 1))
-	room := min(maxRows*l.width, len(l.text)+1)
-	if err := memory.take(4 * room); err != nil {
-		return nil, err
-	}
-	t := &table{layout: l, missing: o.Missing, values: make([]float32, 0, room)}
-	if o.Decimal != "" {
-		t.mark = o.Decimal[0]
-	}
-	if err = t.read(o.Categories, memory); errors.Is(err, errLateComma) {
-		err = t.read(o.Categories, memory)
+	if err = t.read(memory); errors.Is(err, errLateComma) {
+		err = t.read(memory)
 	}
 	if err != nil {
 		return nil, err
@@ -65,75 +51,47 @@ func readTable(file *io.SectionReader, usual rune, o Options, memory *budget) (*
 	return t.array()
 }
 
-func (t *table) read(categories []string, memory *budget) error {
-	if err := t.nameColumns(categories); err != nil {
+func (t *table) read(memory *budget) error {
+	if err := t.chooseColumns(); err != nil {
 		return err
 	}
+	if t.values == nil {
+		// A row takes a line, and a byte for each cell.
+		maxRows := min(bytes.Count(t.text, []byte("\n"))+1, (len(t.text)+1)/t.end)
+		if err := memory.take(4 * maxRows * len(t.columns)); err != nil {
+			return err
+		}
+		t.values = make([]float32, 0, maxRows*len(t.columns))
+	}
 	t.values = t.values[:0]
-	for source := newRows(t.text, t.skipped, t.separator); ; {
-		r, err := source.next()
+	for r, err := range rows(t.text, t.skipped, t.separator) {
 		switch {
-		case errors.Is(err, io.EOF):
-			return nil
 		case err != nil:
 			return err
 		case r.line < t.first.line || r.line == t.first.line && t.hasHeader:
 			continue
-		case len(r.cells) < t.needed || extent(r) > t.width:
+		case len(r.cells) < t.end || extent(r) > t.end:
 			return t.ragged(r)
-		case len(t.values) == 0:
-			t.dataLine = r.line
 		}
-		if len(t.values)+t.width > cap(t.values) {
-			if err := memory.take(4 * t.width); err != nil {
+		for i := range t.columns {
+			x, err := t.value(i, found{r.line, strings.TrimSpace(r.cells[t.columns[i].position])})
+			if err != nil {
 				return err
 			}
-		}
-		if err := t.addRow(r); err != nil {
-			return err
-		}
-	}
-}
-
-// nameColumns tells equal names apart as pandas does: x, x.1, x.2.
-func (t *table) nameColumns(categories []string) error {
-	t.columns = make([]column, t.width)
-	names, uses := make([]string, t.width), map[string]int{}
-	for i := range t.columns {
-		names[i] = strconv.Itoa(i)
-		if t.hasHeader {
-			given := t.first.cells[i]
-			for names[i] = given; uses[names[i]] > 0; uses[given]++ {
-				names[i] = fmt.Sprintf("%s.%d", given, uses[given])
-			}
-			uses[names[i]]++
-		}
-		t.columns[i] = column{name: names[i], asWords: slices.Contains(categories, names[i])}
-	}
-	for _, name := range categories {
-		if !slices.Contains(names, name) {
-			err := fault.New("categories names %s, but there is no such column", quote(name))
-			if nearest := fault.Nearest(name, names); nearest != "" {
-				return err.WithFix("did you mean %s?", quote(nearest))
-			}
-			return err
+			t.values = append(t.values, x)
 		}
 	}
 	return nil
 }
 
 func (t *table) ragged(r row) error {
-	cells := "cells"
-	if len(r.cells) == 1 {
-		cells = "cell"
-	}
-	err := atLine(r.line, "%s has %d %s, but line %d has %d",
-		quote(strings.Join(r.cells, string(t.separator))), len(r.cells), cells, t.first.line, t.width)
+	err := atLine(r.line, "%s has %s, but line %d has %d", quote(strings.Join(r.cells, string(t.separator))),
+		english.Plural(len(r.cells), "cell", ""), t.first.line, t.end)
 	switch {
-	case t.width == 1 && t.separator == ',':
+	case t.end == 1 && t.separator == ',':
 		return err.WithFix(`if this is one column with decimal commas, pass {separator: ";"}`)
 	case len(t.values) == 0:
-		return err.WithFix("if line %d is not part of the table, pass {skipRows: %[1]d}", t.first.line)
+		return err.WithFix("correct the row or, if line %d is a title, pass {skipRows: %[1]d}", t.first.line)
 	}
 	return err
 }
@@ -144,46 +102,32 @@ func (t *table) array() (*host.Array, error) {
 	}
 	if t.mark == 0 && t.doubted.line != 0 {
 		number := readNumber(t.doubted.text)
-		return nil, atLine(t.doubted.line, "%s may be %v or %v, and no other cell settles it", quote(t.doubted.text), number.point, number.comma).
-			WithFix(`pass {decimal: "."} or {decimal: ","}`)
+		return nil, atLine(t.doubted.line, "%s may be %v or %v, and no other cell settles it",
+			quote(t.doubted.text), number.point, number.comma).WithFix(`pass {decimal: "."} or {decimal: ","}`)
 	}
 	if err := t.confirmHeader(); err != nil {
 		return nil, err
 	}
-	rowCount := len(t.values) / t.width
-	begin, end := t.usedColumns()
-	if width := end - begin; width < t.width {
-		for i := range rowCount {
-			copy(t.values[i*width:], t.values[i*t.width+begin:i*t.width+end])
-		}
-		t.values = t.values[:rowCount*width]
-	}
-	a := &host.Array{Shape: []int{rowCount, end - begin}, DType: dtype.Float32, Bytes: host.As[byte](t.values)}
-	for i, c := range t.columns[begin:end] {
-		if err := c.checkWords(); err != nil {
-			return nil, err
-		}
+	width := len(t.columns)
+	a := &host.Array{Shape: []int{len(t.values) / width, width}, DType: dtype.Float32, Bytes: host.As[byte](t.values)}
+	a.Categories = map[string][]string{}
+	for i, c := range t.columns {
 		if t.hasHeader {
 			a.Columns = append(a.Columns, c.name)
 		}
-		for _, word := range c.words {
-			if a.Categories == nil {
-				a.Categories = map[string][]string{}
+		if len(c.words) == 0 {
+			continue
+		}
+		words, codes, err := c.finalCodes()
+		if err != nil {
+			return nil, err
+		}
+		a.Categories[a.ColumnName(i)] = words
+		for at := i; at < len(t.values); at += width {
+			if code := t.values[at]; code >= 0 { // and so not NaN
+				t.values[at] = codes[int(code)]
 			}
-			a.Categories[a.ColumnName(i)] = append(a.Categories[a.ColumnName(i)], word.text)
 		}
 	}
-	return a, nil
-}
-
-// usedColumns leaves out the margins: columns at either side with no name and no value.
-func (t *table) usedColumns() (begin, end int) {
-	isMargin := func(i int) bool { return t.columns[i].isEmpty() && t.first.cells[i] == "" }
-	for end = t.width; end > 1 && isMargin(end-1); {
-		end--
-	}
-	for begin < end-1 && isMargin(begin) {
-		begin++
-	}
-	return begin, end
+	return a, t.checkGivenWords(a.Categories)
 }

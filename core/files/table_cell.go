@@ -6,55 +6,77 @@ import (
 	"strings"
 )
 
-func (t *table) addRow(r row) error {
-	for i := range t.columns {
-		c, cell := &t.columns[i], ""
-		if i < len(r.cells) {
-			cell = r.cells[i]
-		}
-		x, plain := float32(0), false
-		if c.firstNumber != 0 && len(t.missing) == 0 {
-			x, plain = readPlain(cell, t.mark)
-		}
-		if !plain {
-			var err error
-			if x, err = t.value(c, found{r.line, strings.TrimSpace(cell)}); err != nil {
-				return err
-			}
-		}
-		t.values = append(t.values, x)
-	}
-	return nil
-}
+// missingWords are what R, pandas, spreadsheets and databases write for a missing value.
+var missingWords = []string{"NA", "N/A", "n/a", "n.a.", "#N/A", "#NA", "<NA>", "NULL", "null", `\N`}
 
-func (t *table) value(c *column, cell found) (float32, error) {
-	if cell.text == "" || slices.Contains(t.missing, cell.text) {
-		return float32(math.NaN()), nil
+// none is Python's missing value among numbers, but an ordinary label among words.
+const none = "None"
+
+var nan = float32(math.NaN())
+
+func (o *Options) isMissing(cell string) bool { return cell == "" || slices.Contains(o.Missing, cell) }
+
+// value reads the next cell of column i. A word gets a code in order of appearance, until finalCodes.
+func (t *table) value(i int, cell found) (float32, error) {
+	c := &t.columns[i]
+	if t.isMissing(cell.text) {
+		return nan, nil
 	}
-	if c.asWords {
-		return float32(c.code(cell.text, cell.line)), nil
-	}
-	if x, plain := readPlain(cell.text, t.mark); plain && c.firstNumber != 0 {
-		return x, nil
+	if c.firstNumber != 0 {
+		if x, plain := readPlain(cell.text, t.mark); plain {
+			return x, t.checkLarge(c, x, cell)
+		}
 	}
 	number := readNumber(cell.text)
+	isNaN := math.IsNaN(float64(number.point)) || slices.Contains(missingWords, cell.text)
 	switch {
-	case !number.isNumber() && c.firstNumber != 0:
-		return 0, c.wordAmongNumbers(cell, false)
+	case c.asWords || isNaN && slices.Contains(c.given, cell.text):
+		return c.code(cell), nil
+	case isNaN || cell.text == none && c.firstNumber != 0:
+		return nan, nil
+	case c.given != nil || !number.isNumber() && c.firstNumber == 0:
+		return c.code(cell), nil
 	case !number.isNumber():
-		return float32(c.code(cell.text, cell.line)), nil
-	case math.IsNaN(float64(number.point)):
-		return number.point, nil
+		return 0, c.wordAmongNumbers(cell)
 	case c.firstNumber == 0:
-		if c.firstNumber = cell.line; len(c.words) > 0 {
-			return 0, c.wordAmongNumbers(c.words[0], c.words[0].line == t.dataLine)
+		c.firstNumber = cell.line
+		if at := slices.IndexFunc(c.words, func(word found) bool { return word.text != none }); at >= 0 {
+			return 0, c.wordAmongNumbers(c.words[at])
+		}
+		c.words = nil
+		for at := i; at < len(t.values); at += len(t.columns) {
+			t.values[at] = nan
 		}
 	}
 	x, err := t.applyMark(number, cell)
-	if err == nil && math.IsInf(float64(x), 0) && !isInfinity(strings.TrimLeft(cell.text, "+-−")) {
-		return 0, atLine(cell.line, "%s in column %s is too large for float32", quote(cell.text), quote(c.name))
+	if err != nil {
+		return 0, err
 	}
-	return x, err
+	return x, t.checkLarge(c, x, cell)
+}
+
+// checkLarge refuses a number that float32 cannot hold, and a whole number that it cannot tell from an earlier one.
+func (t *table) checkLarge(c *column, x float32, cell found) error {
+	const exactBelow = 1 << 24
+	if -exactBelow < x && x < exactBelow || isInfinity(strings.TrimLeft(cell.text, "+-−")) {
+		return nil
+	}
+	if math.IsInf(float64(x), 0) {
+		return c.refuse(cell, "is too large for float32")
+	}
+	whole := strings.TrimSuffix(cell.text, string(t.mark)+"0") // as pandas writes a column with gaps
+	if c.mayRound || strings.ContainsAny(whole, "eE"+string(t.mark)) {
+		return nil
+	}
+	other, seen := c.large[x]
+	if !seen {
+		c.large[x] = found{cell.line, strings.Clone(whole)}
+	} else if other.text != whole {
+		return c.refuse(cell, "would be the same float32 as %s on line %d", quote(other.text), other.line).
+			WithFix("leave the column out with {columns: […]}, pass {categories: [%s]} if it holds ids, "+
+				"or {round: [%[1]s]} if it holds amounts", quote(c.name))
+	}
+	return nil
 }
 
 // applyMark picks a number's reading. The first cell that can be read in only one way settles the mark for all.
@@ -62,15 +84,14 @@ func (t *table) applyMark(number reading, cell found) (float32, error) {
 	switch {
 	case t.mark != 0:
 	case !number.isComma:
-		t.mark, t.markedBy = '.', cell
+		t.mark = '.'
 	case !number.isPoint:
-		if t.mark, t.markedBy = ',', cell; t.ambiguous.line != 0 {
+		t.mark = ','
+		if t.ambiguous {
 			return 0, errLateComma
 		}
 	case number.point != number.comma:
-		if t.ambiguous.line == 0 {
-			t.ambiguous = cell
-		}
+		t.ambiguous = true
 		if t.doubted.line == 0 && (t.separator == ';' || strings.Contains(cell.text, ",")) {
 			t.doubted = cell
 		}
@@ -81,9 +102,5 @@ func (t *table) applyMark(number reading, cell found) (float32, error) {
 	if t.mark != ',' && number.isPoint {
 		return number.point, nil
 	}
-	err := atLine(cell.line, "%s is not a number with the decimal mark %q", quote(cell.text), string(t.mark))
-	if t.markedBy.line != 0 {
-		return 0, err.WithNote("line %d uses that mark, in %s", t.markedBy.line, quote(t.markedBy.text))
-	}
-	return 0, err
+	return 0, atLine(cell.line, "%s is not a number with the table's decimal mark, %q", quote(cell.text), string(t.mark))
 }

@@ -1,12 +1,10 @@
 package files
 
 import (
-	"regexp"
-	"strings"
-	"unicode"
-	"unicode/utf8"
-
-	"golang.org/x/text/unicode/norm"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
 
 	"frepl/internal/fault"
 )
@@ -19,87 +17,86 @@ type found struct {
 
 // column gathers what one column has held so far.
 type column struct {
-	name        string
-	asWords     bool // by the categories option
-	firstNumber int  // a line
-	words       []found
-	codes       map[string]int
+	name              string
+	position          int      // of its cell in a row
+	asWords, mayRound bool     // by the categories and round options
+	given             []string // its words, if the categories option has them
+	firstNumber       int      // a line
+	words             []found
+	codes             map[string]int    // indices of words
+	large             map[float32]found // the whole numbers that float32 may have rounded
 }
 
-func (c *column) isEmpty() bool { return c.firstNumber == 0 && len(c.words) == 0 }
-
-// code numbers a word in order of appearance. An accent is the same however it is composed.
-func (c *column) code(word string, line int) int {
-	word = norm.NFC.String(word)
-	code, known := c.codes[word]
-	if !known {
-		if c.codes == nil {
-			c.codes = map[string]int{}
+// chooseColumns tells equal names apart as pandas does: x, x.1, x.2. Without a header, the names are 0, 1, 2.
+func (t *table) chooseColumns() error {
+	names, uses := make([]string, t.end-t.begin), map[string]int{}
+	for i := range names {
+		names[i] = strconv.Itoa(i)
+		if t.hasHeader {
+			given := unescapeFormula(t.first.cells[t.begin+i])
+			for names[i] = given; uses[names[i]] > 0; uses[given]++ {
+				names[i] = fmt.Sprintf("%s.%d", given, uses[given])
+			}
+			uses[names[i]]++
 		}
-		word, code = strings.Clone(word), len(c.words) // not to keep the whole row alive
-		c.codes[word] = code
-		c.words = append(c.words, found{line, word})
 	}
-	return code
-}
-
-func (c *column) wordAmongNumbers(word found, isFirstRow bool) error {
-	err := atLine(word.line, "%s in column %s is not a number", quote(word.text), quote(c.name)).
-		WithNote("the column has a number on line %d", c.firstNumber)
-	if isFirstRow {
-		return err.WithFix("pass {skipRows: %d} if the line is a heading, {missing: [%s]} to read the cell as NaN, or {categories: [%s]} for a column of words",
-			word.line, quote(word.text), quote(c.name))
-	}
-	return err.WithFix("correct the cell, pass {missing: [%s]} to read it as NaN, or {categories: [%s]} for a column of words",
-		quote(word.text), quote(c.name))
-}
-
-// holdsAmounts reports whether every word is one number in some dress: $5, 12%, (3), <0.5, tensor(0.5), or
-// with the same unit each time. Words such as class1, or 1st and 2nd, are labels.
-func (c *column) holdsAmounts() bool {
-	if !strings.ContainsFunc(c.words[0].text, unicode.IsDigit) {
-		return false
-	}
-	amount := regexp.MustCompile(`^(?:[\w.]+\()?[^\pL\pN]*\p{Nd}[\p{Nd}.,'\pZ]*(?:[eE][-+]?\d+)?([^\p{Nd}]*)$`)
-	var unit string
-	for i, word := range c.words {
-		match := amount.FindStringSubmatch(word.text)
-		if match == nil {
-			return false
+	var chosen []string
+	for _, choice := range t.Columns {
+		if choice.Name != nil {
+			chosen = append(chosen, *choice.Name)
+		} else if at := *choice.Position; at >= 0 && at < len(names) {
+			chosen = append(chosen, names[at])
+		} else {
+			return fault.New("there is no column %d: they run from 0 to %d", at, len(names)-1)
 		}
-		letters := strings.TrimFunc(match[1], func(r rune) bool { return !unicode.IsLetter(r) })
-		if i > 0 && letters != unit {
-			return false
+	}
+	positions := map[string]int{}
+	for i, name := range names {
+		positions[name] = t.begin + i
+	}
+	for _, name := range slices.Concat(chosen, t.Categories.Names, t.Round) {
+		if _, exists := positions[name]; !exists {
+			return fault.New("there is no column %s", quote(name)).WithNearest(name, names)
 		}
-		unit = letters
 	}
-	return true
-}
-
-// checkWords refuses words whose codes would silently stand for something else.
-func (c *column) checkWords() error {
-	if c.asWords || len(c.words) == 0 {
-		return nil
+	if chosen == nil {
+		chosen = names
 	}
-	keep := func(err *fault.Error, cure string) error {
-		return err.WithFix("%s, or pass {categories: [%s]} to take the words as they are", cure, quote(c.name))
-	}
-	if first := c.words[0]; c.holdsAmounts() {
-		return keep(atLine(first.line, "%s in column %s is not a plain number", quote(first.text), quote(c.name)),
-			"save the column as bare numbers")
-	}
-	const maxLabels = 100 // more is free text, where near twins are no mistake
-	if len(c.words) > maxLabels {
-		return nil
-	}
-	spellings := map[string]found{}
-	for _, word := range c.words {
-		folded := strings.TrimSuffix(strings.ToLower(norm.NFKC.String(word.text)), ".")
-		if other, twin := spellings[folded]; twin && utf8.RuneCountInString(folded) > 1 {
-			return keep(atLine(word.line, "%s in column %s would get another code than %s on line %d",
-				quote(word.text), quote(c.name), quote(other.text), other.line), "spell them alike")
+	t.columns = make([]column, len(chosen))
+	for i, name := range chosen {
+		t.columns[i] = column{
+			name: name, position: positions[name], codes: map[string]int{}, large: map[float32]found{},
+			asWords: slices.Contains(t.Categories.Names, name), mayRound: slices.Contains(t.Round, name),
 		}
-		spellings[folded] = word
+		if !t.hasHeader {
+			name = strconv.Itoa(i) // as in the result's categories
+		}
+		t.columns[i].given = t.Categories.Words[name]
 	}
 	return nil
+}
+
+// checkGivenWords lets the categories of another file name columns that this one lacks, such as the labels.
+// But while a column of words goes without given codes, such a name may be a misspelling.
+func (t *table) checkGivenWords(result map[string][]string) error {
+	if !slices.ContainsFunc(t.columns, func(c column) bool { return len(c.words) > 0 && c.given == nil }) {
+		return nil
+	}
+	for _, name := range slices.Sorted(maps.Keys(t.Categories.Words)) {
+		if result[name] == nil {
+			return fault.New("categories names %s, but no such column is read", quote(name)).
+				WithNearest(name, slices.Sorted(maps.Keys(result)))
+		}
+	}
+	return nil
+}
+
+func (c *column) refuse(cell found, format string, args ...any) *fault.Error {
+	return atLine(cell.line, "%s in column %s %s", quote(cell.text), quote(c.name), fmt.Sprintf(format, args...))
+}
+
+func (c *column) wordAmongNumbers(word found) error {
+	return c.refuse(word, "is not a number").WithNote("the column has a number on line %d", c.firstNumber).
+		WithFix("correct the cell, pass {missing: [%s]} to read it as NaN, or {categories: [%s]} for a column of words",
+			quote(word.text), quote(c.name))
 }

@@ -8,109 +8,101 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// topRow is how the first row compares with the rows below it.
+// topRow sorts the cells of a table's first row by what lies below them.
 type topRow struct {
-	numbers     int    // its cells that are numbers
-	overNumbers int    // its words above a column of numbers
-	word        string // the first such word
-	repeated    string // a word of it that its column has again
+	numbers     []string
+	overNumbers []string // words above a column that is mostly numbers
+	unique      []string // other words that their columns do not have again
 }
 
 func compareWithBody(table []row, o Options) topRow {
+	isBlank := func(cell string) bool { return o.isMissing(cell) || slices.Contains(missingWords, cell) }
 	var top topRow
 	for i, cell := range table[0].cells {
-		if cell == "" || slices.Contains(o.Missing, cell) {
-			continue
-		}
-		if readNumber(cell).isNumber() {
-			top.numbers++
-			continue
-		}
-		lead := 0 // of numbers over words
+		lead, repeated := 0, false // lead is of numbers over words
 		for _, r := range table[1:] {
 			switch {
-			case i >= len(r.cells) || r.cells[i] == "" || slices.Contains(o.Missing, r.cells[i]):
+			case i >= len(r.cells) || isBlank(r.cells[i]):
 			case readNumber(r.cells[i]).isNumber():
 				lead++
-			case r.cells[i] == cell:
-				top.repeated = cell
 			default:
 				lead--
+				repeated = repeated || r.cells[i] == cell
 			}
 		}
-		if lead > 0 {
-			if top.overNumbers++; top.word == "" {
-				top.word = cell
-			}
+		switch {
+		case isBlank(cell) || cell == none:
+		case readNumber(cell).isNumber() || isBoolean(cell):
+			top.numbers = append(top.numbers, cell)
+		case lead > 0:
+			top.overNumbers = append(top.overNumbers, cell)
+		case !repeated:
+			top.unique = append(top.unique, cell)
 		}
 	}
 	return top
 }
 
-func unclearHeader(top row, why string, args ...any) error {
-	return atLine(top.line, "this may be the header or a row of data: "+why, args...).WithFix("pass {header: true} or {header: false}")
+func (l *layout) unclearHeader(why string, args ...any) error {
+	return atLine(l.first.line, "this may be the header or a row of data: "+why, args...).
+		WithFix("pass {header: true} or {header: false}")
 }
 
-// confirmHeader looks again at a header that was guessed above nothing but words, now that all of them are known.
-func (t *table) confirmHeader() error {
-	if !t.hasHeader || !t.guessed || slices.ContainsFunc(t.columns, func(c column) bool { return c.firstNumber != 0 }) {
-		return nil
+// guessHeader takes a row of words for a header and a row like those below it for data, and otherwise asks.
+func (l *layout) guessHeader(table []row, o Options) error {
+	top := compareWithBody(table, o)
+	names := slices.Concat(top.overNumbers, top.unique)
+	var next []string // the second row
+	if len(table) > 1 {
+		next = table[1].cells
 	}
-	for _, name := range t.first.cells {
-		for _, c := range t.columns {
-			if code, again := c.codes[norm.NFC.String(name)]; again && name != "" {
-				return unclearHeader(t.first, "it has only words, but %s comes again on line %d", quote(name), c.words[code].line)
-			}
-		}
+	switch {
+	case len(top.numbers) == 0 && len(names) == 0:
+		return l.unclearHeader("it has neither a number nor a word of its own")
+	case len(top.numbers) == 0:
+		l.hasHeader, l.headerInDoubt = true, len(top.overNumbers) == 0
+	case l.first.cells[0] == "" && countsFromZero(top.numbers) && next != nil && next[0] == "0":
+		l.hasHeader = true // pandas numbers unnamed columns and rows, and leaves the corner empty
+	case len(names) > 0:
+		return l.unclearHeader("it has numbers, but %s may be a column's name", quote(names[0]))
+	case len(top.numbers) == 1 || next == nil:
+	case areYears(top.numbers) && !areYears(compareWithBody(table[1:], o).numbers):
+		return l.unclearHeader("its numbers look like years")
+	case countsFromZero(slices.Concat(top.numbers, next)): // a saved arange
+	case countsFromZero(top.numbers) && (len(top.numbers) > 2 || strings.ContainsAny(strings.Join(next, ""), ".,")):
+		return l.unclearHeader("it counts from 0, as pandas names columns")
 	}
 	return nil
 }
 
-func isHeader(table []row, o Options) (bool, error) {
-	unclear := func(why string, args ...any) (bool, error) { return false, unclearHeader(table[0], why, args...) }
-	top := compareWithBody(table, o)
-	start, counts := countsUp(table[0])
-	if len(table) > 1 {
-		_, nextCounts := countsUp(table[1])
-		counts = counts && !nextCounts
+func countsFromZero(cells []string) bool {
+	for i, cell := range cells {
+		if cell != strconv.Itoa(i) {
+			return false
+		}
 	}
-	const firstYear, lastYear = 1800, 2200
-	switch {
-	case top.numbers == 0 && top.overNumbers == 0 && top.repeated != "":
-		return unclear("it has only words, but %s comes again in its column", quote(top.repeated))
-	case top.numbers == 0:
-		return true, nil
-	case counts && start == 0 && top.numbers > 1 && table[0].cells[0] == "":
-		return true, nil // pandas numbers unnamed columns, and leaves the index's name empty
-	case top.overNumbers > 0:
-		return unclear("it has numbers, but also %s above a column of numbers", quote(top.word))
-	case counts && start >= firstYear && start <= lastYear && top.numbers > 1:
-		return unclear("its numbers look like years")
-	case counts && start == 0 && top.numbers > 1 && len(table) > 1 && allHaveMarks(table[1]):
-		return unclear("it counts from 0, as pandas names columns")
-	}
-	return false, nil
+	return true
 }
 
-// countsUp reports whether a row's numbers are consecutive integers.
-func countsUp(r row) (start int, counts bool) {
-	seen := 0
-	for _, cell := range r.cells {
-		if !readNumber(cell).isNumber() {
-			continue
-		}
-		n, err := strconv.Atoi(cell)
-		if seen == 0 {
-			start = n
-		}
-		if err != nil || n != start+seen {
-			return 0, false
-		}
-		seen++
-	}
-	return start, seen > 0
+func areYears(cells []string) bool {
+	return !slices.ContainsFunc(cells, func(cell string) bool {
+		year, _ := strconv.Atoi(cell)
+		return year < 1800 || year > 2200
+	})
 }
 
-func allHaveMarks(r row) bool {
-	return !slices.ContainsFunc(r.cells, func(cell string) bool { return !strings.ContainsAny(cell, ".,") })
+// confirmHeader looks again at a header that was guessed above nothing but words, now that all of them are known.
+func (t *table) confirmHeader() error {
+	names := map[string]bool{}
+	for _, name := range t.first.cells {
+		names[norm.NFC.String(name)] = true
+	}
+	for _, c := range t.columns {
+		for _, word := range c.words {
+			if t.headerInDoubt && names[word.text] {
+				return t.unclearHeader("it has only words, but %s comes again on line %d", quote(word.text), word.line)
+			}
+		}
+	}
+	return nil
 }

@@ -2,85 +2,74 @@ package files
 
 import (
 	"bytes"
+	"cmp"
+	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"frepl/internal/fault"
 )
 
-// layout is where a table lies in its text, as judged from the first rows.
+// layout is where a table lies in its text.
 type layout struct {
-	text      []byte
-	skipped   int // lines above text
-	separator rune
-	first     row  // the header, or the first row of data
-	hasHeader bool // whether first is a header
-	guessed   bool // whether hasHeader was not given as an option
-	// A row has at least needed cells, and nothing after width. Between them are cells after a trailing separator.
-	needed, width int
+	text          []byte
+	skipped       int // lines above text
+	separator     rune
+	first         row  // the header, or the first row of data
+	hasHeader     bool // whether first is a header
+	headerInDoubt bool // it has no word above numbers
+	begin, end    int  // the cells of a row that lie between the empty margins
 }
 
-func findLayout(text []byte, usual rune, o Options) (layout, error) {
-	l := layout{text: text}
-	for l.skipped < o.SkipRows && len(l.text) > 0 {
-		l.skipLine()
+func findLayout(text []byte, usual rune, o Options) (l layout, err error) {
+	for ; l.skipped < o.SkipRows && len(text) > 0; l.skipped++ {
+		_, text, _ = bytes.Cut(text, []byte("\n"))
 	}
-	if named := l.skipSeparatorLine(); o.Separator == "" {
-		o.Separator = named
+	// A first line such as sep=; is written for Excel.
+	line, rest, _ := bytes.Cut(text, []byte("\n"))
+	if named, found := bytes.CutPrefix(bytes.Trim(line, "\"\r"), []byte("sep=")); found && len(named) == 1 {
+		text, o.Separator = rest, cmp.Or(o.Separator, string(named))
+		l.skipped++
 	}
 	var s sample
-	if separator, _ := utf8.DecodeRuneInString(o.Separator); o.Separator != "" {
-		s = takeSample(l.text, l.skipped, separator)
+	if o.Separator != "" {
+		s = takeSample(text, l.skipped, []rune(o.Separator)[0])
 	} else {
-		s = findSeparator(l.text, l.skipped, usual)
-		if err := s.checkNotOneColumn(usual); err != nil {
-			return l, err
-		}
+		s = findSeparator(text, l.skipped, usual)
+		err = s.checkNotOneColumn(usual)
 	}
-	if s.err != nil {
-		return l, s.err
+	if err = cmp.Or(err, s.err); err != nil {
+		return l, err
 	}
 	if len(s.rows) == 0 {
 		return l, fault.New("the table has no rows")
 	}
-
-	for _, r := range s.rows {
-		if len(r.cells) == s.width {
-			l.needed = max(l.needed, extent(r))
-		}
+	table := s.rows[countTitles(s, o):]
+	if isComment(table[0], s.separator) && o.mayHaveHeader() {
+		table[0] = uncomment(table[0], s.separator)
 	}
-	table := s.rows[countTitles(s, l.needed, o):]
-	l.separator, l.first = s.separator, table[0]
-	if isComment(l.first, s.separator) && o.mayHaveHeader() {
-		l.first = uncomment(l.first, s.separator)
-		table[0] = l.first
-	}
-	l.needed = min(max(l.needed, extent(l.first)), len(l.first.cells))
-	l.width = max(l.needed, min(len(l.first.cells), s.width))
-	if o.Header != nil {
+	l.text, l.separator, l.first = text, s.separator, table[0]
+	l.findMargins()
+	if o.Header == nil {
+		err = l.guessHeader(table, o)
+	} else {
 		l.hasHeader = *o.Header
-		return l, nil
 	}
-	var err error
-	l.guessed = true
-	l.hasHeader, err = isHeader(table, o)
 	return l, err
 }
 
-func (l *layout) skipLine() {
-	_, l.text, _ = bytes.Cut(l.text, []byte("\n"))
-	l.skipped++
-}
-
-// skipSeparatorLine reads a first line such as sep=; which is written for Excel.
-func (l *layout) skipSeparatorLine() string {
-	line, _, _ := bytes.Cut(l.text, []byte("\n"))
-	named, found := bytes.CutPrefix(bytes.Trim(line, "\"\r"), []byte("sep="))
-	if !found || len(named) != 1 {
-		return ""
+// findMargins leaves out the columns at either side that have no name and no value.
+func (l *layout) findMargins() {
+	width := len(l.first.cells)
+	l.begin, l.end = max(slices.IndexFunc(l.first.cells, isFilled), 0), max(extent(l.first), 1)
+	for r, err := range rows(l.text, l.skipped, l.separator) {
+		if err != nil || l.end-l.begin == width {
+			return
+		}
+		if r.line > l.first.line {
+			l.begin = min(l.begin, max(slices.IndexFunc(r.cells, isFilled), 0))
+			l.end = min(max(l.end, extent(r)), width)
+		}
 	}
-	l.skipLine()
-	return string(named)
 }
 
 // extent is the number of cells up to the last filled one.
@@ -106,7 +95,13 @@ func uncomment(r row, separator rune) row {
 
 // countTitles counts the rows above the table. Above a clear header they are any that stop short of the last
 // column. Otherwise they are only lone cells and comments, because a short row may be a damaged row of data.
-func countTitles(s sample, used int, o Options) int {
+func countTitles(s sample, o Options) int {
+	used := 0
+	for _, r := range s.rows {
+		if len(r.cells) == s.width {
+			used = max(used, extent(r))
+		}
+	}
 	isShort := func(r row) bool {
 		return isComment(r, s.separator) || extent(r) < used && !readNumber(r.cells[0]).isNumber()
 	}
@@ -116,7 +111,7 @@ func countTitles(s sample, used int, o Options) int {
 	}
 	isClearHeader := func(i int) bool {
 		top := compareWithBody(s.rows[i:], o)
-		return top.numbers == 0 && top.overNumbers > 0 && o.mayHaveHeader()
+		return len(top.numbers) == 0 && len(top.overNumbers) > 0 && o.mayHaveHeader()
 	}
 	if n == 0 && len(s.rows) > 1 && s.rows[1].line > s.rows[0].line+1 && isClearHeader(1) {
 		return 1 // a title as wide as the table, set off by an empty line

@@ -18,16 +18,12 @@ func (r reading) isNumber() bool { return r.isPoint || r.isComma }
 func readNumber(cell string) reading {
 	switch cell {
 	case "nan", "NaN", "NAN", "-nan":
-		nan := float32(math.NaN())
 		return reading{nan, nan, true, true}
 	}
-	unsigned, sign := cell, float32(1)
-	for _, prefix := range [...]string{"-", "−", "+"} {
-		if rest, found := strings.CutPrefix(cell, prefix); found {
-			if unsigned = rest; prefix != "+" {
-				sign = -1
-			}
-			break
+	unsigned, sign := strings.TrimPrefix(cell, "+"), float32(1)
+	for _, minus := range [...]string{"-", "−"} {
+		if rest, found := strings.CutPrefix(cell, minus); found {
+			unsigned, sign = rest, -1
 		}
 	}
 	if isInfinity(unsigned) {

@@ -2,8 +2,6 @@ package files
 
 import (
 	"cmp"
-	"errors"
-	"io"
 	"slices"
 	"strings"
 )
@@ -20,23 +18,21 @@ type sample struct {
 }
 
 func takeSample(text []byte, skipped int, separator rune) sample {
-	const minRows, maxRows, enoughBytes = 5, 100, 1 << 20
+	const minRows, maxRows, enoughCells = 5, 100, 200_000
 	s := sample{separator: separator}
 	rowsOfWidth := map[int]int{}
-	for source := newRows(text, skipped, separator); len(s.rows) < maxRows; {
-		if len(s.rows) >= minRows && source.csv.InputOffset() > enoughBytes {
+	for r, err := range rows(text, skipped, separator) {
+		if len(s.rows) == maxRows || len(s.rows) >= minRows && len(s.rows)*s.width > enoughCells {
 			break
 		}
-		r, err := source.next()
 		if err != nil {
-			if !errors.Is(err, io.EOF) {
-				s.err = err
-			}
+			s.err = err
 			break
 		}
 		r.cells = slices.Clone(r.cells)
 		for i, cell := range r.cells {
-			if r.cells[i] = strings.TrimSpace(cell); readNumber(r.cells[i]).isNumber() {
+			r.cells[i] = strings.TrimSpace(cell)
+			if readNumber(r.cells[i]).isNumber() {
 				s.numeric += len(r.cells[i])
 			} else if len(s.rows) > 0 && isFilled(cell) && !isComment(r, separator) {
 				s.hasWords = true
@@ -55,14 +51,9 @@ func takeSample(text []byte, skipped int, separator rune) sample {
 // findSeparator takes the one that splits the most rows alike, and then the one that leaves numbers whole:
 // 1,5;2,5 has three cells between commas, but two numbers around the semicolon.
 func findSeparator(text []byte, skipped int, usual rune) sample {
-	plain := takeSample(text, skipped, usual)
 	var splitting []sample
-	for i, separator := range []rune{usual, ',', ';', '\t', '|'} {
-		s := plain
-		if separator != usual {
-			s = takeSample(text, skipped, separator)
-		}
-		if s.width > 1 && (i == 0 || separator != usual) {
+	for _, separator := range slices.Compact([]rune{usual, ',', ';', '\t', '|'}) {
+		if s := takeSample(text, skipped, separator); s.width > 1 {
 			splitting = append(splitting, s)
 		}
 	}
@@ -75,12 +66,11 @@ func findSeparator(text []byte, skipped int, usual rune) sample {
 	if spaced := takeSample(text, skipped, ' '); spaced.width > 1 && spaced.numeric > 0 && !spaced.hasWords {
 		return spaced
 	}
-	return plain
+	return takeSample(text, skipped, usual)
 }
 
 // checkNotOneColumn refuses a single name above rows such as 1,5, which may each be one number or two.
 func (s sample) checkNotOneColumn(usual rune) error {
-	const neverInANumber = ';'
 	if s.separator != ',' && s.separator != ' ' || s.width != 2 {
 		return nil
 	}
@@ -96,7 +86,7 @@ func (s sample) checkNotOneColumn(usual rune) error {
 		return nil
 	}
 	return atLine(body[0].line, "%s may be one number or two", quote(joined(body[0]))).
-		WithFix(`pass {separator: "%c"} for one, or {separator: "%c"} for two`, neverInANumber, s.separator)
+		WithFix(`pass {separator: ";"} for one, or {separator: "%c"} for two`, s.separator)
 }
 
 func separatorOf(extension string) rune {

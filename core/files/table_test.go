@@ -18,9 +18,24 @@ const (
 
 // shown is the table, or the error, as text.
 func shown(t *testing.T, text, options string) string {
-	var o Options
-	if err := json.Unmarshal([]byte("{"+options+"}"), &o); err != nil {
+	var given struct {
+		Options
+		Columns    []any           `json:"columns"`
+		Categories json.RawMessage `json:"categories"`
+	}
+	if err := json.Unmarshal([]byte("{"+options+"}"), &given); err != nil {
 		t.Fatal(err)
+	}
+	o := given.Options
+	if json.Unmarshal(given.Categories, &o.Categories.Names) != nil {
+		_ = json.Unmarshal(given.Categories, &o.Categories.Words) // or the option is absent
+	}
+	for _, choice := range given.Columns {
+		if name, isName := choice.(string); isName {
+			o.Columns = append(o.Columns, Column{Name: &name})
+		} else {
+			o.Columns = append(o.Columns, Column{Position: new(int(choice.(float64)))})
+		}
 	}
 	a, err := readTable(inMemory(text), ',', o, newBudget(0))
 	if err != nil {
@@ -70,7 +85,22 @@ func TestTables(t *testing.T) {
 		{"1,2\n3,4", "", `[] [2 2] [1 2 3 4]`},
 		{"0,1,2\n3,4,5", "", `[] [2 3] [0 1 2 3 4 5]`},
 		{"1,5;2,5\n3,5;4,5", "", `[] [2 2] [1.5 2.5 3.5 4.5]`},
-		{"5.1,a\n4.9,b", "", `[] [2 2] [5.1 0 4.9 1] map[1:[a b]]`},
+		{"5.1,b\n4.9,a\n5,b", "", `[] [3 2] [5.1 1 4.9 0 5 1] map[1:[a b]]`},
+		{"0,1\n1,0", "", `[] [2 2] [0 1 1 0]`},
+		{",0\n0,0.5\n1,3", "", `["" "0"] [2 2] [0 0.5 1 3]`},
+		{"1,True\n2,False", "", `[] [2 2] [1 1 2 0] map[1:[False True]]`},
+		{"a,b\nTRUE,true\nTrue,maybe", "", `["a" "b"] [2 2] [1 1 1 0] map[a:[false True] b:[maybe true]]`},
+		{"x,tree\n1,oak\n2,\n3,ash\n4,NA", "", `["x" "tree"] [4 2] [1 1 2 NaN 3 0 4 NaN] map[tree:[ash oak]]`},
+		{"a,b\nNA,None\n3,#N/A\nNULL,4\n5,None", "", `["a" "b"] [4 2] [NaN NaN 3 NaN NaN 4 5 NaN]`},
+		{"pain\nNone\nMild", "", `["pain"] [2 1] [1 0] map[pain:[Mild None]]`},
+		{"land\nNA\nDE", `"categories": ["land"]`, `["land"] [2 1] [1 0] map[land:[DE NA]]`},
+		{"x\nb\nNA\n7", `"header": true, "categories": {"x": ["c", "b", "7"], "label": ["y"]}`,
+			`["x"] [3 1] [1 NaN 2] map[x:[c b 7]]`},
+		{"id,x,y\n$1,2,3", `"columns": ["y", 1]`, `["y" "x"] [1 2] [3 2]`},
+		{"1,b\n2,b", `"columns": [1], "categories": {"0": ["a", "b"]}`, `[] [2 1] [1 1] map[0:[a b]]`},
+		{"n\n331002651\n67886011\n331002651", "", `["n"] [3 1] [3.3100266e+08 6.788601e+07 3.3100266e+08]`},
+		{"n\n20240103\n20240105", `"round": ["n"]`, `["n"] [2 1] [2.0240104e+07 2.0240104e+07]`},
+		{"n\n20240103.5\n20240104.5", "", `["n"] [2 1] [2.0240104e+07 2.0240104e+07]`},
 		{"id,list\n1,100;200\n2,300;400", "", `["id" "list"] [2 2] [1 0 2 1] map[list:[100;200 300;400]]`},
 		{"1.0e+00  2.0e+00 \n3 4 \n", "", `[] [2 2] [1 2 3 4]`},
 		{"# x y\n1.0e+00 2.0e+00\n3 4\n", "", `["x" "y"] [2 2] [1 2 3 4]`},
@@ -111,12 +141,24 @@ func TestRefusesDamagedAndAmbiguousTables(t *testing.T) {
 		{"a\n1\n0x10", "", `line 3: "0x10"`},
 		{"a\n1\n1_000", "", `line 3: "1_000"`},
 		{"1,2O\n3,4\n", "", `line 1: this may be the header or a row of data`},
-		{"Title,,\nn,2019,2020\nx,5,7", "", "line 2: this may be the header or a row of data: its numbers look like years"},
+		{"Title,,\nn,2019,2020\nx,5,7", "", "line 2: this may be the header or a row of data"},
 		{"0,1\n0.5,0.25", "", "counts from 0"},
 		{"a,b\na,c", "", `"a" comes again`},
+		{"NA,cat\n3,cat", "", "may be the header"},
+		{"name,2019,2020\nuk,1,2\nfr,3,4", "", `"name" may be a column's name`},
+		{"0,1,2,label\n0.5,1,2,cat", "", `"label" may be a column's name`},
+		{"0,1,2\n7,0,9", "", "counts from 0"},
+		{"2000,2010\n5,7", "", "look like years"},
+		{"id\n20240103\n20240105", "", `line 3: "20240105" in column "id" would be the same float32 as "20240103"`},
+		{"id\n20240103.0\n20240105.0", "", "the same float32"},
+		{"x\n1\n9007199254740993\n9007199254740992", "", "the same float32"},
+		{"x\noak\nelm", `"categories": {"x": ["oak"]}`, `line 3: "elm" in column "x" is not among the categories`},
+		{"tree\noak", `"categories": {"tre": ["ash", "oak"]}`, "did you mean tree"},
+		{"a\n1", `"columns": [1]`, "there is no column 1"},
+		{"a,b\n#DIV/0!,2\n3,4", "", "fix: correct the cell"},
 		{"a;b\n1;1.234\n", "", `line 2: "1.234" may be 1.234 or 1234`},
 		{"a,b\n1,\"1,234\"\n", "", `line 2: "1,234" may be 1234 or 1.234`},
-		{"a;b\n1.5;2\n3;2,5\n", "", `line 3: "2,5" is not a number with the decimal mark "."`},
+		{"a;b\n1.5;2\n3;2,5\n", "", `line 3: "2,5" is not a number with the table's decimal mark, "."`},
 		{"x\n1,5\n2,5", "", `line 2: "1,5" may be one number or two`},
 		{"x\n1 500\n2 500", "", `line 2: "1 500" may be one number or two`},
 		{"a,b\n$5,1\n$6.50,2", "", `line 2: "$5" in column "a" is not a plain number`},
@@ -127,13 +169,14 @@ func TestRefusesDamagedAndAmbiguousTables(t *testing.T) {
 		{"a\n1\n1e39", "", `line 3: "1e39" in column "a" is too large`},
 		{"a,b\n1,\"x\n2,y\n", "", "line 2: a quote"},
 		{"a,b\n" + manyRows + "1,\"2\n3,4\n", "", "line 202: a quote"},
-		{"a\ncaf\xe9", "", `line 2: "caf\xe9" is not UTF-8`},
+		{"a\ncaf\xe9", "", `line 2: what follows "caf" is not UTF-8`},
+		{"\ufeffa\ncaf\xe9", `"encoding": "utf-8"`, "is not UTF-8"},
 		{"a\n1\n\x1b[2J", "", `"\x1b[2J"`},
 		{strings.Repeat("1,", maxLine), "", "the limit for a row"},
 		{"a,b\n", "", "no row of data"},
 		{"\n,,\n", "", "no rows"},
 		{"a\n1", `"separator": "ab"`, "one character"},
-		{"kind\n1", `"categories": ["knid"]`, `did you mean "kind"`},
+		{"kind\n1", `"categories": ["knid"]`, `did you mean kind`},
 	} {
 		if got := shown(t, c.text, c.options); !strings.Contains(got, c.want) {
 			t.Errorf("%q with {%s}:\n got %s\nwant %s", c.text, c.options, got, c.want)
@@ -145,6 +188,17 @@ func TestWritesTables(t *testing.T) {
 	table := mustLoad(t, scratchFile(t, "x.CSV", cleanTable))
 	if got := encoded(t, "x.tsv", table); got != strings.ReplaceAll(cleanTable, ",", "\t") {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestWordsAreNotSavedAsFormulas(t *testing.T) {
+	table := mustLoad(t, scratchFile(t, "in.csv", "@k,v\n=1+1,-2\n''=x,3\n-,4\n"))
+	saved := encoded(t, "out.csv", table)
+	if want := "'@k,v\n'=1+1,-2\n''=x,3\n-,4\n"; saved != want {
+		t.Errorf("saved %q, want %q", saved, want)
+	}
+	if got, want := shown(t, saved, ""), `["@k" "v"] [3 2] [2 -2 0 3 1 4] map[@k:['=x - =1+1]]`; got != want {
+		t.Errorf("read back %s, want %s", got, want)
 	}
 }
 

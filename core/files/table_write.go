@@ -4,6 +4,7 @@ import (
 	"encoding/csv"
 	"io"
 	"math"
+	"strings"
 
 	"frepl/core/host"
 	"frepl/internal/fault"
@@ -27,13 +28,13 @@ func writeTable(w io.Writer, a *host.Array, separator rune) error {
 		width = a.Shape[1]
 	}
 	if len(a.Columns) == width {
-		if err := out.Write(a.Columns); err != nil {
+		if err := out.Write(escapeFormulas(a.Columns)); err != nil {
 			return err
 		}
 	}
 	cells, words := make([]string, width), make([][]string, width)
 	for column := range words {
-		words[column] = a.Categories[a.ColumnName(column)]
+		words[column] = escapeFormulas(a.Categories[a.ColumnName(column)])
 	}
 	for start := 0; start < a.Len(); start += width {
 		for column := range cells {
@@ -52,4 +53,28 @@ func writeTable(w io.Writer, a *host.Array, separator rune) error {
 	}
 	out.Flush()
 	return out.Error()
+}
+
+// isFormula reports whether a spreadsheet would run a cell, once any apostrophes before it were gone.
+func isFormula(cell string) bool {
+	cell = strings.TrimLeft(cell, "' \t\r")
+	return len(cell) > 1 && strings.ContainsAny(cell[:1], "=+-@") && !readNumber(cell).isNumber()
+}
+
+// escapeFormulas puts an apostrophe before each formula, so that spreadsheets take it for text.
+func escapeFormulas(words []string) (escaped []string) {
+	for _, word := range words {
+		if isFormula(word) {
+			word = "'" + word
+		}
+		escaped = append(escaped, word)
+	}
+	return escaped
+}
+
+func unescapeFormula(cell string) string {
+	if rest, found := strings.CutPrefix(cell, "'"); found && isFormula(rest) {
+		return rest
+	}
+	return cell
 }

@@ -1,13 +1,13 @@
 package files
 
 import (
+	"bytes"
 	"errors"
-	"fmt"
 	"io"
-	"io/fs"
 	"os"
-	"strings"
 
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
@@ -17,45 +17,56 @@ import (
 // MaxText is the bytes of a file that is read as one string.
 const MaxText = 1 << 30
 
-func textTooLong(path string) error {
-	return fault.New("cannot read %s: it is longer than the %d GiB that a text may be", path, MaxText>>30)
-}
-
 // ReadText reads a UTF-8 file, or a UTF-16 one with a byte-order mark. The mark is dropped; line ends are kept.
-func ReadText(path string) (string, error) {
+// Bytes that are not UTF-8 are an error that gives their line.
+func ReadText(path string) (string, error) { return ReadEncodedText(path, "") }
+
+// ReadEncodedText is ReadText for a file whose encoding is named by a WHATWG label, or by "" for UTF-8.
+func ReadEncodedText(path, label string) (string, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return "", cannotRead(path, err)
 	}
 	defer func() { _ = file.Close() }() // it was only read
-	if info, err := file.Stat(); err == nil && info.Size() > MaxText {
-		return "", textTooLong(path)
-	}
-	raw, err := io.ReadAll(io.LimitReader(file, MaxText+1)) // a pipe or a device has no size, and may have no end
+	info, err := file.Stat()
 	if err != nil {
 		return "", cannotRead(path, err)
-	} else if len(raw) > MaxText {
-		return "", textTooLong(path)
 	}
-	text, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), raw)
+	tooLong := fault.New("cannot read %s: it is longer than the %d GiB that a text may be", path, MaxText>>30)
+	if info.Size() > MaxText {
+		return "", tooLong
+	}
+	limited := &io.LimitedReader{R: file, N: MaxText + 1} // a pipe or a device has no size, and may have no end
+	text, err := decodeText(limited, int(info.Size()), label)
+	if limited.N == 0 {
+		return "", tooLong
+	}
 	if err != nil {
-		return "", cannotRead(path, err)
+		return "", within("cannot read "+path, err)
 	}
 	return string(text), nil
 }
 
-// Garbled is a warning for text, which starts at a line of a file, if some of it could not be decoded. Otherwise it is empty.
-func Garbled(path string, firstLine int, text string) string {
-	before, _, found := strings.Cut(text, "\uFFFD")
-	if !found {
-		return ""
+// decodeText turns about size bytes into UTF-8. Every text that users give us comes through here.
+func decodeText(source io.Reader, size int, label string) ([]byte, error) {
+	var decoder transform.Transformer = transform.Nop
+	if label != "" {
+		named, err := htmlindex.Get(label)
+		if err != nil {
+			return nil, fault.New("there is no encoding %q", label).
+				WithFix(`use a name such as "windows-1252" or "shift_jis"`)
+		}
+		if named != unicode.UTF8 { // whose decoder would replace bad bytes
+			decoder = named.NewDecoder()
+		}
 	}
-	return fmt.Sprintf("%s:%d: a character is not valid UTF-8, and is read as \uFFFD; save the file as UTF-8", path, firstLine+strings.Count(before, "\n"))
-}
-
-func cannotRead(path string, err error) *fault.Error {
-	if errors.Is(err, fs.ErrNotExist) {
-		return fault.New("cannot read %s: there is no such file", path)
+	text := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
+	decoded := transform.NewReader(source, unicode.BOMOverride(decoder))
+	_, err := text.ReadFrom(transform.NewReader(decoded, encoding.UTF8Validator))
+	if errors.Is(err, encoding.ErrInvalidUTF8) {
+		lines := bytes.Split(text.Bytes(), []byte("\n"))
+		return nil, atLine(len(lines), "what follows %s is not UTF-8 text", quote(string(lines[len(lines)-1]))).
+			WithFix(`save the file as UTF-8; fr.io.load and readText also take {encoding: "windows-1252"}`)
 	}
-	return fault.New("cannot read %s: %v", path, systemCause(err))
+	return text.Bytes(), err
 }

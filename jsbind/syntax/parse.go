@@ -1,7 +1,7 @@
 // Package syntax reads users' text into goja's tree, and says where a place in the tree was in the text.
 //
-// goja parses plain JavaScript. TypeScript, import and export go through esbuild first; a cell that is
-// an object literal, or that awaits, is parsed inside a wrapper. A Map undoes both.
+// goja parses plain JavaScript. TypeScript, import, export and async generators go through esbuild first;
+// a cell that is an object literal, or that awaits, is parsed inside a wrapper. A Map undoes both.
 package syntax
 
 import (
@@ -72,7 +72,9 @@ func Clean(text string) string {
 
 var (
 	moduleWords = regexp.MustCompile(`\b(import|export|async|using)\b`)
-	awaitWord   = regexp.MustCompile(`\bawait\b`)
+	// goja parses these, but cannot compile them.
+	asyncGenerator = regexp.MustCompile(`\basync\s*(function\s*)?\*`)
+	awaitWord      = regexp.MustCompile(`\bawait\b`)
 )
 
 // Parse reads clean text. The tree's file is left without a name.
@@ -80,7 +82,7 @@ func Parse(text string, kind Kind, typeScript bool) (*Parsed, *Error) {
 	if kind == Expression {
 		return parseExpression(text)
 	}
-	if !typeScript {
+	if !typeScript && !asyncGenerator.MatchString(text) {
 		if trimmed := strings.TrimSpace(text); kind == Cell && strings.HasPrefix(trimmed, "{") && strings.HasSuffix(trimmed, "}") {
 			if parsed, err := parseExpression(text); err == nil {
 				return parsed, nil

@@ -63,7 +63,7 @@ func (c *Console) Screen() viz.Screen {
 
 // Output is the standard streams, written so that they do not mix with the progress bar.
 func (c *Console) Output() repl.Output {
-	return repl.Output{Stdout: c.status.above(os.Stdout), Stderr: c.status.above(os.Stderr), ColorErrors: c.colors(os.Stderr)}
+	return repl.Output{Stdout: c.status.above(&Stdout), Stderr: c.status.above(os.Stderr), ColorErrors: c.colors(os.Stderr)}
 }
 
 // Run calls f with a context that Ctrl-C cancels, and shows the session's progress meanwhile.

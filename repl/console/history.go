@@ -22,9 +22,9 @@ func historyIn(stateDir string) history { return history(filepath.Join(stateDir,
 // load returns the latest entries, and trims a file that has grown to twice as many.
 // A history that cannot be read is an empty one.
 func (h history) load() []string {
-	text, _ := files.ReadText(string(h))
+	text, _ := os.ReadFile(string(h)) // not as text: one damaged line must not cost the others
 	var entries []string
-	for line := range strings.Lines(text) {
+	for line := range strings.Lines(string(text)) {
 		var entry string
 		if json.Unmarshal([]byte(line), &entry) == nil {
 			entries = append(entries, entry)

@@ -120,10 +120,11 @@ func (j *Journal) Last() (Session, string, error) {
 }
 
 func readJournal(path string) (Session, error) {
-	text, err := files.ReadText(path)
+	raw, err := os.ReadFile(path) // not as text, since a crash may have cut a character in two
 	if err != nil {
 		return Session{}, err
 	}
+	text := string(raw)
 	// What follows the last line end is a cell that a crash cut short.
 	decoder := json.NewDecoder(strings.NewReader(text[:strings.LastIndex(text, "\n")+1]))
 	var head journalHeader

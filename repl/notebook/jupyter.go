@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"os"
 	"slices"
 	"strings"
 
@@ -106,7 +107,10 @@ func CheckReplaceable(path string) error {
 	if !isJupyter(path) {
 		return nil
 	}
-	text, _ := files.ReadText(path) // a missing file has nothing to lose
+	text, err := files.ReadText(path)
+	if _, missing := os.Stat(path); err != nil && missing == nil { // a missing file has nothing to lose
+		return err
+	}
 	var file struct{ Cells []jupyterSource }
 	_ = json.Unmarshal([]byte(text), &file)
 	for _, cell := range file.Cells {
