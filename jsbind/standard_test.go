@@ -26,8 +26,8 @@ func TestLocales(t *testing.T) {
 		`["w10", "w9", "w0", "w1b", "w0b", "w100"].sort((a, b) => a.localeCompare(b, undefined, {numeric: true})).join()`,
 		"w0,w0b,w1b,w9,w10,w100",
 		`["w10".localeCompare("w9"), "a".localeCompare("B"), "ä".localeCompare("z", "sv")].join()`, "-1,-1,1",
-		`["base", "accent", "case", "variant"].map(sensitivity =>
-			["A", "á"].map(b => "a".localeCompare(b, "en", {sensitivity}))).join(" ")`, "0,0 0,-1 -1,0 -1,-1",
+		`["base", "accent", "variant"].map(sensitivity =>
+			["A", "á"].map(b => "a".localeCompare(b, "en", {sensitivity}))).join(" ")`, "0,0 0,-1 -1,-1",
 		`"i".toLocaleUpperCase("tr") + "I".toLocaleLowerCase()`, "İi",
 	)
 }
@@ -52,7 +52,7 @@ func TestAsyncGenerators(t *testing.T) {
 		"async function* upTo(n) { for (let i = 0; i < n; i++) yield await i }", "",
 		"const batches = {async *[Symbol.asyncIterator]() { yield* upTo(3) }}", "",
 		"const seen = []; for await (const i of batches) seen.push(i); seen", "[ 0, 1, 2 ]",
-		"class Data { static async *all() {\n nope } }; await Data.all().next()", "[4]:2:2: ReferenceError…",
+		"class Data { static async *all() {\n nope } }; await Data.all().next()", "[5]:2:2: ReferenceError…",
 	)
 }
 

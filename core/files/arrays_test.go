@@ -169,7 +169,7 @@ func TestRefusesBadArrays(t *testing.T) {
 func TestAnArrayOfStringsSparesTheRestOfItsArchive(t *testing.T) {
 	var content strings.Builder
 	archive := zip.NewWriter(&content)
-	for name, array := range map[string]string{"names": npyFile("<U1", "1,", "a\x00\x00\x00"), "x": npyFile("|u1", "1,", "\x07")} {
+	for name, array := range map[string]string{"names": npyFile("<U1", "(1,)", "a\x00\x00\x00"), "x": npyFile("|u1", "(1,)", "\x07")} {
 		member, _ := archive.Create(name + ".npy")
 		_, _ = io.WriteString(member, array)
 	}

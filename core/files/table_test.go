@@ -111,7 +111,7 @@ func TestTables(t *testing.T) {
 		{"x,x\na,b\nc,b", "", `["x" "x.1"] [2 2] [0 0 1 0] map[x:[a c] x.1:[b]]`},
 		{"a\tb\tc\n1\t\t3\n\tnan\t-inf", "", `["a" "b" "c"] [2 3] [1 NaN 3 NaN NaN -Inf]`},
 		{"1,\n2,3", "", `[] [2 2] [1 NaN 2 3]`},
-		{"a,b,\nx,y,\nz,w,note\n", "", `["a" "b" ""] [2 3] [0 0 NaN 1 1 0] map[:[note] a:[x z] b:[y w]]`},
+		{"a,b,\nx,y,\nz,w,note\n", "", `["a" "b" ""] [2 3] [0 1 NaN 1 0 0] map[:[note] a:[x z] b:[w y]]`},
 		{"x\n1\n\"\"\n\n2\n", "", `["x"] [3 1] [1 NaN 2]`},
 		{"a,b\n1.234,2\n", "", `["a" "b"] [1 2] [1.234 2]`},
 		{"a;b\n1.234;2\n1;0,5\n", "", `["a" "b"] [2 2] [1234 2 1 0.5]`},

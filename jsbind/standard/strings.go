@@ -1,6 +1,11 @@
 package standard
 
 import (
+	"fmt"
+	"regexp"
+	"strings"
+	"sync"
+
 	"github.com/dop251/goja"
 	"golang.org/x/text/cases"
 	"golang.org/x/text/collate"
@@ -12,36 +17,41 @@ import (
 type collation struct {
 	locale      language.Tag
 	sensitivity string
-	numeric     bool
 }
 
 func (c collation) newCollator() *collate.Collator {
-	var options []collate.Option
-	if c.numeric {
-		options = append(options, collate.Numeric)
+	switch c.sensitivity {
+	case "base":
+		return collate.New(c.locale, collate.Loose)
+	case "accent":
+		return collate.New(c.locale, collate.IgnoreCase)
 	}
-	if c.sensitivity == "base" || c.sensitivity == "accent" {
-		options = append(options, collate.IgnoreCase)
-	}
-	if c.sensitivity == "base" || c.sensitivity == "case" {
-		options = append(options, collate.IgnoreDiacritics)
-	}
-	return collate.New(c.locale, options...)
+	return collate.New(c.locale)
 }
 
 // compare is localeCompare.
 func (b *builtins) compare(call goja.FunctionCall) goja.Value {
 	options := b.options(call.Argument(2), "numeric", "sensitivity")
-	wanted := collation{
-		locale:      b.locale(call.Argument(1)),
-		sensitivity: b.choice(options, "sensitivity", "variant", "base", "accent", "case"),
-		numeric:     options["numeric"] != nil && options["numeric"].ToBoolean(),
-	}
+	wanted := collation{b.locale(call.Argument(1)), b.choice(options, "sensitivity", "variant", "base", "accent")}
 	if b.collators[wanted] == nil {
 		b.collators[wanted] = wanted.newCollator()
 	}
 	left, right := norm.NFD.String(call.This.String()), norm.NFD.String(call.Argument(0).String())
+	if numeric := options["numeric"]; numeric != nil && numeric.ToBoolean() {
+		left, right = withSortableNumbers(left), withSortableNumbers(right)
+	}
 	return b.vm.ToValue(b.collators[wanted].CompareString(left, right))
+}
+
+var digitRun = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[0-9]+`) })
+
+// withSortableNumbers puts its length before each number, so that digits sort by value.
+// collate.Numeric is meant for this, but sorts "w0b" after "w100".
+func withSortableNumbers(text string) string {
+	return digitRun().ReplaceAllStringFunc(text, func(digits string) string {
+		digits = strings.TrimLeft(digits, "0")
+		return fmt.Sprintf("%010d%s", len(digits), digits)
+	})
 }
 
 func (b *builtins) upperCase(call goja.FunctionCall) goja.Value {
