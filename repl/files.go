@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"frepl/core/files"
 	"frepl/internal/fault"
 	"frepl/repl/notebook"
 	"frepl/viz"
