@@ -21,6 +21,7 @@ import (
 
 	"frepl/core/api"
 	"frepl/internal/fault"
+	"frepl/jsbind/codelet/closure"
 	"frepl/jsbind/inspect"
 	"frepl/jsbind/rewrite"
 	"frepl/jsbind/standard"
@@ -91,6 +92,7 @@ func New(options Options) *Runtime {
 		faultKey: goja.NewSymbol("fault"),
 	}
 	r.printer = inspect.New(r.vm)
+	r.closures = closure.NewOpener(r.vm)
 	for _, name := range append([]string{"Error", "RangeError", "Array", "JSON", "Object"}, typedArrayNames...) {
 		r.builtins[name] = r.vm.Get(name).ToObject(r.vm)
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/dop251/goja/file"
 
 	"frepl/internal/fault"
+	"frepl/jsbind/codelet/closure"
 	"frepl/jsbind/rewrite"
 	"frepl/jsbind/syntax"
 )
@@ -18,6 +19,8 @@ type sources struct {
 	origins map[string]*origin  // by the name that goja knows a program by
 	lines   map[string][]string // by file
 	frames  [4]goja.StackFrame
+
+	closures *closure.Opener
 }
 
 type origin struct {
@@ -129,7 +132,14 @@ func (r *Runtime) compile(cell Cell, kind syntax.Kind, lower func(*syntax.Parsed
 		must(err)
 		args := make([]goja.Value, 0, len(unit.Helpers)+len(locals))
 		for _, name := range unit.Helpers {
-			args = append(args, r.helper(name))
+			switch name {
+			case rewrite.Probe:
+				args = append(args, r.closures.Probe())
+			case rewrite.File:
+				args = append(args, r.closures.File(code, unit.Probed))
+			default:
+				args = append(args, r.helper(name))
+			}
 		}
 		function, _ := goja.AssertFunction(value)
 		value, err = function(this, append(args, locals...)...)

@@ -6,12 +6,14 @@ import (
 	"github.com/dop251/goja/ast"
 	"github.com/dop251/goja/file"
 	"github.com/dop251/goja/token"
+
+	"frepl/jsbind/tree"
 )
 
 // temporaries counts a function's hidden variables, which are taken and given back like a stack.
 type temporaries struct{ live, most int }
 
-func temporary(index int, at file.Idx) *ast.Identifier { return hidden(strconv.Itoa(index), at) }
+func temporary(index int, at file.Idx) *ast.Identifier { return tree.Hidden(strconv.Itoa(index), at) }
 
 // inFunction rewrites a function's body, and declares the temporaries that it needs.
 func (w *rewriter) inFunction(declarations *[]*ast.VariableDeclaration, rewriteBody func()) {
@@ -28,14 +30,14 @@ func (w *rewriter) inFunction(declarations *[]*ast.VariableDeclaration, rewriteB
 // An expression that needs some gets an arrow function around it.
 type outsideBody struct{ *rewriter }
 
-func (o outsideBody) expression(slot *ast.Expression) {
+func (o outsideBody) Expression(slot *ast.Expression) {
 	_, isPattern := (*slot).(ast.Pattern)
 	if e, ok := (*slot).(*ast.AssignExpression); isPattern || ok && e.Operator == token.ASSIGN {
-		visitOperands(o, *slot)
+		tree.VisitOperands(o, *slot)
 		return
 	}
 	var declarations []*ast.VariableDeclaration
-	o.inFunction(&declarations, func() { o.rewriter.expression(slot) })
+	o.inFunction(&declarations, func() { o.rewriter.Expression(slot) })
 	if declarations != nil {
 		at := (*slot).Idx0()
 		*slot = &ast.CallExpression{LeftParenthesis: at, Callee: &ast.ArrowFunctionLiteral{
@@ -53,7 +55,7 @@ func (w *rewriter) keep(slot *ast.Expression, at file.Idx) ast.Expression {
 	name := temporary(w.temps.live, at)
 	w.temps.live++
 	w.temps.most = max(w.temps.most, w.temps.live)
-	w.expression(slot)
+	w.Expression(slot)
 	*slot = assign(name, *slot)
 	return name
 }
@@ -71,11 +73,11 @@ func assign(target, value ast.Expression) ast.Expression {
 func (w *rewriter) assignment(e *ast.AssignExpression) ast.Expression {
 	name, isName := e.Left.(*ast.Identifier)
 	if isName && (e.Operator == token.LOGICAL_AND || e.Operator == token.LOGICAL_OR) && w.mayBeTensor(name) {
-		w.expression(&e.Right)
+		w.Expression(&e.Right)
 		return &ast.SequenceExpression{Sequence: []ast.Expression{w.call(e.Operator.String(), name.Idx, name), e}}
 	}
 	if !updatesInPlace(e.Operator) || !w.mayBeTensor(e.Left) && !w.mayBeTensor(e.Right) {
-		visitOperands(w, e)
+		tree.VisitOperands(w, e)
 		return e
 	}
 	operator := e.Operator.String() + "="
@@ -94,10 +96,10 @@ func (w *rewriter) assignment(e *ast.AssignExpression) ast.Expression {
 		object := w.keep(&left.Left, left.Idx0())
 		again = &ast.BracketExpression{Left: object, Member: w.keep(&left.Member, at), LeftBracket: left.LeftBracket}
 	default:
-		visitOperands(w, e)
+		tree.VisitOperands(w, e)
 		return e
 	}
-	w.expression(&e.Right)
+	w.Expression(&e.Right)
 	result := temporary(w.temps.live, at)
 	w.temps.most = max(w.temps.most, w.temps.live+1)
 	return &ast.ConditionalExpression{

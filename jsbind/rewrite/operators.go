@@ -6,6 +6,8 @@ import (
 	"github.com/dop251/goja/ast"
 	"github.com/dop251/goja/file"
 	"github.com/dop251/goja/token"
+
+	"frepl/jsbind/tree"
 )
 
 func isOrdering(op token.Token) bool {
@@ -22,9 +24,9 @@ func makesTensor(op token.Token) bool {
 	return updatesInPlace(op) || isOrdering(op) || op == token.REMAINDER || op == token.EXPONENT || op == token.AND || op == token.OR
 }
 
-func (w *rewriter) statements(list []ast.Statement) { visitStatements(w, list...) }
+func (w *rewriter) statements(list []ast.Statement) { tree.VisitStatements(w, list...) }
 
-func (w *rewriter) statement(statement ast.Statement) {
+func (w *rewriter) Statement(statement ast.Statement) {
 	var test *ast.Expression
 	switch s := statement.(type) {
 	case *ast.IfStatement:
@@ -37,12 +39,12 @@ func (w *rewriter) statement(statement ast.Statement) {
 		test = &s.Test
 	}
 	if test == nil || *test == nil {
-		visitParts(w, statement)
+		tree.VisitParts(w, statement)
 		return
 	}
 	condition := *test
 	*test = nil
-	visitParts(w, statement)
+	tree.VisitParts(w, statement)
 	*test = w.tested(condition, Condition)
 }
 
@@ -51,7 +53,7 @@ func (w *rewriter) tested(expression ast.Expression, refusal string) ast.Express
 	if e, ok := expression.(*ast.BinaryExpression); ok {
 		switch {
 		case isOrdering(e.Operator): // a tensor is an error either way, and the native operator is faster
-			visitOperands(w, e)
+			tree.VisitOperands(w, e)
 			return e
 		case e.Operator == token.LOGICAL_AND || e.Operator == token.LOGICAL_OR:
 			e.Left, e.Right = w.tested(e.Left, e.Operator.String()), w.tested(e.Right, e.Operator.String())
@@ -59,14 +61,14 @@ func (w *rewriter) tested(expression ast.Expression, refusal string) ast.Express
 		}
 	}
 	at, mayBeTensor := expression.Idx0(), w.mayBeTensor(expression)
-	w.expression(&expression)
+	w.Expression(&expression)
 	if !mayBeTensor {
 		return expression
 	}
 	return w.call(refusal, at, expression)
 }
 
-func (w *rewriter) expression(slot *ast.Expression) {
+func (w *rewriter) Expression(slot *ast.Expression) {
 	switch e := (*slot).(type) {
 	case *ast.BinaryExpression:
 		*slot = w.binary(e)
@@ -77,14 +79,14 @@ func (w *rewriter) expression(slot *ast.Expression) {
 		*slot = w.assignment(e)
 	case *ast.BracketExpression:
 		w.refuseCommaIndex(e)
-		visitOperands(w, e)
+		tree.VisitOperands(w, e)
 	case *ast.ConditionalExpression:
 		e.Test = w.tested(e.Test, Condition)
-		visitAll(w, &e.Consequent, &e.Alternate)
+		tree.VisitAll(w, &e.Consequent, &e.Alternate)
 	case *ast.CallExpression:
 		w.callExpression(e)
 	case *ast.NewExpression:
-		visitOperands(w, e)
+		tree.VisitOperands(w, e)
 		w.limitArray(e.Callee, e.ArgumentList)
 	case *ast.FunctionLiteral:
 		w.parameterDefaults(e.ParameterList)
@@ -96,13 +98,13 @@ func (w *rewriter) expression(slot *ast.Expression) {
 			case *ast.BlockStatement:
 				w.statements(body.List)
 			case *ast.ExpressionBody:
-				w.expression(&body.Expression)
+				w.Expression(&body.Expression)
 			}
 		})
 	case *ast.ClassLiteral:
 		w.classLiteral(e)
 	default:
-		visitOperands(w, e)
+		tree.VisitOperands(w, e)
 	}
 }
 
@@ -137,16 +139,16 @@ func standsAlone(object ast.Expression) bool {
 func (w *rewriter) binary(e *ast.BinaryExpression) ast.Expression {
 	if e.Operator == token.LOGICAL_AND || e.Operator == token.LOGICAL_OR {
 		e.Left = w.tested(e.Left, e.Operator.String())
-		w.expression(&e.Right)
+		w.Expression(&e.Right)
 		return e
 	}
 	loose := (e.Operator == token.EQUAL || e.Operator == token.NOT_EQUAL) && !isNullish(e.Left) && !isNullish(e.Right)
 	if !loose && !makesTensor(e.Operator) || !w.mayBeTensor(e.Right) && !w.mayBeTensor(e.Left) {
-		visitOperands(w, e)
+		tree.VisitOperands(w, e)
 		return e
 	}
 	at := w.operatorBefore(e.Right, e.Operator.String())
-	visitOperands(w, e)
+	tree.VisitOperands(w, e)
 	return w.call(e.Operator.String(), at, e.Left, e.Right)
 }
 
@@ -175,7 +177,7 @@ func (w *rewriter) unary(e *ast.UnaryExpression) ast.Expression {
 		return e
 	}
 	mayBeTensor := w.mayBeTensor(e)
-	visitOperands(w, e)
+	tree.VisitOperands(w, e)
 	switch {
 	case !mayBeTensor:
 		return e
@@ -191,11 +193,11 @@ func (w *rewriter) callExpression(e *ast.CallExpression) {
 		// A codelet sees no tensors, so its literal runs at goja's own speed.
 		for i, argument := range e.ArgumentList {
 			if _, literal := argument.(*ast.ObjectLiteral); !literal {
-				w.expression(&e.ArgumentList[i])
+				w.Expression(&e.ArgumentList[i])
 			}
 		}
 	} else {
-		visitOperands(w, e)
+		tree.VisitOperands(w, e)
 	}
 	w.limitArray(e.Callee, e.ArgumentList)
 	e.LeftParenthesis = CallPlace(e, w.source)
@@ -228,21 +230,21 @@ func (w *rewriter) limitArray(callee ast.Expression, args []ast.Expression) {
 }
 
 func (w *rewriter) parameterDefaults(parameters *ast.ParameterList) {
-	visitBindings(outsideBody{w}, parameters.List)
-	visitTarget(outsideBody{w}, parameters.Rest)
+	tree.VisitBindings(outsideBody{w}, parameters.List)
+	tree.VisitTarget(outsideBody{w}, parameters.Rest)
 }
 
 func (w *rewriter) classLiteral(class *ast.ClassLiteral) {
 	outside := outsideBody{w}
-	visitAll(w, &class.SuperClass)
+	tree.VisitAll(w, &class.SuperClass)
 	for _, element := range class.Body {
 		switch e := element.(type) {
 		case *ast.FieldDefinition:
-			visitAll(w, &e.Key)
-			visitAll(outside, &e.Initializer)
+			tree.VisitAll(w, &e.Key)
+			tree.VisitAll(outside, &e.Initializer)
 		case *ast.MethodDefinition:
-			visitAll(w, &e.Key)
-			visitTarget(w, e.Body)
+			tree.VisitAll(w, &e.Key)
+			tree.VisitTarget(w, e.Body)
 		case *ast.ClassStaticBlock:
 			w.inFunction(&e.DeclarationList, func() { w.statements(e.Block.List) })
 		}

@@ -6,7 +6,8 @@
 // of the old, so errors point at the user's text and Function.prototype.toString is unchanged.
 //
 // scope.go finds the expressions that can never be tensors, which keep their native operators;
-// operators.go replaces the rest; toplevel.go lowers a cell's declarations.
+// operators.go replaces the rest; toplevel.go lowers a cell's declarations; probe.go lets a function
+// be asked for the variables that it has captured.
 package rewrite
 
 import (
@@ -15,6 +16,8 @@ import (
 	"github.com/dop251/goja/ast"
 	"github.com/dop251/goja/file"
 	"github.com/dop251/goja/unistring"
+
+	"frepl/jsbind/tree"
 )
 
 // The helpers other than operators. An operator's helper has its name: "+", "<=", "==", "unary-", "~".
@@ -48,6 +51,8 @@ type Unit struct {
 	// Assigned are the global names that the code may assign to. Those that a function of it
 	// may assign to, at any later time, are in AssignedLater too.
 	Assigned, AssignedLater []string
+	// Probed is the text of each function that answers the Probe.
+	Probed []string
 }
 
 // Error is a syntax error that the parser lets through.
@@ -61,8 +66,8 @@ func (e *Error) Error() string { return e.Message }
 // Cell rewrites a cell, whose top-level names are globals. Its function returns the value of the
 // last statement if that is an expression, as a promise if async. The program is used up.
 func Cell(program *ast.Program, async bool, locals []string) (*Unit, error) {
-	vars, lexical := varNames(program.DeclarationList), lexicalNames(program.Body)
-	functions := functionNames(program.Body)
+	vars, lexical := tree.VarNames(program.DeclarationList), tree.LexicalNames(program.Body)
+	functions := tree.FunctionNames(program.Body)
 	if err := checkDistinct(lexical, slices.Concat(vars, functions)); err != nil {
 		return nil, err
 	}
@@ -72,6 +77,7 @@ func Cell(program *ast.Program, async bool, locals []string) (*Unit, error) {
 	}
 	var temporaries []*ast.VariableDeclaration
 	w.inFunction(&temporaries, func() { w.statements(program.Body) })
+	w.addProbes()
 	body := w.lowerTopLevel(program.Body)
 	w.unit.Vars = texts(vars)
 	return w.finish(program, &ast.ArrowFunctionLiteral{
@@ -90,9 +96,10 @@ func Module(program *ast.Program, locals []string) (*Unit, error) {
 		return nil, err
 	}
 	w.inFunction(&program.DeclarationList, func() { w.statements(program.Body) })
+	w.addProbes()
 	return w.finish(program, &ast.FunctionLiteral{
 		Function:        1,
-		ParameterList:   w.parameters(locals, lexicalNames(program.Body)),
+		ParameterList:   w.parameters(locals, tree.LexicalNames(program.Body)),
 		Body:            &ast.BlockStatement{LeftBrace: 1, List: program.Body},
 		DeclarationList: program.DeclarationList,
 	}), nil
@@ -103,6 +110,7 @@ type rewriter struct {
 	unit   *Unit
 	source string
 	temps  temporaries // of the function being rewritten
+	names  *tree.Names // as they were before the rewrite
 }
 
 func newRewriter(program *ast.Program, ownNames bool) (*rewriter, error) {
@@ -111,19 +119,19 @@ func newRewriter(program *ast.Program, ownNames bool) (*rewriter, error) {
 		return nil, err
 	}
 	unit := &Unit{Assigned: found.assigned, AssignedLater: found.assignedLater}
-	return &rewriter{analysis: found, unit: unit, source: program.File.Source()}, nil
+	return &rewriter{analysis: found, unit: unit, source: program.File.Source(), names: tree.Resolve(program.Body)}, nil
 }
 
 // parameters lists the helpers and locals. A local that the program declares for itself is hidden.
 func (w *rewriter) parameters(locals []string, declared []*ast.Identifier) *ast.ParameterList {
 	list := &ast.ParameterList{Opening: 1, Closing: 1}
 	for _, name := range w.unit.Helpers {
-		list.List = append(list.List, &ast.Binding{Target: hidden(name, 1)})
+		list.List = append(list.List, &ast.Binding{Target: tree.Hidden(name, 1)})
 	}
 	for _, name := range locals {
 		target := &ast.Identifier{Name: unistring.String(name), Idx: 1}
 		if slices.ContainsFunc(declared, func(id *ast.Identifier) bool { return id.Name == target.Name }) {
-			target = hidden(name, 1)
+			target = tree.Hidden(name, 1)
 		}
 		list.List = append(list.List, &ast.Binding{Target: target})
 	}
@@ -137,14 +145,14 @@ func (w *rewriter) finish(program *ast.Program, function ast.Expression) *Unit {
 
 // call makes a call of a helper, whose errors point at the given place.
 func (w *rewriter) call(helper string, at file.Idx, args ...ast.Expression) ast.Expression {
-	if !slices.Contains(w.unit.Helpers, helper) {
-		w.unit.Helpers = append(w.unit.Helpers, helper)
-	}
-	return &ast.CallExpression{Callee: hidden(helper, at), LeftParenthesis: at, ArgumentList: args, RightParenthesis: at}
+	return tree.Call(w.helper(helper, at), at, args...)
 }
 
-func hidden(name string, at file.Idx) *ast.Identifier {
-	return &ast.Identifier{Name: unistring.String("%" + name), Idx: at}
+func (w *rewriter) helper(name string, at file.Idx) *ast.Identifier {
+	if !slices.Contains(w.unit.Helpers, name) {
+		w.unit.Helpers = append(w.unit.Helpers, name)
+	}
+	return tree.Hidden(name, at)
 }
 
 func texts(ids []*ast.Identifier) []string {

@@ -7,6 +7,8 @@ import (
 	"github.com/dop251/goja/ast"
 	"github.com/dop251/goja/token"
 	"github.com/dop251/goja/unistring"
+
+	"frepl/jsbind/tree"
 )
 
 // A variable is one local name.
@@ -43,7 +45,7 @@ func analyse(program *ast.Program, ownNames bool) (*analysis, error) {
 	if ownNames {
 		a.functionBody(program.DeclarationList, program.Body, nil)
 	} else {
-		visitStatements(a, program.Body...)
+		tree.VisitStatements(a, program.Body...)
 	}
 	if a.tooDeep != nil {
 		return nil, a.tooDeep
@@ -132,7 +134,7 @@ func (a *analysis) assign(target, value ast.Expression) {
 	if _, whole := target.(*ast.Identifier); !whole {
 		value = nil
 	}
-	for _, id := range boundNames(target) {
+	for _, id := range tree.BoundNames(target) {
 		if v := a.resolve(id); v != nil {
 			a.assignments = append(a.assignments, assignment{v, value})
 			continue
@@ -146,7 +148,7 @@ func (a *analysis) assign(target, value ast.Expression) {
 
 // receive declares names whose values come from elsewhere, such as parameters.
 func (a *analysis) receive(target ast.Expression) {
-	a.declare(boundNames(target))
+	a.declare(tree.BoundNames(target))
 	a.assign(target, nil)
 }
 
@@ -157,7 +159,7 @@ func (a *analysis) descend() bool {
 	return a.tooDeep == nil
 }
 
-func (a *analysis) expression(slot *ast.Expression) {
+func (a *analysis) Expression(slot *ast.Expression) {
 	defer func() { a.depth-- }()
 	if !a.descend() {
 		return
@@ -187,7 +189,7 @@ func (a *analysis) expression(slot *ast.Expression) {
 	case *ast.ClassLiteral:
 		a.class(e)
 	}
-	visitOperands(a, *slot)
+	tree.VisitOperands(a, *slot)
 }
 
 func (a *analysis) function(parameters *ast.ParameterList, vars []*ast.VariableDeclaration, body []ast.Statement, result ast.Expression) {
@@ -197,10 +199,10 @@ func (a *analysis) function(parameters *ast.ParameterList, vars []*ast.VariableD
 		a.receive(parameter.Target)
 	}
 	a.receive(parameters.Rest)
-	visitBindings(a, parameters.List)
-	visitTarget(a, parameters.Rest)
+	tree.VisitBindings(a, parameters.List)
+	tree.VisitTarget(a, parameters.Rest)
 	// A var with a parameter's name is that parameter, so the two share a scope.
-	a.declare(varNames(vars))
+	a.declare(tree.VarNames(vars))
 	a.functionBody(nil, body, result)
 	a.leave()
 	a.functions--
@@ -208,23 +210,23 @@ func (a *analysis) function(parameters *ast.ParameterList, vars []*ast.VariableD
 
 func (a *analysis) functionBody(vars []*ast.VariableDeclaration, body []ast.Statement, result ast.Expression) {
 	a.enter()
-	a.declare(varNames(vars))
-	a.declare(lexicalNames(body))
-	visitStatements(a, body...)
-	visitTarget(a, result)
+	a.declare(tree.VarNames(vars))
+	a.declare(tree.LexicalNames(body))
+	tree.VisitStatements(a, body...)
+	tree.VisitTarget(a, result)
 	a.leave()
 }
 
 func (a *analysis) class(class *ast.ClassLiteral) {
 	a.functions++
-	visitTarget(a, class.SuperClass)
+	tree.VisitTarget(a, class.SuperClass)
 	for _, element := range class.Body {
 		switch e := element.(type) {
 		case *ast.FieldDefinition:
-			visitAll(a, &e.Key, &e.Initializer)
+			tree.VisitAll(a, &e.Key, &e.Initializer)
 		case *ast.MethodDefinition:
-			visitTarget(a, e.Key)
-			visitTarget(a, e.Body)
+			tree.VisitTarget(a, e.Key)
+			tree.VisitTarget(a, e.Body)
 		case *ast.ClassStaticBlock:
 			a.functionBody(e.DeclarationList, e.Block.List, nil)
 		}
@@ -232,7 +234,7 @@ func (a *analysis) class(class *ast.ClassLiteral) {
 	a.functions--
 }
 
-func (a *analysis) statement(statement ast.Statement) {
+func (a *analysis) Statement(statement ast.Statement) {
 	defer func() { a.depth-- }()
 	if !a.descend() {
 		return
@@ -242,7 +244,7 @@ func (a *analysis) statement(statement ast.Statement) {
 	switch s := statement.(type) {
 	case *ast.BlockStatement:
 		a.enter()
-		a.declare(lexicalNames(s.List))
+		a.declare(tree.LexicalNames(s.List))
 	case *ast.CatchStatement:
 		a.enter()
 		a.receive(s.Parameter)
@@ -253,13 +255,13 @@ func (a *analysis) statement(statement ast.Statement) {
 	case *ast.ForStatement:
 		if first, ok := s.Initializer.(*ast.ForLoopInitializerLexicalDecl); ok {
 			a.enter()
-			a.declare(bindingNames(first.LexicalDeclaration.List))
+			a.declare(tree.BindingNames(first.LexicalDeclaration.List))
 		}
 	case *ast.SwitchStatement:
-		visitAll(a, &s.Discriminant)
+		tree.VisitAll(a, &s.Discriminant)
 		a.enter()
 		for _, c := range s.Body {
-			a.declare(lexicalNames(c.Consequent))
+			a.declare(tree.LexicalNames(c.Consequent))
 		}
 		statement = &ast.SwitchStatement{Body: s.Body}
 	case *ast.LexicalDeclaration:
@@ -271,7 +273,7 @@ func (a *analysis) statement(statement ast.Statement) {
 	case *ast.WithStatement:
 		a.dynamic = true
 	}
-	visitParts(a, statement)
+	tree.VisitParts(a, statement)
 }
 
 func (a *analysis) initialise(list []*ast.Binding) {
@@ -285,7 +287,7 @@ func (a *analysis) initialise(list []*ast.Binding) {
 func (a *analysis) loopOver(into ast.ForInto) {
 	if declaration, ok := into.(*ast.ForDeclaration); ok {
 		a.enter()
-		a.declare(boundNames(declaration.Target))
+		a.declare(tree.BoundNames(declaration.Target))
 	}
-	a.assign(loopTarget(into), nil)
+	a.assign(tree.LoopTarget(into), nil)
 }

@@ -7,6 +7,8 @@ import (
 	"github.com/dop251/goja/ast"
 	"github.com/dop251/goja/token"
 	"github.com/dop251/goja/unistring"
+
+	"frepl/jsbind/tree"
 )
 
 // checkDistinct refuses a name that one cell declares twice, as JavaScript does.
@@ -81,7 +83,7 @@ func (w *rewriter) lowerBinding(binding *ast.Binding, constant bool) []ast.State
 		return []ast.Statement{w.define(Let, name, value)}
 	}
 	// A pattern's names are made assignable once the value is known, and sealed after it is taken apart.
-	names, args := boundNames(binding.Target), []ast.Expression{value}
+	names, args := tree.BoundNames(binding.Target), []ast.Expression{value}
 	for _, name := range names {
 		args = append(args, quoted(name))
 	}
