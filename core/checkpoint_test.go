@@ -4,6 +4,13 @@ import (
 	"testing"
 
 	"frepl/core"
+	"frepl/internal/enginetest"
 )
 
-func TestCheckpointOfFormat1OpensWhole(t *testing.T) { runScript(t, core.Config{}, "checkpoints.js") }
+func TestCheckpointOfFormat1OpensWhole(t *testing.T) {
+	enginetest.RunScript(t, core.Config{}, "checkpoints.js")
+}
+
+func TestCheckpointsHoldSparsePatterns(t *testing.T) {
+	enginetest.InBothModes(t, core.Config{Tiles: 2}, "sparse_checkpoints.js", t.TempDir())
+}

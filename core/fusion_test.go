@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"frepl/core"
+	"frepl/internal/enginetest"
 	"frepl/jsbind"
 )
 
@@ -13,7 +14,7 @@ func TestFusedStepsAgreeWithCheckedMode(t *testing.T) {
 	for seed := range *programs / 2 {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
-			inBothModes(t, core.Config{Tiles: []int{5, 64, 200}[seed%3]}, "fusion.js", fmt.Sprint(seed))
+			enginetest.InBothModes(t, core.Config{Tiles: []int{5, 64, 200}[seed%3]}, "fusion.js", fmt.Sprint(seed))
 		})
 	}
 }
@@ -32,7 +33,7 @@ func TestLoopsOfFusedSteps(t *testing.T) {
 			fr.forN(1, () => v.assign(x + 1))
 			console.log((v - x).reduceMin().item(), (v - x).reduceMax().item())`, "1 1"},
 	} {
-		if got := strings.TrimSpace(runSource(t, core.Config{Tiles: 16}, jsbind.Cell{Name: c.name, Text: c.code})); got != c.want {
+		if got := strings.TrimSpace(enginetest.Run(t, core.Config{Tiles: 16}, jsbind.Cell{Name: c.name, Text: c.code})); got != c.want {
 			t.Errorf("%s: got %s, want %s", c.name, got, c.want)
 		}
 	}

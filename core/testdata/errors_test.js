@@ -1,6 +1,6 @@
 // Bad input gets an error with the real numbers, and leaves the graph as it was.
 
-const {refused, equal} = require("./expect.js")
+const {refused, equal} = require("../../internal/enginetest/js/expect.js")
 
 const x = fr.ones([8, 64]), w = fr.variable("w", {shape: [32, 10]}), ints = fr.arange(3)
 refused(() => fr.matMul(x, w), /\[8, 64\] and w is \[32, 10\].*64 and 32[^]*declared at .*errors_test.js:5/)

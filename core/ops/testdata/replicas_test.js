@@ -1,6 +1,6 @@
 // Collectives and their gradients, against sums worked in JavaScript, and the random state.
 
-const {equal, near, refused, range} = require("./expect.js")
+const {equal, near, refused, range} = require("../../../internal/enginetest/js/expect.js")
 
 const R = 3
 fr.reset({ipus: R, seed: 5})

@@ -1,6 +1,6 @@
 // Sparse patterns, and dense float64 answers to compare a sparse layer with.
 
-const {near, range, generator, witness} = require("./expect.js")
+const {near, range, generator, witness} = require("../../../internal/enginetest/js/expect.js")
 
 // W·x or Wᵀ·x, the gradient of x, and that of W, each flat.
 function answers(dense, x, up, transpose) {

@@ -1,6 +1,6 @@
 // fr.recompute, fr.onTiles and fr.onIpu on a transformer that trains with Adam and dropout.
 
-const {equal} = require("./expect.js")
+const {equal} = require("../../../internal/enginetest/js/expect.js")
 
 const [LAYERS, WIDTH, HEADS, TOKENS] = [4, 16, 2, 32]
 

@@ -1,6 +1,6 @@
 // The eight methods against dense float64 sums, over patterns that change under one program.
 
-const {equal, witnessFigures} = require("./expect.js")
+const {equal, witnessFigures} = require("../../../internal/enginetest/js/expect.js")
 const {matrix, recordLayer, runsOf} = require("./sparse_reference.js")
 
 const layers = [

@@ -1,7 +1,7 @@
 // Builds a random program of ops, views, layouts and control flow from a seed, and prints what it gives.
 // With a second argument, it also looks at the figures after every op, which must change nothing.
 
-const {range, generator, witness, witnessFigures} = require("./expect.js")
+const {range, generator, witness, witnessFigures} = require("../../internal/enginetest/js/expect.js")
 
 const {below, pick, unit} = generator(Number(fr.args[0]))
 const looking = fr.args[1] === "looking"

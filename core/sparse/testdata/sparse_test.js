@@ -1,6 +1,6 @@
 // Sparse layers: bad input, training, and how they mix with the rest.
 
-const {equal, near, refused, range, witness, witnessFigures} = require("./expect.js")
+const {equal, near, refused, range, witness, witnessFigures} = require("../../../internal/enginetest/js/expect.js")
 const {matrix, full, recordLayer, runsOf} = require("./sparse_reference.js")
 
 const ones = (rows, cols) => ({coo: {rows, cols, values: rows.map(() => 1)}})

@@ -1,4 +1,4 @@
-package core_test
+package ops_test
 
 import (
 	"fmt"
@@ -9,6 +9,7 @@ import (
 
 	"frepl/core"
 	"frepl/core/plan"
+	"frepl/internal/enginetest"
 	"frepl/ipu"
 	"frepl/ipu/dtype"
 	"frepl/jsbind"
@@ -16,7 +17,7 @@ import (
 
 // lowered is the cycles of a matmul's steps, and the most bytes that a tile holds for them besides the result.
 func lowered(t *testing.T, c core.Config, p plan.Product, mapping string) (cycles, bytes int) {
-	printed := runSource(t, c, jsbind.Cell{Name: "product", Text: fmt.Sprintf(`
+	printed := enginetest.Run(t, c, jsbind.Cell{Name: "product", Text: fmt.Sprintf(`
 		const [g, m, k, n] = [%d, %d, %d, %d], dtype = %q
 		const a = fr.variable("a", {shape: [g, m, k], dtype}), b = fr.variable("b", {shape: [g, k, n], dtype})
 		%s
@@ -33,7 +34,7 @@ func TestMatMulsCostWhatTheirPlansSay(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	size := func(most float64) int { return int(math.Pow(most, 0.2+0.8*random.Float64())) }
 	var errors []float64
-	for i := range *programs {
+	for i := range 60 {
 		c := core.Config{NoRun: true, Tiles: []int{1472, 64, 37, 16}[i%4], IPUs: []int{1, 1, 2, 1, 4}[i%5], Replicas: 1}
 		p := plan.Product{G: 1, M: size(1500), K: size(1500), N: size(1500), Proportion: []float64{0.6, 0.6, 0.1, 0.02}[random.IntN(4)]}
 		p.DType, p.Partials = []dtype.Type{dtype.Float32, dtype.Float16, dtype.Float16}[i%3], []dtype.Type{dtype.Float32, dtype.Float32, dtype.Float16}[i%3]
@@ -63,7 +64,7 @@ func TestAProportionThatCannotBeKeptIsReportedOnce(t *testing.T) {
 	for proportion, want := range map[string]int{"0.1": 0, "0.0001": 1, "0": 0, "undefined": 0} {
 		var warnings []string
 		c := core.Config{NoRun: true, Tiles: 16, Warn: func(message string) { warnings = append(warnings, message) }}
-		runSource(t, c, jsbind.Cell{Name: "twice", Text: `const a = fr.ones([256, 256])
+		enginetest.Run(t, c, jsbind.Cell{Name: "twice", Text: `const a = fr.ones([256, 256])
 			for (const _ of [1, 2]) fr.matMul(a, a, {availableMemoryProportion: ` + proportion + `})`})
 		if len(warnings) != want {
 			t.Errorf("a proportion of %s gives the warnings %q", proportion, warnings)
@@ -73,7 +74,7 @@ func TestAProportionThatCannotBeKeptIsReportedOnce(t *testing.T) {
 
 func TestSerialSlicesShareTheirCode(t *testing.T) {
 	stateBytes := func(proportion string) string {
-		return runSource(t, core.Config{NoRun: true, Tiles: 16}, jsbind.Cell{Name: "sliced", Text: `
+		return enginetest.Run(t, core.Config{NoRun: true, Tiles: 16}, jsbind.Cell{Name: "sliced", Text: `
 			const [a, b] = ["a", "b"].map((name) => fr.variable(name, {shape: [512, 512], dtype: "float16"}))
 			fr.matMul(a, b, {availableMemoryProportion: ` + proportion + `})
 			console.log(Math.max(...fr.profile().memory.categories.vertexState))`})

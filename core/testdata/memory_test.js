@@ -1,6 +1,6 @@
 // Liveness, worked by hand on one tile, where nothing is exchanged. A tensor of N floats takes 4N bytes.
 
-const {equal, refused, range} = require("./expect.js")
+const {equal, refused, range} = require("../../internal/enginetest/js/expect.js")
 
 const N = 1000, BYTES = 4 * N
 function figures(build) {

@@ -1,6 +1,6 @@
 // Integers, casts and empty tensors.
 
-const {equal} = require("./expect.js")
+const {equal} = require("../../../internal/enginetest/js/expect.js")
 
 for (const [dtype, Type] of Object.entries({int32: Int32Array, uint32: Uint32Array, int16: Int16Array, uint16: Uint16Array, int8: Int8Array, uint8: Uint8Array})) {
   const [a, b] = [Type.from([2 ** 31 - 1, -128, 77, -3, 0]), Type.from([3, -1, 100, 2, 9])], [x, y] = [fr.constant(a), fr.constant(b)]

@@ -1,9 +1,9 @@
 // Loads the frozen sample, then saves and loads in the folder that is given.
 
-const {equal, near, refused} = require("./expect.js")
-const {matrix} = require("./sparse_reference.js")
+const {equal, near, refused} = require("../../internal/enginetest/js/expect.js")
+const {matrix} = require("../sparse/testdata/sparse_reference.js")
 
-const sample = `${__dirname}/../checkpoint1_training.safetensors`, path = `${fr.args[0]}/run.safetensors`
+const sample = `${__dirname}/checkpoint1_training.safetensors`, path = `${fr.args[0]}/run.safetensors`
 {
   const {v, half, buffer, W, B, x} = require("./checkpoint_model.js")
   fr.checkpoint.load(sample)

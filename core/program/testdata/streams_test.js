@@ -1,6 +1,6 @@
 // Streams, passes and recorded programs.
 
-const {equal, refused} = require("./expect.js")
+const {equal, refused} = require("../../../internal/enginetest/js/expect.js")
 
 const scalar = {shape: []}
 const total = fr.variable("total", scalar)

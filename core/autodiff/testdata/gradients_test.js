@@ -1,6 +1,6 @@
 // The tape's rules, the optimisers' state, and recomputation.
 
-const {equal, near, refused} = require("./expect.js")
+const {equal, near, refused} = require("../../../internal/enginetest/js/expect.js")
 
 const [a, b] = ["a", "b"].map((name) => fr.variable(name, {shape: [2], init: [1, 2]}))
 ;(a + b).sum().backward()

@@ -1,6 +1,6 @@
 // Prints the figures of sparse passes, spilled and not, which must not depend on how they are run.
 
-const {witnessFigures} = require("./expect.js")
+const {witnessFigures} = require("../../../internal/enginetest/js/expect.js")
 const {matrix} = require("./sparse_reference.js")
 
 for (const options of [{}, {sharedBuckets: false}, {blockSize: 4, dtype: "float16", partials: "float16"}]) {

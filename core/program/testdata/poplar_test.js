@@ -1,6 +1,6 @@
 // Programs as values, hand-made compute sets and buffers.
 
-const {equal, refused, range} = require("./expect.js")
+const {equal, refused, range} = require("../../../internal/enginetest/js/expect.js")
 
 const v = ipu.addVariable("int16", [4], "v")
 ipu.setTileMapping(v.slice(0, 0, 3), 0)

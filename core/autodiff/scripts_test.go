@@ -1,0 +1,9 @@
+package autodiff_test
+
+import (
+	"testing"
+
+	"frepl/internal/enginetest"
+)
+
+func TestBehaviour(t *testing.T) { enginetest.Behaviour(t) }
