@@ -103,7 +103,7 @@ func (r *Runtime) faultOf(exception *goja.Exception) *fault.Error {
 	_ = r.vm.Try(func() { // looking at the value may throw in its turn
 		o, isObject := exception.Value().(*goja.Object)
 		if !isObject || o.ClassName() != "Error" {
-			f.Message = "uncaught " + r.printer.Value(exception.Value(), inspect.Style{Width: defaultWidth, Special: r.brief})
+			f.Message = "uncaught " + r.printer.String(exception.Value(), inspect.Style{Width: defaultWidth, Special: r.brief})
 			return
 		}
 		f.Message = o.String()

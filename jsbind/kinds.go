@@ -98,7 +98,7 @@ func (r *Runtime) describe(v goja.Value) string {
 		own := instanceOf(v)
 		return withArticle(own.class.Name) + strings.TrimPrefix(own.summary(), own.class.Name)
 	case kindArray, kindIterable, kindObject:
-		text := r.printer.Value(v, inspect.Style{Width: defaultWidth, Special: r.brief})
+		text := r.printer.String(v, inspect.Style{Width: defaultWidth, Special: r.brief})
 		if !strings.Contains(text, "\n") && len(text) < defaultWidth {
 			return text
 		}
@@ -107,7 +107,7 @@ func (r *Runtime) describe(v goja.Value) string {
 		}
 		return "an object"
 	}
-	return inspect.Shorten(r.printer.Value(v, inspect.Style{}), maxName)
+	return inspect.Shorten(r.printer.String(v, inspect.Style{}), maxName)
 }
 
 // A mismatch is why a value does not suit a Go type.

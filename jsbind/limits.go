@@ -11,6 +11,7 @@ import (
 
 	"frepl/internal/fault"
 	"frepl/jsbind/syntax"
+	"frepl/viz/units"
 )
 
 // A built-in cannot be interrupted, and Go cannot survive running out of memory or stack. So the
@@ -35,20 +36,16 @@ func tooMuchRecursion(limit int) *fault.Error {
 	return fault.New("too much recursion: calls are nested more than %d deep", limit)
 }
 
-func formatBytes(n float64) string {
-	unit := 0
-	units := []string{"bytes", "KiB", "MiB", "GiB", "TiB", "PiB"}
-	for ; n >= 1024 && unit < len(units)-1; unit++ {
-		n /= 1024
-	}
-	return fmt.Sprintf("%.4g %s", n, units[unit])
-}
-
 const cureMemory = "--max-memory raises the limit"
 
 func (r *Runtime) tooLarge(items float64, bytesEach int) *mismatch {
 	if bytes, limit := items*float64(bytesEach), float64(cmp.Or(r.options.MaxMemory, defaultMaxMemory)); bytes > limit {
-		problem := fmt.Sprintf("would take %s for %.15g elements, but the memory limit is %s", formatBytes(bytes), items, formatBytes(limit))
+		size := "over " + units.RoundBytes(1<<62)
+		if bytes < 1<<62 {
+			size = units.RoundBytes(int(bytes))
+		}
+		problem := fmt.Sprintf("would take %s for %.15g elements, but the memory limit is %s",
+			size, items, units.RoundBytes(int(limit)))
 		return &mismatch{problem: problem, fix: cureMemory}
 	}
 	return nil

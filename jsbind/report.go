@@ -1,7 +1,7 @@
 package jsbind
 
 import (
-	"fmt"
+	"math"
 	"regexp"
 	"strings"
 	"unicode/utf8"
@@ -10,6 +10,7 @@ import (
 
 	"frepl/internal/fault"
 	"frepl/jsbind/inspect"
+	"frepl/viz/text"
 )
 
 // Error is why a cell failed.
@@ -30,74 +31,80 @@ const (
 	maxExcerpt = 120
 )
 
-// Report is the error as users see it, with no newline at the end:
+var (
+	errorStyle = text.Style{Color: text.ThemeRed}
+	noteStyle  = text.Style{Color: text.ThemeCyan}
+	fixStyle   = text.Style{Color: text.ThemeGreen}
+)
+
+// Report is Page as a terminal of any width takes it, with no newline at the end.
+func (e *Error) Report(color bool) string {
+	return strings.TrimSuffix(e.Page(math.MaxInt).Render(color), "\n")
+}
+
+// Page is the error as users see it, wrapped to width:
 //
 //	train.js:12:11: matMul: x is [8, 64] and w is [32, 10], but the inner sizes must be equal
 //	  const y = fr.matMul(x, w)
 //	            ^~~~~~~~~~~~~~~
 //	  note: w was declared at train.js:3
-func (e *Error) Report(color bool) string {
-	paint := func(code, text string) string {
-		if !color {
-			return text
-		}
-		return "\x1b[" + code + "m" + text + "\x1b[0m"
+func (e *Error) Page(width int) text.Page {
+	f, indent := e.Fault, text.Spaces(2)
+	room := max(width-indent.Width(), 20)
+	paragraph := func(label text.Line, style text.Style, content string, limit int) text.Page {
+		return style.Page(inspect.Shorten(content, limit)).Prefixed(label, nil).Wrapped(room)
 	}
-	tidy := func(text string, limit int) string {
-		return strings.ReplaceAll(inspect.Shorten(inspect.Harmless(text), limit), "\n", "\n  ")
-	}
-	const bold, red, green, cyan = "1", "31", "32", "36"
 
-	f := e.Fault
 	offset := min(max(f.At.Column-1, 0), len(e.Line))
 	for offset > 0 && offset < len(e.Line) && !utf8.RuneStart(e.Line[offset]) {
 		offset--
 	}
-	var out strings.Builder
+	var place text.Line
 	if f.At.File != "" {
 		column := max(f.At.Column, 1) - offset + utf8.RuneCountInString(e.Line[:offset])
-		out.WriteString(paint(bold, fmt.Sprintf("%s:%d:%d:", tidy(f.At.File, maxNote), f.At.Line, column)) + " ")
+		place = text.Join(text.Strong.Linef("%s:%d:%d:", inspect.Shorten(f.At.File, maxNote), f.At.Line, column),
+			text.Spaces(1))
 	}
-	out.WriteString(paint(red, tidy(f.Headline(), maxMessage)))
+	page := paragraph(place, errorStyle, f.Headline(), maxMessage)
 	if strings.TrimSpace(e.Line) != "" {
-		text, indent, width := excerpt(e.Line, offset)
-		fmt.Fprintf(&out, "\n  %s\n  %s%s", text, strings.Repeat(" ", indent), paint(red, "^"+strings.Repeat("~", max(width-1, 0))))
+		page = append(page, excerpt(e.Line, offset, min(room, maxExcerpt))...)
 	}
 	for _, note := range f.Notes[:min(len(f.Notes), maxNotes)] {
-		fmt.Fprintf(&out, "\n  %s %s", paint(cyan, "note:"), tidy(note, maxNote))
+		page = append(page, paragraph(text.Join(noteStyle.Line("note:"), text.Spaces(1)), text.Normal, note,
+			maxNote)...)
 	}
 	if f.Fix != "" {
-		fmt.Fprintf(&out, "\n  %s %s", paint(green, "fix:"), tidy(f.Fix, 2*maxNote))
+		page = append(page, paragraph(text.Join(fixStyle.Line("fix:"), text.Spaces(1)), text.Normal, f.Fix,
+			2*maxNote)...)
 	}
-	return out.String()
+	return page.Prefixed(nil, indent)
 }
 
-// excerpt is the part of a line around offset, with the column and width on screen of what starts there.
-func excerpt(line string, offset int) (text string, indent, width int) {
-	show := func(s string) string {
-		return inspect.Harmless(strings.ReplaceAll(strings.ToValidUTF8(s, ""), "\t", " "))
+// excerpt is the part of a line around offset that fits in width, and under it a mark for the code that starts there.
+func excerpt(line string, offset, width int) text.Page {
+	const ellipsis = "..."
+	show := func(code string) string { return text.OneLine(strings.ReplaceAll(code, "\t", " ")) }
+	before, after := show(strings.TrimLeft(line[:offset], " \t")), show(line[offset:])
+	if start := ansi.StringWidth(before); start+ansi.StringWidth(after) > width && start > width/2 {
+		before = ansi.TruncateLeft(before, start-width/2, ellipsis)
 	}
-	before, after := strings.TrimLeft(line[:offset], " \t"), line[offset:]
-	if len(before)+len(after) > maxExcerpt && len(before) > maxExcerpt/2 {
-		before = "..." + before[len(before)-maxExcerpt/2:]
-	}
-	ending := ""
-	if room := maxExcerpt - len(before); len(after) > room {
-		after, ending = after[:room], "..."
-	}
-	return show(before) + show(after) + ending, ansi.StringWidth(show(before)), ansi.StringWidth(show(after[:extent(after)]))
+	column := ansi.StringWidth(before)
+	marked := min(ansi.StringWidth(after[:extent(after)]), width-column)
+	code := ansi.Truncate(before+after, width, ellipsis)
+	mark := errorStyle.Line("^" + strings.Repeat("~", max(marked-1, 0)))
+	return text.Lines(text.Normal.Line(code), text.Join(text.Spaces(column), mark))
 }
 
 var firstToken = regexp.MustCompile(`^(?:(?:new )?[\pL\d_$.]+|[-+*/%<>=!&|^]+)`)
 
-// extent is the length of the operator, name or call at the start of text.
-func extent(text string) int {
-	end := len(firstToken.FindString(text))
-	if !strings.HasPrefix(text[end:], "(") {
+// extent is the length of the operator, name or call at the start of code.
+func extent(code string) int {
+	end := len(firstToken.FindString(code))
+	if !strings.HasPrefix(code[end:], "(") {
 		return end
 	}
-	for i, depth := end, 0; i < len(text); i++ {
-		switch text[i] {
+	for i, depth := end, 0; i < len(code); i++ {
+		switch code[i] {
 		case '(':
 			depth++
 		case ')':

@@ -26,6 +26,7 @@ import (
 	"frepl/jsbind/rewrite"
 	"frepl/jsbind/standard"
 	"frepl/jsbind/syntax"
+	"frepl/viz/text"
 )
 
 // Options configures a Runtime. Only Engine is required.
@@ -35,8 +36,8 @@ type Options struct {
 	Args           []string // fr.args
 	// Command runs fr.command(line, subject?). subject is a class's Go pointer, a *host.Array or nil.
 	Command func(line string, subject any) error
-	// Show is the text of a class's Go pointer or a *host.Array, or "" for a default of one line.
-	Show  func(object any) string
+	// Show draws a class's Go pointer or a *host.Array. It gives nil for a default of one line.
+	Show  func(object any) text.Page
 	Color bool
 	Width func() int
 	// MaxMemory is the size of the heap, in bytes, past which a cell is ended. If it is 0, JavaScript's

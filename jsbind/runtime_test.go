@@ -79,7 +79,7 @@ func TestReports(t *testing.T) {
 		"1\nconst = 2", "[4]:2:7: SyntaxError: Unexpected token =\n  const = 2\n        ^",
 		"{a: nope}", "[5]:1:5: ReferenceError: nope is not defined…",
 		"1 + Symbol()", "[6]:1:3: TypeError…",
-		`throw new Error("\x1b[2J") // `+"\x07", `…Error: \x1b[2J…// \x07…`,
+		`throw new Error("\x1b[2J") // `+"\x07", `…Error: \x1b[2J…// \a…`,
 		"throw {get toString() { throw 1 }}", "…uncaught { toString: [Getter] }…",
 		"try { fr.bug() } catch {}", "internal error: oops…",
 		"f.length", "0",

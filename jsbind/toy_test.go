@@ -11,6 +11,7 @@ import (
 	"frepl/core/host"
 	"frepl/internal/fault"
 	"frepl/ipu/dtype"
+	"frepl/viz/text"
 )
 
 // toy is an engine whose tensors are the formulas that made them, so a test sees exactly what was called.
@@ -220,11 +221,11 @@ type session struct {
 func newSession(options Options) *session {
 	s := &session{engine: &toy{}}
 	options.Engine, options.Stdout, options.Stderr = s.engine, &s.out, &s.out
-	options.Show = func(object any) string {
+	options.Show = func(object any) text.Page {
 		if t, ok := object.(*formula); ok {
-			return t.text
+			return text.Normal.Page(t.text)
 		}
-		return ""
+		return nil
 	}
 	s.Runtime = New(options)
 	return s

@@ -2,11 +2,13 @@ package jsbind
 
 import (
 	"reflect"
+	"strings"
 
 	"github.com/dop251/goja"
 
 	"frepl/core/host"
 	"frepl/jsbind/inspect"
+	"frepl/viz/text"
 )
 
 // Value is a JavaScript value. The zero Value is undefined.
@@ -35,19 +37,22 @@ func (v Value) Numbers() (data host.Data, ok bool) {
 	return data, ok && err == nil
 }
 
-// maxShownString is the bytes of a bare string that Inspect gives.
+// maxShownString is the bytes of a bare string that Display gives.
 const maxShownString = 1 << 20
 
-// Inspect is the text of a value, of bounded size. A string is given bare, but for its control characters.
-func (r *Runtime) Inspect(v Value) (text string) {
+// Display draws a value, at a bounded size. A string is given bare, but for its control characters.
+func (r *Runtime) Display(v Value) (page text.Page) {
 	switch {
 	case v.js == nil:
-		return "undefined"
+		return text.Normal.Page("undefined")
 	case goja.IsString(v.js):
-		return inspect.Harmless(inspect.Shorten(v.js.String(), maxShownString))
+		return text.Normal.Page(strings.TrimSuffix(inspect.Shorten(v.js.String(), maxShownString), "\n"))
 	}
-	if err := r.attempt(func() { text = r.printer.Value(v.js, r.style()) }); err != nil {
-		return "[cannot be shown: " + inspect.Harmless(inspect.Shorten(err.Fault.Headline(), maxMessage)) + "]"
+	if err := r.attempt(func() { page = r.printer.Value(v.js, r.style()) }); err != nil {
+		return text.Normal.Page("[cannot be shown: " + inspect.Shorten(err.Fault.Headline(), maxMessage) + "]")
 	}
-	return text
+	return page
 }
+
+// Inspect is Display without styles, and with no newline at the end.
+func (r *Runtime) Inspect(v Value) string { return strings.TrimSuffix(r.Display(v).String(), "\n") }

@@ -12,6 +12,7 @@ import (
 	"github.com/pbnjay/memory"
 
 	"frepl/internal/fault"
+	"frepl/viz/units"
 )
 
 const (
@@ -71,7 +72,7 @@ func (b *budget) exceeded() *fault.Error {
 		return nil
 	}
 	return fault.New("out of memory: the session holds %s, and the limit is %s",
-		formatBytes(float64(used)), formatBytes(float64(b.stated))).WithFix(cureMemory)
+		units.RoundBytes(int(used)), units.RoundBytes(int(b.stated))).WithFix(cureMemory)
 }
 
 // A watchdog ends a cell whose heap outgrows a budget. A cell that is quick costs it one timer.
@@ -140,7 +141,7 @@ func (w *watchdog) hopeless() error {
 	}
 	// Code that goes on allocating keeps the collector busy, so the figure stays fresh.
 	if w.fired != nil && measure(liveHeap) > w.giveUpAt {
-		return fmt.Errorf("out of memory (the limit is %s)", formatBytes(float64(w.fired.stated)))
+		return fmt.Errorf("out of memory (the limit is %s)", units.RoundBytes(int(w.fired.stated)))
 	}
 	return nil
 }

@@ -8,22 +8,22 @@ import (
 	"frepl/internal/fault"
 	"frepl/ipu/profile"
 	"frepl/repl/advice"
-	"frepl/viz"
+	"frepl/viz/text"
 )
 
 func adviceCommands() []command {
 	return []command{
-		{name: ":advise", params: "[all]", doc: "what to change, with each edit tried and measured", whole: true, run: showAdvice},
+		{name: ":advise", params: "[all]", doc: "what to change, with each edit tried and measured", whole: true, view: showAdvice},
 	}
 }
 
-func showAdvice(c *call) (string, error) {
+func showAdvice(c *call) (text.Page, error) {
 	if c.arg != "" && c.arg != "all" {
-		return "", fault.New("it takes no argument but `all`, not %q", c.arg)
+		return nil, fault.New("it takes no argument but `all`, not %q", c.arg)
 	}
 	found, err := c.advice(c.arg == "all")
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	return c.screen().Advice(found, c.arg == "all"), nil
 }
@@ -33,7 +33,7 @@ func (c *call) advice(thorough bool) (profile.Advice, error) {
 	defer s.task.Store(nil)
 	found, err := advice.Advise(c.ctx, advice.Session{
 		Engine: c.engine, NoRun: c.settings.NoRun, Paused: c.paused != nil, Replay: c.rehearse,
-		Announce: func(task string) { s.task.Store(&Progress{Started: started, Task: viz.Plain(task)}) },
+		Announce: func(task string) { s.task.Store(&Progress{Started: started, Task: text.Escape(task)}) },
 	}, thorough)
 	if c.ctx.Err() != nil {
 		return found, context.Cause(c.ctx)

@@ -2,13 +2,13 @@ package repl
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
 	"frepl/internal/fault"
 	"frepl/jsbind"
 	"frepl/repl/notebook"
+	"frepl/viz/text"
 )
 
 // command declares one :command. Dispatch, fr.command, :help and completion all follow from it.
@@ -26,8 +26,9 @@ type command struct {
 	whole bool
 	// choices lists the words that Tab offers for an argument of any other kind. It may be nil.
 	choices func(*Session) []string
-	// run returns the text to show, which ends in a newline.
-	run func(*call) (string, error)
+	// A command has one of these. view draws a page; run does something, and returns a plain message about it.
+	view func(*call) (text.Page, error)
+	run  func(*call) (string, error)
 }
 
 // allCommands lists the commands in the order of :help. Each group is declared in its subject's file.
@@ -80,48 +81,52 @@ func (s *Session) dispatch(c *call, line string) error {
 	if found == nil {
 		return fault.New("there is no command %s", name).WithFix(":help lists the commands").WithNearest(name, s.commandNames())
 	}
-	text, err := found.invoke(c)
+	page, err := found.invoke(c)
 	if known, ok := err.(*fault.Error); ok && known.Op == "" && known.At.File == "" { //nolint:errorlint // a cell's error is not the command's
 		known.Op = name
 	}
-	if err != nil || text == "" {
+	if err != nil || len(page) == 0 {
 		return err
 	}
 	if found.whole || c.running != nil {
-		c.out.view(text)
+		s.showWhole(c.out, page)
 	} else {
-		s.show(c.out, text)
+		s.show(c.out, page)
 	}
 	if !found.promptOnly {
-		c.keep(notebook.View{Command: strings.TrimSpace(line), Output: text})
+		c.keep(notebook.View{Command: strings.TrimSpace(line), Output: page})
 	}
 	return nil
 }
 
-func (cmd *command) invoke(c *call) (text string, err error) {
+func (cmd *command) invoke(c *call) (page text.Page, err error) {
 	given := c.arg != "" || c.subject != nil
 	switch {
 	case cmd.promptOnly && c.running != nil:
-		return "", fault.New("it acts on the session, so a cell cannot give it").WithFix("type it on a line of its own at the prompt, where frepl -i FILE.js stays after a script, or pipe it to frepl")
+		return nil, fault.New("it acts on the session, so a cell cannot give it").WithFix("type it on a line of its own at the prompt, where frepl -i FILE.js stays after a script, or pipe it to frepl")
 	case c.paused != nil && cmd.addsCells:
-		return "", whilePaused()
+		return nil, whilePaused()
 	case cmd.params == "" && given:
-		return "", fault.New("it takes no argument")
+		return nil, fault.New("it takes no argument")
 	case cmd.params != "" && cmd.params[0] != '[' && !given:
-		return "", fault.New("it needs an argument").WithFix("write %s", cmd.usage())
+		return nil, fault.New("it needs an argument").WithFix("write %s", cmd.usage())
 	case c.subject != nil && !strings.Contains(cmd.params, "EXPR"):
-		return "", fault.New("it takes no tensor or program").WithFix("write %s", cmd.usage())
+		return nil, fault.New("it takes no tensor or program").WithFix("write %s", cmd.usage())
 	}
 	defer func() { c.rollBack(c.scratch) }()
 	defer ourBug(&err)
-	return cmd.run(c)
+	if cmd.view != nil {
+		return cmd.view(c)
+	}
+	said, err := cmd.run(c)
+	return message(said), err
 }
 
 // keep files a picture under the cell that it follows, for :export.
 func (w *workspace) keep(view notebook.View) {
 	const viewsKept = 16
 	if w.running != nil {
-		fmt.Fprint(w.record, view.Output)
+		w.record.WritePage(view.Output)
 	} else if len(w.cells) > 0 {
 		views := &w.cells[len(w.cells)-1].Views
 		*views = append((*views)[max(0, len(*views)-viewsKept+1):], view)

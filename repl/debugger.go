@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"regexp"
 	"strconv"
 	"strings"
@@ -14,7 +13,7 @@ import (
 	"frepl/internal/fault"
 	"frepl/ipu/profile"
 	"frepl/repl/notebook"
-	"frepl/repl/syntax"
+	"frepl/viz/text"
 )
 
 // pausedPass is a cell in slow motion. History must be replayable, so nothing else may change the
@@ -26,10 +25,10 @@ type pausedPass struct {
 
 func debuggerCommands() []command {
 	return []command{
-		{name: ":step", params: "[EXPR]", doc: "start a paused pass of main, a program, or a call of run({…})", promptOnly: true, whole: true, run: startPass},
-		{name: ":next", params: "[N]", doc: "run the paused pass's next superstep, or N of them", promptOnly: true, whole: true, run: nextSuperstep},
-		{name: ":continue", params: "[WORD…]", doc: "run the paused pass to its end, or to a scope, op or line", promptOnly: true, whole: true, run: continuePass},
-		{name: ":tile", params: "N", doc: "what a tile ran, received and holds in the paused pass", whole: true, run: showTileStep},
+		{name: ":step", params: "[EXPR]", doc: "start a paused pass of main, a program, or a call of run({…})", promptOnly: true, whole: true, view: startPass},
+		{name: ":next", params: "[N]", doc: "run the paused pass's next superstep, or N of them", promptOnly: true, whole: true, view: nextSuperstep},
+		{name: ":continue", params: "[WORD…]", doc: "run the paused pass to its end, or to a scope, op or line", promptOnly: true, whole: true, view: continuePass},
+		{name: ":tile", params: "N", doc: "what a tile ran, received and holds in the paused pass", whole: true, view: showTileStep},
 	}
 }
 
@@ -58,15 +57,15 @@ func (c *call) passCode() (string, error) {
 	return "(" + c.arg + ").run()", nil
 }
 
-func startPass(c *call) (string, error) {
+func startPass(c *call) (text.Page, error) {
 	if c.paused != nil && c.arg == "" {
 		return nextSuperstep(c)
 	} else if c.paused != nil {
-		return "", whilePaused()
+		return nil, whilePaused()
 	}
 	code, err := c.passCode()
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	pass := &pausedPass{c.engine.PauseNextRun(), notebook.Cell{Text: code}}
 	before, finished := c.begin(true), false
@@ -84,12 +83,12 @@ func startPass(c *call) (string, error) {
 		c.rollBack(before)
 	}
 	if finished {
-		return wrap(c.screen(), "", "There is no superstep to run. Each op adds its steps to main, and :step p steps through a program."), nil
+		return c.say("There is no superstep to run. Each op adds its steps to main, and :step p steps through a program."), nil
 	} else if err != nil {
 		if known := asCellError(err).Fault; strings.HasSuffix(known.Message, "ran dry") {
 			known.Fix = "give the pass its inputs, as in :step " + strings.TrimSuffix(code, ")") + "{…})"
 		}
-		return "", err
+		return nil, err
 	}
 	c.paused = pass
 	return c.afterAdvance(false)
@@ -97,7 +96,7 @@ func startPass(c *call) (string, error) {
 
 // asCell calls f where it can print, write files and be interrupted, as a cell's code can.
 func (c *call) asCell(cell notebook.Cell, f func() error) error {
-	c.surroundings, c.running, c.record = c.session.aloud(c.ctx, c.workspace, c.out), &cell, new(recording)
+	c.surroundings, c.running, c.record = c.session.aloud(c.ctx, c.workspace, c.out), &cell, newRecording()
 	defer func() { c.surroundings, c.running = quietly(), nil }()
 	return c.interruptibly(c.ctx, f)
 }
@@ -113,29 +112,29 @@ func (c *call) requirePass() error {
 	return nil
 }
 
-func nextSuperstep(c *call) (string, error) {
+func nextSuperstep(c *call) (text.Page, error) {
 	left, err := strconv.Atoi(cmp.Or(c.arg, "1"))
 	if err != nil || left < 1 {
-		return "", fault.New("%q is not a number of supersteps", c.arg).WithFix(":continue WORD runs to a scope, an op or a line")
+		return nil, fault.New("%q is not a number of supersteps", c.arg).WithFix(":continue WORD runs to a scope, an op or a line")
 	}
 	return c.advance(func(profile.Place) bool { left--; return left == 0 })
 }
 
-func continuePass(c *call) (string, error) {
+func continuePass(c *call) (text.Page, error) {
 	if c.arg == "" {
 		return c.advance(nil)
 	}
 	if c.paused != nil && !c.paused.Has(c.picks) {
-		return "", fault.New("no superstep of this pass matches %s", c.arg).WithFix(":prog lists their names and lines")
+		return nil, fault.New("no superstep of this pass matches %s", c.arg).WithFix(":prog lists their names and lines")
 	}
 	return c.advance(c.picks)
 }
 
-func (c *call) advance(stop func(profile.Place) bool) (string, error) {
+func (c *call) advance(stop func(profile.Place) bool) (text.Page, error) {
 	if err := c.requirePass(); err != nil {
-		return "", err
+		return nil, err
 	} else if c.paused.Failed() {
-		return "", fault.New("the pass has failed, and cannot go on").WithFix(":undo takes it back")
+		return nil, fault.New("the pass has failed, and cannot go on").WithFix(":undo takes it back")
 	}
 	c.begin(false)
 	finished := false
@@ -147,12 +146,12 @@ func (c *call) advance(stop func(profile.Place) bool) (string, error) {
 	case err == nil:
 		return c.afterAdvance(finished)
 	case errors.Is(err, fault.ErrInterrupted) && !c.paused.Failed():
-		return "", withNote(err, "the pass is paused where it had got to")
+		return nil, withNote(err, "the pass is paused where it had got to")
 	}
-	return "", withNote(err, "the pass stays at this step, for :tile N to show; :undo takes it back")
+	return nil, withNote(err, "the pass stays at this step, for :tile N to show; :undo takes it back")
 }
 
-func (c *call) afterAdvance(finished bool) (string, error) {
+func (c *call) afterAdvance(finished bool) (text.Page, error) {
 	pause := c.paused.Pause(c.namedTensors())
 	if !finished {
 		return c.screen().Pause(c.engine.Target(), pause, c.sourceLine), nil
@@ -161,7 +160,7 @@ func (c *call) afterAdvance(finished bool) (string, error) {
 	cell := c.paused.cell
 	c.paused = nil
 	if err := c.run(context.WithoutCancel(c.ctx), notebook.Cell{Text: "fr.run()", File: "[finished]", Line: 1}, c.session.aloud(c.ctx, c.workspace, c.out)); err != nil {
-		return "", err
+		return nil, err
 	}
 	cell.Output = c.cells[len(c.cells)-1].Output
 	c.cells[len(c.cells)-1], c.beforeLast, c.latest, c.session.beforeReset = cell, nil, cost{}, nil
@@ -169,13 +168,13 @@ func (c *call) afterAdvance(finished bool) (string, error) {
 	return c.screen().PassEnd(pause, len(c.cells), cell.Text), nil
 }
 
-func showTileStep(c *call) (string, error) {
+func showTileStep(c *call) (text.Page, error) {
 	tile, err := c.tile()
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	if c.paused == nil {
-		return "", fault.New("no pass is paused").WithFix(":step starts one; :mem %d shows what the tile holds at its peak", tile)
+		return nil, fault.New("no pass is paused").WithFix(":step starts one; :mem %d shows what the tile holds at its peak", tile)
 	}
 	names := c.namedTensors()
 	return c.screen().TileStep(c.engine.Target(), c.paused.Pause(names), c.paused.Tile(tile, names)), nil
@@ -190,12 +189,13 @@ func (c *call) look(cell notebook.Cell) error {
 	err := c.asCell(cell, func() error {
 		value, err := c.js.Run(c.source(cell))
 		if err == nil && value.Shown() && !cell.Script {
-			c.show(endLine(c.js.Inspect(value)))
+			c.show(c.js.Display(value))
 		}
 		return err
 	})
 	if err == nil {
-		fmt.Fprint(c.out.Stderr, syntax.Dim.If(c.out.ColorErrors, "(only a look, and not kept: a pass is paused until :continue or :undo)"), "\n")
+		note := text.Dim.Page("(only a look, and not kept: a pass is paused until :continue or :undo)")
+		note.Print(c.out.Stderr, c.out.ColorErrors)
 	}
 	return err
 }

@@ -10,18 +10,19 @@ import (
 	"frepl/internal/fault"
 	"frepl/ipu/profile"
 	"frepl/viz"
+	"frepl/viz/text"
 )
 
 func explainCommands() []command {
 	return []command{
-		{name: ":why", params: "[TILE]", doc: "the lines to blame for the fullest tile's peak, or another's", whole: true, run: showWhy},
-		{name: ":live", params: "[TILE]", doc: "a tile's memory step by step, and what is live at its peak", whole: true, run: showLive},
-		{name: ":ops", params: "[WORD…]", doc: "cycles, FLOPs, balance and memory by op; takes by= and sort=", run: showOps},
-		{name: ":cycles", params: "[WORD…]", doc: "what each tile does over time, and where tiles wait", whole: true, run: showCycles},
-		{name: ":exchange", params: "[WORD…]", doc: "who sends how much to whom, and the layouts that make them", whole: true, run: showExchange},
-		{name: ":plan", params: "[EXPR]", doc: "a matMul's, gather's or sparse layer's split, and runners-up", whole: true, run: showPlan},
-		{name: ":graph", params: "[EXPR]", doc: "the dataflow of a tensor, a program or everything", whole: true, run: showGraph},
-		{name: ":plot", params: "EXPR [KIND]", doc: "a tensor or an array as a line, a histogram or a heat map", whole: true, run: showPlot},
+		{name: ":why", params: "[TILE]", doc: "the lines to blame for the fullest tile's peak, or another's", whole: true, view: showWhy},
+		{name: ":live", params: "[TILE]", doc: "a tile's memory step by step, and what is live at its peak", whole: true, view: showLive},
+		{name: ":ops", params: "[WORD…]", doc: "cycles, FLOPs, balance and memory by op; takes by= and sort=", view: showOps},
+		{name: ":cycles", params: "[WORD…]", doc: "what each tile does over time, and where tiles wait", whole: true, view: showCycles},
+		{name: ":exchange", params: "[WORD…]", doc: "who sends how much to whom, and the layouts that make them", whole: true, view: showExchange},
+		{name: ":plan", params: "[EXPR]", doc: "a matMul's, gather's or sparse layer's split, and runners-up", whole: true, view: showPlan},
+		{name: ":graph", params: "[EXPR]", doc: "the dataflow of a tensor, a program or everything", whole: true, view: showGraph},
+		{name: ":plot", params: "EXPR [KIND]", doc: "a tensor or an array as a line, a histogram or a heat map", whole: true, view: showPlot},
 	}
 }
 
@@ -36,23 +37,23 @@ func (c *call) liveness() (live profile.Liveness, err error) {
 	return c.engine.Liveness(tile, c.namedTensors())
 }
 
-func showWhy(c *call) (string, error) {
+func showWhy(c *call) (text.Page, error) {
 	live, err := c.liveness()
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	return c.screen().Why(c.engine.Profile(), live, c.sourceLine), nil
 }
 
-func showLive(c *call) (string, error) {
+func showLive(c *call) (text.Page, error) {
 	live, err := c.liveness()
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	return c.screen().Live(c.engine.Profile(), live), nil
 }
 
-func showOps(c *call) (string, error) {
+func showOps(c *call) (text.Page, error) {
 	var q viz.OpsQuery
 	for _, word := range strings.Fields(c.arg) {
 		var err error
@@ -69,17 +70,17 @@ func showOps(c *call) (string, error) {
 			err = oneOf("a setting", key, []string{"by", "sort"})
 		}
 		if err != nil {
-			return "", err
+			return nil, err
 		}
 	}
 	return c.screen().Ops(c.engine.Target(), c.engine.Schedule(nil), q, c.sourceLine), nil
 }
 
-func showCycles(c *call) (string, error) {
+func showCycles(c *call) (text.Page, error) {
 	return c.screen().Cycles(c.engine.Target(), c.engine.Schedule(nil), strings.Fields(c.arg)), nil
 }
 
-func showExchange(c *call) (string, error) {
+func showExchange(c *call) (text.Page, error) {
 	return c.screen().Exchange(c.engine.Target(), c.engine.Schedule(c.namedTensors()), strings.Fields(c.arg)), nil
 }
 
@@ -94,40 +95,40 @@ func (c *call) picksSteps() bool {
 
 func (c *call) picks(place profile.Place) bool { return place.Matches(strings.Fields(c.arg)) }
 
-func showPlan(c *call) (string, error) {
+func showPlan(c *call) (text.Page, error) {
 	const planned = "matMul, gather and sparse layers have plans"
 	var plan profile.Plan
 	var found bool
 	if c.picksSteps() {
 		if plan, found = c.engine.CostliestPlan(c.picks, c.namedTensors()); !found && c.arg == "" {
-			return wrap(c.screen(), "", "Nothing has been planned yet: "+planned+"."), nil
+			return c.say("Nothing has been planned yet: " + planned + "."), nil
 		}
 	} else {
 		operand, err := c.operand()
 		if err != nil {
-			return "", err
+			return nil, err
 		}
 		t := core.TensorOf(operand)
 		if t == nil {
-			return "", fault.New("%s is not a tensor or sparse weights", c.label())
+			return nil, fault.New("%s is not a tensor or sparse weights", c.label())
 		}
 		if plan, found, err = core.TensorPlan(t, c.namedTensors()); err != nil {
-			return "", err
+			return nil, err
 		}
 	}
 	if !found {
-		return "", fault.New("no planned op leads to %s", c.label()).WithNote(planned).WithFix(":prog shows the steps of any op")
+		return nil, fault.New("no planned op leads to %s", c.label()).WithNote(planned).WithFix(":prog shows the steps of any op")
 	}
 	return c.screen().Plan(c.engine.Target(), plan, c.sourceLine), nil
 }
 
-func showGraph(c *call) (string, error) {
+func showGraph(c *call) (text.Page, error) {
 	if c.picksSteps() {
 		return c.screen().Dataflow(cmp.Or(c.arg, "the graph"), c.engine.Dataflow(c.picks, c.namedTensors())), nil
 	}
 	operand, err := c.operand()
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	var ops []profile.Operation
 	if p, ok := operand.(*program.Program); ok {
@@ -138,7 +139,7 @@ func showGraph(c *call) (string, error) {
 		err = fault.New("%s is not a tensor or a program", c.label())
 	}
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	return c.screen().Dataflow(c.label(), ops), nil
 }

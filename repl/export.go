@@ -12,6 +12,7 @@ import (
 	"frepl/internal/fault"
 	"frepl/repl/notebook"
 	"frepl/viz"
+	"frepl/viz/text"
 )
 
 func exportPage(c *call) (string, error) {
@@ -29,7 +30,7 @@ func exportPage(c *call) (string, error) {
 	err := c.session.write(path, func(w io.Writer) error {
 		return book.WritePage(w, strings.TrimSuffix(filepath.Base(path), extension), closing)
 	})
-	return fmt.Sprintf("Exported %s to %s.\n", cellCount(len(c.cells)), viz.Plain(path)), err
+	return fmt.Sprintf("Exported %s to %s.\n", cellCount(len(c.cells)), path), err
 }
 
 // inColor is the cells of a session that has no colour, with their outputs drawn again. The page must show what the
@@ -39,12 +40,12 @@ func (c *call) inColor() []notebook.Cell {
 	plain := c.redrawn(cells, false)
 	for i, colored := range c.redrawn(cells[:len(plain)], true) {
 		cell := &cells[i]
-		if plain[i].Output == cell.Output {
+		if plain[i].Output.String() == cell.Output.String() {
 			cell.Output = colored.Output
 		}
 		cell.Views = slices.Clone(cell.Views)
 		for j, view := range cell.Views {
-			if plain[i].Views[j] == view && colored.Views[j].Output != "" {
+			if plain[i].Views[j].Output.String() == view.Output.String() && len(colored.Views[j].Output) > 0 {
 				cell.Views[j] = colored.Views[j]
 			}
 		}
@@ -73,9 +74,9 @@ func (c *call) redrawn(cells []notebook.Cell, color bool) (drawn []notebook.Cell
 			break
 		}
 		for j := range views {
-			var text strings.Builder
-			_ = apart.Execute(ctx, views[j].Command, Output{Stdout: io.Discard, Stderr: io.Discard, Views: &text}) // a view that fails stays plain
-			views[j].Output = text.String()
+			var shown text.Recorder
+			_ = apart.Execute(ctx, views[j].Command, Output{Stdout: io.Discard, Stderr: io.Discard, Views: &shown}) // a view that fails stays plain
+			views[j].Output = shown.Page
 		}
 		drawn = append(drawn, apart.live.cells[i])
 		drawn[i].Views = views

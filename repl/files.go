@@ -11,7 +11,6 @@ import (
 
 	"frepl/internal/fault"
 	"frepl/repl/notebook"
-	"frepl/viz"
 )
 
 func fileCommands() []command {
@@ -39,7 +38,7 @@ func expandHome(path string) string {
 }
 
 func (w *workspace) book() notebook.Book {
-	return notebook.Book{Flags: w.settings.machine().flags(), Cells: w.cells}
+	return notebook.Book{Flags: w.settings.machine().flags(), Cells: w.cells, Color: w.screen().Color}
 }
 
 func saveCells(c *call) (string, error) {
@@ -58,7 +57,7 @@ func saveCells(c *call) (string, error) {
 			c.out.warn("cell %d was interrupted, so it is saved as a comment", i+1)
 		}
 	}
-	return fmt.Sprintf("Saved %s to %s.\n", cellCount(len(c.cells)), viz.Plain(c.path())), nil
+	return fmt.Sprintf("Saved %s to %s.\n", cellCount(len(c.cells)), c.path()), nil
 }
 
 func loadCells(c *call) (string, error) {
@@ -76,7 +75,7 @@ func loadCells(c *call) (string, error) {
 	case stopped != nil:
 		return "", stopped
 	case err == nil:
-		return fmt.Sprintf("Loaded %s; the session has %s.\n", viz.Plain(path), cellCount(len(s.live.cells))), nil
+		return fmt.Sprintf("Loaded %s; the session has %s.\n", path, cellCount(len(s.live.cells))), nil
 	case s.live == c.workspace && len(c.cells) == len(cells):
 		return "", err
 	}

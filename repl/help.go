@@ -2,26 +2,28 @@ package repl
 
 import (
 	"context"
-	"fmt"
+	"slices"
 	"strings"
-
-	"github.com/charmbracelet/x/ansi"
 
 	"frepl/internal/fault"
 	"frepl/jsbind"
 	"frepl/repl/syntax"
 	"frepl/viz"
+	"frepl/viz/text"
 )
 
 func helpCommands() []command {
 	return []command{
-		{name: ":help", params: "[NAME]", doc: "explain a function or a command, or search for a word", whole: true, choices: helpTopics, run: showHelp},
-		{name: ":more", doc: "the whole of the last output that was shortened", whole: true, promptOnly: true, run: showMore},
-		{name: ":quit", doc: "leave; frepl --resume comes back", promptOnly: true, run: func(*call) (string, error) { return "", ErrQuit }},
+		{name: ":help", params: "[NAME]", doc: "explain a function or a command, or search for a word", whole: true,
+			choices: helpTopics, view: showHelp},
+		{name: ":more", doc: "the whole of the last output that was shortened", whole: true, promptOnly: true,
+			view: showMore},
+		{name: ":quit", doc: "leave; frepl --resume comes back", promptOnly: true,
+			run: func(*call) (string, error) { return "", ErrQuit }},
 	}
 }
 
-func showHelp(c *call) (string, error) { return c.session.Help(c.arg) }
+func showHelp(c *call) (text.Page, error) { return c.session.Help(c.arg) }
 
 func helpTopics(s *Session) []string {
 	topics := s.commandNames()
@@ -31,24 +33,25 @@ func helpTopics(s *Session) []string {
 	return topics
 }
 
-func showMore(c *call) (string, error) {
-	if c.session.shortened == "" {
-		return "", fault.New("no output has been shortened")
+func showMore(c *call) (text.Page, error) {
+	if c.session.shortened == nil {
+		return nil, fault.New("no output has been shortened")
 	}
 	return c.session.shortened, nil
 }
 
 // Help explains a function, a method or a command. If topic is none of them it searches for the
 // word, and with no topic it lists the commands.
-func (s *Session) Help(topic string) (string, error) {
+func (s *Session) Help(topic string) (text.Page, error) {
 	screen := s.options.Screen()
 	if topic == "" {
-		return commandTable(screen, s.commands) + "\n" + wrap(screen, "",
-			"Anything else is JavaScript, with tensors in fr and programs in ipu. Try :help matMul, or :help fr.nn for a list. Tab completes, and Ctrl-R searches the history."), nil
+		const rest = "Anything else is JavaScript, with tensors in fr and programs in ipu. " +
+			"Try :help matMul, or :help fr.nn for a list. Tab completes, and Ctrl-R searches the history."
+		return text.Stack(commandTable(screen, s.commands), message(rest).Wrapped(screen.Width)), nil
 	}
 	topic = strings.TrimSuffix(topic, "()")
 	decls := s.live.js.Decls()
-	var pages []string
+	var pages []text.Page
 	for _, decl := range namedBy(decls, topic) {
 		pages = append(pages, helpPage(screen, decl))
 	}
@@ -57,29 +60,29 @@ func (s *Session) Help(topic string) (string, error) {
 	}
 	if _, named := s.live.js.Lookup(topic); named {
 		if value, shown := s.Inspect(topic); shown {
-			pages = append(pages, endLine(value))
+			pages = append(pages, value)
 		}
 	}
 	if pages != nil {
-		return strings.Join(pages, "\n"), nil
+		return text.Stack(pages...), nil
 	}
 	return s.search(screen, decls, topic)
 }
 
 // Inspect is the value of a top-level name, or else the help for exactly that function or command.
-func (s *Session) Inspect(name string) (text string, found bool) {
+func (s *Session) Inspect(name string) (page text.Page, found bool) {
 	if value, named := s.live.js.Lookup(name); named {
 		err := s.live.interruptibly(context.Background(), func() error {
-			text = s.live.js.Inspect(value)
+			page = s.live.js.Display(value)
 			return nil
 		})
-		return text, err == nil
+		return page, err == nil
 	}
 	if s.find(name) == nil && namedBy(s.live.js.Decls(), name) == nil {
-		return "", false
+		return nil, false
 	}
-	text, err := s.Help(name)
-	return text, err == nil
+	page, err := s.Help(name)
+	return page, err == nil
 }
 
 // namedBy finds the declarations that topic names in full, or else by their last part, as in "t.sum".
@@ -98,26 +101,26 @@ func namedBy(decls []jsbind.Help, topic string) []jsbind.Help {
 
 func lastPart(name string) string { return name[strings.LastIndex(name, ".")+1:] }
 
-func helpPage(screen viz.Screen, decl jsbind.Help) string {
-	page := syntax.Bold.If(screen.Color, strings.TrimSuffix(wrap(screen, "", decl.Signature), "\n")) + "\n" + wrap(screen, "  ", decl.Doc)
+func helpPage(screen viz.Screen, decl jsbind.Help) text.Page {
+	indent := text.Spaces(2)
+	doc := decl.Doc
 	if len(decl.Options) > 0 {
-		page += wrap(screen, "  ", "Options: "+strings.Join(decl.Options, ", "))
+		doc += "\nOptions: " + strings.Join(decl.Options, ", ")
 	}
-	if example := decl.Example; example != "" {
-		if screen.Color {
-			example = syntax.Paint("", example)
-		}
-		page += "  Example:\n    " + example + "\n" // not wrapped, so that it can be copied
+	body := text.Normal.Page(doc).Wrapped(max(screen.Width-indent.Width(), 10))
+	if decl.Example != "" {
+		// It is not wrapped, so that it can be copied.
+		body = slices.Concat(body, message("Example:"), syntax.Paint("", decl.Example).Hanging(indent))
 	}
-	return page
+	return append(text.Strong.Page(decl.Signature).Wrapped(screen.Width), body.Hanging(indent)...)
 }
 
 // search lists what has the words in its name, then what has them in its description.
-func (s *Session) search(screen viz.Screen, decls []jsbind.Help, words string) (string, error) {
+func (s *Session) search(screen viz.Screen, decls []jsbind.Help, words string) (text.Page, error) {
 	for _, c := range s.commands {
 		decls = append(decls, jsbind.Help{Name: c.name, Doc: c.doc})
 	}
-	has := func(text string) bool { return strings.Contains(strings.ToLower(text), strings.ToLower(words)) }
+	has := func(in string) bool { return strings.Contains(strings.ToLower(in), strings.ToLower(words)) }
 	var inName, inDoc []jsbind.Help
 	var names []string
 	for _, decl := range decls {
@@ -130,35 +133,32 @@ func (s *Session) search(screen viz.Screen, decls []jsbind.Help, words string) (
 	}
 	found := append(inName, inDoc...)
 	if found == nil {
-		return "", fault.New("nothing is named %q, or has that in its description", words).WithNearest(lastPart(words), names)
+		return nil, fault.New("nothing is named %q, or has that in its description", words).WithNearest(lastPart(words),
+			names)
 	}
 	width := 0
 	for _, decl := range found {
 		width = max(width, len(decl.Name))
 	}
-	var list strings.Builder
+	list := screen.Builder()
 	for _, decl := range found {
 		summary, _, _ := strings.Cut(decl.Doc, "\n")
-		line := syntax.Bold.If(screen.Color, fmt.Sprintf("%-*s", width, decl.Name)) + "  " + summary
-		fmt.Fprintln(&list, ansi.Truncate(line, screen.Width, "…"))
+		list.Add(text.Join(text.Strong.Line(decl.Name).PadRight(width+2), text.Normal.Line(summary)))
 	}
-	return list.String(), nil
+	return list.Page(), nil
 }
 
-func commandTable(screen viz.Screen, commands []command) string {
+func commandTable(screen viz.Screen, commands []command) (table text.Page) {
 	width := 0
 	for _, c := range commands {
-		width = max(width, ansi.StringWidth(c.usage()))
+		width = max(width, text.Strong.Line(c.usage()).Width()+2)
 	}
-	var table strings.Builder
 	for _, c := range commands {
-		doc := wrap(screen, strings.Repeat(" ", width+2), c.doc)
-		table.WriteString(syntax.Bold.If(screen.Color, c.usage()) + doc[ansi.StringWidth(c.usage()):])
+		doc := text.Normal.Page(c.doc).Wrapped(max(screen.Width-width, 10))
+		table = append(table, doc.Hanging(text.Strong.Line(c.usage()).PadRight(width))...)
 	}
-	return table.String()
+	return table
 }
 
-func wrap(screen viz.Screen, indent, text string) string {
-	wrapped := ansi.Wrap(text, max(screen.Width-len(indent), 10), "")
-	return indent + strings.ReplaceAll(wrapped, "\n", "\n"+indent) + "\n"
-}
+// say is a sentence, wrapped to the screen.
+func (c *call) say(sentence string) text.Page { return message(sentence).Wrapped(c.screen().Width) }

@@ -14,40 +14,35 @@ import (
 	"frepl/internal/fault"
 	"frepl/repl/notebook"
 	"frepl/repl/syntax"
-	"frepl/viz"
+	"frepl/viz/text"
 )
 
 func historyCommands() []command {
 	return []command{
-		{name: ":cells", doc: "the cells so far, by number", run: listCells},
+		{name: ":cells", doc: "the cells so far, by number", view: listCells},
 		{name: ":undo", doc: "take back the last cell", promptOnly: true, run: undo},
 		{name: ":edit", params: "N [CODE]", doc: "change a cell, here or in $EDITOR, and rerun from it", promptOnly: true, run: editCell},
 		{name: ":drop", params: "N…", doc: "remove cells, and rerun the later ones", promptOnly: true, run: dropCells},
 		{name: ":time", params: "[CODE]", doc: "how long the last cell took, or run CODE and time it", promptOnly: true, addsCells: true, run: timeCell},
-		{name: ":whatif", params: "FLAGS", doc: "compare with the same cells under other flags", whole: true, run: whatIf},
+		{name: ":whatif", params: "FLAGS", doc: "compare with the same cells under other flags", whole: true, view: whatIf},
 		{name: ":reset", doc: "start again with no cells", promptOnly: true, run: reset},
 	}
 }
 
-func listCells(c *call) (string, error) {
+func listCells(c *call) (text.Page, error) {
 	if len(c.cells) == 0 {
-		return "There are no cells yet.\n", nil
+		return message("There are no cells yet."), nil
 	}
-	color := c.screen().Color
 	width := len(fmt.Sprintf("[%d] ", len(c.cells)))
-	var list strings.Builder
+	var list text.Page
 	for i, cell := range c.cells {
-		code := strings.TrimSpace(syntax.Harmless(cell.Text))
+		code := strings.TrimSpace(cell.Text)
 		if cell.Interrupted {
 			code += "  // interrupted"
 		}
-		if color {
-			code = syntax.Paint("", code)
-		}
-		label := syntax.Dim.If(color, fmt.Sprintf("%-*s", width, fmt.Sprintf("[%d]", i+1)))
-		fmt.Fprintln(&list, label+strings.ReplaceAll(code, "\n", "\n"+strings.Repeat(" ", width)))
+		list = append(list, syntax.Paint("", code).Hanging(text.Dim.Linef("[%d]", i+1).PadRight(width))...)
 	}
-	return list.String(), nil
+	return list, nil
 }
 
 func undo(c *call) (string, error) {
@@ -198,23 +193,23 @@ func threeDigits(d time.Duration) time.Duration {
 	return d.Round(unit)
 }
 
-func whatIf(c *call) (string, error) {
+func whatIf(c *call) (text.Page, error) {
 	words, err := shlex.Split(c.arg)
 	if err != nil {
-		return "", fault.New("a quote is not closed")
+		return nil, fault.New("a quote is not closed")
 	}
 	other, err := c.settings.with(words)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	engine, err := c.replayOn(other)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	if !other.sameMachine(c.settings) && other.Seed == c.settings.Seed && engine.Target() == c.engine.Target() {
 		c.out.warn("the machine is the same under these flags; fr.reset in a cell overrides them")
 	}
-	return c.screen().Compare("now", viz.Plain(c.arg), c.engine.Profile(), engine.Profile()), nil
+	return c.screen().Compare("now", c.arg, c.engine.Profile(), engine.Profile()), nil
 }
 
 func reset(c *call) (string, error) {

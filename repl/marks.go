@@ -12,13 +12,13 @@ import (
 	"frepl/internal/fault"
 	"frepl/ipu/profile"
 	"frepl/repl/notebook"
-	"frepl/viz"
+	"frepl/viz/text"
 )
 
 func markCommands() []command {
 	return []command{
 		{name: ":mark", params: "NAME", doc: "remember the memory and cycles as they are now", run: setMark},
-		{name: ":diff", params: "NAME", doc: "what has changed since a mark, or a saved .json profile", whole: true, run: diffMark},
+		{name: ":diff", params: "NAME", doc: "what has changed since a mark, or a saved .json profile", whole: true, view: diffMark},
 	}
 }
 
@@ -40,13 +40,13 @@ func setMark(c *call) (string, error) {
 	if len(c.session.live.cells) > 0 {
 		c.session.record(c.out, (*notebook.Journal).Save)
 	}
-	return fmt.Sprintf("%s %s; :diff %[2]s compares with it.\n", verb, viz.Plain(c.arg)), nil
+	return fmt.Sprintf("%s %s; :diff %[2]s compares with it.\n", verb, c.arg), nil
 }
 
-func diffMark(c *call) (string, error) {
+func diffMark(c *call) (text.Page, error) {
 	earlier, err := c.earlierProfile()
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	return c.screen().Compare(c.arg, "now", earlier, c.engine.Profile()), nil
 }

@@ -4,18 +4,23 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
+	"slices"
 	"strings"
 
 	"frepl/internal/fault"
 	"frepl/jsbind"
-	"frepl/repl/syntax"
+	"frepl/viz/text"
 )
 
 // Output is where one call of Execute writes. Only Stdout and Stderr are needed.
 type Output struct {
 	Stdout, Stderr io.Writer
 	ColorErrors    bool
-	// Views gets each cell's value and each command's picture in one Write. If nil, Stdout does.
+	// Width is the columns that errors and warnings are wrapped to. If it is nil, they are not wrapped.
+	Width func() int
+	// Views gets each cell's value and each command's picture, as a page if it is a text.PageWriter. If nil, Stdout
+	// does.
 	Views io.Writer
 	// Values takes the cells' values away from Views, unless it is nil.
 	Values io.Writer
@@ -35,7 +40,14 @@ func silence() Output { return Output{Stdout: io.Discard, Stderr: io.Discard} }
 
 // Report prints an error of this package, with its place, source line, notes and fix.
 func (o Output) Report(err error) {
-	fmt.Fprint(o.Stderr, endLine(asCellError(err).Report(o.ColorErrors)))
+	asCellError(err).Page(o.width()).Print(o.Stderr, o.ColorErrors)
+}
+
+func (o Output) width() int {
+	if o.Width == nil {
+		return math.MaxInt
+	}
+	return o.Width()
 }
 
 // asCellError gives any error the form that can be printed and annotated.
@@ -58,7 +70,8 @@ func withNote(err error, format string, args ...any) error {
 }
 
 func (o Output) warn(format string, args ...any) {
-	fmt.Fprint(o.Stderr, syntax.Yellow.If(o.ColorErrors, "warning:"), " ", endLine(syntax.Harmless(fmt.Sprintf(format, args...))))
+	label := text.Join(text.Caution.Line("warning:"), text.Spaces(1))
+	message(fmt.Sprintf(format, args...)).Prefixed(label, nil).Wrapped(o.width()).Print(o.Stderr, o.ColorErrors)
 }
 
 func (o Output) forValue() Output {
@@ -68,47 +81,48 @@ func (o Output) forValue() Output {
 	return o
 }
 
-func (o Output) view(text string) {
-	if o.Views == nil {
-		o.Views = o.Stdout
+// message is plain text as a page. The text may end in a newline.
+func message(plain string) text.Page {
+	if plain == "" {
+		return nil
 	}
-	fmt.Fprint(o.Views, text)
+	return text.Normal.Page(strings.TrimSuffix(plain, "\n"))
 }
 
-func endLine(text string) string { return strings.TrimSuffix(text, "\n") + "\n" }
+func endLine(line string) string { return strings.TrimSuffix(line, "\n") + "\n" }
+
+// showWhole prints a view.
+func (s *Session) showWhole(out Output, page text.Page) {
+	if out.Views == nil {
+		out.Views = out.Stdout
+	}
+	page.Print(out.Views, s.options.Screen().Color)
+}
 
 // show prints a view, shortened if the output asks for that.
-func (s *Session) show(out Output, text string) {
-	screen := s.options.Screen()
-	if lines := strings.Count(text, "\n"); out.Shorten && lines > screen.Height {
-		s.shortened = text
-		room := max(screen.Height-4, 3)
-		all := strings.SplitAfter(text, "\n")
-		gap := syntax.Dim.If(screen.Color, fmt.Sprintf("… %d more lines; :more shows all", lines-room))
-		text = strings.Join(all[:room-room/3], "") + gap + "\n" + strings.Join(all[lines-room/3:], "")
+func (s *Session) show(out Output, page text.Page) {
+	if height := s.options.Screen().Height; out.Shorten && len(page) > height {
+		s.shortened = page
+		room := max(height-4, 3)
+		gap := text.Lines(text.Dim.Linef("… %d more lines; :more shows all", len(page)-room))
+		page = slices.Concat(page[:room-room/3], gap, page[len(page)-room/3:])
 	}
-	out.view(text)
+	s.showWhole(out, page)
 }
 
-// recording keeps the start of what a cell shows, for :export and :save.
-type recording struct {
-	text strings.Builder
-	cut  bool
+// newRecording keeps the start of what a cell shows, for :export and :save.
+func newRecording() *text.Recorder { return &text.Recorder{Limit: 256 << 10} }
+
+// cellStream is a text.PageWriter that follows the output of whichever cell is running.
+type cellStream struct {
+	to    func() []io.Writer
+	color bool
 }
 
-func (r *recording) Write(p []byte) (int, error) {
-	const limit = 256 << 10
-	if !r.cut && r.text.Len()+len(p) > limit {
-		r.cut = true
-		r.text.WriteString("… the rest was not kept\n")
+func (s cellStream) Write(p []byte) (int, error) { return io.MultiWriter(s.to()...).Write(p) }
+
+func (s cellStream) WritePage(page text.Page) {
+	for _, w := range s.to() {
+		page.Print(w, s.color)
 	}
-	if !r.cut {
-		r.text.Write(p)
-	}
-	return len(p), nil
 }
-
-// writerFunc lets a writer follow the output of whichever cell is running.
-type writerFunc func() io.Writer
-
-func (f writerFunc) Write(p []byte) (int, error) { return f().Write(p) }

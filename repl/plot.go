@@ -11,6 +11,7 @@ import (
 	"frepl/ipu/dtype"
 	"frepl/ipu/profile"
 	"frepl/jsbind"
+	"frepl/viz/text"
 )
 
 var (
@@ -20,7 +21,7 @@ var (
 	plotKindAfter = regexp.MustCompile(`(?s)^(.*[\pL\d_$)\]])\s+([a-z]+)$`)
 )
 
-func showPlot(c *call) (string, error) {
+func showPlot(c *call) (text.Page, error) {
 	kind := ""
 	if found := plotKindAfter.FindStringSubmatch(c.arg); found != nil {
 		c.arg, kind = found[1], found[2]
@@ -29,12 +30,12 @@ func showPlot(c *call) (string, error) {
 	}
 	if kind = cmp.Or(plotAliases[kind], kind); kind != "" {
 		if err := oneOf("the kind of plot", kind, plotKinds); err != nil {
-			return "", err
+			return nil, err
 		}
 	}
 	operand, err := c.operand()
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	var data host.Data
 	ok := false
@@ -42,7 +43,7 @@ func showPlot(c *call) (string, error) {
 	case *graph.Tensor:
 		described, err := core.Describe(operand)
 		if err != nil {
-			return "", err
+			return nil, err
 		}
 		return c.screen().Plot(cmp.Or(c.arg, described.Name), described, kind), nil
 	case *host.Array:
@@ -51,7 +52,7 @@ func showPlot(c *call) (string, error) {
 		data, ok = operand.Numbers()
 	}
 	if !ok {
-		return "", fault.New("%s is not a tensor or an array of numbers", c.label())
+		return nil, fault.New("%s is not a tensor or an array of numbers", c.label())
 	}
 	return c.screen().Plot(cmp.Or(c.arg, "array"), onHost(data), kind), nil
 }

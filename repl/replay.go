@@ -6,6 +6,7 @@ import (
 	"frepl/core"
 	"frepl/internal/fault"
 	"frepl/repl/notebook"
+	"frepl/viz/text"
 )
 
 // replay runs cells on a fresh workspace, showing nothing and writing no file.
@@ -114,7 +115,7 @@ func (s *Session) Resume(ctx context.Context, out Output) error {
 		return err
 	}
 	around := quietly()
-	around.undoable, around.show = true, func(string) {}
+	around.undoable, around.show = true, func(text.Page) {}
 	for i, cell := range last.Cells {
 		if err := w.rerun(ctx, cell, around); ctx.Err() != nil {
 			return context.Cause(ctx)

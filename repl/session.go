@@ -13,7 +13,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"sync/atomic"
 
 	"frepl/core"
@@ -23,6 +22,7 @@ import (
 	"frepl/repl/notebook"
 	"frepl/repl/syntax"
 	"frepl/viz"
+	"frepl/viz/text"
 )
 
 // ErrQuit is what Execute returns for :quit.
@@ -57,7 +57,7 @@ type Session struct {
 	write       writeFile                  // makes the files of cells and commands
 	loading     []string                   // the notebooks being run, outermost first
 	beforeReset *workspace                 // holds only settings and cells, for :undo
-	shortened   string                     // the whole of the last view that was cut, for :more
+	shortened   text.Page                  // the whole of the last view that was cut, for :more
 	unjournaled bool                       // the user knows that the journal cannot be written
 	marks       map[string]json.RawMessage // profiles, as the journal keeps them
 }
@@ -131,7 +131,7 @@ func (s *Session) runCell(ctx context.Context, cell notebook.Cell, out Output) e
 	s.beforeReset = nil
 	s.record(out, (*notebook.Journal).Append)
 	if out.Cost != nil {
-		fmt.Fprint(out.Cost, w.screen().CellCost(w.latest.before, w.latest.after))
+		w.screen().CellCost(w.latest.before, w.latest.after).Print(out.Cost, w.screen().Color)
 	}
 	return err
 }

@@ -290,3 +290,8 @@ func benchmarkCellAfter(b *testing.B, earlier int) {
 		enter("x = x + 1")
 	}
 }
+
+// writerFunc calls a function at each write, to find where the text goes.
+type writerFunc func() io.Writer
+
+func (f writerFunc) Write(p []byte) (int, error) { return f().Write(p) }

@@ -16,6 +16,7 @@ import (
 	"frepl/core"
 	"frepl/internal/fault"
 	"frepl/jsbind"
+	"frepl/viz/units"
 )
 
 // settings is what flags choose. The command line, :whatif, saved notebooks and the journal all spell
@@ -148,7 +149,7 @@ func (b *byteSize) Set(text string) error {
 	const least = 16 << 20 // an empty session takes nearly this
 	n, err := humanize.ParseBytes(text)
 	if err != nil || n < least || n > math.MaxInt {
-		return fmt.Errorf("it must be a size such as 512MB or 4GiB, and at least %s", humanize.IBytes(least))
+		return fmt.Errorf("it must be a size such as 512MB or 4GiB, and at least %s", units.RoundBytes(least))
 	}
 	*b = byteSize(n)
 	return nil

@@ -11,13 +11,14 @@ import (
 	"frepl/repl/course"
 	"frepl/tutorials"
 	"frepl/viz"
+	"frepl/viz/text"
 )
 
 // A lesson's words follow :tutorial or :t, and are not commands of their own, because :next is the debugger's.
 func tutorialCommands() []command {
 	return []command{
-		{name: ":tutorial", params: "[N]", doc: "list the lessons, or open one by number or name", promptOnly: true, whole: true, choices: tutorialTopics, run: runTutorial},
-		{name: ":t", params: "[WORD]", doc: "in a lesson: " + strings.Join(lessonWordNames(), ", "), promptOnly: true, whole: true, choices: tutorialTopics, run: runTutorial},
+		{name: ":tutorial", params: "[N]", doc: "list the lessons, or open one by number or name", promptOnly: true, whole: true, choices: tutorialTopics, view: runTutorial},
+		{name: ":t", params: "[WORD]", doc: "in a lesson: " + strings.Join(lessonWordNames(), ", "), promptOnly: true, whole: true, choices: tutorialTopics, view: runTutorial},
 	}
 }
 
@@ -38,7 +39,7 @@ type ownWork struct {
 // visit is the page that is open.
 type visit struct {
 	at       course.Place
-	unread   []string        // the parts of the page that the screen had no room for yet
+	unread   []text.Page     // the parts of the page that the screen had no room for yet
 	hints    int             // given so far
 	ready    bool            // the page's own cells have all run, so any change is the learner's
 	passed   bool            // the cells have not changed since they solved the puzzle
@@ -47,7 +48,7 @@ type visit struct {
 
 type lessonWord struct {
 	name, doc string
-	run       func(*call) (string, error)
+	run       func(*call) (text.Page, error)
 }
 
 func lessonWords() []lessonWord {
@@ -57,7 +58,7 @@ func lessonWords() []lessonWord {
 		{"check", "judges your answer to a puzzle", checkAnswer},
 		{"hint", "gives a hint, and then another if there is one", giveHint},
 		{"solution", "shows the best known answer", showSolution},
-		{"again", "starts the page afresh", func(c *call) (string, error) { return c.openPage(c.session.tutor.at, true) }},
+		{"again", "starts the page afresh", func(c *call) (text.Page, error) { return c.openPage(c.session.tutor.at, true) }},
 		{"stop", "leaves the lesson, and brings back your own cells", stopLesson},
 	}
 }
@@ -89,7 +90,7 @@ func (s *Session) ForEnter() (input string, spentRows int) {
 }
 
 // Lessons is the list that `frepl tutorial` prints, with the progress that stateDir holds.
-func Lessons(stateDir string, screen viz.Screen, out Output) string {
+func Lessons(stateDir string, screen viz.Screen, out Output) text.Page {
 	store := course.NewStore(stateDir)
 	warnUnremembered(out, store.Load())
 	return store.Contents(screen, "frepl tutorial")
@@ -116,29 +117,29 @@ func warnUnremembered(out Output, err error) {
 	}
 }
 
-func runTutorial(c *call) (string, error) {
+func runTutorial(c *call) (text.Page, error) {
 	s, words := c.session, append(lessonWords(), lessonWord{name: goOnWord, run: goOn})
 	if c.arg == "" {
-		return s.learner(c.out).Contents(c.screen(), ":tutorial") + c.lessonHelp(), nil
+		return append(s.learner(c.out).Contents(c.screen(), ":tutorial"), c.lessonHelp()...), nil
 	}
 	if i := slices.IndexFunc(words, func(word lessonWord) bool { return word.name == c.arg }); i >= 0 {
 		if s.tutor.visit == nil {
-			return "", fault.New("no lesson is open").WithFix("open one with :tutorial %d", cmp.Or(s.learner(c.out).Suggested(), tutorials.Lessons()[0]).Number)
+			return nil, fault.New("no lesson is open").WithFix("open one with :tutorial %d", cmp.Or(s.learner(c.out).Suggested(), tutorials.Lessons()[0]).Number)
 		}
 		return words[i].run(c)
 	}
 	at, err := s.learner(c.out).Find(c.arg, lessonWordNames()...)
 	if err != nil && s.tutor.visit != nil {
-		return "", withNote(err, ":t also takes %s", strings.Join(lessonWordNames(), ", "))
+		return nil, withNote(err, ":t also takes %s", strings.Join(lessonWordNames(), ", "))
 	} else if err != nil {
-		return "", err
+		return nil, err
 	}
 	return c.openPage(at, false)
 }
 
-func (c *call) lessonHelp() string {
+func (c *call) lessonHelp() text.Page {
 	if c.session.tutor.visit == nil {
-		return ""
+		return nil
 	}
 	list := fmt.Sprintf("- `:t %s` opens that page, which is this one\n", c.session.tutor.at)
 	for _, word := range lessonWords() {
@@ -162,7 +163,7 @@ func (s *Session) meantForLesson(input string, err error) error {
 }
 
 // goOn does the next thing: it shows the rest of the page, or judges an unsolved puzzle, or turns the page.
-func goOn(c *call) (string, error) {
+func goOn(c *call) (text.Page, error) {
 	switch open := c.session.tutor.visit; {
 	case len(open.unread) > 0:
 		return c.screenful(), nil
@@ -172,19 +173,20 @@ func goOn(c *call) (string, error) {
 	return nextPage(c)
 }
 
-func nextPage(c *call) (string, error) {
+func nextPage(c *call) (text.Page, error) {
 	if next, ok := c.session.tutor.at.Next(); ok {
 		return c.openPage(next, false)
 	}
 	c.session.leaveLesson()
-	return c.session.learner(c.out).Contents(c.screen(), ":tutorial") + "\n" + course.Prose(c.screen(),
-		"That was the last page, and this is your own session again. Build a model here, or bring one with `:load FILE`. `:help` lists the commands."), nil
+	const closing = "That was the last page, and this is your own session again. " +
+		"Build a model here, or bring one with `:load FILE`. `:help` lists the commands."
+	return text.Stack(c.session.learner(c.out).Contents(c.screen(), ":tutorial"), course.Prose(c.screen(), closing)), nil
 }
 
-func previousPage(c *call) (string, error) {
+func previousPage(c *call) (text.Page, error) {
 	previous, ok := c.session.tutor.at.Previous()
 	if !ok {
-		return "", fault.New("this is the first page of the course")
+		return nil, fault.New("this is the first page of the course")
 	}
 	return c.openPage(previous, false)
 }
@@ -194,7 +196,7 @@ func (s *Session) leaveLesson() {
 	s.tutor = tutor{progress: s.tutor.progress}
 }
 
-func stopLesson(c *call) (string, error) {
+func stopLesson(c *call) (text.Page, error) {
 	s, at := c.session, c.session.tutor.at
 	s.leaveLesson()
 	return course.Prose(c.screen(), fmt.Sprintf("This is your own session again, with %s. `:tutorial %s` goes back to the page.", cellCount(len(s.live.cells)), at)), nil

@@ -3,12 +3,9 @@ package repl
 import (
 	"context"
 	"fmt"
-	"io"
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/charmbracelet/x/ansi"
 
 	"frepl/internal/fault"
 	"frepl/repl/course"
@@ -16,20 +13,21 @@ import (
 	"frepl/repl/syntax"
 	"frepl/tutorials"
 	"frepl/viz"
+	"frepl/viz/text"
 )
 
 // openPage gives the prompt to a page, and runs it. Each page starts from its lesson's own cells, so no experiment can
 // spoil a later one. A puzzle comes back as the learner left it, unless afresh.
-func (c *call) openPage(at course.Place, afresh bool) (string, error) {
+func (c *call) openPage(at course.Place, afresh bool) (text.Page, error) {
 	s, page := c.session, at.Page()
 	flags, earlier := at.Start()
 	chosen, err := s.lessonSettings(flags)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	w, err := s.replay(c.ctx, chosen, cellsAfter(earlier))
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	if s.tutor.visit == nil {
 		s.tutor.own = ownWork{s.live, s.beforeReset, s.marks}
@@ -51,18 +49,19 @@ func (c *call) openPage(at course.Place, afresh bool) (string, error) {
 	parts := s.perform(c.ctx, page.Blocks, func() string { return fmt.Sprintf("[%d] ", s.NextCell()) })
 	restore()
 	if c.ctx.Err() != nil {
-		return "", fault.New("interrupted").WithFix(":t again runs the page from its start")
+		return nil, fault.New("interrupted").WithFix(":t again runs the page from its start")
 	}
 	if before, _ := at.Previous(); page.Flags == nil && (old == nil || old.at != before) {
-		parts[0] = "\n" + course.Prose(c.screen(), "This page goes on from the one before. `:cells` lists the code so far.") + parts[0]
+		note := course.Prose(c.screen(), "This page goes on from the one before. `:cells` lists the code so far.")
+		parts[0] = append(afterGap(note), parts[0]...)
 	}
-	parts[0] = course.Heading(c.screen(), at, w.engine.Target()) + parts[0]
+	parts[0] = append(course.Heading(c.screen(), at, w.engine.Target()), parts[0]...)
 	if page.Puzzle != nil {
 		standard, err := c.standard()
 		if err != nil {
-			return "", err
+			return nil, err
 		}
-		parts = append(parts, "\n"+course.Prose(c.screen(), standard.String())+c.restoreAnswer(page.Puzzle))
+		parts = append(parts, afterGap(text.Stack(course.Prose(c.screen(), standard.String()), c.restoreAnswer(page.Puzzle))))
 	}
 	open.unread, open.ready = parts, true
 	return c.screenful(), nil
@@ -90,55 +89,56 @@ func cellsAfter(inputs []string) (cells []notebook.Cell) {
 }
 
 // perform runs the inputs among blocks, and returns the text of each block. Errors and warnings are part of the text.
-func (s *Session) perform(ctx context.Context, blocks []tutorials.Block, label func() string) (parts []string) {
+func (s *Session) perform(ctx context.Context, blocks []tutorials.Block, label func() string) (parts []text.Page) {
 	screen := s.options.Screen()
 	for i, block := range blocks {
-		var text strings.Builder
-		if i == 0 || block.Input == "" || blocks[i-1].Input == "" {
-			text.WriteString("\n")
-		}
+		var shown text.Recorder
 		if block.Input == "" {
-			text.WriteString(course.Prose(screen, block.Prose))
+			shown.WritePage(course.Prose(screen, block.Prose))
 		} else if ctx.Err() == nil {
-			text.WriteString(course.Input(screen, label(), block.Input))
-			out := Output{Stdout: &text, Stderr: wrapping{&text, screen.Width}, ColorErrors: screen.Color}
+			shown.WritePage(syntax.Entered(label(), "", block.Input))
+			// Errors are wrapped, so that a page's rows can be counted.
+			out := Output{Stdout: &shown, Stderr: &shown, Width: func() int { return screen.Width }}
 			if err := s.Execute(ctx, block.Input, out); err != nil {
 				out.Report(err)
 			}
 		}
-		parts = append(parts, text.String())
+		if i == 0 || block.Input == "" || blocks[i-1].Input == "" {
+			shown.Page = afterGap(shown.Page)
+		}
+		parts = append(parts, shown.Page)
 	}
 	return parts
 }
 
-// wrapping breaks long lines between words, so that a page's rows can be counted.
-type wrapping struct {
-	to    io.Writer
-	width int
-}
+// afterGap puts an empty row before a page.
+func afterGap(page text.Page) text.Page { return append(text.Page{{}}, page...) }
 
-func (w wrapping) Write(p []byte) (int, error) {
-	_, err := io.WriteString(w.to, ansi.Wrap(string(p), w.width, ""))
-	return len(p), err
+// withoutGap undoes afterGap.
+func withoutGap(page text.Page) text.Page {
+	if len(page) > 0 && len(page[0].Line) == 0 {
+		return page[1:]
+	}
+	return page
 }
 
 // restoreAnswer replaces a puzzle's starting cells with those that the learner left, and says so.
-func (c *call) restoreAnswer(puzzle *tutorials.Puzzle) string {
+func (c *call) restoreAnswer(puzzle *tutorials.Puzzle) text.Page {
 	s := c.session
 	var cells []notebook.Cell
-	for _, text := range s.tutor.progress.Answers[puzzle.Name] {
-		cells = append(cells, notebook.Cell{Text: text})
+	for _, code := range s.tutor.progress.Answers[puzzle.Name] {
+		cells = append(cells, notebook.Cell{Text: code})
 	}
 	if cells == nil || slices.EqualFunc(cells, s.live.cells, func(a, b notebook.Cell) bool { return a.Text == b.Text }) {
-		return ""
+		return nil
 	}
 	w, err := s.replay(c.ctx, s.live.settings, cells)
 	if err != nil {
 		c.out.warn("your earlier answer did not run, so these are the starting cells (%s)", asCellError(err).Fault.Headline())
-		return ""
+		return nil
 	}
 	s.live = w
-	return "\n" + course.Prose(c.screen(), "The cells are as you left them, not as above. `:cells` lists them, and `:t again` starts afresh.")
+	return course.Prose(c.screen(), "The cells are as you left them, not as above. `:cells` lists them, and `:t again` starts afresh.")
 }
 
 // footerRows is a blank line, the footer and the prompt.
@@ -157,22 +157,19 @@ func (c *call) leaveRoomForFooter() (restore func()) {
 }
 
 // screenful takes as much of the open page as the screen holds, and says how to go on.
-func (c *call) screenful() string {
-	open, screen := c.session.tutor.visit, c.screen()
-	text, count := strings.TrimPrefix(open.unread[0], "\n"), 1
-	for ; count < len(open.unread); count++ {
-		longer := text + open.unread[count]
-		if c.out.Shorten && strings.Count(longer, "\n") > screen.Height-footerRows {
-			break
-		}
-		text = longer
+func (c *call) screenful() text.Page {
+	open, room := c.session.tutor.visit, c.screen().Height-footerRows
+	page := slices.Clone(withoutGap(open.unread[0]))
+	open.unread = open.unread[1:]
+	for len(open.unread) > 0 && (!c.out.Shorten || len(page)+len(open.unread[0]) <= room) {
+		page = append(page, open.unread[0]...)
+		open.unread = open.unread[1:]
 	}
-	open.unread = open.unread[count:]
-	return text + "\n" + c.footer()
+	return text.Stack(page, c.footer())
 }
 
 // footer offers what can be done next. Only a terminal's prompt has an Enter key.
-func (c *call) footer() string {
+func (c *call) footer() text.Page {
 	open := c.session.tutor.visit
 	onward, check := ":t next", ":t check"
 	if c.out.hasEnterKey() {
@@ -190,7 +187,7 @@ func (c *call) footer() string {
 	} else if open.at.Page().Puzzle != nil && !open.passed {
 		offers = []string{":edit N changes a cell", check, ":t hint", ":t solution", ":t next"}
 	}
-	text := wrap(c.screen(), "", strings.Join(offers, " · "))
-	c.session.tutor.footerShown = strings.Count(text, "\n")
-	return syntax.Dim.If(c.screen().Color, strings.TrimSuffix(text, "\n")) + "\n"
+	footer := text.Dim.Page(strings.Join(offers, " · ")).Wrapped(c.screen().Width)
+	c.session.tutor.footerShown = len(footer)
+	return footer
 }

@@ -9,12 +9,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/charmbracelet/x/ansi"
-
 	"frepl/internal/fault"
 	"frepl/repl/course"
 	"frepl/repl/notebook"
 	"frepl/tutorials"
+	"frepl/viz/text"
 )
 
 func (c *call) puzzle() (*tutorials.Puzzle, error) {
@@ -83,46 +82,47 @@ func (c *call) standard() (course.Standard, error) {
 }
 
 // checkAnswer judges a replay of the cells, so the session and its figures stay as they are.
-func checkAnswer(c *call) (string, error) {
+func checkAnswer(c *call) (text.Page, error) {
 	s := c.session
 	puzzle, err := c.puzzle()
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	standard, err := c.standard()
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	if err := c.onPuzzleMachine(); err != nil {
-		return "", err
+		return nil, err
 	}
 	c.out.warnOfRoughStops(c.cells)
 	twin, err := s.replay(c.ctx, c.settings, c.cells)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	verdict, err := twin.judge(c.ctx, puzzle)
 	if err != nil {
-		return "", err
+		return nil, err
 	} else if verdict.Wrong != "" {
-		return "", c.notYet(verdict.Wrong, ":edit N changes a cell; "+waysOn)
+		return nil, c.notYet(verdict.Wrong, ":edit N changes a cell; "+waysOn)
 	}
 
 	table := standard.Table(c.screen(), verdict)
 	if excess, look := standard.Excess(verdict); excess != "" {
-		c.out.view(table)
-		return "", c.overBudget(excess, look)
+		s.showWhole(c.out, table)
+		return nil, c.overBudget(excess, look)
 	}
 	s.tutor.passed = true
 	s.remember(c.out, func(p *course.Progress) { p.Solved[puzzle.Name] = true })
-	return table + course.Prose(c.screen(), standard.Praise(verdict)) + "\n" + c.footer(), nil
+	return text.Stack(append(table, course.Prose(c.screen(), standard.Praise(verdict))...), c.footer()), nil
 }
 
 const waysOn = ":t hint helps, and :t next skips the puzzle"
 
 // notYet is a verdict against an answer, wrapped to the screen.
 func (c *call) notYet(reason, fix string) error {
-	fit := func(text string) string { return ansi.Wrap(text, max(c.screen().Width-len("Not yet: "), 10), "") }
+	width := max(c.screen().Width-len("Not yet: "), 10)
+	fit := func(said string) string { return strings.TrimSuffix(message(said).Wrapped(width).String(), "\n") }
 	return &fault.Error{Op: "Not yet", Message: fit(reason), Fix: fit(fix)}
 }
 
@@ -156,35 +156,35 @@ func (c *call) overBudget(excess, look string) error {
 	return c.notYet(excess, look+"; "+waysOn)
 }
 
-func giveHint(c *call) (string, error) {
+func giveHint(c *call) (text.Page, error) {
 	puzzle, err := c.puzzle()
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	open := c.session.tutor.visit
 	index := open.hints % len(puzzle.Hints)
 	open.hints++
-	var text strings.Builder
+	var hint text.Page
 	for i, block := range puzzle.Hints[index] {
 		if i == 0 {
 			block.Prose = fmt.Sprintf("**Hint %d of %d.** %s", index+1, len(puzzle.Hints), block.Prose)
 		}
-		text.WriteString(course.Prose(c.screen(), block.Prose))
+		hint = append(hint, course.Prose(c.screen(), block.Prose)...)
 	}
-	return text.String(), nil
+	return hint, nil
 }
 
 // showSolution runs the solution apart, so that the learner's own attempt stays.
-func showSolution(c *call) (string, error) {
+func showSolution(c *call) (text.Page, error) {
 	puzzle, err := c.puzzle()
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	apart, err := c.apart(c.session.tutor.cells())
 	if err != nil {
-		return "", err
+		return nil, err
 	}
-	text := strings.Join(apart.perform(c.ctx, puzzle.Solution, func() string { return ">>> " }), "")
+	solution := slices.Concat(apart.perform(c.ctx, puzzle.Solution, func() string { return ">>> " })...)
 	closing := "That ran on a copy of the starting cells. To try it yourself, type it in after `:t again`."
 	if c.out.Suggest != nil && len(c.cells) == len(c.session.tutor.cells()) {
 		c.out.Suggest(strings.Join(tutorials.Inputs(puzzle.Solution), "\n"))
@@ -193,5 +193,5 @@ func showSolution(c *call) (string, error) {
 			closing = "That ran on a copy of the starting cells. It is also in the cell below, to run on yours."
 		}
 	}
-	return text[1:] + "\n" + course.Prose(c.screen(), closing), nil
+	return text.Stack(withoutGap(solution), course.Prose(c.screen(), closing)), nil
 }

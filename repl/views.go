@@ -10,29 +10,30 @@ import (
 	"frepl/internal/fault"
 	"frepl/ipu/profile"
 	"frepl/viz"
+	"frepl/viz/text"
 )
 
 func viewCommands() []command {
 	return []command{
-		{name: ":tiles", params: "[EXPR]", doc: "the tiles that a tensor lies on, or all tensors", whole: true, run: showTiles},
-		{name: ":mem", params: "[TILE]", doc: "every tile's bytes against its capacity, or what one holds", whole: true, run: showMemory},
-		{name: ":prog", params: "[EXPR]", doc: "the program's steps, with their cycles and source lines", run: showProgram},
-		{name: ":vars", doc: "the tensors that have a name", run: showVariables},
-		{name: ":target", doc: "the simulated machine", whole: true, run: showTarget},
+		{name: ":tiles", params: "[EXPR]", doc: "the tiles that a tensor lies on, or all tensors", whole: true, view: showTiles},
+		{name: ":mem", params: "[TILE]", doc: "every tile's bytes against its capacity, or what one holds", whole: true, view: showMemory},
+		{name: ":prog", params: "[EXPR]", doc: "the program's steps, with their cycles and source lines", view: showProgram},
+		{name: ":vars", doc: "the tensors that have a name", view: showVariables},
+		{name: ":target", doc: "the simulated machine", whole: true, view: showTarget},
 	}
 }
 
-func showTiles(c *call) (string, error) {
+func showTiles(c *call) (text.Page, error) {
 	if !c.hasOperand() {
 		return c.screen().Tiles(c.engine.Profile()), nil
 	}
 	t, err := c.tensor()
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	described, err := core.Describe(t)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	if layer, isSparse := sparse.Describe(t); isSparse {
 		return c.screen().SparseTiles(c.engine.Target(), cmp.Or(c.arg, described.Name), layer), nil
@@ -40,28 +41,28 @@ func showTiles(c *call) (string, error) {
 	return c.screen().TensorTiles(c.engine.Target(), cmp.Or(c.arg, described.Name), described), nil
 }
 
-func showMemory(c *call) (string, error) {
+func showMemory(c *call) (text.Page, error) {
 	if c.arg == "" {
 		return c.screen().Memory(c.engine.Profile()), nil
 	}
 	index, err := c.tile()
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	tile, err := c.engine.Tile(index)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	return c.screen().TileMemory(c.engine.Profile(), tile), nil
 }
 
-func showProgram(c *call) (string, error) {
+func showProgram(c *call) (text.Page, error) {
 	if !c.hasOperand() {
 		return c.screen().Program(c.engine.Programs(), c.sourceLine), nil
 	}
 	operand, err := c.operand()
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	var tree profile.Node
 	if p, ok := operand.(*program.Program); ok {
@@ -72,13 +73,13 @@ func showProgram(c *call) (string, error) {
 		err = fault.New("%s is not a tensor or a program", c.label())
 	}
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	return c.screen().Program([]profile.Node{tree}, c.sourceLine), nil
 }
 
 // showVariables lists the tensors with a top-level name, then the variables that have none.
-func showVariables(c *call) (string, error) {
+func showVariables(c *call) (text.Page, error) {
 	var tensors []viz.Named
 	listed := map[*graph.Tensor]bool{}
 	list := func(name string, t *graph.Tensor) {
@@ -97,4 +98,4 @@ func showVariables(c *call) (string, error) {
 	return c.screen().Variables(tensors), nil
 }
 
-func showTarget(c *call) (string, error) { return c.screen().Target(c.engine.Target()), nil }
+func showTarget(c *call) (text.Page, error) { return c.screen().Target(c.engine.Target()), nil }

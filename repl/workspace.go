@@ -16,8 +16,8 @@ import (
 	"frepl/ipu/profile"
 	"frepl/jsbind"
 	"frepl/repl/notebook"
-	"frepl/repl/syntax"
 	"frepl/viz"
+	"frepl/viz/text"
 )
 
 // workspace is an engine, a JavaScript runtime, and the cells that brought them to their state.
@@ -34,8 +34,8 @@ type workspace struct {
 
 	surroundings
 	running      *notebook.Cell
-	record       *recording // of the running cell
-	commandCalls int        // of fr.command, by the running cell
+	record       *text.Recorder // of the running cell
+	commandCalls int            // of fr.command, by the running cell
 }
 
 // surroundings is all that a running cell can reach outside its workspace.
@@ -43,7 +43,7 @@ type surroundings struct {
 	out      Output
 	write    writeFile
 	command  func(line string, subject any) error
-	show     func(value string) // nil in a quiet replay
+	show     func(value text.Page) // nil in a quiet replay
 	undoable bool
 }
 
@@ -53,8 +53,9 @@ type cost struct {
 }
 
 func (s *Session) newWorkspace(chosen settings) (*workspace, error) {
-	w := &workspace{session: s, settings: chosen, surroundings: quietly()}
-	stdout := writerFunc(func() io.Writer { return w.out.Stdout })
+	w := &workspace{session: s, settings: chosen, surroundings: quietly(), record: newRecording()}
+	stdout := cellStream{func() []io.Writer { return []io.Writer{w.record, w.out.Stdout} }, w.screen().Color}
+	stderr := cellStream{func() []io.Writer { return []io.Writer{w.out.Stderr} }, w.screen().Color}
 	config := chosen.Config
 	config.Out, config.SourceLine, config.Traced = stdout, w.sourceLine, s.options.Traced
 	config.Warn = func(message string) { w.out.warn("%s", message) }
@@ -66,7 +67,7 @@ func (s *Session) newWorkspace(chosen settings) (*workspace, error) {
 	w.js = jsbind.New(jsbind.Options{
 		Engine:      w.engine,
 		Stdout:      stdout,
-		Stderr:      writerFunc(func() io.Writer { return w.out.Stderr }),
+		Stderr:      stderr,
 		Args:        s.options.Args,
 		Command:     w.commandFromCell,
 		Show:        w.describe,
@@ -91,7 +92,7 @@ func quietly() surroundings {
 func (s *Session) aloud(ctx context.Context, w *workspace, out Output) surroundings {
 	return surroundings{
 		out: out, write: s.write, undoable: !s.options.Batch,
-		show: func(value string) { s.show(out.forValue(), value) },
+		show: func(value text.Page) { s.show(out.forValue(), value) },
 		command: func(line string, subject any) error {
 			return s.dispatch(&call{workspace: w, ctx: ctx, out: out, subject: subject}, line)
 		},
@@ -108,8 +109,7 @@ func (w *workspace) commandFromCell(line string, subject any) error {
 // run adds a cell to the workspace. One that fails is undone; one that is interrupted keeps what had finished.
 // One that was interrupted before stops at the same place, which is no error.
 func (w *workspace) run(ctx context.Context, cell notebook.Cell, around surroundings) error {
-	w.record = new(recording)
-	around.out.Stdout = io.MultiWriter(w.record, around.out.Stdout)
+	w.record = newRecording()
 	w.surroundings, w.running, w.commandCalls = around, &cell, 0
 	defer func() { w.surroundings, w.running = quietly(), nil }()
 
@@ -120,12 +120,12 @@ func (w *workspace) run(ctx context.Context, cell notebook.Cell, around surround
 		w.engine.StopAt(cell.Stop.Moment)
 		limit.timeout = 0 // it may be what stopped the cell
 	}
-	var text string
+	var shown text.Page
 	err := w.interruptiblyFor(ctx, limit, func() error {
 		value, err := w.js.Run(w.source(cell))
 		if err == nil && value.Shown() && !cell.Script {
 			if around.show != nil {
-				text = endLine(w.js.Inspect(value))
+				shown = w.js.Display(value)
 			}
 			w.js.SetLast(value)
 		}
@@ -144,14 +144,14 @@ func (w *workspace) run(ctx context.Context, cell notebook.Cell, around surround
 		moment, exact := w.engine.Reached()
 		cell.Interrupted, cell.Stop = true, &notebook.Stop{Moment: moment, Rough: !exact}
 	}
-	if text != "" {
-		fmt.Fprint(w.record, text)
-		around.show(text)
+	if shown != nil {
+		w.record.WritePage(shown)
+		around.show(shown)
 	}
 	w.engine.EndCell()
 	spent.after = w.engine.Summary()
 	if around.show != nil {
-		cell.Output = w.record.text.String()
+		cell.Output = w.record.Page
 	}
 	w.cells, w.beforeLast, w.latest = append(w.cells, cell), before, spent
 	if err != nil && around.undoable {
@@ -192,26 +192,23 @@ func (w *workspace) rollBack(to *jsbind.Snapshot) {
 	w.beforeLast = nil
 }
 
-// describe is the display of a tensor or a program, or empty for any other object.
-func (w *workspace) describe(object any) string {
-	var text string
-	var err error
+// describe is the display of a tensor or a program, or nil for any other object.
+func (w *workspace) describe(object any) text.Page {
 	switch object := object.(type) {
 	case *graph.Tensor:
-		var tensor profile.Tensor
-		if tensor, err = core.Describe(object); err == nil {
-			text = w.screen().Tensor(tensor)
+		tensor, err := core.Describe(object)
+		if err != nil {
+			return message(err.Error())
 		}
+		return w.screen().Tensor(tensor)
 	case *program.Program:
-		var tree profile.Node
-		if tree, err = core.ProgramTree(object); err == nil {
-			text = w.screen().Program([]profile.Node{tree}, w.sourceLine)
+		tree, err := core.ProgramTree(object)
+		if err != nil {
+			return message(err.Error())
 		}
+		return w.screen().Program([]profile.Node{tree}, w.sourceLine)
 	}
-	if err != nil {
-		return syntax.Harmless(err.Error())
-	}
-	return strings.TrimSuffix(text, "\n")
+	return nil
 }
 
 // sourceLine is the code at "file:line".

@@ -8,16 +8,18 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"frepl/ipu/profile"
+	"frepl/viz/text"
+	"frepl/viz/units"
 )
 
 // Advice shows what could be changed: each edit, and what it was measured to do. Unless whole, it keeps
 // to one screen by shortening the later changes.
-func (s Screen) Advice(advice profile.Advice, whole bool) string {
+func (s Screen) Advice(advice profile.Advice, whole bool) text.Page {
 	// There is a level of detail for each change, and one more for the lines that the plan's changes share.
 	details := slices.Repeat([]int{everyEdit}, len(advice.Changes)+1)
 	out := s.advicePage(advice, details)
 	shorten := func(from, to int) {
-		for i := len(details) - 1; i >= from && out.room() < 0 && !whole; i-- {
+		for i := len(details) - 1; i >= from && out.Room() < 0 && !whole; i-- {
 			details[i] = min(details[i], to)
 			out = s.advicePage(advice, details)
 		}
@@ -27,7 +29,7 @@ func (s Screen) Advice(advice profile.Advice, whole bool) string {
 	shorten(foremost, noEdits)
 	shorten(foremost, titleOnly)
 	shorten(1, noEdits)
-	return out.String()
+	return out.Page()
 }
 
 const (
@@ -39,29 +41,30 @@ const (
 
 func (s Screen) advicePage(advice profile.Advice, details []int) *page {
 	out := s.page()
-	verdict := good.text("Fits")
+	verdict := text.Good.Line("Fits")
 	if !advice.Now.Fits {
-		verdict = bad.text("DOES NOT FIT")
+		verdict = text.Bad.Line("DOES NOT FIT")
 	}
-	out.facts(verdict, normal.textf("fullest tile %s of %s", size(advice.Now.Peak), size(advice.Capacity)), normal.text(brief(advice.Now.Cycles)+" cycles"))
+	out.Facts(verdict, text.Normal.Linef("fullest tile %s of %s", units.Bytes(advice.Now.Peak),
+		units.Bytes(advice.Capacity)), text.Normal.Line(units.Brief(advice.Now.Cycles)+" cycles"))
 	shortened := false
 	for i, change := range advice.Changes {
 		shortened = out.change(i+1, change, details[i]) || shortened
 	}
 	if len(advice.Changes) == 0 {
-		out.say(normal, "No advice: no change was found that saves memory or cycles.")
+		out.Say(text.Normal, "No advice: no change was found that saves memory or cycles.")
 	}
 	if len(advice.Fruitless) > 0 {
-		out.say(dim, "Tried, with little or no gain: "+strings.Join(advice.Fruitless, ", ")+".")
+		out.Say(text.Dim, "Tried, with little or no gain: "+strings.Join(advice.Fruitless, ", ")+".")
 	}
 	if !advice.Now.Fits {
 		shortened = out.plan(advice, details[len(advice.Changes)]) || shortened
 	}
 	for _, note := range advice.Notes {
-		out.say(dim, note)
+		out.Say(text.Dim, note)
 	}
 	if shortened {
-		out.say(dim, ":advise all shows every edit.")
+		out.Say(text.Dim, ":advise all shows every edit.")
 	}
 	return out
 }
@@ -69,62 +72,64 @@ func (s Screen) advicePage(advice profile.Advice, details []int) *page {
 const adviceIndent = 2
 
 // indented wraps a sentence under a change's title.
-func (p *page) indented(in ink, sentence string) {
-	p.hang(spaces(adviceIndent), in.sentence(sentence, p.width-adviceIndent))
+func (p *page) indented(style text.Style, sentence string) {
+	p.Hang(text.Spaces(adviceIndent), style.Wrap(sentence, p.Width-adviceIndent))
 }
 
-func (p *page) indentedFacts(phrases []line) {
-	for _, row := range dotted(p.width-adviceIndent, phrases) {
-		p.hang(spaces(adviceIndent), wrapped(row, p.width-adviceIndent))
+func (p *page) indentedFacts(phrases []text.Line) {
+	for _, row := range text.Dotted(p.Width-adviceIndent, phrases) {
+		p.Hang(text.Spaces(adviceIndent), text.Wrap(row, p.Width-adviceIndent))
 	}
 }
 
 // change reports whether it left something out.
 func (p *page) change(number int, change profile.Change, detail int) (shortened bool) {
-	margin, title := accent.textf("%d ", number), strong.text(change.Title)
+	margin, title := text.Accent.Linef("%d ", number), text.Strong.Line(change.Title)
 	if change.Untried != "" {
-		title = join(warning.text("Not tried: "), title)
+		title = text.Join(text.Warning.Line("Not tried: "), title)
 	}
 	if detail == titleOnly {
-		p.add(join(margin, title))
+		p.Add(text.Join(margin, title))
 		return true
 	}
-	p.hang(margin, wrapped(title, p.width-margin.width()))
+	p.Hang(margin, text.Wrap(title, p.Width-margin.Width()))
 	if change.Untried != "" {
-		p.indented(normal, strings.TrimPrefix(change.Source+": "+change.Untried, ": "))
+		p.indented(text.Normal, strings.TrimPrefix(change.Source+": "+change.Untried, ": "))
 		return false
 	}
 	phrases := outcomeChange(change.Before, change.After)
 	if len(change.OnTopOf) > 0 {
-		phrases = slices.Insert(phrases, 0, dim.text("after "+numbered(change.OnTopOf)))
+		phrases = slices.Insert(phrases, 0, text.Dim.Line("after "+numbered(change.OnTopOf)))
 	}
 	p.indentedFacts(phrases)
 	if change.Flags != "" {
-		p.indented(normal, "run with "+change.Flags)
+		p.indented(text.Normal, "run with "+change.Flags)
 	}
 	if detail == noEdits {
 		return true
 	}
 	if change.Caveat != "" {
-		p.indented(warning, "but "+change.Caveat)
+		p.indented(text.Warning, "but "+change.Caveat)
 	}
 	return p.edits(change.Lines, detail == firstEdit)
 }
 
 // outcomeChange gives the saving and the price.
-func outcomeChange(before, after profile.Outcome) []line {
-	figure := func(name string, from, to int, format func(int) string) line {
-		in := good
+func outcomeChange(before, after profile.Outcome) []text.Line {
+	figure := func(name string, from, to int, format func(int) string) text.Line {
+		style := text.Good
 		if to == from {
-			return dim.text(name + " same")
+			return text.Dim.Line(name + " same")
 		} else if to > from {
-			in = warning
+			style = text.Warning
 		}
-		return join(normal.textf("%s %s → %s ", name, format(from), format(to)), in.textf("(%s)", signed(to-from, func(n int) string { return percent(n, from) })))
+		return text.Join(text.Normal.Linef("%s %s → %s ", name, format(from), format(to)),
+			style.Linef("(%s)", units.Signed(to-from, func(n int) string { return units.Percent(n, from) })))
 	}
-	phrases := []line{figure("fullest tile", before.Peak, after.Peak, size), figure("cycles", before.Cycles, after.Cycles, brief)}
+	phrases := []text.Line{figure("fullest tile", before.Peak, after.Peak, units.Bytes),
+		figure("cycles", before.Cycles, after.Cycles, units.Brief)}
 	if after.Fits && !before.Fits {
-		phrases = append(phrases, good.text("fits"))
+		phrases = append(phrases, text.Good.Line("fits"))
 	}
 	return phrases
 }
@@ -137,12 +142,12 @@ func (p *page) plan(advice profile.Advice, detail int) (shortened bool) {
 	}
 	switch {
 	case len(advice.Plan) == 0:
-		p.say(bad, "Nothing that was tried makes it fit; :why names what fills the tile.")
+		p.Say(text.Bad, "Nothing that was tried makes it fit; :why names what fills the tile.")
 		return false
 	case advice.Planned.Fits:
-		p.say(good, subject+" "+verb+" it fit.")
+		p.Say(text.Good, subject+" "+verb+" it fit.")
 	default:
-		p.say(bad, "Nothing that was tried makes it fit. "+subject+" came nearest.")
+		p.Say(text.Bad, "Nothing that was tried makes it fit. "+subject+" came nearest.")
 	}
 	if len(advice.Plan) > 1 {
 		p.indentedFacts(outcomeChange(advice.Now, advice.Planned)[:2])
@@ -150,7 +155,7 @@ func (p *page) plan(advice profile.Advice, detail int) (shortened bool) {
 	if len(advice.Shared) == 0 || detail < firstEdit {
 		return len(advice.Shared) > 0
 	}
-	p.indented(dim, "where they edit the same line, it becomes")
+	p.indented(text.Dim, "where they edit the same line, it becomes")
 	return p.edits(advice.Shared, detail == firstEdit)
 }
 

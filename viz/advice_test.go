@@ -12,14 +12,16 @@ import (
 func TestMuchAdviceKeepsToOneScreenAndAllOfItCanBeSeen(t *testing.T) {
 	advice := profile.Advice{Capacity: 1000, Now: profile.Outcome{Peak: 2000, Cycles: 100}, Plan: []int{1, 2, 3}}
 	for i := range 8 {
-		change := profile.Change{Title: fmt.Sprint("Title", i), Before: advice.Now, After: profile.Outcome{Peak: 1500, Cycles: 120}}
+		change := profile.Change{Title: fmt.Sprint("Title", i), Before: advice.Now,
+			After: profile.Outcome{Peak: 1500, Cycles: 120}}
 		for line := range 5 {
-			change.Lines = append(change.Lines, profile.EditedLine{File: "a.js", Line: line + 1, Old: "f(x)", New: fmt.Sprintf("f(x, option%d%d)", i, line/4)})
+			change.Lines = append(change.Lines, profile.EditedLine{File: "a.js", Line: line + 1, Old: "f(x)",
+				New: fmt.Sprintf("f(x, option%d%d)", i, line/4)})
 		}
 		advice.Changes, advice.Shared = append(advice.Changes, change), change.Lines
 	}
 	screen := Screen{Width: 80, Height: 24}
-	short, whole := screen.Advice(advice, false), screen.Advice(advice, true)
+	short, whole := screen.Advice(advice, false).String(), screen.Advice(advice, true).String()
 	for _, want := range []string{"Title7", "option00", "the same at lines 2, 3, 4", "option01", ":advise all"} {
 		if !strings.Contains(short, want) || strings.Count(short, "\n") >= screen.Height {
 			t.Fatalf("want %q, within a screen:\n%s", want, short)

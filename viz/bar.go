@@ -1,10 +1,15 @@
 package viz
 
-import "math"
+import (
+	"math"
+
+	"frepl/viz/text"
+	"frepl/viz/units"
+)
 
 // fill is how one kind of thing is painted: a solid colour, or else a glyph of its own.
 type fill struct {
-	color color
+	color text.Color
 	glyph string
 }
 
@@ -14,17 +19,17 @@ type part struct {
 	amount int
 }
 
-func (p *page) paint(f fill, cells int) line {
-	if p.color {
-		return ink{fg: f.color}.repeat("█", cells)
+func (p *page) paint(f fill, cells int) text.Line {
+	if p.Color {
+		return text.Style{Color: f.color}.Repeat("█", cells)
 	}
-	return normal.repeat(f.glyph, cells)
+	return text.Normal.Repeat(f.glyph, cells)
 }
 
 // swatch is a fill as a legend shows it.
-func (p *page) swatch(f fill) line {
-	if p.color {
-		return ink{fg: f.color}.repeat("■", 1)
+func (p *page) swatch(f fill) text.Line {
+	if p.Color {
+		return text.Style{Color: f.color}.Repeat("■", 1)
 	}
 	return p.paint(f, 1)
 }
@@ -38,9 +43,9 @@ func scaled(amount, whole, width int) int {
 }
 
 // bar draws amount out of whole, to half a cell. It is thin, so that rows of bars stay apart.
-func bar(in ink, amount, whole, width int) line {
+func bar(style text.Style, amount, whole, width int) text.Line {
 	halves := scaled(amount, whole, 2*width)
-	return join(in.repeat("━", halves/2), in.repeat("╸", halves%2))
+	return text.Join(style.Repeat("━", halves/2), style.Repeat("╸", halves%2))
 }
 
 // stack shares cells among parts, in order, and gives the fill of each cell.
@@ -66,21 +71,21 @@ func totalOf(parts []part) int {
 }
 
 // gauge draws parts across the page, with a mark where the capacity ends.
-func (p *page) gauge(parts []part, capacity int) line {
+func (p *page) gauge(parts []part, capacity int) text.Line {
 	total := totalOf(parts)
-	label := dim.text(" " + size(capacity))
+	label := text.Dim.Line(" " + units.Bytes(capacity))
 	if total > capacity {
-		label = bad.text(" " + percent(total, capacity))
+		label = text.Bad.Line(" " + units.Percent(total, capacity))
 	}
-	width := max(p.width-label.width()-1, 2)
+	width := max(p.Width-label.Width()-1, 2)
 	whole := max(total, capacity)
-	var cells line
+	var cells text.Line
 	for _, f := range stack(parts, scaled(total, whole, width)) {
 		cells = append(cells, p.paint(f, 1)...)
 	}
 	if total <= capacity {
-		return join(cells, dim.repeat("·", width-len(cells)), dim.text("│"), label)
+		return text.Join(cells, text.Dim.Repeat("·", width-len(cells)), text.Dim.Line("│"), label)
 	}
 	inside := min(scaled(capacity, whole, width), width-1, len(cells))
-	return join(cells[:inside], alarm.text("┃"), cells[inside:], label)
+	return text.Join(cells[:inside], text.Alarm.Line("┃"), cells[inside:], label)
 }

@@ -1,33 +1,40 @@
 package viz
 
-import "frepl/ipu/profile"
+import (
+	"frepl/ipu/profile"
+	"frepl/viz/text"
+	"frepl/viz/units"
+)
 
 // Budgets are limits beyond the tiles' own capacity. Zero is no limit.
 type Budgets struct{ TileBytes, Cycles int }
 
 // Check says whether a profile fits and keeps to its budgets. Its figures are exact, so that they can be made budgets.
-func (s Screen) Check(p *profile.Profile, budgets Budgets) (text string, passed bool) {
+func (s Screen) Check(p *profile.Profile, budgets Budgets) (report text.Page, passed bool) {
 	out, peak := s.page(), spreadOf(p.Memory.Peak)
 	passed = true
 	judge := func(subject string, figure, limit int, limitName string) {
-		mark, comparison := good.text("ok    "), normal.textf("%s of %s %s", percent(figure, limit), limitName, exact(limit))
+		mark, comparison := text.Good.Line("ok    "), text.Normal.Linef("%s of %s %s", units.Percent(figure, limit),
+			limitName, units.Exact(limit))
 		switch {
 		case limit == 0:
-			mark, comparison = spaces(6), dim.text("no budget")
+			mark, comparison = text.Spaces(6), text.Dim.Line("no budget")
 		case figure > limit:
-			mark, comparison, passed = bad.text("FAIL  "), normal.textf("%s over %s %s", exact(figure-limit), limitName, exact(limit)), false
+			mark, comparison, passed = text.Bad.Line("FAIL  "),
+				text.Normal.Linef("%s over %s %s", units.Exact(figure-limit), limitName, units.Exact(limit)), false
 		}
-		out.hang(mark, dotted(out.width-mark.width(), []line{strong.text(subject), comparison}))
+		out.Hang(mark, text.Dotted(out.Width-mark.Width(), []text.Line{text.Strong.Line(subject), comparison}))
 	}
-	fullest := tileName(peak.fullest, p.Target) + " needs " + counted(peak.most, "byte")
+	fullest := tileName(peak.fullest, p.Target) + " needs " + units.Count(peak.most, "byte")
 	judge(fullest, peak.most, p.Target.BytesPerTile, "its capacity,")
 	if budgets.TileBytes > 0 {
 		judge(fullest, peak.most, budgets.TileBytes, "the budget,")
 	}
-	judge(counted(p.Cycles.Total, "cycle"), p.Cycles.Total, budgets.Cycles, "the budget,")
+	judge(units.Count(p.Cycles.Total, "cycle"), p.Cycles.Total, budgets.Cycles, "the budget,")
 
 	if over := tilesOver(p); over > 0 {
-		out.say(normal, "The graph does not fit on "+exact(over)+" of "+counted(p.Target.Tiles, "tile")+".")
+		out.Say(text.Normal, "The graph does not fit on "+units.Exact(over)+" of "+units.Count(p.Target.Tiles, "tile")+
+			".")
 	}
 	idle := 0
 	for _, step := range p.Steps {
@@ -36,7 +43,8 @@ func (s Screen) Check(p *profile.Profile, budgets Budgets) (text string, passed 
 		}
 	}
 	if idle > 0 && budgets.Cycles > 0 {
-		out.say(warning, exact(idle)+" of "+counted(len(p.Steps), "step")+" never ran, so the cycles leave them out.")
+		out.Say(text.Warning, units.Exact(idle)+" of "+units.Count(len(p.Steps), "step")+
+			" never ran, so the cycles leave them out.")
 	}
-	return out.String(), passed
+	return out.Page(), passed
 }

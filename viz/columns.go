@@ -1,5 +1,7 @@
 package viz
 
+import "frepl/viz/text"
+
 // columnChart draws stacked columns side by side, to an eighth of a row.
 type columnChart struct {
 	columns [][]part
@@ -19,8 +21,8 @@ func (c columnChart) thickness() int {
 }
 
 // lines gives the chart's rows from the top.
-func (c columnChart) lines(p *page) []line {
-	rows := make([]line, c.rows)
+func (c columnChart) lines(p *page) []text.Line {
+	rows := make([]text.Line, c.rows)
 	for _, parts := range c.columns {
 		eighths := scaled(totalOf(parts), c.top, 8*c.rows)
 		isOver := c.limit > 0 && totalOf(parts) > c.limit
@@ -30,19 +32,19 @@ func (c columnChart) lines(p *page) []line {
 		fills := stack(parts, eighths)
 		for row := range c.rows {
 			here := fills[min(8*row, len(fills)):min(8*row+8, len(fills))]
-			var cell line
+			var cell text.Line
 			switch {
 			case len(here) == 0:
 			case !isOver || 8*row+8 < len(fills):
 				cell = p.columnCell(here, c.thickness(), row == 0)
-			case p.color:
-				cell = ink{fg: red}.repeat(lowerBlock(len(here)), c.thickness())
+			case p.Color:
+				cell = text.Style{Color: text.Red}.Repeat(lowerBlock(len(here)), c.thickness())
 			default:
-				cell = normal.repeat("X", c.thickness())
+				cell = text.Normal.Repeat("X", c.thickness())
 			}
-			rest := spaces(c.pitch - cell.width())
+			rest := text.Spaces(c.pitch - cell.Width())
 			if c.ruled > 0 && row == c.ruled {
-				rest = bad.repeat("_", rest.width())
+				rest = text.Bad.Repeat("_", rest.Width())
 			}
 			rows[c.rows-1-row] = append(append(rows[c.rows-1-row], cell...), rest...)
 		}
@@ -54,37 +56,39 @@ func (c columnChart) lines(p *page) []line {
 func lowerBlock(eighths int) string { return string('▁' + rune(eighths-1)) }
 
 // columnCell draws up to eight eighths of a column. In colour a full cell can show two fills.
-func (p *page) columnCell(eighths []fill, width int, isBase bool) line {
+func (p *page) columnCell(eighths []fill, width int, isBase bool) text.Line {
 	middle := eighths[len(eighths)/2]
 	switch {
-	case len(eighths) < 8 && (p.color || middle.glyph == "█" || isBase && len(eighths) < 4):
-		return ink{fg: middle.color}.repeat(lowerBlock(len(eighths)), width)
+	case len(eighths) < 8 && (p.Color || middle.glyph == "█" || isBase && len(eighths) < 4):
+		return text.Style{Color: middle.color}.Repeat(lowerBlock(len(eighths)), width)
 	case len(eighths) < 4: // a partial block would read as the solid fill, so round to whole cells
 		return nil
-	case !p.color:
+	case !p.Color:
 		return p.paint(middle, width)
 	}
 	split := 1
 	for split < 8 && eighths[split] == eighths[0] {
 		split++
 	}
-	return ink{fg: eighths[0].color, bg: eighths[min((split+8)/2, 7)].color}.repeat(lowerBlock(split), width)
+	return text.Style{Color: eighths[0].color, Background: eighths[min((split+8)/2, 7)].color}.Repeat(lowerBlock(split),
+		width)
 }
 
 // axis puts labels to the left of a chart's rows, and a baseline under them.
-func axis(rows []line, labels map[int]line, margin, width int) []line {
-	framed := make([]line, 0, len(rows)+1)
+func axis(rows []text.Line, labels map[int]text.Line, margin, width int) []text.Line {
+	framed := make([]text.Line, 0, len(rows)+1)
 	for i, row := range rows {
 		edge := " │"
 		if len(labels[i]) > 0 {
 			edge = " ┤"
 		}
-		framed = append(framed, join(labels[i].padLeft(margin-2), dim.text(edge), row))
+		framed = append(framed, text.Join(labels[i].PadLeft(margin-2), text.Dim.Line(edge), row))
 	}
-	return append(framed, join(spaces(margin-1), dim.text("└"), dim.repeat("─", width)))
+	return append(framed, text.Join(text.Spaces(margin-1), text.Dim.Line("└"), text.Dim.Repeat("─", width)))
 }
 
 // pointedBaseline is a chart's baseline, from its corner, with a mark under one column.
-func pointedBaseline(pointer, width int) line {
-	return join(dim.text("└"), dim.repeat("─", pointer), ink{fg: magenta}.text("▲"), dim.repeat("─", width-pointer-1))
+func pointedBaseline(pointer, width int) text.Line {
+	return text.Join(text.Dim.Line("└"), text.Dim.Repeat("─", pointer), text.Style{Color: text.Magenta}.Line("▲"),
+		text.Dim.Repeat("─", width-pointer-1))
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"frepl/ipu/profile"
+	"frepl/viz/text"
+	"frepl/viz/units"
 )
 
 // change is one figure on both sides of a comparison.
@@ -14,113 +16,122 @@ type change struct {
 }
 
 // comparison is a table of changes, where less is better.
-type comparison struct{ table }
+type comparison struct{ text.Table }
 
 // Compare sets two profiles side by side, with the differences from left to right.
-func (s Screen) Compare(leftName, rightName string, left, right *profile.Profile) string {
+func (s Screen) Compare(leftName, rightName string, left, right *profile.Profile) text.Page {
 	out := s.page()
-	c := comparison{table{columns: []column{
-		{shrinkTo: 9}, {right: true, shrinkTo: 8}, {right: true, shrinkTo: 8}, {right: true}, {right: true, optional: 1},
+	c := comparison{text.Table{Columns: []text.Column{
+		{ShrinkTo: 9}, {Right: true, ShrinkTo: 8}, {Right: true, ShrinkTo: 8}, {Right: true},
+		{Right: true, Optional: 1},
 	}}}
-	c.row(nil, strong.text(cutStart(leftName, 18)), strong.text(cutStart(rightName, 18)), dim.text("change"))
+	c.Add(nil, text.Strong.Line(text.CutStart(leftName, 18)), text.Strong.Line(text.CutStart(rightName, 18)),
+		text.Dim.Line("change"))
 	c.machines(left, right)
 
 	leftPeak, rightPeak := spreadOf(left.Memory.Peak), spreadOf(right.Memory.Peak)
-	c.row(normal.text("fullest"), normal.textf("tile %d", leftPeak.fullest), normal.textf("tile %d", rightPeak.fullest))
-	c.figure(strong, change{"its peak", leftPeak.most, rightPeak.most}, size)
+	c.Add(text.Normal.Line("fullest"), text.Normal.Linef("tile %d", leftPeak.fullest),
+		text.Normal.Linef("tile %d", rightPeak.fullest))
+	c.figure(text.Strong, change{"its peak", leftPeak.most, rightPeak.most}, units.Bytes)
 	rightCategories := categoriesOf(right.Memory)
 	for i, category := range categoriesOf(left.Memory) {
-		c.detail(change{category.name, at(category.perTile, leftPeak.fullest), at(rightCategories[i].perTile, rightPeak.fullest)}, size)
+		c.detail(change{category.name, at(category.perTile, leftPeak.fullest),
+			at(rightCategories[i].perTile, rightPeak.fullest)}, units.Bytes)
 	}
-	c.figure(strong, change{"all tiles", leftPeak.total, rightPeak.total}, size)
-	c.figure(strong, change{"exchanged", left.Exchange.Bytes, right.Exchange.Bytes}, size)
+	c.figure(text.Strong, change{"all tiles", leftPeak.total, rightPeak.total}, units.Bytes)
+	c.figure(text.Strong, change{"exchanged", left.Exchange.Bytes, right.Exchange.Bytes}, units.Bytes)
 
 	a, b := left.Cycles, right.Cycles
-	c.figure(strong, change{"cycles", a.Total, b.Total}, brief)
+	c.figure(text.Strong, change{"cycles", a.Total, b.Total}, units.Brief)
 	for _, kind := range []change{
 		{"compute", a.Compute, b.Compute}, {"exchange", a.Exchange, b.Exchange}, {"sync", a.Sync, b.Sync},
 		{"link", a.Link, b.Link}, {"host", a.Host, b.Host},
 	} {
-		c.detail(kind, brief)
+		c.detail(kind, units.Brief)
 	}
 	if left.Target.ClockHz != right.Target.ClockHz {
-		c.row(strong.text("time"), normal.text(duration(a.Total, left.Target.ClockHz)), normal.text(duration(b.Total, right.Target.ClockHz)))
+		c.Add(text.Strong.Line("time"), text.Normal.Line(units.Duration(a.Total, left.Target.ClockHz)),
+			text.Normal.Line(units.Duration(b.Total, right.Target.ClockHz)))
 	}
 
-	most := max((out.height-len(c.rows)-4)/2, 3)
+	most := max((out.Height-c.Len()-4)/2, 3)
 	for _, ch := range c.largest("Ops, by change in cycles", changesBetween(opCycles(left), opCycles(right)), most) {
-		c.detail(ch, brief)
+		c.detail(ch, units.Brief)
 	}
 	leftBytes, leftTiles := variableFigures(left)
 	rightBytes, rightTiles := variableFigures(right)
 	for _, ch := range c.largest("Variables, by change in bytes", changesBetween(leftBytes, rightBytes), most) {
-		c.detail(ch, size)
+		c.detail(ch, units.Bytes)
 	}
-	moved := slices.DeleteFunc(changesBetween(leftTiles, rightTiles), func(ch change) bool { return ch.left == 0 || ch.right == 0 })
+	moved := slices.DeleteFunc(changesBetween(leftTiles, rightTiles), func(ch change) bool {
+		return ch.left == 0 ||
+			ch.right == 0
+	})
 	for _, ch := range c.largest("Variables, by change in tiles", moved, 3) {
-		c.setting(change{"  " + ch.name, ch.left, ch.right}, exact)
+		c.setting(change{"  " + ch.name, ch.left, ch.right}, units.Exact)
 	}
-	out.add(c.lines(out.width)...)
-	return out.String()
+	out.Append(c.Layout(out.Width))
+	return out.Page()
 }
 
 func (c *comparison) machines(left, right *profile.Profile) {
 	a, b := left.Target, right.Target
-	c.row(normal.text("target"), normal.text(a.Name), normal.text(b.Name))
-	c.setting(change{"tiles", a.Tiles, b.Tiles}, exact)
-	c.setting(change{"IPUs", a.IPUs, b.IPUs}, exact)
-	c.setting(change{"replicas", a.Replicas, b.Replicas}, exact)
-	c.setting(change{"capacity", a.BytesPerTile, b.BytesPerTile}, size)
-	fits := func(p *profile.Profile) line {
+	c.Add(text.Normal.Line("target"), text.Normal.Line(a.Name), text.Normal.Line(b.Name))
+	c.setting(change{"tiles", a.Tiles, b.Tiles}, units.Exact)
+	c.setting(change{"IPUs", a.IPUs, b.IPUs}, units.Exact)
+	c.setting(change{"replicas", a.Replicas, b.Replicas}, units.Exact)
+	c.setting(change{"capacity", a.BytesPerTile, b.BytesPerTile}, units.Bytes)
+	fits := func(p *profile.Profile) text.Line {
 		if tilesOver(p) > 0 {
-			return bad.text("NO")
+			return text.Bad.Line("NO")
 		}
-		return good.text("yes")
+		return text.Good.Line("yes")
 	}
-	c.row(normal.text("fits"), fits(left), fits(right))
+	c.Add(text.Normal.Line("fits"), fits(left), fits(right))
 }
 
-func (c *comparison) figure(name ink, ch change, format func(int) string) {
+func (c *comparison) figure(name text.Style, ch change, format func(int) string) {
 	difference := ch.right - ch.left
-	in := warning
+	style := text.Warning
 	if difference < 0 {
-		in = good
+		style = text.Good
 	}
-	amount, share := in.text(signed(difference, format)), in.text("new")
+	amount, share := style.Line(units.Signed(difference, format)), style.Line("new")
 	switch {
 	case difference == 0:
-		amount, share = dim.text("same"), nil
+		amount, share = text.Dim.Line("same"), nil
 	case ch.left > 0 && abs(difference) < ch.left/1000:
-		share = in.text("<0.1%")
+		share = style.Line("<0.1%")
 	case ch.left > 0:
-		share = in.text(signed(difference, func(n int) string { return percent(n, ch.left) }))
+		share = style.Line(units.Signed(difference, func(n int) string { return units.Percent(n, ch.left) }))
 	}
-	c.row(name.text(ch.name), normal.text(format(ch.left)), normal.text(format(ch.right)), amount, share)
+	c.Add(name.Line(ch.name), text.Normal.Line(format(ch.left)), text.Normal.Line(format(ch.right)), amount, share)
 }
 
 // detail adds a part of the figure above, if it changed.
 func (c *comparison) detail(ch change, format func(int) string) {
 	if ch.left != ch.right {
 		ch.name = "  " + ch.name
-		c.figure(normal, ch, format)
+		c.figure(text.Normal, ch, format)
 	}
 }
 
 // setting adds a figure that changed, where neither more nor less is better.
 func (c *comparison) setting(ch change, format func(int) string) {
 	if ch.left != ch.right {
-		c.row(normal.text(ch.name), normal.text(format(ch.left)), normal.text(format(ch.right)), dim.text(signed(ch.right-ch.left, format)))
+		c.Add(text.Normal.Line(ch.name), text.Normal.Line(format(ch.left)), text.Normal.Line(format(ch.right)),
+			text.Dim.Line(units.Signed(ch.right-ch.left, format)))
 	}
 }
 
 // largest heads a list of changes, if there are any, and returns those that are to be shown.
 func (c *comparison) largest(title string, changes []change, most int) []change {
 	if len(changes) > most {
-		c.remark(join(strong.text(title), dim.textf(" (%d of %s)", most, exact(len(changes)))))
+		c.Remark(text.Join(text.Strong.Line(title), text.Dim.Linef(" (%d of %s)", most, units.Exact(len(changes)))))
 		return changes[:most]
 	}
 	if len(changes) > 0 {
-		c.remark(strong.text(title))
+		c.Remark(text.Strong.Line(title))
 	}
 	return changes
 }

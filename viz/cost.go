@@ -1,6 +1,10 @@
 package viz
 
-import "frepl/ipu/profile"
+import (
+	"frepl/ipu/profile"
+	"frepl/viz/text"
+	"frepl/viz/units"
+)
 
 // cost is cycles by kind, over all runs.
 type cost struct{ sync, exchange, compute, link, host int }
@@ -26,20 +30,21 @@ func (c *cost) add(kind profile.Kind, cycles int) {
 	}
 }
 
-func costPhrases(c cost) []line {
+func costPhrases(c cost) []text.Line {
 	if c.total() == 0 {
-		return []line{dim.text("Nothing here has run yet.")}
+		return []text.Line{text.Dim.Line("Nothing here has run yet.")}
 	}
-	phrases := []line{strong.text(counted(c.total(), "cycle"))}
-	add := func(in ink, name string, cycles int) {
+	phrases := []text.Line{text.Strong.Line(units.Count(c.total(), "cycle"))}
+	add := func(style text.Style, name string, cycles int) {
 		if cycles > 0 {
-			phrases = append(phrases, join(in.text(name), normal.text(" "+percent(cycles, c.total()))))
+			phrases = append(phrases,
+				text.Join(style.Line(name), text.Normal.Line(" "+units.Percent(cycles, c.total()))))
 		}
 	}
-	add(computeInk, "compute", c.compute)
-	add(exchangeInk, "exchange", c.exchange)
-	add(syncInk, "sync", c.sync)
-	add(linkInk, "link", c.link)
-	add(hostInk, "host", c.host)
+	add(computeStyle, "compute", c.compute)
+	add(exchangeStyle, "exchange", c.exchange)
+	add(syncStyle, "sync", c.sync)
+	add(linkStyle, "link", c.link)
+	add(hostStyle, "host", c.host)
 	return phrases
 }

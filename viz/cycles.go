@@ -4,46 +4,51 @@ import (
 	"slices"
 
 	"frepl/ipu/profile"
+	"frepl/viz/text"
+	"frepl/viz/units"
 )
 
 // Cycles draws the BSP timeline of the supersteps that the words pick, and lists those in which tiles wait longest.
-func (s Screen) Cycles(target profile.Target, schedule profile.Schedule, words []string) string {
+func (s Screen) Cycles(target profile.Target, schedule profile.Schedule, words []string) text.Page {
 	out, tiles := s.page(), max(target.Tiles, 1)
 	steps := out.ran(schedule, words)
 	if len(steps) == 0 {
-		return out.String()
+		return out.Page()
 	}
 	all, spent := tallyOf(steps), effortOf(steps, tiles)
 	phrases := costPhrases(all.cost)
-	out.facts(slices.Concat(phrases[:1], []line{dim.text(duration(all.total(), target.ClockHz))}, phrases[1:], selection(schedule, words, all.total()))...)
+	out.Facts(slices.Concat(phrases[:1], []text.Line{text.Dim.Line(units.Duration(all.total(), target.ClockHz))},
+		phrases[1:], selection(schedule, words, all.total()))...)
 
 	below := s.page()
-	below.add(below.activityKeys(spent, all.total())...)
+	below.Add(below.activityKeys(spent, all.total())...)
 	waits := waitsOf(steps, tiles)
 	waits = slices.DeleteFunc(waits[:min(len(waits), 4)], func(w wait) bool { return w.cycles < all.total()/200 })
-	t := table{columns: []column{
-		{title: "tiles wait most in", path: true, shrinkTo: min(28, out.width/3)}, {title: "of all", right: true}, {title: "for", optional: 2}, {title: "source", optional: 1},
+	t := text.Table{Columns: []text.Column{
+		{Title: "tiles wait most in", Path: true, ShrinkTo: min(28, out.Width/3)}, {Title: "of all", Right: true},
+		{Title: "for", Optional: 2}, {Title: "source", Optional: 1},
 	}}
 	for _, w := range waits {
-		t.row(normal.text(familyName(w.steps, profile.Superstep.Path)), strong.text(percent(w.cycles, all.total())), w.cause(), sourceText(w.steps[0].Source))
+		t.AddFor(stepID(w.steps[0].Place), text.Normal.Line(familyName(w.steps, profile.Superstep.Path)),
+			text.Strong.Line(units.Percent(w.cycles, all.total())), w.cause(), sourceText(w.steps[0].Source))
 	}
 	if len(waits) > 0 {
-		below.add(t.lines(out.width)...)
+		below.Append(t.Layout(out.Width))
 	}
-	var notes []line
+	var notes []text.Line
 	if slices.ContainsFunc(steps, func(s profile.Superstep) bool { return s.Runs > 1 }) {
-		notes = append(notes, dim.text("a step is as wide as all its runs"))
+		notes = append(notes, text.Dim.Line("a step is as wide as all its runs"))
 	}
-	if len(steps) > out.width/2 {
-		notes = append(notes, dim.text("cells show proportions, not single phases"))
+	if len(steps) > out.Width/2 {
+		notes = append(notes, text.Dim.Line("cells show proportions, not single phases"))
 	}
 	if len(words) == 0 {
-		notes = append(notes, dim.text(":cycles WORD zooms in"))
+		notes = append(notes, text.Dim.Line(":cycles WORD zooms in"))
 	}
-	below.facts(notes...)
-	out.add(out.timeline(inOrder(schedule, words), tiles, spent.busiest, min(max(out.room()-len(below.lines)-1, 4), 16)))
-	out.add(below.lines...)
-	return out.String()
+	below.Facts(notes...)
+	out.Add(out.timeline(inOrder(schedule, words), tiles, spent.busiest, min(max(out.Room()-len(below.Rows)-1, 4), 16)))
+	out.Append(below.Rows)
+	return out.Page()
 }
 
 // inOrder lists the supersteps as the programs do. One that comes at several places shares its runs among them.
@@ -93,9 +98,10 @@ func waitsOf(steps []profile.Superstep, tiles int) []wait {
 	return waits
 }
 
-func (w wait) cause() line {
+func (w wait) cause() text.Line {
 	if w.kind == profile.KindSync {
-		return syncInk.text("syncs")
+		return syncStyle.Line("syncs")
 	}
-	return join(normal.textf("tile %d's ", w.slowest), activities[activityOf[w.kind]].ink.text(string(w.kind)))
+	return text.Join(text.Normal.Linef("tile %d's ", w.slowest),
+		activities[activityOf[w.kind]].style.Line(string(w.kind)))
 }

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"frepl/ipu/profile"
+	"frepl/viz/text"
+	"frepl/viz/units"
 )
 
 // node is one row of a dataflow graph: a call of an op, or several that are drawn as one.
@@ -18,27 +20,29 @@ type node struct {
 
 // Dataflow draws calls of ops from the top down, with a line from each to those that read its result.
 // What is too long for the screen is folded: first repeats, then each line of source, then each scope.
-func (s Screen) Dataflow(of string, ops []profile.Operation) string {
+func (s Screen) Dataflow(of string, ops []profile.Operation) text.Page {
 	out := s.page()
 	if len(ops) == 0 {
-		out.say(dim, "There is no op in "+of+" yet.")
-		return out.String()
+		out.Say(text.Dim, "There is no op in "+of+" yet.")
+		return out.Page()
 	}
-	out.facts(join(strong.text("Dataflow"), normal.text(" of "+of)), normal.text(counted(len(ops), "op")))
+	out.Facts(text.Join(text.Strong.Line("Dataflow"), text.Normal.Line(" of "+of)),
+		text.Normal.Line(units.Count(len(ops), "op")))
 	nodes := make([]node, len(ops))
 	for i := range nodes {
 		nodes[i] = node{ops: []int{i}, own: 1, copies: 1}
 	}
-	note := []line{dim.text("a result runs down; ○ reads no row above")}
+	note := []text.Line{text.Dim.Line("a result runs down; ○ reads no row above")}
 	for _, grain := range grains {
-		if len(nodes) > out.room()-1-len(note) {
+		if len(nodes) > out.Room()-1-len(note) {
 			nodes = foldNodes(ops, gather(ops, grain.key))
-			note = dotted(out.width, []line{dim.text(grain.note), dim.text(":graph WORD opens a scope or line")})
+			note = text.Dotted(out.Width,
+				[]text.Line{text.Dim.Line(grain.note), text.Dim.Line(":graph WORD opens a scope or line")})
 		}
 	}
-	out.add(drawNodes(ops, elide(nodes, max(out.room()-len(note)-1, 3)), out.width)...)
-	out.add(note...)
-	return out.String()
+	out.Append(drawNodes(ops, elide(nodes, max(out.Room()-len(note)-1, 3)), out.Width))
+	out.Add(note...)
+	return out.Page()
 }
 
 // grains are the ways to draw neighbouring calls as one, from the finest. Those with one key become one node.
@@ -105,7 +109,7 @@ func elide(nodes []node, rows int) []node {
 	return slices.Concat(nodes[:first], []node{middle}, nodes[end:])
 }
 
-func drawNodes(ops []profile.Operation, nodes []node, width int) []line {
+func drawNodes(ops []profile.Operation, nodes []node, width int) text.Page {
 	nodeOf := make([]int, len(ops))
 	for i, n := range nodes {
 		for _, op := range n.ops {
@@ -115,31 +119,37 @@ func drawNodes(ops []profile.Operation, nodes []node, width int) []line {
 	reads := make([][]int, len(nodes))
 	for i, op := range ops {
 		for _, in := range op.Inputs {
-			if reader := nodeOf[i]; in.From >= 0 && nodeOf[in.From] < reader && !slices.Contains(reads[reader], nodeOf[in.From]) {
+			if reader := nodeOf[i]; in.From >= 0 && nodeOf[in.From] < reader &&
+				!slices.Contains(reads[reader], nodeOf[in.From]) {
 				reads[reader] = append(reads[reader], nodeOf[in.From])
 			}
 		}
 	}
-	t := table{columns: []column{
-		{}, {title: "op", path: true, shrinkTo: min(24, width/3)}, {title: "reads", shrinkTo: min(16, width/5)}, {title: "result", shrinkTo: 20, optional: 2}, {optional: 3}, {title: "source", optional: 1},
+	t := text.Table{Columns: []text.Column{
+		{}, {Title: "op", Path: true, ShrinkTo: min(24, width/3)}, {Title: "reads", ShrinkTo: min(16, width/5)},
+		{Title: "result", ShrinkTo: 20, Optional: 2}, {Optional: 3}, {Title: "source", Optional: 1},
 	}}
 	for i, wires := range drawWires(reads, max(width/8, 4)) {
 		n := nodes[i]
 		if n.hidden {
-			t.row(wires, dim.text("⋯ "+counted(len(n.ops), "more op")))
+			t.Add(wires, text.Dim.Line("⋯ "+units.Count(len(n.ops), "more op")))
 			continue
 		}
 		last := ops[n.ops[n.own-1]]
-		t.row(wires, join(strong.text(n.name(ops)), times(n.copies)), n.named(ops, nodeOf), resultText(last), dim.text(last.Result.DType), sourceText(ops[n.ops[0]].Source))
+		t.AddFor(stepID(last.Place), wires, text.Join(text.Strong.Line(n.name(ops)), times(n.copies)),
+			n.named(ops, nodeOf), resultText(last), text.Dim.Line(last.Result.DType), sourceText(ops[n.ops[0]].Source))
 	}
-	return t.lines(width)
+	return t.Layout(width)
 }
 
 // name is a node's scope and op, or the ops of its line.
 func (n node) name(ops []profile.Operation) string {
 	first, last := ops[n.ops[0]], ops[n.ops[n.own-1]]
 	own := n.ops[:n.own]
-	oneLine := !slices.ContainsFunc(own, func(i int) bool { return ops[i].Source != first.Source || ops[i].Scope != first.Scope })
+	oneLine := !slices.ContainsFunc(own, func(i int) bool {
+		return ops[i].Source != first.Source ||
+			ops[i].Scope != first.Scope
+	})
 	place := profile.Place{Scope: familyName(n.ops, func(i int) string {
 		if frame, _, _ := strings.Cut(ops[i].Scope, "/"); !oneLine {
 			return frame
@@ -149,7 +159,7 @@ func (n node) name(ops []profile.Operation) string {
 	switch {
 	case !oneLine:
 	case n.own > 1 && !slices.ContainsFunc(own, func(i int) bool { return ops[i].Op != first.Op }):
-		place.Op = first.Op + " ×" + exact(n.own)
+		place.Op = first.Op + " ×" + units.Exact(n.own)
 	case n.own > 2:
 		place.Op = first.Op + "…" + last.Op
 	case n.own == 2:
@@ -164,7 +174,7 @@ func (n node) name(ops []profile.Operation) string {
 }
 
 // named lists the inputs that no wire brings, and those that the user has a name for.
-func (n node) named(ops []profile.Operation, nodeOf []int) line {
+func (n node) named(ops []profile.Operation, nodeOf []int) text.Line {
 	var inputs []profile.Input
 	for _, i := range n.ops {
 		for _, in := range ops[i].Inputs {
@@ -180,21 +190,22 @@ func (n node) named(ops []profile.Operation, nodeOf []int) line {
 		}
 		return unnumbered(in.Name)
 	}) {
-		names = append(names, familyName(family, func(in profile.Input) string { return strings.TrimPrefix(in.Name, in.Scope+"/") }))
+		names = append(names,
+			familyName(family, func(in profile.Input) string { return strings.TrimPrefix(in.Name, in.Scope+"/") }))
 	}
-	return normal.text(strings.Join(names, ", "))
+	return text.Normal.Line(strings.Join(names, ", "))
 }
 
 // hasOwnName is false for a result that is only called after its op.
 func hasOwnName(t profile.Stored) bool { return t.Name != t.Path() }
 
-func resultText(op profile.Operation) line {
+func resultText(op profile.Operation) text.Line {
 	if op.Result.ID == 0 {
 		return nil
 	}
-	text := dim.text(shapeText(op.Result.Shape))
+	shown := text.Dim.Line(units.Shape(op.Result.Shape))
 	if hasOwnName(op.Result) {
-		return join(normal.text(op.Result.Name+" "), text)
+		return text.Join(text.Normal.Line(op.Result.Name+" "), shown)
 	}
-	return text
+	return shown
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"frepl/ipu/profile"
+	"frepl/viz/text"
 )
 
 // edits shows what each line becomes, or deletes. If folded, the lines that only get the same words as the first are
@@ -15,14 +16,16 @@ import (
 func (p *page) edits(lines []profile.EditedLine, folded bool) (anyFolded bool) {
 	var alike []string
 	for i, edit := range lines {
-		if folded && i > 0 && edit.File == lines[0].File && insertion(edit) != "" && insertion(edit) == insertion(lines[0]) {
+		if folded && i > 0 && edit.File == lines[0].File && insertion(edit) != "" &&
+			insertion(edit) == insertion(lines[0]) {
 			alike = append(alike, strconv.Itoa(edit.Line))
 		} else {
 			p.edit(edit)
 		}
 	}
 	if len(alike) > 0 {
-		p.indented(dim, "and the same at "+english.PluralWord(len(alike), "line", "")+" "+strings.Join(alike, ", "))
+		p.indented(text.Dim, "and the same at "+english.PluralWord(len(alike), "line", "")+" "+strings.Join(alike,
+			", "))
 	}
 	return len(alike) > 0
 }
@@ -52,9 +55,10 @@ func insertion(edit profile.EditedLine) string {
 // What an edit changes is never cut: it is wrapped, and the unchanged ends of the line give way.
 func (p *page) edit(edit profile.EditedLine) {
 	start, old, edited, end := differing(edit)
-	place := dim.text(cutStart(fmt.Sprintf("%s:%d", edit.File[strings.LastIndexAny(edit.File, `/\`)+1:], edit.Line), p.width/4))
-	margin := join(spaces(adviceIndent), place, spaces(1))
-	room := max(p.width-margin.width()-2, 8)
+	place := text.Dim.Line(text.CutStart(fmt.Sprintf("%s:%d", edit.File[strings.LastIndexAny(edit.File, `/\`)+1:],
+		edit.Line), p.Width/4))
+	margin := text.Join(text.Spaces(adviceIndent), place, text.Spaces(1))
+	room := max(p.Width-margin.Width()-2, 8)
 	const leastContext = 12
 	spare := max(room-max(len(old), len(edited)), 2*leastContext)
 	if keep := max(spare-len(end), spare*2/3); len(start) > keep {
@@ -63,24 +67,25 @@ func (p *page) edit(edit profile.EditedLine) {
 	if keep := spare - len(start); len(end) > keep {
 		end = append(end[:keep-1:keep-1], '…')
 	}
-	show := func(sign string, in ink, changed []rune) {
-		rows := wrapped(join(normal.text(string(start)), in.text(string(changed)), normal.text(string(end))), room)
+	show := func(sign string, style text.Style, changed []rune) {
+		rows := text.Wrap(text.Join(text.Normal.Line(string(start)), style.Line(string(changed)),
+			text.Normal.Line(string(end))), room)
 		for _, row := range rows {
-			p.add(join(margin, in.text(sign), row))
-			margin, sign = spaces(margin.width()), "  "
+			p.Add(text.Join(margin, style.Line(sign), row))
+			margin, sign = text.Spaces(margin.Width()), "  "
 		}
 	}
 	if !holdsInOrder(edited, old) {
-		show("- ", bad, old)
+		show("- ", text.Bad, old)
 	}
 	if edit.New != "" {
-		show("+ ", good, edited)
+		show("+ ", text.Good, edited)
 	}
 }
 
 // holdsInOrder reports whether text can be made from part by insertions alone.
-func holdsInOrder(text, part []rune) bool {
-	for _, r := range text {
+func holdsInOrder(shown, part []rune) bool {
+	for _, r := range shown {
 		if len(part) > 0 && part[0] == r {
 			part = part[1:]
 		}

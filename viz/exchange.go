@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"frepl/ipu/profile"
+	"frepl/viz/text"
+	"frepl/viz/units"
 )
 
 // messagesListed bounds the time that Exchange takes, since listing who sends to whom goes through
@@ -54,22 +56,23 @@ func addPerTile(totals []int, v profile.PerTile, factor int) {
 }
 
 // Exchange shows who sends how much to whom, and which steps move which tensors.
-func (s Screen) Exchange(target profile.Target, schedule profile.Schedule, words []string) string {
+func (s Screen) Exchange(target profile.Target, schedule profile.Schedule, words []string) text.Page {
 	out, tiles := s.page(), max(target.Tiles, 1)
 	steps := out.ran(schedule, words)
 	if len(steps) == 0 {
-		return out.String()
+		return out.Page()
 	}
 	all, cycles := trafficOf(steps), tallyOf(steps).total()
 	if all.bytes == 0 {
-		out.say(dim, "Nothing has moved between tiles: every vertex found its operands on its own tile.")
-		out.facts(selection(schedule, words, cycles)...)
-		return out.String()
+		out.Say(text.Dim, "Nothing has moved between tiles: every vertex found its operands on its own tile.")
+		out.Facts(selection(schedule, words, cycles)...)
+		return out.Page()
 	}
-	out.facts(append([]line{strong.text("Exchange"), normal.text(size(all.bytes) + " received"),
-		normal.textf("%s, %s of the time", counted(all.cycles, "cycle"), percent(all.cycles, cycles))}, selection(schedule, words, cycles)...)...)
+	out.Facts(append([]text.Line{text.Strong.Line("Exchange"), text.Normal.Line(units.Bytes(all.bytes) + " received"),
+		text.Normal.Linef("%s, %s of the time", units.Count(all.cycles, "cycle"), units.Percent(all.cycles, cycles))},
+		selection(schedule, words, cycles)...)...)
 	sent, received := all.perTile(tiles)
-	out.facts(mostOf("sends", sent), mostOf("gets", received))
+	out.Facts(mostOf("sends", sent), mostOf("gets", received))
 
 	var families []traffic
 	for _, family := range groupBy(steps, func(s profile.Superstep) profile.Place { return familyOf(s.Place) }) {
@@ -79,48 +82,54 @@ func (s Screen) Exchange(target profile.Target, schedule profile.Schedule, words
 	}
 	largestFirst(families, func(t traffic) int { return t.cycles })
 	rows := 8
-	if out.room() < 20 {
+	if out.Room() < 20 {
 		rows = 4
 	}
-	pairs := newPairs(tiles, rows, out.width)
+	pairs := newPairs(tiles, rows, out.Width)
 	pairs.count(steps)
-	out.facts(pairs.rearranged(steps, all.bytes)...)
+	out.Facts(pairs.rearranged(steps, all.bytes)...)
 	pairs.draw(out, all.bytes)
 	out.movers(families, pairs, cycles)
-	return out.String()
+	return out.Page()
 }
 
-func mostOf(verb string, perTile []int) line {
+func mostOf(verb string, perTile []int) text.Line {
 	s := spreadOf(perTile)
-	return join(strong.textf("tile %d", s.fullest), dim.text(" "+verb+" most: "), normal.text(size(s.most)), dim.textf(", %.1f× mean", float64(s.most)*float64(len(perTile))/float64(max(s.total, 1))))
+	return text.Join(text.Strong.Linef("tile %d", s.fullest), text.Dim.Line(" "+verb+" most: "),
+		text.Normal.Line(units.Bytes(s.most)),
+		text.Dim.Linef(", %.1f× mean", float64(s.most)*float64(len(perTile))/float64(max(s.total, 1))))
 }
 
 // movers lists the families of supersteps that spend longest on exchange, each over the tensor that holds it up.
 func (p *page) movers(families []traffic, pairs *pairs, cycles int) {
-	t := table{columns: []column{
-		{title: "step", path: true, shrinkTo: min(30, p.width/3)}, {title: "cycles", right: true}, {right: true, optional: 3},
-		{title: "bytes", right: true, optional: 2}, {title: "source", optional: 1},
+	t := text.Table{Columns: []text.Column{
+		{Title: "step", Path: true, ShrinkTo: min(30, p.Width/3)}, {Title: "cycles", Right: true},
+		{Right: true, Optional: 3},
+		{Title: "bytes", Right: true, Optional: 2}, {Title: "source", Optional: 1},
 	}}
-	rows := p.room() - 1
+	rows := p.Room() - 1
 	for i, family := range families {
 		cause := pairs.cause(family)
-		if rows -= 1 + len(dotted(p.width-4, cause)); i > 0 && rows < min(len(families)-i-1, 1) {
+		if rows -= 1 + len(text.Dotted(p.Width-4, cause)); i > 0 && rows < min(len(families)-i-1, 1) {
 			rest := families[i:]
 			spent := sumOf(rest, func(t traffic) int { return t.cycles })
-			t.row(dim.textf("%s more", exact(len(rest))), dim.text(brief(spent)), dim.text(percent(spent, cycles)), dim.text(size(sumOf(rest, func(t traffic) int { return t.bytes }))))
+			t.Add(text.Dim.Linef("%s more", units.Exact(len(rest))), text.Dim.Line(units.Brief(spent)),
+				text.Dim.Line(units.Percent(spent, cycles)),
+				text.Dim.Line(units.Bytes(sumOf(rest, func(t traffic) int { return t.bytes }))))
 			break
 		}
-		t.row(strong.text(familyName(family.steps, profile.Superstep.Path)), normal.text(brief(family.cycles)), dim.text(percent(family.cycles, cycles)),
-			normal.text(size(family.bytes)), sourceText(family.steps[0].Source))
-		for _, row := range dotted(p.width-4, cause) {
-			t.remark(join(spaces(4), row))
+		t.AddFor(stepID(family.steps[0].Place), text.Strong.Line(familyName(family.steps, profile.Superstep.Path)),
+			text.Normal.Line(units.Brief(family.cycles)), text.Dim.Line(units.Percent(family.cycles, cycles)),
+			text.Normal.Line(units.Bytes(family.bytes)), sourceText(family.steps[0].Source))
+		for _, row := range text.Dotted(p.Width-4, cause) {
+			t.Remark(text.Join(text.Spaces(4), row))
 		}
 	}
-	p.add(t.lines(p.width)...)
+	p.Append(t.Layout(p.Width))
 }
 
 // cause says which tensor takes longest to move in a family's costliest superstep, and why it has to.
-func (m *pairs) cause(family traffic) []line {
+func (m *pairs) cause(family traffic) []text.Line {
 	s := slices.MaxFunc(runsByWork(family.steps), func(a, b profile.Superstep) int {
 		return trafficOf([]profile.Superstep{a}).cycles - trafficOf([]profile.Superstep{b}).cycles
 	})
@@ -130,26 +139,30 @@ func (m *pairs) cause(family traffic) []line {
 	}
 	worst := slices.MaxFunc(moved, func(a, b movement) int { return a.atBusiest - b.atBusiest })
 	tensor := uses[worst.use].Stored
-	name := normal.text(cutStart(tensor.Name, 30))
-	layout := join(dim.text("laid out at "), sourceText(tensor.LayoutSource), dim.text(" ("+tensor.Layout+")"))
+	name := text.Normal.Line(text.CutStart(tensor.Name, 30))
+	layout := text.Join(text.Dim.Line("laid out at "), sourceText(tensor.LayoutSource),
+		text.Dim.Line(" ("+tensor.Layout+")"))
 	switch {
 	case ownPartials(s, tensor) && worst.bytes <= tensor.Bytes:
-		return []line{dim.text("collects its own partial results")}
+		return []text.Line{text.Dim.Line("collects its own partial results")}
 	case 4*tensor.Tiles <= m.tiles && worst.atBusiest >= 1<<10 && worst.atBusiest*m.tiles >= 4*worst.bytes:
-		return []line{join(warning.text("piled up: "), name, normal.text(" is on "+counted(tensor.Tiles, "tile"))), layout}
+		return []text.Line{text.Join(text.Warning.Line("piled up: "), name,
+			text.Normal.Line(" is on "+units.Count(tensor.Tiles, "tile"))), layout}
 	case worst.bytes <= tensor.Bytes:
-		return []line{join(warning.text("rearranges "), name), layout}
+		return []text.Line{text.Join(text.Warning.Line("rearranges "), name), layout}
 	}
-	return []line{join(dim.text("copies "), name, dim.textf(" ×%.3g", float64(worst.bytes)/float64(max(tensor.Bytes, 1)))), layout}
+	return []text.Line{text.Join(text.Dim.Line("copies "), name,
+		text.Dim.Linef(" ×%.3g", float64(worst.bytes)/float64(max(tensor.Bytes, 1)))), layout}
 }
 
 func ownPartials(s profile.Superstep, tensor profile.Stored) bool {
-	return tensor.Call == s.Call && (tensor.Layout == "reduction result" || strings.HasSuffix(tensor.Layout, "partials"))
+	return tensor.Call == s.Call &&
+		(tensor.Layout == "reduction result" || strings.HasSuffix(tensor.Layout, "partials"))
 }
 
 // rearranged totals the tensors that moved with no more bytes than they have. Laid out as the step wants them, they
 // could have stayed; a step's own partial results, or a tensor that many tiles need, must move in any layout.
-func (m *pairs) rearranged(steps []profile.Superstep, allBytes int) []line {
+func (m *pairs) rearranged(steps []profile.Superstep, allBytes int) []text.Line {
 	total, title := 0, "rearranged "
 	for _, s := range runsByWork(steps) {
 		moved, listed := m.moved[s.Work]
@@ -169,5 +182,6 @@ func (m *pairs) rearranged(steps []profile.Superstep, allBytes int) []line {
 	if total == 0 {
 		return nil
 	}
-	return []line{join(warning.text(title), normal.text(size(total))), dim.text(percent(total, allBytes) + " of the bytes, forced by layouts")}
+	return []text.Line{text.Join(text.Warning.Line(title), text.Normal.Line(units.Bytes(total))),
+		text.Dim.Line(units.Percent(total, allBytes) + " of the bytes, forced by layouts")}
 }

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"frepl/ipu/profile"
+	"frepl/viz/text"
+	"frepl/viz/units"
 )
 
 // A family is things whose names differ only in their numbers, as those of a network's layers do.
@@ -33,7 +35,8 @@ func familyName[T any](members []T, nameOf func(T) string) string {
 	least, most := digits.FindAllString(first, -1), digits.FindAllString(first, -1)
 	for _, member := range members[1:] {
 		for i, n := range digits.FindAllString(nameOf(member), len(least)) {
-			least[i], most[i] = slices.MinFunc([]string{least[i], n}, byValue), slices.MaxFunc([]string{most[i], n}, byValue)
+			least[i], most[i] = slices.MinFunc([]string{least[i], n}, byValue),
+				slices.MaxFunc([]string{most[i], n}, byValue)
 		}
 	}
 	i := -1
@@ -52,9 +55,9 @@ func familyOf(p profile.Place) profile.Place {
 }
 
 // times marks a row that stands for several.
-func times(n int) line {
+func times(n int) text.Line {
 	if n <= 1 {
 		return nil
 	}
-	return dim.text(" ×" + exact(n))
+	return text.Dim.Line(" ×" + units.Exact(n))
 }

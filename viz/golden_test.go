@@ -5,6 +5,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -12,11 +13,12 @@ import (
 
 	"frepl/internal/snapshot"
 	"frepl/ipu/profile"
+	"frepl/viz/text"
 )
 
 var gallery = flag.String("gallery", "", "write every view, in colour on light and dark, as HTML pages in this folder")
 
-type view func(Screen) string
+type view func(Screen) text.Page
 
 // views is every view, over the data that gives each of its forms.
 func views() map[string]view {
@@ -35,8 +37,8 @@ func views() map[string]view {
 		"16ipus":   network(mk2(1472, 16, 1), 100, map[int]int{20_000: 700_000}),
 		"replicas": network(mk2(1472, 1, 4), 8, nil),
 	} {
-		all["tiles-"+name] = func(s Screen) string { return s.Tiles(p) }
-		all["memory-"+name] = func(s Screen) string { return s.Memory(p) }
+		all["tiles-"+name] = func(s Screen) text.Page { return s.Tiles(p) }
+		all["memory-"+name] = func(s Screen) text.Page { return s.Memory(p) }
 	}
 	for name, t := range map[string]profile.Tensor{
 		"linear":  linear(counting(300, 400), wholeChip),
@@ -50,7 +52,7 @@ func views() map[string]view {
 		if name == "16" {
 			target = sixteen
 		}
-		all["layout-"+name] = func(s Screen) string { return s.TensorTiles(target, "w", t) }
+		all["layout-"+name] = func(s Screen) text.Page { return s.TensorTiles(target, "w", t) }
 	}
 	pending := linear(counting(8, 10), wholeChip)
 	pending.At, pending.Unavailable = nil, `pending: main waits for the stream "x"; feed it with fr.feed("x", data)`
@@ -58,40 +60,44 @@ func views() map[string]view {
 		listed(1, 2.5, math.NaN(), math.Inf(-1)), values(nil, func(int) float64 { return float64(float32(math.Pi)) }),
 		linear(gaussian(8, 32), wholeChip), counting(2, 2, 3), counting(40), gaussian(5000), pending, counting(0, 3),
 	}
-	all["tensor-small"] = func(s Screen) string {
-		var out string
+	all["tensor-small"] = func(s Screen) text.Page {
+		var out text.Page
 		for _, t := range tensors {
-			out += s.Tensor(t) + "\n"
+			out = slices.Concat(out, s.Tensor(t), text.Page{{}})
 		}
 		return out
 	}
-	big, over, before, after := gaussian(10, 10, 30, 40), overflowing(), network(wholeChip, 8, nil), network(mk2(1216, 1, 1), 2, nil)
-	named := []Named{{"w1", blocked(counting(500, 300), wholeChip, 32, 16, 4)}, {"bias", linear(counting(300), wholeChip)}, {"later", counting(5)}}
-	curve, noise, surface := poisoned(loss(), 300, math.NaN()), poisoned(gaussian(4000), 7, math.NaN()), poisoned(waves(), 9000, math.NaN())
+	big, over, before, after := gaussian(10, 10, 30, 40), overflowing(), network(wholeChip, 8, nil),
+		network(mk2(1216, 1, 1), 2, nil)
+	named := []Named{{"w1", blocked(counting(500, 300), wholeChip, 32, 16, 4)},
+		{"bias", linear(counting(300), wholeChip)}, {"later", counting(5)}}
+	curve, noise, surface := poisoned(loss(), 300, math.NaN()), poisoned(gaussian(4000), 7, math.NaN()),
+		poisoned(waves(), 9000, math.NaN())
 	short, long := shortProgram(), transformer(24)
-	all["tensor-large"] = func(s Screen) string { return s.Tensor(big) }
-	all["tile"] = func(s Screen) string { return s.TileMemory(over, crowdedTile()) }
-	all["program-short"] = func(s Screen) string { return s.Program(short, sourceOf) }
-	all["program-long"] = func(s Screen) string { return s.Program(long, sourceOf) }
-	all["program-empty"] = func(s Screen) string { return s.Program(nil, nil) }
-	all["variables"] = func(s Screen) string { return s.Variables(named) }
-	all["target"] = func(s Screen) string { return s.Target(mk2(1472, 2, 2)) }
-	all["compare"] = func(s Screen) string { return s.Compare("before", "after", before, after) }
-	all["plot-line"] = func(s Screen) string { return s.Plot("loss", curve, "") }
-	all["plot-histogram"] = func(s Screen) string { return s.Plot("noise", noise, "histogram") }
-	all["plot-heat"] = func(s Screen) string { return s.Plot("waves", surface, "") }
-	all["cost"] = func(s Screen) string {
-		return s.CellCost(profile.Summary{}, profile.Summary{Steps: 7, Cycles: 1840, FullestTile: 3, FullestBytes: 12_800, Capacity: capacity})
+	all["tensor-large"] = func(s Screen) text.Page { return s.Tensor(big) }
+	all["tile"] = func(s Screen) text.Page { return s.TileMemory(over, crowdedTile()) }
+	all["program-short"] = func(s Screen) text.Page { return s.Program(short, sourceOf) }
+	all["program-long"] = func(s Screen) text.Page { return s.Program(long, sourceOf) }
+	all["program-empty"] = func(s Screen) text.Page { return s.Program(nil, nil) }
+	all["variables"] = func(s Screen) text.Page { return s.Variables(named) }
+	all["target"] = func(s Screen) text.Page { return s.Target(mk2(1472, 2, 2)) }
+	all["compare"] = func(s Screen) text.Page { return s.Compare("before", "after", before, after) }
+	all["plot-line"] = func(s Screen) text.Page { return s.Plot("loss", curve, "") }
+	all["plot-histogram"] = func(s Screen) text.Page { return s.Plot("noise", noise, "histogram") }
+	all["plot-heat"] = func(s Screen) text.Page { return s.Plot("waves", surface, "") }
+	all["cost"] = func(s Screen) text.Page {
+		return s.CellCost(profile.Summary{}, profile.Summary{Steps: 7, Cycles: 1840, FullestTile: 3,
+			FullestBytes: 12_800, Capacity: capacity})
 	}
 	return all
 }
 
 func TestPicturesAreUnchanged(t *testing.T) {
 	for name, draw := range views() {
-		got := draw(Screen{Width: 80}) + strings.Repeat("~", 40) + "\n" + draw(Screen{Width: 40})
+		got := draw(Screen{Width: 80}).String() + strings.Repeat("~", 40) + "\n" + draw(Screen{Width: 40}).String()
 		t.Run(name, func(t *testing.T) { snapshot.Check(t, filepath.Join("testdata", name+".txt"), got) })
 		if *gallery != "" {
-			colored := HTML(draw(Screen{Width: 80, Color: true}))
+			colored := draw(Screen{Width: 80, Color: true}).HTML()
 			page := `<meta charset="utf-8"><div style="display:flex;font-size:14px">` +
 				`<div style="background:#fff;color:#222;padding:0 12px;width:680px">` + colored + `</div>` +
 				`<div style="background:#1c1c1c;color:#ddd;padding:0 12px;width:680px">` + colored + `</div></div>`
@@ -104,12 +110,13 @@ func TestPicturesAreUnchanged(t *testing.T) {
 
 func TestViewsFitTheWidth(t *testing.T) {
 	for name, draw := range views() {
-		for _, s := range []Screen{{Width: 1, Height: 1}, {Width: 40}, {Width: 57, Height: 10, Color: true}, {Width: 80, Color: true}, {Width: 200, Height: 60}} {
-			text := draw(s)
-			if !strings.HasSuffix(text, "\n") || !s.Color && strings.Contains(text, "\x1b") {
-				t.Errorf("%s on %+v: want a final newline, and no escape codes without colour:\n%q", name, s, text)
+		for _, s := range []Screen{{Width: 1, Height: 1}, {Width: 40}, {Width: 57, Height: 10, Color: true},
+			{Width: 80, Color: true}, {Width: 200, Height: 60}} {
+			shown := draw(s).Render(s.Color)
+			if !strings.HasSuffix(shown, "\n") || !s.Color && strings.Contains(shown, "\x1b") {
+				t.Errorf("%s on %+v: want a final newline, and no escape codes without colour:\n%q", name, s, shown)
 			}
-			for row := range strings.Lines(text) {
+			for row := range strings.Lines(shown) {
 				if ansi.StringWidth(row) > s.Width {
 					t.Errorf("%s on %+v is too wide: %q", name, s, row)
 				}
@@ -122,7 +129,8 @@ func TestViewsFitTheWidth(t *testing.T) {
 func TestViewsLeaveARowForThePrompt(t *testing.T) {
 	for name, draw := range views() {
 		for _, colored := range []bool{false, true} {
-			if rows := strings.Count(draw(Screen{Width: 80, Color: colored}), "\n"); rows > 23 && name != "tensor-small" && name != "program-short" {
+			if rows := len(draw(Screen{Width: 80, Color: colored})); rows > 23 && name != "tensor-small" &&
+				name != "program-short" {
 				t.Errorf("%s (colour %v) has %d rows", name, colored, rows)
 			}
 		}
@@ -131,10 +139,11 @@ func TestViewsLeaveARowForThePrompt(t *testing.T) {
 
 func BenchmarkViews(b *testing.B) {
 	all := views()
-	for _, name := range []string{"tiles-chip", "tiles-16ipus", "layout-blocks", "memory-chip", "program-long", "tensor-large", "plot-heat", "compare"} {
+	for _, name := range []string{"tiles-chip", "tiles-16ipus", "layout-blocks", "memory-chip", "program-long",
+		"tensor-large", "plot-heat", "compare"} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
-				all[name](Screen{Width: 80, Color: true})
+				all[name](Screen{Width: 80, Color: true}).Render(true)
 			}
 		})
 	}

@@ -3,6 +3,9 @@ package viz
 import (
 	"math"
 	"strconv"
+
+	"frepl/viz/text"
+	"frepl/viz/units"
 )
 
 // heatGlyphs stand in for heatColors.
@@ -17,9 +20,9 @@ func (p plot) heat() {
 	}
 	rows := p.read / columns
 	margin := len(strconv.Itoa(rows-1)) + 1
-	room, height := max(p.width-margin, 1), max(p.room()-3, 4)
+	room, height := max(p.Width-margin, 1), max(p.Room()-3, 4)
 	perLine := 1 // rows of cells in a line of text
-	if p.color && rows > height {
+	if p.Color && rows > height {
 		perLine = 2
 	}
 	across, down := min(columns, room), min(rows, height*perLine)
@@ -29,13 +32,13 @@ func (p plot) heat() {
 	}
 	means := p.cellMeans(rows, columns, down, across)
 
-	p.add(join(spaces(margin), ends("0", strconv.Itoa(columns-1), across*pitch)))
+	p.Add(text.Join(text.Spaces(margin), ends("0", strconv.Itoa(columns-1), across*pitch)))
 	for y := 0; y < down; y += perLine {
-		cells := dim.textf("%*d ", margin-1, ceilDiv(y*rows, down))
+		cells := text.Dim.Linef("%*d ", margin-1, ceilDiv(y*rows, down))
 		for x := range across {
 			cells = append(cells, p.heatCell(means[y*across+x], means[min(y+perLine-1, down-1)*across+x], pitch)...)
 		}
-		p.add(cells)
+		p.Add(cells)
 	}
 	p.heatLegend(down < rows || across < columns)
 }
@@ -62,39 +65,41 @@ func (p plot) cellMeans(rows, columns, down, across int) []float64 {
 	return sums
 }
 
-func (p plot) heatCell(upper, lower float64, width int) line {
+func (p plot) heatCell(upper, lower float64, width int) text.Line {
 	switch {
 	case math.IsNaN(upper) || math.IsNaN(lower):
-		return alarm.repeat("N", width)
+		return text.Alarm.Repeat("N", width)
 	case !isFinite(upper) || !isFinite(lower):
-		return alarm.repeat("I", width)
-	case p.color:
-		return ink{fg: heatColors[p.bucket(upper, len(heatColors))], bg: heatColors[p.bucket(lower, len(heatColors))]}.repeat("▀", width)
+		return text.Alarm.Repeat("I", width)
+	case p.Color:
+		return text.Style{Color: heatColors[p.bucket(upper, len(heatColors))],
+			Background: heatColors[p.bucket(lower, len(heatColors))]}.Repeat("▀", width)
 	}
 	glyphs := []rune(heatGlyphs)
-	return normal.repeat(string(glyphs[p.bucket(upper, len(glyphs))]), width)
+	return text.Normal.Repeat(string(glyphs[p.bucket(upper, len(glyphs))]), width)
 }
 
 func (p plot) heatLegend(averaged bool) {
-	var keys []line
+	var keys []text.Line
 	if p.finite > 0 {
-		ramp := normal.text(heatGlyphs)
-		if p.color {
+		ramp := text.Normal.Line(heatGlyphs)
+		if p.Color {
 			ramp = nil
 			for _, c := range heatColors {
 				ramp = append(ramp, p.paint(fill{color: c}, 1)...)
 			}
 		}
-		keys = append(keys, join(dim.text(number(p.least)+" "), ramp, dim.text(" "+number(p.most))))
+		keys = append(keys, text.Join(text.Dim.Line(units.Number(p.least)+" "), ramp,
+			text.Dim.Line(" "+units.Number(p.most))))
 	}
 	if p.nans > 0 {
-		keys = append(keys, join(alarm.text("N"), dim.text(" NaN")))
+		keys = append(keys, text.Join(text.Alarm.Line("N"), text.Dim.Line(" NaN")))
 	}
 	if p.infinite > 0 {
-		keys = append(keys, join(alarm.text("I"), dim.text(" infinite")))
+		keys = append(keys, text.Join(text.Alarm.Line("I"), text.Dim.Line(" infinite")))
 	}
 	if averaged {
-		keys = append(keys, dim.text("a cell is the mean of its elements"))
+		keys = append(keys, text.Dim.Line("a cell is the mean of its elements"))
 	}
-	p.add(flow(p.width, spaces(2), keys)...)
+	p.Add(text.Flow(p.Width, text.Spaces(2), keys)...)
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"frepl/ipu/profile"
+	"frepl/viz/text"
+	"frepl/viz/units"
 )
 
 // activity is what a tile does with a cycle.
@@ -23,18 +25,20 @@ type activityCycles [waiting + 1]float64
 
 var activities = [waiting + 1]struct {
 	name, glyph string
-	ink         ink
-}{{"compute", "█", computeInk}, {"exchange", "▒", exchangeInk}, {"link", "=", linkInk}, {"host", "#", hostInk}, {"waiting", "·", syncInk}}
+	style       text.Style
+}{{"compute", "█", computeStyle}, {"exchange", "▒", exchangeStyle}, {"link", "=", linkStyle}, {"host", "#", hostStyle},
+	{"waiting", "·", syncStyle}}
 
 var activityOf = map[profile.Kind]activity{
-	profile.KindCompute: computing, profile.KindExchange: exchanging, profile.KindLink: onLinks, profile.KindHost: withHost, profile.KindSync: waiting,
+	profile.KindCompute: computing, profile.KindExchange: exchanging, profile.KindLink: onLinks,
+	profile.KindHost: withHost, profile.KindSync: waiting,
 }
 
-func (p *page) activityMark(a activity) line {
-	if p.color && a != waiting {
-		return activities[a].ink.text("▆")
+func (p *page) activityMark(a activity) text.Line {
+	if p.Color && a != waiting {
+		return activities[a].style.Line("▆")
 	}
-	return activities[a].ink.text(activities[a].glyph)
+	return activities[a].style.Line(activities[a].glyph)
 }
 
 // band is some neighbouring tiles, which a timeline draws as their mean.
@@ -56,7 +60,8 @@ func bandsOf(tiles, n int) []band {
 	return bands
 }
 
-// busyness is the cycles that each tile works in a phase. It stores only the tiles that the phase does, which may be one IPU's of many.
+// busyness is the cycles that each tile works in a phase. It stores only the tiles that the phase does, which may be
+// one IPU's of many.
 type busyness struct {
 	profile.PerTile
 	latency    int // the messages' time on their way, which counts for all who take part
@@ -107,7 +112,7 @@ func (l lane) spend(a activity, from, to float64) {
 
 // draw gives each cell to the activity that is owed the most so far. So a lane keeps its proportions
 // however many phases a cell covers, and a short phase that comes often is not lost.
-func (l lane) draw(p *page) (cells line, total activityCycles) {
+func (l lane) draw(p *page) (cells text.Line, total activityCycles) {
 	var owed activityCycles
 	for _, column := range l.columns {
 		chosen := activity(slices.Index(column[:], slices.Max(column[:])))
@@ -127,14 +132,14 @@ func (l lane) draw(p *page) (cells line, total activityCycles) {
 
 // timeline draws what the tiles do in some supersteps, in at most so many lanes. Where a lane is
 // several tiles, the first is the busiest tile alone, which a mean would hide.
-func (p *page) timeline(steps []timed, tiles, busiest, rows int) (names line) {
+func (p *page) timeline(steps []timed, tiles, busiest, rows int) (names text.Line) {
 	bands := bandsOf(tiles, rows)
 	if len(bands) < tiles {
 		bands = append([]band{{busiest, busiest + 1}}, bandsOf(tiles, rows-1)...)
 	}
 	const shareWidth = 6
 	margin := max(len(bands[len(bands)-1].String()), len("tile ")+len(fmt.Sprint(busiest))) + 1
-	width, cycles := max(p.width-margin-shareWidth, 1), 0.0
+	width, cycles := max(p.Width-margin-shareWidth, 1), 0.0
 	for _, s := range steps {
 		cycles += s.runs * float64(s.Cycles)
 	}
@@ -164,14 +169,17 @@ func (p *page) timeline(steps []timed, tiles, busiest, rows int) (names line) {
 		}
 	}
 	for i, l := range lanes {
-		label := dim.text(l.String())
+		label := text.Dim.Line(l.String())
 		if i == 0 {
-			label = dim.text("tile " + l.String())
+			label = text.Dim.Line("tile " + l.String())
 		}
 		cells, total := l.draw(p)
-		p.add(join(label.padLeft(margin-1), spaces(1), cells, dim.text(percent(fraction(float64(width)-total[waiting], width, 1), million)).padLeft(shareWidth)))
+		p.Add(text.Join(label.PadLeft(margin-1), text.Spaces(1), cells,
+			text.Dim.Line(units.Percent(fraction(float64(width)-total[waiting], width, 1),
+				million)).PadLeft(shareWidth)))
 	}
-	return join(spaces(margin), stretches.line(width).padRight(width), dim.text("busy").padLeft(shareWidth))
+	return text.Join(text.Spaces(margin), stretches.line(width).PadRight(width),
+		text.Dim.Line("busy").PadLeft(shareWidth))
 }
 
 // effort is where the tiles' cycles go in some supersteps.
@@ -202,12 +210,13 @@ func effortOf(steps []profile.Superstep, tiles int) effort {
 }
 
 // activityKeys is the legend of a timeline, with the mean tile's share of each activity.
-func (p *page) activityKeys(e effort, cycles int) []line {
-	keys := []line{dim.text("the mean tile:")}
+func (p *page) activityKeys(e effort, cycles int) []text.Line {
+	keys := []text.Line{text.Dim.Line("the mean tile:")}
 	for a, spent := range e.mean {
 		if spent > 0 {
-			keys = append(keys, join(p.activityMark(activity(a)), dim.text(" "+activities[a].name+" "), normal.text(percent(fraction(spent, cycles, 1), million))))
+			keys = append(keys, text.Join(p.activityMark(activity(a)), text.Dim.Line(" "+activities[a].name+" "),
+				text.Normal.Line(units.Percent(fraction(spent, cycles, 1), million))))
 		}
 	}
-	return flow(p.width, spaces(2), keys)
+	return text.Flow(p.Width, text.Spaces(2), keys)
 }

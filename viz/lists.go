@@ -39,3 +39,15 @@ func rowsFor(n, room int) int {
 	}
 	return n
 }
+
+func elements(shape []int) int {
+	n := 1
+	for _, extent := range shape {
+		n *= extent
+	}
+	return n
+}
+
+func ceilDiv(a, b int) int { return (a + b - 1) / b }
+
+func abs(n int) int { return max(n, -n) }

@@ -4,13 +4,15 @@ import (
 	"slices"
 
 	"frepl/ipu/profile"
+	"frepl/viz/text"
+	"frepl/viz/units"
 )
 
 // liveKinds name the parts of a moment.
 var liveKinds = [...]struct {
 	name string
 	fill fill
-}{{"results", fill{178, "█"}}, {"gradients", fill{violet, "▓"}}, {"buffers", fill{teal, "░"}}}
+}{{"results", fill{178, "█"}}, {"gradients", fill{text.Violet, "▓"}}, {"buffers", fill{text.Teal, "░"}}}
 
 func liveParts(m profile.Moment) []part {
 	return []part{{liveKinds[0].fill, m.Results}, {liveKinds[1].fill, m.Gradients}, {liveKinds[2].fill, m.Buffers}}
@@ -19,35 +21,41 @@ func liveParts(m profile.Moment) []part {
 func liveBytes(m profile.Moment) int { return m.Results + m.Gradients + m.Buffers }
 
 // Live draws a tile's memory over the supersteps of a program, and lists what is live at the peak.
-func (s Screen) Live(p *profile.Profile, live profile.Liveness) string {
+func (s Screen) Live(p *profile.Profile, live profile.Liveness) text.Page {
 	out, tile := s.page(), live.Tile
 	peak, always := at(p.Memory.Peak, tile), at(p.Memory.AlwaysLive, tile)
-	out.facts(join(strong.text("Live memory"), normal.text(" on "+tileName(tile, p.Target))), normal.text("peak "+size(peak)), fullness(peak, p.Target.BytesPerTile))
+	out.Facts(text.Join(text.Strong.Line("Live memory"), text.Normal.Line(" on "+tileName(tile, p.Target))),
+		text.Normal.Line("peak "+units.Bytes(peak)), fullness(peak, p.Target.BytesPerTile))
 	if peak == always {
-		out.say(dim, "No step has a temporary on this tile, so its peak is what is always live. :why lists that.")
-		return out.String()
+		out.Say(text.Dim, "No step has a temporary on this tile, so its peak is what is always live. :why lists that.")
+		return out.Page()
 	}
 	moment := live.Moments[live.Peak]
 	below := s.page()
-	var keys []line
+	var keys []text.Line
 	for i, kind := range liveParts(moment) {
 		if slices.ContainsFunc(live.Moments, func(m profile.Moment) bool { return liveParts(m)[i].amount > 0 }) {
-			keys = append(keys, join(out.swatch(kind.fill), dim.text(" "+liveKinds[i].name+" "), normal.text(size(kind.amount))))
+			keys = append(keys, text.Join(out.swatch(kind.fill), text.Dim.Line(" "+liveKinds[i].name+" "),
+				text.Normal.Line(units.Bytes(kind.amount))))
 		}
 	}
-	below.facts(join(ink{fg: magenta}.text("▲ "), normal.text(moment.Path())).cutPath(out.width), sourceText(moment.Source),
-		dim.textf("step %s of %s in %s", exact(live.Peak+1), exact(len(live.Moments)), live.Program))
-	below.add(flow(out.width, spaces(2), append(keys, join(dim.text("always live "), normal.text(size(always)))))...)
+	below.Facts(text.Join(text.Style{Color: text.Magenta}.Line("▲ "),
+		text.Normal.Line(moment.Path())).CutPath(out.Width), sourceText(moment.Source),
+		text.Dim.Linef("step %s of %s in %s", units.Exact(live.Peak+1), units.Exact(len(live.Moments)), live.Program))
+	below.Add(text.Flow(out.Width, text.Spaces(2),
+		append(keys, text.Join(text.Dim.Line("always live "), text.Normal.Line(units.Bytes(always)))))...)
 
-	temporaries := sharesOf(slices.DeleteFunc(slices.Clone(live.Held), func(h profile.Held) bool { return h.Category != "temporaries" }))
-	room := out.room() - len(below.lines) - 3 // the baseline, the ruler and the table's titles
+	temporaries := sharesOf(slices.DeleteFunc(slices.Clone(live.Held),
+		func(h profile.Held) bool { return h.Category != "temporaries" }))
+	room := out.Room() - len(below.Rows) - 3 // the baseline, the ruler and the table's titles
 	out.liveChart(live, always, p.Target.BytesPerTile, min(max(room-len(temporaries), room/2, 3), 10))
-	out.add(below.lines...)
+	out.Append(below.Rows)
 
-	t := table{columns: []column{
-		{title: "live at the peak", path: true, shrinkTo: min(32, out.width*2/5)}, {title: "bytes", right: true}, {optional: 3}, {title: "made at", optional: 1}, {optional: 2},
+	t := text.Table{Columns: []text.Column{
+		{Title: "live at the peak", Path: true, ShrinkTo: min(32, out.Width*2/5)}, {Title: "bytes", Right: true},
+		{Optional: 3}, {Title: "made at", Optional: 1}, {Optional: 2},
 	}}
-	shown := rowsFor(len(temporaries), out.room()-1)
+	shown := rowsFor(len(temporaries), out.Room()-1)
 	for _, held := range temporaries[:shown] {
 		kind, waits := 0, ""
 		switch {
@@ -59,36 +67,40 @@ func (s Screen) Live(p *profile.Profile, live profile.Liveness) string {
 			waits = "kept for backward"
 		}
 		f := liveKinds[kind].fill
-		t.row(join(out.swatch(f), spaces(1), normal.text(held.name()), times(len(held.members))), normal.text(size(held.Here)),
-			bar(ink{fg: f.color}, held.Here, temporaries[0].Here, 8), sourceText(held.Source), dim.text(waits))
+		t.AddFor(held.id(), text.Join(out.swatch(f), text.Spaces(1), text.Normal.Line(held.name()),
+			times(len(held.members))), text.Normal.Line(units.Bytes(held.Here)),
+			bar(text.Style{Color: f.color}, held.Here, temporaries[0].Here, 8), sourceText(held.Source),
+			text.Dim.Line(waits))
 	}
 	if rest := temporaries[shown:]; len(rest) > 0 {
-		t.row(dim.textf("  %s more", exact(sumOf(rest, share.count))), dim.text(size(sumOf(rest, bytesHere))))
+		t.Add(text.Dim.Linef("  %s more", units.Exact(sumOf(rest, share.count))),
+			text.Dim.Line(units.Bytes(sumOf(rest, bytesHere))))
 	}
-	out.add(t.lines(out.width)...)
-	return out.String()
+	out.Append(t.Layout(out.Width))
+	return out.Page()
 }
 
 // liveChart stands on what is always live. A column is the fullest of its supersteps, so no peak is lost.
 func (p *page) liveChart(live profile.Liveness, always, capacity, rows int) {
 	const margin = 10
-	room, steps := max(p.width-margin, 1), len(live.Moments)
+	room, steps := max(p.Width-margin, 1), len(live.Moments)
 	columns, top := min(steps, room), liveBytes(live.Moments[live.Peak])
 	chart := columnChart{rows: rows, top: top, pitch: min(room/columns, 8)}
-	labels := map[int]line{0: dim.text(size(always + top))}
+	labels := map[int]text.Line{0: text.Dim.Line(units.Bytes(always + top))}
 	if free := capacity - always; free > 0 && free < top {
 		chart.limit = free
 		if ruled := min(free*rows/top, rows-1); ruled > 0 {
 			chart.ruled, chart.top = ruled, ceilDiv(free*rows, ruled)
-			labels[0] = dim.text(size(always + chart.top))
-			labels[rows-1-ruled] = bad.text(size(capacity))
+			labels[0] = text.Dim.Line(units.Bytes(always + chart.top))
+			labels[rows-1-ruled] = text.Bad.Line(units.Bytes(capacity))
 		}
 	}
 	var names ruler
 	pointer := 0
 	for column := range columns {
 		first, end := column*steps/columns, (column+1)*steps/columns
-		fullest := slices.MaxFunc(live.Moments[first:end], func(a, b profile.Moment) int { return liveBytes(a) - liveBytes(b) })
+		fullest := slices.MaxFunc(live.Moments[first:end],
+			func(a, b profile.Moment) int { return liveBytes(a) - liveBytes(b) })
 		chart.columns = append(chart.columns, liveParts(fullest))
 		for _, m := range live.Moments[first:end] {
 			names.add(m.Place, 1, column*chart.pitch, (column+1)*chart.pitch)
@@ -98,7 +110,8 @@ func (p *page) liveChart(live profile.Liveness, always, capacity, rows int) {
 		}
 	}
 	width := columns * chart.pitch
-	p.add(axis(chart.lines(p), labels, margin, width)[:rows]...)
-	p.add(join(dim.text(size(always)).padLeft(margin-2), dim.text(" "), pointedBaseline(pointer, width)))
-	p.add(join(spaces(margin), names.line(room)))
+	p.Add(axis(chart.lines(p), labels, margin, width)[:rows]...)
+	p.Add(text.Join(text.Dim.Line(units.Bytes(always)).PadLeft(margin-2), text.Dim.Line(" "),
+		pointedBaseline(pointer, width)))
+	p.Add(text.Join(text.Spaces(margin), names.line(room)))
 }

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"frepl/ipu/profile"
+	"frepl/viz/text"
+	"frepl/viz/units"
 )
 
 // OpsQuery chooses the rows of Ops. The zero value is every op, the slowest first.
@@ -40,14 +42,15 @@ func rowOf(p profile.Place, by string) profile.Place {
 }
 
 // Ops is a table of where the cycles go.
-func (s Screen) Ops(target profile.Target, schedule profile.Schedule, q OpsQuery, quote Quote) string {
+func (s Screen) Ops(target profile.Target, schedule profile.Schedule, q OpsQuery, quote Quote) text.Page {
 	out, tiles := s.page(), max(target.Tiles, 1)
 	steps := out.ran(schedule, q.Words)
 	if len(steps) == 0 {
-		return out.String()
+		return out.Page()
 	}
 	var rows []tally
-	for _, group := range groupBy(steps, func(s profile.Superstep) profile.Place { return familyOf(rowOf(s.Place, q.By)) }) {
+	for _, group := range groupBy(steps,
+		func(s profile.Superstep) profile.Place { return familyOf(rowOf(s.Place, q.By)) }) {
 		rows = append(rows, tallyOf(group))
 	}
 	name := func(t tally) string {
@@ -65,46 +68,55 @@ func (s Screen) Ops(target profile.Target, schedule profile.Schedule, q OpsQuery
 		})
 	}
 	all := tallyOf(steps)
-	out.facts(slices.Concat([]line{strong.text("Ops"), normal.text(counted(all.total(), "cycle")), normal.text(duration(all.total(), target.ClockHz)),
-		normal.textf("%s FLOPs, %s of peak", brief(all.flops), percent(all.ofPeak(tiles), million))}, selection(schedule, q.Words, all.total()))...)
+	out.Facts(slices.Concat([]text.Line{text.Strong.Line("Ops"), text.Normal.Line(units.Count(all.total(), "cycle")),
+		text.Normal.Line(units.Duration(all.total(), target.ClockHz)),
+		text.Normal.Linef("%s FLOPs, %s of peak", units.Brief(all.flops), units.Percent(all.ofPeak(tiles), million))},
+		selection(schedule, q.Words, all.total()))...)
 
-	t := table{columns: []column{
-		{title: cmp.Or(q.By, "call"), path: q.By != "line", shrinkTo: min(19, out.width/2)}, {title: "cycles", right: true}, {right: true, optional: 2},
-		{title: "exch", right: true, optional: 6}, {title: "flops", right: true, optional: 7}, {title: "peak", right: true, optional: 4},
-		{title: "bal", right: true, optional: 3}, {title: "memory", right: true, optional: 5}, {title: "source", optional: 1},
+	t := text.Table{Columns: []text.Column{
+		{Title: cmp.Or(q.By, "call"), Path: q.By != "line", ShrinkTo: min(19, out.Width/2)},
+		{Title: "cycles", Right: true}, {Right: true, Optional: 2},
+		{Title: "exch", Right: true, Optional: 6}, {Title: "flops", Right: true, Optional: 7},
+		{Title: "peak", Right: true, Optional: 4},
+		{Title: "bal", Right: true, Optional: 3}, {Title: "memory", Right: true, Optional: 5},
+		{Title: "source", Optional: 1},
 	}}
 	if sorted := slices.Index(OpsOrders, q.Sort); sorted > 0 && q.Sort != "name" {
-		t.columns[sorted+2].optional = 0
+		t.Columns[sorted+2].Optional = 0
 	}
 	below := s.page()
-	var lines line
+	var lines text.Line
 	file := commonFile(steps)
 	if file != "" && q.By != "op" && q.By != "scope" {
-		t.columns[len(t.columns)-1].title, lines = "line", join(dim.text("lines of "), sourceText(file))
+		t.Columns[len(t.Columns)-1].Title, lines = "line", text.Join(text.Dim.Line("lines of "), sourceText(file))
 	}
-	below.facts(dim.text("exch: time not computing"), dim.text("bal: mean tile ÷ slowest"), lines)
-	below.facts(dim.text("by=op|scope|line"), dim.text("sort=flops|peak|balance|memory|…"), dim.text("WORD filters"), dim.text("all"))
+	below.Facts(text.Dim.Line("exch: time not computing"), text.Dim.Line("bal: mean tile ÷ slowest"), lines)
+	below.Facts(text.Dim.Line("by=op|scope|line"), text.Dim.Line("sort=flops|peak|balance|memory|…"),
+		text.Dim.Line("WORD filters"), text.Dim.Line("all"))
 	shown := len(rows)
 	if !q.All {
-		shown = rowsFor(len(rows), out.room()-len(below.lines)-1)
+		shown = rowsFor(len(rows), out.Room()-len(below.Rows)-1)
 	}
 	for _, row := range rows[:shown] {
 		source := rowOf(row.steps[0].Place, q.By).Source
-		t.row(slices.Concat([]line{normal.text(name(row))}, row.cells(all.total(), tiles), []line{sourceText(strings.TrimPrefix(source, file))})...)
+		t.AddFor(stepID(row.steps[0].Place), slices.Concat([]text.Line{text.Normal.Line(name(row))},
+			row.cells(all.total(), tiles), []text.Line{sourceText(strings.TrimPrefix(source, file))})...)
 	}
 	if rest := rows[shown:]; len(rest) > 0 {
 		cycles := sumOf(rest, tally.total)
-		t.row(dim.textf("%s more", exact(len(rest))), dim.text(brief(cycles)), dim.text(percent(cycles, all.total())))
+		t.Add(text.Dim.Linef("%s more", units.Exact(len(rest))), text.Dim.Line(units.Brief(cycles)),
+			text.Dim.Line(units.Percent(cycles, all.total())))
 	}
-	out.add(t.lines(out.width)...)
-	out.add(below.lines...)
-	return out.String()
+	out.Append(t.Layout(out.Width))
+	out.Append(below.Rows)
+	return out.Page()
 }
 
 // commonFile is the file that all the steps come from, if there is one. A cell's name is short enough to repeat.
 func commonFile(steps []profile.Superstep) string {
 	file := steps[0].File()
-	if strings.HasPrefix(file, "[") || slices.ContainsFunc(steps, func(s profile.Superstep) bool { return s.File() != file }) {
+	if strings.HasPrefix(file, "[") ||
+		slices.ContainsFunc(steps, func(s profile.Superstep) bool { return s.File() != file }) {
 		return ""
 	}
 	return file
@@ -112,7 +124,10 @@ func commonFile(steps []profile.Superstep) string {
 
 // opsOrder puts the worst first: the most of a cost, and the least of a share. It is nil for the cycles and the name.
 func opsOrder(column string, tiles int) func(tally) int {
-	shortfall := func(share int) int { return min(share, 1) * (million + 1 - share) } // a row without the figure goes last
+	shortfall := func(share int) int {
+		return min(share,
+			1) * (million + 1 - share)
+	} // a row without the figure goes last
 	return map[string]func(tally) int{
 		"exchange": func(t tally) int { return t.total() - t.compute },
 		"flops":    func(t tally) int { return t.flops },
@@ -122,21 +137,23 @@ func opsOrder(column string, tiles int) func(tally) int {
 	}[column]
 }
 
-func (t tally) cells(allCycles, tiles int) []line {
-	figure := func(in ink, amount int, text string) line {
+func (t tally) cells(allCycles, tiles int) []text.Line {
+	figure := func(style text.Style, amount int, shown string) text.Line {
 		if amount == 0 {
-			return dim.text("-")
+			return text.Dim.Line("-")
 		}
-		return in.text(text)
+		return style.Line(shown)
 	}
-	balance, balanceInk := t.balance(tiles), normal
+	balance, balanceStyle := t.balance(tiles), text.Normal
 	if 4*balance < million && 10*t.compute > allCycles {
-		balanceInk = warning
+		balanceStyle = text.Warning
 	}
-	return []line{
-		strong.text(brief(t.total())), dim.text(percent(t.total(), allCycles)),
-		figure(exchangeInk, t.total()-t.compute, percent(t.total()-t.compute, t.total())),
-		figure(normal, t.flops, brief(t.flops)), figure(normal, t.flops, percent(t.ofPeak(tiles), million)),
-		figure(balanceInk, balance, percent(balance, million)), figure(normal, t.memory, size(t.memory)),
+	return []text.Line{
+		text.Strong.Line(units.Brief(t.total())), text.Dim.Line(units.Percent(t.total(), allCycles)),
+		figure(exchangeStyle, t.total()-t.compute, units.Percent(t.total()-t.compute, t.total())),
+		figure(text.Normal, t.flops, units.Brief(t.flops)),
+		figure(text.Normal, t.flops, units.Percent(t.ofPeak(tiles), million)),
+		figure(balanceStyle, balance, units.Percent(balance, million)),
+		figure(text.Normal, t.memory, units.Bytes(t.memory)),
 	}
 }

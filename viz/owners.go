@@ -4,6 +4,7 @@ import (
 	"strconv"
 
 	"frepl/ipu/profile"
+	"frepl/viz/text"
 )
 
 // ownerMap draws a tensor as a matrix of its last dimension against the rest, where each run of
@@ -26,7 +27,7 @@ func (p *page) owners(t profile.Tensor, s spread, height int) {
 		return
 	}
 	if s.used == 1 {
-		p.add(p.ownerCells(ownerRun{s.fullest, p.width}, "every element is on tile "))
+		p.Add(p.ownerCells(ownerRun{s.fullest, p.Width}, "every element is on tile "))
 		return
 	}
 	m.columns = t.Shape[len(t.Shape)-1]
@@ -42,18 +43,18 @@ func (p *page) owners(t profile.Tensor, s spread, height int) {
 		return "row " + strconv.Itoa(row)
 	}
 	margin := len(label(m.rows-1)) + 1
-	m.width = max(p.width-margin, 1)
+	m.width = max(p.Width-margin, 1)
 	m.zoom(len(strconv.Itoa(len(t.TileBytes)-1)) + 1)
 
-	p.add(join(spaces(margin), m.ruler()))
+	p.Add(text.Join(text.Spaces(margin), m.ruler()))
 	lines := min(m.rows, height-1)
 	for i := range lines {
 		row := i * (m.rows - 1) / max(lines-1, 1)
-		cells := dim.text(label(row)).padRight(margin)
+		cells := text.Dim.Line(label(row)).PadRight(margin)
 		for _, run := range m.runs(row) {
 			cells = append(cells, p.ownerCells(run, "")...)
 		}
-		p.add(cells)
+		p.Add(cells)
 	}
 }
 
@@ -74,13 +75,13 @@ func (m *ownerMap) zoom(labelWidth int) {
 	}
 }
 
-func (m ownerMap) ruler() line {
+func (m ownerMap) ruler() text.Line {
 	caption, last := "owning tiles", strconv.Itoa(m.shown-1)
 	if m.shown < m.columns {
 		last += " of " + strconv.Itoa(m.columns) + " ▸"
 	}
-	ruler := dim.text("0").place((m.width-len(caption))/2, dim.text(caption), m.width-len(last))
-	return ruler.place(m.width-dim.text(last).width(), dim.text(last), m.width)
+	ruler := text.Dim.Line("0").Place((m.width-len(caption))/2, text.Dim.Line(caption), m.width-len(last))
+	return ruler.Place(m.width-text.Dim.Line(last).Width(), text.Dim.Line(last), m.width)
 }
 
 func (m ownerMap) runs(row int) []ownerRun {
@@ -98,16 +99,18 @@ func (m ownerMap) runs(row int) []ownerRun {
 	return runs
 }
 
-func ownerInk(tile int) ink { return ink{fg: black, bg: ownerColors[abs(tile)%len(ownerColors)]} }
+func ownerStyle(tile int) text.Style {
+	return text.Style{Color: text.Black, Background: ownerColors[abs(tile)%len(ownerColors)]}
+}
 
-func (p *page) ownerCells(run ownerRun, prefix string) line {
-	in, edge, filler := normal, "│", "·"
-	if p.color {
-		in, edge, filler = ownerInk(run.tile), " ", " "
+func (p *page) ownerCells(run ownerRun, prefix string) text.Line {
+	style, edge, filler := text.Normal, "│", "·"
+	if p.Color {
+		style, edge, filler = ownerStyle(run.tile), " ", " "
 	}
 	label := prefix + strconv.Itoa(run.tile)
 	if len(label) >= run.cells {
 		label = ""
 	}
-	return join(in.repeat(edge, 1), in.text(label), in.repeat(filler, run.cells-1-len(label)))
+	return text.Join(style.Repeat(edge, 1), style.Line(label), style.Repeat(filler, run.cells-1-len(label)))
 }

@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"frepl/ipu/profile"
+	"frepl/viz/text"
+	"frepl/viz/units"
 )
 
 // pairs is the bytes that go from each band of tiles to each other.
@@ -24,7 +26,8 @@ type movement struct {
 const pairsMargin = len("from 1000-1471 ")
 
 func newPairs(tiles, rows, width int) *pairs {
-	m := &pairs{tiles: tiles, from: bandsOf(tiles, rows), to: bandsOf(tiles, min((width-pairsMargin)/3, 16)), moved: map[*profile.Work][]movement{}}
+	m := &pairs{tiles: tiles, from: bandsOf(tiles, rows), to: bandsOf(tiles, min((width-pairsMargin)/3, 16)),
+		moved: map[*profile.Work][]movement{}}
 	m.bytes = make([]int, len(m.from)*len(m.to))
 	for tile := range tiles {
 		m.rowAt, m.columnOf = append(m.rowAt, tile/m.from[0].end*len(m.to)), append(m.columnOf, tile/m.to[0].end)
@@ -82,40 +85,40 @@ func (m *pairs) draw(p *page, allBytes int) {
 	if cells.total == 0 {
 		return
 	}
-	pitch := min((p.width-pairsMargin)/len(m.to), 4)
+	pitch := min((p.Width-pairsMargin)/len(m.to), 4)
 	shades := []rune(heatGlyphs)[1:]
-	paint := func(level, width int) line {
-		if p.color {
-			return ink{fg: warmRamp[level+1].color}.repeat("▆", width)
+	paint := func(level, width int) text.Line {
+		if p.Color {
+			return text.Style{Color: warmRamp[level+1].color}.Repeat("▆", width)
 		}
-		return normal.repeat(string(shades[level]), width)
+		return text.Normal.Repeat(string(shades[level]), width)
 	}
-	var top line
+	var top text.Line
 	for i, b := range m.to {
-		top = top.place(i*pitch, dim.textf("%d", b.begin), p.width-pairsMargin)
+		top = top.Place(i*pitch, text.Dim.Linef("%d", b.begin), p.Width-pairsMargin)
 	}
-	p.add(join(dim.text("to ").padLeft(pairsMargin), top))
+	p.Add(text.Join(text.Dim.Line("to ").PadLeft(pairsMargin), top))
 	for i, b := range m.from {
-		row := dim.text(b.String() + " ").padLeft(pairsMargin)
+		row := text.Dim.Line(b.String() + " ").PadLeft(pairsMargin)
 		if i == 0 {
-			row = dim.text("from " + b.String() + " ").padLeft(pairsMargin)
+			row = text.Dim.Line("from " + b.String() + " ").PadLeft(pairsMargin)
 		}
 		for _, bytes := range m.bytes[i*len(m.to):][:len(m.to)] {
-			cell := dim.text("·")
+			cell := text.Dim.Line("·")
 			if bytes > 0 {
 				cell = paint(ceilDiv(fraction(float64(bytes), cells.most, 1)*len(shades), million)-1, max(pitch-1, 1))
 			}
-			row = append(row, cell.padRight(pitch)...)
+			row = append(row, cell.PadRight(pitch)...)
 		}
-		p.add(row)
+		p.Add(row)
 	}
-	var legend line
+	var legend text.Line
 	for level := range shades {
 		legend = append(legend, paint(level, 1)...)
 	}
-	phrases := []line{join(legend, dim.text(" up to "+size(cells.most)))}
+	phrases := []text.Line{text.Join(legend, text.Dim.Line(" up to "+units.Bytes(cells.most)))}
 	if cells.total < allBytes {
-		phrases = append(phrases, dim.textf("drawn: %s of the bytes", percent(cells.total, allBytes)))
+		phrases = append(phrases, text.Dim.Linef("drawn: %s of the bytes", units.Percent(cells.total, allBytes)))
 	}
-	p.facts(phrases...)
+	p.Facts(phrases...)
 }

@@ -6,65 +6,72 @@ import (
 	"strings"
 
 	"frepl/ipu/profile"
+	"frepl/viz/text"
+	"frepl/viz/units"
 )
 
 // Pause shows the superstep that a paused pass has just run: where it is, what the tiles did, and what it wrote.
-func (s Screen) Pause(target profile.Target, pause profile.Pause, quote Quote) string {
+func (s Screen) Pause(target profile.Target, pause profile.Pause, quote Quote) text.Page {
 	out, step, tiles := s.page(), pause.Step, max(target.Tiles, 1)
 	if step == nil {
-		out.say(dim, "The pass is between two supersteps. :next runs one.")
-		return out.String()
+		out.Say(text.Dim, "The pass is between two supersteps. :next runs one.")
+		return out.Page()
 	}
-	out.facts(join(strong.text("Superstep "+exact(pause.Number)), spaces(2), normal.text(step.Path())), normal.text(counted(step.Cycles, "cycle")),
-		dim.text(exact(pause.Cycles)+" so far"))
-	out.add(quote.line(step.Source))
-	var turns []line
+	out.Facts(text.Join(text.Strong.Line("Superstep "+units.Exact(pause.Number)), text.Spaces(2),
+		text.Normal.Line(step.Path())), text.Normal.Line(units.Count(step.Cycles, "cycle")),
+		text.Dim.Line(units.Exact(pause.Cycles)+" so far"))
+	out.Add(quote.line(step.Source))
+	var turns []text.Line
 	for _, loop := range pause.Loops {
-		turn := "turn " + exact(loop.Turn)
+		turn := "turn " + units.Exact(loop.Turn)
 		if loop.Of > 0 {
-			turn += " of " + exact(loop.Of)
+			turn += " of " + units.Exact(loop.Of)
 		}
-		turns = append(turns, join(normal.text(turn), dim.text(" at "), sourceText(loop.Source)))
+		turns = append(turns, text.Join(text.Normal.Line(turn), text.Dim.Line(" at "), sourceText(loop.Source)))
 	}
-	out.facts(turns...)
+	out.Facts(turns...)
 
 	once := *step
 	once.Runs = 1
 	spent := effortOf([]profile.Superstep{once}, tiles)
 	out.timeline([]timed{{once, 1}}, tiles, spent.busiest, 5)
-	var phases []line
+	var phases []text.Line
 	for _, phase := range step.Phases {
-		text := fmt.Sprintf(" %s %s", phase.Kind, exact(phase.Cycles))
+		shown := fmt.Sprintf(" %s %s", phase.Kind, units.Exact(phase.Cycles))
 		if phase.Bytes > 0 {
-			text += " (" + size(phase.Bytes) + ")"
+			shown += " (" + units.Bytes(phase.Bytes) + ")"
 		}
-		phases = append(phases, join(out.activityMark(activityOf[phase.Kind]), normal.text(text)))
+		phases = append(phases, text.Join(out.activityMark(activityOf[phase.Kind]), text.Normal.Line(shown)))
 	}
-	out.add(flow(out.width, spaces(2), phases)...)
+	out.Add(text.Flow(out.Width, text.Spaces(2), phases)...)
 	out.shares("wrote", pause.Wrote, 3, nameWidth(pause.Wrote))
 	if pause.Number <= 1 {
-		out.facts(dim.text(":next"), dim.textf(":tile %d", spent.busiest), dim.text(":continue [WORD]"), dim.text(":undo abandons the pass"))
+		out.Facts(text.Dim.Line(":next"), text.Dim.Linef(":tile %d", spent.busiest), text.Dim.Line(":continue [WORD]"),
+			text.Dim.Line(":undo abandons the pass"))
 	}
-	return out.String()
+	return out.Page()
 }
 
 // PassEnd says that a paused pass has finished, and as which cell it is kept.
-func (s Screen) PassEnd(pause profile.Pause, cell int, code string) string {
+func (s Screen) PassEnd(pause profile.Pause, cell int, code string) text.Page {
 	out := s.page()
-	out.facts(strong.text("Finished"), normal.text(counted(pause.Number, "superstep")), normal.text(counted(pause.Cycles, "cycle")), dim.textf("kept as cell %d: %s", cell, code))
-	return out.String()
+	out.Facts(text.Strong.Line("Finished"), text.Normal.Line(units.Count(pause.Number, "superstep")),
+		text.Normal.Line(units.Count(pause.Cycles, "cycle")), text.Dim.Linef("kept as cell %d: %s", cell, code))
+	return out.Page()
 }
 
 // TileStep shows one tile's part in the superstep at which a pass is paused, and what it holds now.
-func (s Screen) TileStep(target profile.Target, pause profile.Pause, t profile.TileStep) string {
+func (s Screen) TileStep(target profile.Target, pause profile.Pause, t profile.TileStep) text.Page {
 	out, name := s.page(), "T"+tileName(t.Tile, target)[1:]
 	switch step := pause.Step; {
 	case step == nil:
-		out.facts(join(strong.text(name), normal.text(" after superstep "+exact(pause.Number))))
+		out.Facts(text.Join(text.Strong.Line(name), text.Normal.Line(" after superstep "+units.Exact(pause.Number))))
 	case pause.Failed:
-		out.facts(join(strong.text(name), bad.text(" in the step that failed")), normal.text(step.Path()), sourceText(step.Source))
+		out.Facts(text.Join(text.Strong.Line(name), text.Bad.Line(" in the step that failed")),
+			text.Normal.Line(step.Path()), sourceText(step.Source))
 	default:
-		out.facts(join(strong.text(name), normal.text(" in superstep "+exact(pause.Number))), normal.text(step.Path()), sourceText(step.Source))
+		out.Facts(text.Join(text.Strong.Line(name), text.Normal.Line(" in superstep "+units.Exact(pause.Number))),
+			text.Normal.Line(step.Path()), sourceText(step.Source))
 	}
 	names := nameWidth(slices.Concat(t.Read, t.Wrote, t.Holds))
 	if pause.Step != nil {
@@ -73,40 +80,41 @@ func (s Screen) TileStep(target profile.Target, pause profile.Pause, t profile.T
 		out.shares("wrote", t.Wrote, 2, names)
 	}
 	if vertices := sumOf(t.Ran, func(v profile.Vertices) int { return v.Count }); vertices > 1 {
-		out.headed("", dim.textf("by %s vertices, one after another", exact(vertices)))
+		out.headed("", text.Dim.Linef("by %s vertices, one after another", units.Exact(vertices)))
 	}
 	if len(t.Holds) == 0 {
-		out.add(join(heading("holds"), dim.text("no tensor")))
+		out.Add(text.Join(heading("holds"), text.Dim.Line("no tensor")))
 	}
-	out.shares("holds", t.Holds, out.room()/out.shareRows(), names)
-	return out.String()
+	out.shares("holds", t.Holds, out.Room()/out.shareRows(), names)
+	return out.Page()
 }
 
 const headingWidth = len("received ")
 
-func heading(word string) line { return dim.text(word).padRight(headingWidth) }
+func heading(word string) text.Line { return text.Dim.Line(word).PadRight(headingWidth) }
 
 // headed adds phrases beside a word.
-func (p *page) headed(word string, phrases ...line) {
-	p.hang(heading(word), dotted(p.width-headingWidth, phrases))
+func (p *page) headed(word string, phrases ...text.Line) {
+	p.Hang(heading(word), text.Dotted(p.Width-headingWidth, phrases))
 }
 
 func (p *page) tileWork(step profile.Superstep, t profile.TileStep, tiles int) {
-	var ran []line
+	var ran []text.Line
 	for _, v := range t.Ran {
-		ran = append(ran, join(normal.text(v.Codelet), times(v.Count)))
+		ran = append(ran, text.Join(text.Normal.Line(v.Codelet), times(v.Count)))
 	}
 	if ran == nil {
-		ran = []line{dim.text("no vertex")}
+		ran = []text.Line{text.Dim.Line("no vertex")}
 	}
 	var spent activityCycles
 	received, sentBytes := t.Received, 0
-	var sent []line
+	var sent []text.Line
 	for _, s := range t.Sent[:min(len(t.Sent), 3)] {
-		sent = append(sent, join(normal.text(s.Name), dim.text(" to "+tileList(s.Peers))).cutPath(p.width-headingWidth))
+		sent = append(sent, text.Join(text.Normal.Line(s.Name),
+			text.Dim.Line(" to "+tileList(s.Peers))).CutPath(p.Width-headingWidth))
 	}
 	if more := len(t.Sent) - len(sent); more > 0 {
-		sent = append(sent, dim.text(exact(more)+" more"))
+		sent = append(sent, text.Dim.Line(units.Exact(more)+" more"))
 	}
 	for _, phase := range step.Phases {
 		busy := busyIn(phase).total(band{t.Tile, t.Tile + 1})
@@ -114,45 +122,47 @@ func (p *page) tileWork(step profile.Superstep, t profile.TileStep, tiles int) {
 		spent[waiting] += float64(phase.Cycles - busy)
 		bytesOut := at(phase.Sent.Values, t.Tile-phase.Sent.First)
 		sentBytes += bytesOut
-		if far := map[profile.Kind]string{profile.KindHost: "the host", profile.KindLink: "other replicas"}[phase.Kind]; far != "" {
+		if far := map[profile.Kind]string{profile.KindHost: "the host",
+			profile.KindLink: "other replicas"}[phase.Kind]; far != "" {
 			if bytes := at(phase.Received.Values, t.Tile-phase.Received.First); bytes > 0 {
 				received = append(received, profile.Share{Name: "from " + far, Bytes: bytes})
 			}
 			if bytesOut > 0 {
-				sent = append(sent, dim.text("to "+far))
+				sent = append(sent, text.Dim.Line("to "+far))
 			}
 		}
 	}
 	p.headed("ran", ran...)
-	var cycles []line
+	var cycles []text.Line
 	for a, n := range spent {
 		if n > 0 {
-			cycles = append(cycles, join(activities[a].ink.text(activities[a].name), normal.text(" "+exact(int(n)))))
+			cycles = append(cycles, text.Join(activities[a].style.Line(activities[a].name),
+				text.Normal.Line(" "+units.Exact(int(n)))))
 		}
 	}
 	p.headed("cycles", cycles...)
 	p.received(received)
 	if sentBytes > 0 {
-		p.headed("sent", append([]line{normal.text(size(sentBytes))}, sent...)...)
+		p.headed("sent", append([]text.Line{text.Normal.Line(units.Bytes(sentBytes))}, sent...)...)
 	}
 }
 
 func (p *page) received(shares []profile.Share) {
 	word := "received"
 	if len(shares) == 0 {
-		p.headed(word, dim.text("nothing"))
+		p.headed(word, text.Dim.Line("nothing"))
 	}
 	shown := rowsFor(len(shares), 3)
 	for _, s := range shares[:shown] {
-		row := join(heading(word), normal.text(size(s.Bytes)+" "), normal.text(s.Name))
+		row := text.Join(heading(word), text.Normal.Line(units.Bytes(s.Bytes)+" "), text.Normal.Line(s.Name))
 		if len(s.Peers) > 0 {
-			row = join(row, dim.text(" from "+tileList(s.Peers)))
+			row = text.Join(row, text.Dim.Line(" from "+tileList(s.Peers)))
 		}
-		p.add(row.cutPath(p.width))
+		p.Add(row.CutPath(p.Width))
 		word = ""
 	}
 	if shown < len(shares) {
-		p.headed("", dim.textf("%s more", exact(len(shares)-shown)))
+		p.headed("", text.Dim.Linef("%s more", units.Exact(len(shares)-shown)))
 	}
 }
 
@@ -168,7 +178,7 @@ func tileList(tiles []int) string {
 	case len(tiles) == 1:
 		return "tile " + runs[0]
 	case len(runs) > 3:
-		return counted(len(tiles), "tile")
+		return units.Count(len(tiles), "tile")
 	}
 	return "tiles " + strings.Join(runs, ", ")
 }

@@ -4,6 +4,8 @@ import (
 	"fmt"
 
 	"frepl/ipu/profile"
+	"frepl/viz/text"
+	"frepl/viz/units"
 )
 
 // spread sums up a quantity over tiles.
@@ -70,25 +72,26 @@ func tileName(tile int, target profile.Target) string {
 	return fmt.Sprintf("tile %d", tile)
 }
 
-func fullestTile(s spread, target profile.Target) line {
-	return join(dim.text("fullest "), strong.text(tileName(s.fullest, target)), normal.text(": "+size(s.most)))
+func fullestTile(s spread, target profile.Target) text.Line {
+	return text.Join(text.Dim.Line("fullest "), text.Strong.Line(tileName(s.fullest, target)),
+		text.Normal.Line(": "+units.Bytes(s.most)))
 }
 
 // fullness sets a tile's bytes against its capacity.
-func fullness(bytes, capacity int) line {
+func fullness(bytes, capacity int) text.Line {
 	if bytes > capacity {
-		return bad.textf("%s OVER %s", size(bytes-capacity), size(capacity))
+		return text.Bad.Linef("%s OVER %s", units.Bytes(bytes-capacity), units.Bytes(capacity))
 	}
-	return normal.textf("%s of %s", percent(bytes, capacity), size(capacity))
+	return text.Normal.Linef("%s of %s", units.Percent(bytes, capacity), units.Bytes(capacity))
 }
 
 // replicaNote says that the one replica that is drawn stands for all.
-func replicaNote(target profile.Target) line {
+func replicaNote(target profile.Target) text.Line {
 	switch {
 	case target.Replicas <= 1:
 		return nil
 	case ipusOf(target) > 1:
-		return dim.textf("%d replicas' IPUs hold the same", target.Replicas)
+		return text.Dim.Linef("%d replicas' IPUs hold the same", target.Replicas)
 	}
-	return dim.textf("%d replicas hold the same", target.Replicas)
+	return text.Dim.Linef("%d replicas hold the same", target.Replicas)
 }

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"frepl/ipu/profile"
+	"frepl/viz/text"
+	"frepl/viz/units"
 )
 
 // plot is a tensor with values, on its way to a page.
@@ -17,18 +19,18 @@ type plot struct {
 
 // Plot draws a tensor as a "line", a "histogram" or a "heat" map. Any other kind chooses: a line
 // for a vector, a heat map for a matrix, and else a histogram. NaNs and infinities are always marked.
-func (s Screen) Plot(label string, t profile.Tensor, kind string) string {
+func (s Screen) Plot(label string, t profile.Tensor, kind string) text.Page {
 	out := s.page()
-	name := join(strong.text(label).cut(out.width/2), spaces(2), normal.text(typeText(t)))
+	name := text.Join(text.Strong.Line(label).Cut(out.Width/2), text.Spaces(2), text.Normal.Line(typeText(t)))
 	if t.Unavailable != "" || t.At == nil || elements(t.Shape) == 0 {
-		out.facts(name, dim.text("no values to plot"))
+		out.Facts(name, text.Dim.Line("no values to plot"))
 		if t.Unavailable != "" {
-			out.say(warning, t.Unavailable)
+			out.Say(text.Warning, t.Unavailable)
 		}
-		return out.String()
+		return out.Page()
 	}
 	p := plot{out, statisticsOf(t), t}
-	out.facts(append([]line{name}, p.phrases(t.DType)...)...)
+	out.Facts(append([]text.Line{name}, p.phrases(t.DType)...)...)
 	rank := len(longDims(t.Shape))
 	switch {
 	case kind == "line":
@@ -42,7 +44,7 @@ func (s Screen) Plot(label string, t profile.Tensor, kind string) string {
 	default:
 		p.histogram()
 	}
-	return out.String()
+	return out.Page()
 }
 
 // longDims is a shape without its dimensions of one element.
@@ -56,25 +58,25 @@ func longDims(shape []int) []int {
 	return dims
 }
 
-func (p plot) chartRows() int { return min(max(p.room()-4, 4), 12) }
+func (p plot) chartRows() int { return min(max(p.Room()-4, 4), 12) }
 
 // ends labels both ends of an axis.
-func ends(first, last string, width int) line {
-	return dim.text(first).place(width-len(last), dim.text(last), width)
+func ends(first, last string, width int) text.Line {
+	return text.Dim.Line(first).Place(width-len(last), text.Dim.Line(last), width)
 }
 
 // line joins the values in order, in Braille dots. A column of dots spans all the values that fall
 // in it, so no spike is lost, and the line breaks at a value that is not finite.
 func (p plot) line() {
 	rows := p.chartRows()
-	labels := map[int]line{}
+	labels := map[int]text.Line{}
 	if p.finite > 0 && p.least < p.most {
-		labels[0], labels[rows-1] = dim.text(number(p.most)), dim.text(number(p.least))
+		labels[0], labels[rows-1] = text.Dim.Line(units.Number(p.most)), text.Dim.Line(units.Number(p.least))
 	} else if p.finite > 0 {
-		labels[(rows-1)/2] = dim.text(number(p.most))
+		labels[(rows-1)/2] = text.Dim.Line(units.Number(p.most))
 	}
-	margin := max(len(number(p.most)), len(number(p.least)), len("NaN")) + 2
-	width := max(p.width-margin, 2)
+	margin := max(len(units.Number(p.most)), len(units.Number(p.least)), len("NaN")) + 2
+	width := max(p.Width-margin, 2)
 	dots := newDots(width, rows)
 	nans, infinities := make([]bool, width), make([]bool, width)
 	lastX, lastY := -1, 0
@@ -101,32 +103,33 @@ func (p plot) line() {
 		dots.stroke(lastX, lastY, x, y)
 		lastX, lastY = x, y
 	}
-	p.add(axis(dots.lines(accent), labels, margin, width)...)
-	p.add(join(spaces(margin), ends("0", strconv.Itoa(p.read-1), width)))
+	p.Add(axis(dots.lines(text.Accent), labels, margin, width)...)
+	p.Add(text.Join(text.Spaces(margin), ends("0", strconv.Itoa(p.read-1), width)))
 	p.markRow("NaN", nans, margin)
 	p.markRow("Inf", infinities, margin)
 }
 
 // markRow points at the columns that hold values that cannot be drawn.
 func (p plot) markRow(name string, columns []bool, margin int) {
-	var marks line
+	var marks text.Line
 	for column, marked := range columns {
 		if marked {
-			marks = join(marks.padRight(column), bad.text("▲"))
+			marks = text.Join(marks.PadRight(column), text.Bad.Line("▲"))
 		}
 	}
 	if len(marks) > 0 {
-		p.add(join(bad.text(name+"  ").padLeft(margin), marks))
+		p.Add(text.Join(text.Bad.Line(name+"  ").PadLeft(margin), marks))
 	}
 }
 
 // histogram counts the values in equal bins. NaNs and infinities get columns of their own.
 func (p plot) histogram() {
 	const apart = 5 // the width of such a column, with the space before it
-	margin := len(exact(p.read)) + 2
-	room := max(p.width-margin-apart*(min(p.nans, 1)+min(p.infinite, 1)), 1)
+	margin := len(units.Exact(p.read)) + 2
+	room := max(p.Width-margin-apart*(min(p.nans, 1)+min(p.infinite, 1)), 1)
 	bins := min(room, max(2*int(math.Sqrt(float64(p.finite))), 1))
-	if values := p.most - p.least + 1; p.least == p.most || !strings.HasPrefix(p.tensor.DType, "float") && p.finite > 0 && values <= float64(room) {
+	if values := p.most - p.least + 1; p.least == p.most || !strings.HasPrefix(p.tensor.DType, "float") &&
+		p.finite > 0 && values <= float64(room) {
 		bins = int(values) // one for each value
 	}
 	counts := make([]int, bins)
@@ -135,31 +138,32 @@ func (p plot) histogram() {
 			counts[p.bucket(value, bins)]++
 		}
 	}
-	chart := columnChart{rows: p.chartRows(), top: max(spreadOf(counts).most, p.nans, p.infinite), pitch: min(room/bins, 12)}
+	chart := columnChart{rows: p.chartRows(), top: max(spreadOf(counts).most, p.nans, p.infinite),
+		pitch: min(room/bins, 12)}
 	for _, count := range counts {
-		chart.columns = append(chart.columns, []part{{fill{blue, "█"}, count}})
+		chart.columns = append(chart.columns, []part{{fill{text.Blue, "█"}, count}})
 	}
 	rows, width := chart.lines(p.page), bins*chart.pitch
-	var ruler line
+	var ruler text.Line
 	if p.finite > 0 {
-		ruler = dim.text(number(p.least))
+		ruler = text.Dim.Line(units.Number(p.least))
 	}
 	if p.least < p.most {
-		ruler = ends(number(p.least), number(p.most), width)
+		ruler = ends(units.Number(p.least), units.Number(p.most), width)
 	}
 	for i, count := range []int{p.nans, p.infinite} {
 		if count == 0 {
 			continue
 		}
-		chart.columns, chart.pitch = [][]part{{{fill{red, "X"}, count}}}, apart-1
+		chart.columns, chart.pitch = [][]part{{{fill{text.Red, "X"}, count}}}, apart-1
 		for row, cells := range chart.lines(p.page) {
-			rows[row] = join(rows[row], spaces(1), cells)
+			rows[row] = text.Join(rows[row], text.Spaces(1), cells)
 		}
-		ruler = join(ruler.padRight(width+1), bad.text([]string{"NaN", "Inf"}[i]))
+		ruler = text.Join(ruler.PadRight(width+1), text.Bad.Line([]string{"NaN", "Inf"}[i]))
 		width += apart
 	}
-	p.add(axis(rows, map[int]line{0: dim.text(exact(chart.top))}, margin, width)...)
-	p.add(join(spaces(margin), ruler))
+	p.Add(axis(rows, map[int]text.Line{0: text.Dim.Line(units.Exact(chart.top))}, margin, width)...)
+	p.Add(text.Join(text.Spaces(margin), ruler))
 }
 
 // dots is a canvas of Braille cells, each two dots wide and four high.
@@ -179,12 +183,12 @@ func (d dots) stroke(x0, y0, x1, y1 int) {
 	}
 }
 
-func (d dots) lines(in ink) []line {
-	lines := make([]line, len(d.cells)/d.width)
+func (d dots) lines(style text.Style) []text.Line {
+	lines := make([]text.Line, len(d.cells)/d.width)
 	for i, bits := range d.cells {
-		cell := spaces(1)
+		cell := text.Spaces(1)
 		if bits != 0 {
-			cell = in.repeat(string('⠀'+bits), 1)
+			cell = style.Repeat(string('⠀'+bits), 1)
 		}
 		lines[i/d.width] = append(lines[i/d.width], cell...)
 	}

@@ -8,13 +8,15 @@ import (
 	"strings"
 
 	"frepl/ipu/profile"
+	"frepl/viz/text"
+	"frepl/viz/units"
 )
 
 const noSteps = "The program is empty. Each op adds its steps to it: try fr.ones([64]) + 1"
 
 // listing is a program's outline on its way into a table.
 type listing struct {
-	table
+	text.Table
 	total      int
 	quote      Quote // nil to quote no lines
 	lastSource string
@@ -24,7 +26,7 @@ type listing struct {
 
 // Program draws programs as a tree, with each superstep's cycles on one row. A short program is
 // shown whole, under its source lines; a long one is folded to a screenful, costliest parts open.
-func (s Screen) Program(roots []profile.Node, quote Quote) string {
+func (s Screen) Program(roots []profile.Node, quote Quote) text.Page {
 	out := s.page()
 	top := make([]*entry, 0, len(roots))
 	for _, root := range roots {
@@ -32,34 +34,35 @@ func (s Screen) Program(roots []profile.Node, quote Quote) string {
 	}
 	root := parent(entry{role: roleGroup}, top)
 	if !slices.ContainsFunc(top, func(e *entry) bool { return e.role == roleOp || len(e.children) > 0 || e.waiting }) {
-		out.say(dim, noSteps)
-		return out.String()
+		out.Say(text.Dim, noSteps)
+		return out.Page()
 	}
 
-	l := listing{total: root.cost.total(), byKind: out.width >= 72, table: table{columns: []column{
-		{title: "program", shrinkTo: min(24, out.width/2)}, {title: "runs", right: true, optional: 2},
-		{title: "sync", right: true, optional: 5}, {title: "exchange", right: true, optional: 4}, {title: "compute", right: true, optional: 3},
-		{title: "link", right: true, optional: 6}, {title: "host", right: true, optional: 7},
-		{title: "cycles", right: true}, {optional: 8}, {title: "source", optional: 1},
+	l := listing{total: root.cost.total(), byKind: out.Width >= 72, Table: text.Table{Columns: []text.Column{
+		{Title: "program", ShrinkTo: min(24, out.Width/2)}, {Title: "runs", Right: true, Optional: 2},
+		{Title: "sync", Right: true, Optional: 5}, {Title: "exchange", Right: true, Optional: 4},
+		{Title: "compute", Right: true, Optional: 3},
+		{Title: "link", Right: true, Optional: 6}, {Title: "host", Right: true, Optional: 7},
+		{Title: "cycles", Right: true}, {Optional: 8}, {Title: "source", Optional: 1},
 	}}}
 	below := s.page()
-	below.facts(costPhrases(root.cost)...)
-	if rowsOf(root) <= out.height*3/2 {
+	below.Facts(costPhrases(root.cost)...)
+	if rowsOf(root) <= out.Height*3/2 {
 		l.quote = quote
 		unfold(root, math.MaxInt)
 	} else {
 		below.costliestLines(root, quote)
-		unfold(root, max(out.height-len(below.lines)-2, 6))
+		unfold(root, max(out.Height-len(below.Rows)-2, 6))
 	}
 	for _, e := range root.children {
 		l.add(e, "", "")
 	}
-	out.add(l.lines(out.width)...)
-	out.add(below.lines...)
+	out.Append(l.Layout(out.Width))
+	out.Append(below.Rows)
 	if l.folded {
-		out.add(dim.text("▸ stands for steps that are folded away"))
+		out.Add(text.Dim.Line("▸ stands for steps that are folded away"))
 	}
-	return out.String()
+	return out.Page()
 }
 
 func rowsOf(e *entry) int {
@@ -84,14 +87,16 @@ func (p *page) costliestLines(root *entry, quote Quote) {
 		}
 	}
 	walk(root)
-	sources := slices.SortedFunc(maps.Keys(cycles), func(a, b string) int { return cmp.Or(cmp.Compare(cycles[b], cycles[a]), cmp.Compare(a, b)) })
-	t := table{columns: []column{{right: true}, {}, {shrinkTo: 8}}}
+	sources := slices.SortedFunc(maps.Keys(cycles),
+		func(a, b string) int { return cmp.Or(cmp.Compare(cycles[b], cycles[a]), cmp.Compare(a, b)) })
+	t := text.Table{Columns: []text.Column{{Right: true}, {}, {ShrinkTo: 8}}}
 	for _, source := range sources[:min(len(sources), 3)] {
-		if text := quote.of(source); text != "" && cycles[source] > 0 {
-			t.row(normal.text(percent(cycles[source], root.cost.total())), sourceText(source), dim.text(text))
+		if shown := quote.of(source); shown != "" && cycles[source] > 0 {
+			t.Add(text.Normal.Line(units.Percent(cycles[source], root.cost.total())), sourceText(source),
+				text.Dim.Line(shown))
 		}
 	}
-	p.add(t.lines(p.width)...)
+	p.Append(t.Layout(p.Width))
 }
 
 // add lists an entry and what is open under it. lead starts its row, and indent those below.
@@ -108,13 +113,15 @@ func (l *listing) add(e *entry, lead, indent string) {
 	}
 	if l.quote.of(source) != "" {
 		above := strings.NewReplacer("├", "│", "└", "│").Replace(lead)
-		l.remark(join(dim.text(above), l.quote.line(source)))
+		l.RemarkFor(sourceID(source), text.Join(text.Dim.Line(above), l.quote.line(source)))
 		source = ""
 	}
-	l.row(slices.Concat([]line{join(dim.text(lead), l.label(e))}, l.figures(e, isOpen), []line{sourceText(source)})...)
+	l.AddFor(stepID(profile.Place{Scope: e.scope, Op: e.name}),
+		slices.Concat([]text.Line{text.Join(text.Dim.Line(lead), l.label(e))}, l.figures(e, isOpen),
+			[]text.Line{sourceText(source)})...)
 
 	if e.waiting && (!isOpen || !slices.ContainsFunc(e.children, func(child *entry) bool { return child.waiting })) {
-		l.remark(join(dim.text(indent), warning.text("▲ main waits here for data")))
+		l.Remark(text.Join(text.Dim.Line(indent), text.Warning.Line("▲ main waits here for data")))
 	}
 	for i, child := range e.children {
 		switch {
@@ -129,48 +136,49 @@ func (l *listing) add(e *entry, lead, indent string) {
 
 // figures are the cells between an entry's label and its source. An open entry has only its total,
 // because the rest is on the rows below it.
-func (l *listing) figures(e *entry, isOpen bool) []line {
-	kind := func(in ink, cycles int) line {
+func (l *listing) figures(e *entry, isOpen bool) []text.Line {
+	kind := func(style text.Style, cycles int) text.Line {
 		if cycles == 0 || isOpen || !l.byKind {
 			return nil
 		}
-		return in.text(brief(cycles))
+		return style.Line(units.Brief(cycles))
 	}
-	var runs, share line
-	total := strong
+	var runs, share text.Line
+	total := text.Strong
 	if !isOpen {
-		total, share = normal, bar(dim, e.cost.total(), l.total, 8)
+		total, share = text.Normal, bar(text.Dim, e.cost.total(), l.total, 8)
 		if e.role <= roleOp {
-			runs = dim.text(brief(e.runs))
+			runs = text.Dim.Line(units.Brief(e.runs))
 		}
 	}
 	c := e.cost
-	return []line{
-		runs, kind(syncInk, c.sync), kind(exchangeInk, c.exchange), kind(computeInk, c.compute), kind(linkInk, c.link), kind(hostInk, c.host),
-		total.text(brief(c.total())), share,
+	return []text.Line{
+		runs, kind(syncStyle, c.sync), kind(exchangeStyle, c.exchange), kind(computeStyle, c.compute),
+		kind(linkStyle, c.link), kind(hostStyle, c.host),
+		total.Line(units.Brief(c.total())), share,
 	}
 }
 
-func (l *listing) label(e *entry) line {
-	var label line
+func (l *listing) label(e *entry) text.Line {
+	var label text.Line
 	switch e.role {
 	case roleHidden:
-		return dim.textf("⋯ %s more", exact(e.runs))
+		return text.Dim.Linef("⋯ %s more", units.Exact(e.runs))
 	case roleStep:
-		label = normal.text(e.name)
+		label = text.Normal.Line(e.name)
 	case roleOp:
-		label = strong.text(e.name)
+		label = text.Strong.Line(e.name)
 	case roleScope:
-		label = ink{fg: violet}.text(strings.TrimSuffix(e.name+"…"+e.lastName, "…") + "/")
+		label = text.Style{Color: text.Violet}.Line(strings.TrimSuffix(e.name+"…"+e.lastName, "…") + "/")
 	default:
-		label = ink{fg: violet, bold: true}.text(e.name)
+		label = text.Style{Color: text.Violet, Bold: true}.Line(e.name)
 	}
 	if e.detail != "" {
-		label = join(label, normal.text(" "+e.detail))
+		label = text.Join(label, text.Normal.Line(" "+e.detail))
 	}
 	if !e.open && len(e.children) > 0 {
 		l.folded = true
-		label = join(label, dim.text(" ▸"))
+		label = text.Join(label, text.Dim.Line(" ▸"))
 	}
 	return label
 }

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"frepl/ipu/profile"
+	"frepl/viz/text"
+	"frepl/viz/units"
 )
 
 // ruler names the stretches of a program under a chart of its steps.
@@ -39,26 +41,26 @@ func (r *ruler) add(place profile.Place, runs, first, end int) {
 }
 
 // line gives the longest stretches their names first.
-func (r ruler) line(width int) line {
+func (r ruler) line(width int) text.Line {
 	largestFirst(r, func(s stretch) int { return s.end - s.first })
-	labels, taken := make([]line, width), make([]bool, width+1)
+	labels, taken := make([]text.Line, width), make([]bool, width+1)
 	for _, s := range r {
 		if s.first >= width || taken[s.first] || s.names[0] == "" {
 			continue
 		}
-		label := dim.text("╵" + familyName(s.names, func(name string) string { return name }))
+		label := text.Dim.Line("╵" + familyName(s.names, func(name string) string { return name }))
 		if s.runs > 1 {
-			label = join(label, dim.textf(" (%s runs)", exact(s.runs)))
+			label = text.Join(label, text.Dim.Linef(" (%s runs)", units.Exact(s.runs)))
 		}
-		if end := s.first + label.width(); end <= width && !slices.Contains(taken[s.first:end+1], true) {
+		if end := s.first + label.Width(); end <= width && !slices.Contains(taken[s.first:end+1], true) {
 			labels[s.first] = label
-			copy(taken[s.first:], slices.Repeat([]bool{true}, label.width()+1))
+			copy(taken[s.first:], slices.Repeat([]bool{true}, label.Width()+1))
 		}
 	}
-	var named line
+	var named text.Line
 	for column, label := range labels {
 		if label != nil {
-			named = named.place(column, label, width)
+			named = named.Place(column, label, width)
 		}
 	}
 	return named

@@ -4,11 +4,13 @@ import (
 	"strings"
 
 	"frepl/ipu/profile"
+	"frepl/viz/text"
+	"frepl/viz/units"
 )
 
 // shareRows is the rows that a share takes: on a narrow screen its values go under its name.
 func (p *page) shareRows() int {
-	if p.width < 56 {
+	if p.Width < 56 {
 		return 2
 	}
 	return 1
@@ -17,7 +19,7 @@ func (p *page) shareRows() int {
 func nameWidth(shares []profile.Share) int {
 	widest := 0
 	for _, s := range shares {
-		widest = max(widest, normal.text(s.Name).width())
+		widest = max(widest, text.Normal.Line(s.Name).Width())
 	}
 	return min(widest, 22)
 }
@@ -25,43 +27,45 @@ func nameWidth(shares []profile.Share) int {
 // shares lists tensors' parts beside a word, each with as many of its values as fit.
 func (p *page) shares(word string, shares []profile.Share, most, widest int) {
 	const sizeWidth = 9
-	shown, widest := rowsFor(len(shares), most), min(widest, max(p.width-headingWidth-sizeWidth-2, 4))
+	shown, widest := rowsFor(len(shares), most), min(widest, max(p.Width-headingWidth-sizeWidth-2, 4))
 	for _, s := range shares[:shown] {
-		row := join(heading(word), strong.text(cutStart(s.Name, widest)).padRight(widest), dim.text(size(s.Bytes)).padLeft(sizeWidth), spaces(2))
+		row := text.Join(heading(word), text.Strong.Line(text.CutStart(s.Name, widest)).PadRight(widest),
+			text.Dim.Line(units.Bytes(s.Bytes)).PadLeft(sizeWidth), text.Spaces(2))
 		if word = ""; p.shareRows() > 1 && s.Values != nil {
-			p.add(row)
+			p.Add(row)
 			row = heading("")
 		}
 		if s.Values != nil {
-			row = join(row, valuesIn(s.Values(), s.DType, p.width-row.width()))
+			row = text.Join(row, valuesIn(s.Values(), s.DType, p.Width-row.Width()))
 		}
-		p.add(row)
+		p.Add(row)
 	}
 	if rest := shares[shown:]; len(rest) > 0 {
-		p.headed("", dim.textf("%s more, %s", exact(len(rest)), size(sumOf(rest, func(s profile.Share) int { return s.Bytes }))))
+		p.headed("", text.Dim.Linef("%s more, %s", units.Exact(len(rest)),
+			units.Bytes(sumOf(rest, func(s profile.Share) int { return s.Bytes }))))
 	}
 }
 
 // valuesIn gives the first values that fit a width. Those left out that are not finite are counted.
-func valuesIn(values []float64, dtype string, width int) line {
-	var flaws line
+func valuesIn(values []float64, dtype string, width int) text.Line {
+	var flaws text.Line
 	figures := statisticsOf(profile.Tensor{Shape: []int{len(values)}, At: func(i int) float64 { return values[i] }})
 	if figures.nans > 0 {
-		flaws = bad.text(" " + exact(figures.nans) + " NaN")
+		flaws = text.Bad.Line(" " + units.Exact(figures.nans) + " NaN")
 	}
 	if figures.infinite > 0 {
-		flaws = join(flaws, bad.text(" "+exact(figures.infinite)+" infinite"))
+		flaws = text.Join(flaws, text.Bad.Line(" "+units.Exact(figures.infinite)+" infinite"))
 	}
-	var row line
+	var row text.Line
 	for i, value := range values {
-		text := number(value)
+		shown := units.Number(value)
 		if len(values) == 1 || !strings.HasPrefix(dtype, "float") {
-			text = scalarText(value, dtype)
+			shown = scalarText(value, dtype)
 		}
-		if end := row.width() + len(text); end > width || i < len(values)-1 && end+2+flaws.width() > width {
-			return join(row, dim.text("…"), flaws)
+		if end := row.Width() + len(shown); end > width || i < len(values)-1 && end+2+flaws.Width() > width {
+			return text.Join(row, text.Dim.Line("…"), flaws)
 		}
-		row = join(row, valueInk(value).text(text), spaces(1))
+		row = text.Join(row, valueStyle(value).Line(shown), text.Spaces(1))
 	}
 	return row
 }

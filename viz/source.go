@@ -1,6 +1,11 @@
 package viz
 
-import "strings"
+import (
+	"strings"
+
+	"frepl/ipu/profile"
+	"frepl/viz/text"
+)
 
 // Quote gives the code at "file:line", or "" if it is not known. A nil Quote knows none.
 type Quote func(source string) string
@@ -13,10 +18,16 @@ func (q Quote) of(source string) string {
 }
 
 // line is a source and its code.
-func (q Quote) line(source string) line { return join(sourceText(source), dim.text("  "+q.of(source))) }
+func (q Quote) line(source string) text.Line {
+	return text.Join(sourceText(source), text.Dim.Line("  "+q.of(source)))
+}
+
+func sourceID(source string) text.ID { return text.ID{Kind: text.Source, Name: source} }
+
+func stepID(place profile.Place) text.ID { return text.ID{Kind: text.Step, Name: place.Path()} }
 
 // sourceText gives "file:line". Of a long path it keeps the file's name, or the end of that.
-func sourceText(source string) line { return accent.text(shortSource(source)) }
+func sourceText(source string) text.Line { return text.Accent.Line(shortSource(source)) }
 
 func shortSource(source string) string {
 	// The line's digits do not count, so that one file is named one way.
@@ -24,5 +35,5 @@ func shortSource(source string) string {
 	if strings.LastIndexByte(source, ':') > longestPath {
 		source = source[strings.LastIndexAny(source, `/\`)+1:]
 	}
-	return cutStart(source, most)
+	return text.CutStart(source, most)
 }

@@ -4,6 +4,8 @@ import (
 	"math"
 
 	"frepl/ipu/profile"
+	"frepl/viz/text"
+	"frepl/viz/units"
 )
 
 // mostRead bounds the time that looking takes: a broadcast view can have far more elements than
@@ -55,23 +57,24 @@ func (s statistics) bucket(value float64, n int) int {
 	return min(max(int(s.position(value)*float64(n)), 0), n-1)
 }
 
-func (s statistics) phrases(dtype string) []line {
-	var phrases []line
+func (s statistics) phrases(dtype string) []text.Line {
+	var phrases []text.Line
 	switch {
 	case s.finite == 0:
 	case dtype == "bool":
-		phrases = append(phrases, dim.textf("%s true", exact(int(math.Round(s.mean*float64(s.finite))))))
+		phrases = append(phrases, text.Dim.Linef("%s true", units.Exact(int(math.Round(s.mean*float64(s.finite))))))
 	default:
-		phrases = append(phrases, dim.textf("range %s to %s", number(s.least), number(s.most)), dim.text("mean "+number(s.mean)))
+		phrases = append(phrases, text.Dim.Linef("range %s to %s", units.Number(s.least), units.Number(s.most)),
+			text.Dim.Line("mean "+units.Number(s.mean)))
 	}
 	if s.nans > 0 {
-		phrases = append(phrases, bad.text(exact(s.nans)+" NaN"))
+		phrases = append(phrases, text.Bad.Line(units.Exact(s.nans)+" NaN"))
 	}
 	if s.infinite > 0 {
-		phrases = append(phrases, bad.text(exact(s.infinite)+" infinite"))
+		phrases = append(phrases, text.Bad.Line(units.Exact(s.infinite)+" infinite"))
 	}
 	if s.read < s.count {
-		phrases = append(phrases, warning.textf("of the first %s elements", brief(s.read)))
+		phrases = append(phrases, text.Warning.Linef("of the first %s elements", units.Brief(s.read)))
 	}
 	return phrases
 }

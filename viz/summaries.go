@@ -6,6 +6,8 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"frepl/ipu/profile"
+	"frepl/viz/text"
+	"frepl/viz/units"
 )
 
 // Named is a tensor under the name that the user knows it by.
@@ -15,92 +17,101 @@ type Named struct {
 }
 
 // Variables lists tensors with their sizes and layouts. It reads none of their values.
-func (s Screen) Variables(tensors []Named) string {
+func (s Screen) Variables(tensors []Named) text.Page {
 	out := s.page()
 	if len(tensors) == 0 {
-		out.say(dim, `No tensors yet. Make one: const w = fr.variable("w", {shape: [64, 32]})`)
-		return out.String()
+		out.Say(text.Dim, `No tensors yet. Make one: const w = fr.variable("w", {shape: [64, 32]})`)
+		return out.Page()
 	}
-	t := table{columns: []column{
-		{title: "name", shrinkTo: 12}, {title: "kind", optional: 6}, {title: "dtype", optional: 3}, {title: "shape", shrinkTo: 12},
-		{title: "bytes", right: true}, {title: "tiles", right: true, optional: 1}, {title: "most on one", right: true, optional: 7},
-		{title: "layout", shrinkTo: 20, optional: 2}, {title: "chosen at", optional: 5}, {title: "made at", optional: 4},
+	t := text.Table{Columns: []text.Column{
+		{Title: "name", ShrinkTo: 12}, {Title: "kind", Optional: 6}, {Title: "dtype", Optional: 3},
+		{Title: "shape", ShrinkTo: 12},
+		{Title: "bytes", Right: true}, {Title: "tiles", Right: true, Optional: 1},
+		{Title: "most on one", Right: true, Optional: 7},
+		{Title: "layout", ShrinkTo: 20, Optional: 2}, {Title: "chosen at", Optional: 5},
+		{Title: "made at", Optional: 4},
 	}}
 	unplaced := false
 	for _, named := range tensors {
 		v := named.Tensor
 		on := spreadOf(v.TileBytes)
-		tiles, most, layout := normal.text(exact(on.used)), normal.text(size(on.most)), normal.text(v.Layout)
+		tiles, most, layout := text.Normal.Line(units.Exact(on.used)), text.Normal.Line(units.Bytes(on.most)),
+			text.Normal.Line(v.Layout)
 		switch {
 		case v.Kind == hostArray:
-			tiles, most, layout = dim.text("-"), dim.text("-"), dim.text("on the host")
+			tiles, most, layout = text.Dim.Line("-"), text.Dim.Line("-"), text.Dim.Line("on the host")
 		case v.TileBytes == nil:
-			tiles, most, layout, unplaced = dim.text("-"), dim.text("-"), warning.text("none yet"), true
+			tiles, most, layout, unplaced = text.Dim.Line("-"), text.Dim.Line("-"), text.Warning.Line("none yet"), true
 		}
-		t.row(strong.text(named.Name), dim.text(v.Kind), normal.text(v.DType), normal.text(shapeText(v.Shape)),
-			normal.text(size(v.Bytes)), tiles, most, layout, sourceText(v.LayoutSource), sourceText(v.Source))
+		t.AddFor(text.ID{Kind: text.Tensor, Name: named.Name}, text.Strong.Line(named.Name), text.Dim.Line(v.Kind),
+			text.Normal.Line(v.DType), text.Normal.Line(units.Shape(v.Shape)),
+			text.Normal.Line(units.Bytes(v.Bytes)), tiles, most, layout, sourceText(v.LayoutSource),
+			sourceText(v.Source))
 	}
-	out.add(t.lines(out.width)...)
+	out.Append(t.Layout(out.Width))
 	if unplaced {
-		out.say(dim, "A variable gets its layout, and its tiles, from its first use.")
+		out.Say(text.Dim, "A variable gets its layout, and its tiles, from its first use.")
 	}
-	return out.String()
+	return out.Page()
 }
 
 // Target describes the simulated machine.
-func (s Screen) Target(target profile.Target) string {
+func (s Screen) Target(target profile.Target) text.Page {
 	out := s.page()
-	out.facts(strong.text(target.Name), normal.text(counted(target.IPUs, "IPU")), normal.text(counted(target.Replicas, "replica")), dim.text("simulated"))
+	out.Facts(text.Strong.Line(target.Name), text.Normal.Line(units.Count(target.IPUs, "IPU")),
+		text.Normal.Line(units.Count(target.Replicas, "replica")), text.Dim.Line("simulated"))
 	row := func(name string, phrases ...string) {
 		const margin = 10
-		lines := make([]line, len(phrases))
+		lines := make([]text.Line, len(phrases))
 		for i, phrase := range phrases {
-			lines[i] = normal.text(phrase)
+			lines[i] = text.Normal.Line(phrase)
 		}
-		out.hang(dim.text(name).padRight(margin), dotted(out.width-margin, lines))
+		out.Hang(text.Dim.Line(name).PadRight(margin), text.Dotted(out.Width-margin, lines))
 	}
-	tiles := []string{exact(tilesPerIPU(target)) + " per IPU"}
-	memory := []string{size(target.BytesPerTile) + " per tile", size(target.BytesPerTile*tilesPerIPU(target)) + " per IPU"}
+	tiles := []string{units.Exact(tilesPerIPU(target)) + " per IPU"}
+	memory := []string{units.Bytes(target.BytesPerTile) + " per tile",
+		units.Bytes(target.BytesPerTile*tilesPerIPU(target)) + " per IPU"}
 	if ipusOf(target) > 1 {
-		tiles = append(tiles, exact(target.Tiles)+" per replica")
-		memory = append(memory, size(target.BytesPerTile*target.Tiles)+" per replica")
+		tiles = append(tiles, units.Exact(target.Tiles)+" per replica")
+		memory = append(memory, units.Bytes(target.BytesPerTile*target.Tiles)+" per replica")
 	}
 	row("tiles", tiles...)
 	row("memory", memory...)
-	row("workers", exact(target.Workers)+" per tile")
+	row("workers", units.Exact(target.Workers)+" per tile")
 	row("clock", humanize.SIWithDigits(target.ClockHz, 3, "Hz"))
-	row("exchange", counted(target.ExchangeBytesPerCycle, "byte")+" a cycle per tile")
-	return out.String()
+	row("exchange", units.Count(target.ExchangeBytesPerCycle, "byte")+" a cycle per tile")
+	return out.Page()
 }
 
-// CellCost is one dim line on what a cell added, or "" if it changed nothing.
-func (s Screen) CellCost(before, after profile.Summary) string {
+// CellCost is one dim line on what a cell added, or nothing if it changed nothing.
+func (s Screen) CellCost(before, after profile.Summary) text.Page {
 	var changes []string
 	if steps := after.Steps - before.Steps; steps != 0 {
-		changes = append(changes, signed(steps, func(n int) string { return counted(n, "step") }))
+		changes = append(changes, units.Signed(steps, func(n int) string { return units.Count(n, "step") }))
 	}
 	if cycles := after.Cycles - before.Cycles; cycles != 0 {
-		changes = append(changes, signed(cycles, func(n int) string { return counted(n, "cycle") }))
+		changes = append(changes, units.Signed(cycles, func(n int) string { return units.Count(n, "cycle") }))
 	}
 	bytes := after.FullestBytes - before.FullestBytes
 	if bytes != 0 {
-		changes = append(changes, signed(bytes, size))
+		changes = append(changes, units.Signed(bytes, units.Bytes))
 	}
 	if len(changes) == 0 {
-		return ""
+		return nil
 	}
 	out := s.page()
-	cost := dim.text(strings.Join(changes, " · "))
-	state := dim.text(percent(after.FullestBytes, after.Capacity) + " full")
+	cost := text.Dim.Line(strings.Join(changes, " · "))
+	state := text.Dim.Line(units.Percent(after.FullestBytes, after.Capacity) + " full")
 	if after.FullestBytes > after.Capacity {
-		state = warning.text(size(after.FullestBytes-after.Capacity) + " over")
+		state = text.Warning.Line(units.Bytes(after.FullestBytes-after.Capacity) + " over")
 	}
-	for _, where := range []line{join(dim.textf(" on the fullest tile (%d), ", after.FullestTile), state), dim.text(" on the fullest tile"), dim.text(" peak")} {
-		if bytes != 0 && cost.width()+where.width() <= out.width {
-			cost = join(cost, where)
+	for _, where := range []text.Line{text.Join(text.Dim.Linef(" on the fullest tile (%d), ", after.FullestTile),
+		state), text.Dim.Line(" on the fullest tile"), text.Dim.Line(" peak")} {
+		if bytes != 0 && cost.Width()+where.Width() <= out.Width {
+			cost = text.Join(cost, where)
 			break
 		}
 	}
-	out.add(cost)
-	return out.String()
+	out.Add(cost)
+	return out.Page()
 }

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"frepl/ipu/profile"
+	"frepl/viz/text"
+	"frepl/viz/units"
 )
 
 // tally sums up supersteps over all their runs.
@@ -12,7 +14,8 @@ type tally struct {
 	steps []profile.Superstep
 	cost
 	flops, memory int
-	// In tile cycles, which can pass what an int holds: those in which peak FLOP/s would do the work, and those spent computing.
+	// In tile cycles, which can pass what an int holds: those in which peak FLOP/s would do the work, and those spent
+	// computing.
 	atPeak, busy float64
 }
 
@@ -57,39 +60,51 @@ func (t tally) balance(tiles int) int { return fraction(t.busy, t.compute, tiles
 
 // ran picks the supersteps that have run and that the words match. If there are none, it says why.
 func (p *page) ran(schedule profile.Schedule, words []string) []profile.Superstep {
-	steps := slices.DeleteFunc(slices.Clone(schedule.Steps), func(s profile.Superstep) bool { return s.Cycles == 0 || !s.Matches(words) })
+	steps := slices.DeleteFunc(slices.Clone(schedule.Steps), func(s profile.Superstep) bool {
+		return s.Cycles == 0 ||
+			!s.Matches(words)
+	})
 	matched := len(steps)
 	steps = slices.DeleteFunc(steps, func(s profile.Superstep) bool { return s.Runs == 0 })
 	switch {
 	case len(steps) > 0:
 	case matched == 0 && len(words) > 0:
-		p.say(dim, `No step matches "`+strings.Join(words, " ")+`". A word picks a scope, an op, a line such as train.js:12, forward or backward.`)
+		p.Say(text.Dim, `No step matches "`+strings.Join(words, " ")+
+			`". A word picks a scope, an op, a line such as train.js:12, forward or backward.`)
 	case matched == 0:
-		p.say(dim, noSteps)
+		p.Say(text.Dim, noSteps)
 	case schedule.Waiting != "":
-		p.say(dim, `Nothing has run yet: main waits for the stream "`+schedule.Waiting+`". Give it data with fr.run({…}); with --no-run, fr.run() is enough.`)
+		p.Say(text.Dim, `Nothing has run yet: main waits for the stream "`+schedule.Waiting+
+			`". Give it data with fr.run({…}); with --no-run, fr.run() is enough.`)
 	default:
-		p.say(dim, "Nothing has run yet. Cycles are counted as a program runs: call its run().")
+		p.Say(text.Dim, "Nothing has run yet. Cycles are counted as a program runs: call its run().")
 	}
 	return steps
 }
 
 // selection is the phrases that say how much of the whole some supersteps are.
-func selection(schedule profile.Schedule, words []string, cycles int) []line {
-	var phrases []line
+func selection(schedule profile.Schedule, words []string, cycles int) []text.Line {
+	var phrases []text.Line
 	if len(words) > 0 {
 		all := sumOf(schedule.Steps, func(s profile.Superstep) int { return s.Runs * s.Cycles })
-		phrases = append(phrases, normal.textf("%s: %s of all", strings.Join(words, " "), percent(cycles, all)))
+		phrases = append(phrases, text.Normal.Linef("%s: %s of all", strings.Join(words, " "),
+			units.Percent(cycles, all)))
 	}
 	if schedule.Waiting != "" {
-		phrases = append(phrases, warning.text(`so far: main waits for "`+schedule.Waiting+`"`))
-	} else if rest := notRun(schedule, words); 10*sumOf(rest, func(s profile.Superstep) int { return s.Cycles }) > cycles {
-		phrases = append(phrases, warning.textf("%s not run, from %s", counted(len(rest), "step"), shortSource(rest[0].Source)))
+		phrases = append(phrases, text.Warning.Line(`so far: main waits for "`+schedule.Waiting+`"`))
+	} else if rest := notRun(schedule, words); 10*sumOf(rest,
+		func(s profile.Superstep) int { return s.Cycles }) > cycles {
+		phrases = append(phrases, text.Warning.Linef("%s not run, from %s", units.Count(len(rest), "step"),
+			shortSource(rest[0].Source)))
 	}
 	return phrases
 }
 
-// notRun lists the supersteps that no figure counts: those of a program that has only been recorded, or of a branch not taken.
+// notRun lists the supersteps that no figure counts: those of a program that has only been recorded, or of a branch
+// not taken.
 func notRun(schedule profile.Schedule, words []string) []profile.Superstep {
-	return slices.DeleteFunc(slices.Clone(schedule.Steps), func(s profile.Superstep) bool { return s.Runs > 0 || s.Cycles == 0 || !s.Matches(words) })
+	return slices.DeleteFunc(slices.Clone(schedule.Steps), func(s profile.Superstep) bool {
+		return s.Runs > 0 ||
+			s.Cycles == 0 || !s.Matches(words)
+	})
 }

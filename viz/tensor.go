@@ -5,48 +5,50 @@ import (
 	"slices"
 
 	"frepl/ipu/profile"
+	"frepl/viz/text"
+	"frepl/viz/units"
 )
 
 // hostArray is the Kind of data that is not on the device.
 const hostArray = "host array"
 
 // Tensor shows a tensor's values as NumPy would, shortened to fit the screen, and then sums it up.
-func (s Screen) Tensor(t profile.Tensor) string {
+func (s Screen) Tensor(t profile.Tensor) text.Page {
 	below := s.page()
 	on := spreadOf(t.TileBytes)
-	place := dim.text("on " + counted(on.used, "tile"))
+	place := text.Dim.Line("on " + units.Count(on.used, "tile"))
 	switch {
 	case t.Kind == hostArray:
-		place = dim.text("host array")
+		place = text.Dim.Line("host array")
 	case t.TileBytes == nil:
-		place = dim.text("no layout yet")
+		place = text.Dim.Line("no layout yet")
 	case on.used == 1:
-		place = dim.textf("on tile %d", on.fullest)
+		place = text.Dim.Linef("on tile %d", on.fullest)
 	}
-	phrases := []line{accent.text(typeText(t)), dim.text(size(t.Bytes)), place}
+	phrases := []text.Line{text.Accent.Line(typeText(t)), text.Dim.Line(units.Bytes(t.Bytes)), place}
 
 	out := s.page()
 	switch count := elements(t.Shape); {
 	case t.Unavailable != "" || t.At == nil:
-		out.say(warning, t.Unavailable)
-		below.facts(phrases...)
+		out.Say(text.Warning, t.Unavailable)
+		below.Facts(phrases...)
 	case count == 0:
-		out.add(normal.text("[]"))
-		below.facts(phrases...)
+		out.Add(text.Normal.Line("[]"))
+		below.Facts(phrases...)
 	default:
-		below.facts(phrases...)
+		below.Facts(phrases...)
 		if count > 1 {
 			figures := statisticsOf(t).phrases(t.DType)
-			if both := dotted(out.width, append(phrases, figures...)); len(both) == 1 {
-				below.lines = both
+			if both := text.Dotted(out.Width, append(phrases, figures...)); len(both) == 1 {
+				below.Rows = text.Lines(both...)
 			} else {
-				below.facts(figures...)
+				below.Facts(figures...)
 			}
 		}
-		out.add(valueLines(t, out.width, max(out.height-len(below.lines)-1, 3))...)
+		out.Add(valueLines(t, out.Width, max(out.Height-len(below.Rows)-1, 3))...)
 	}
-	out.add(below.lines...)
-	return out.String()
+	out.Append(below.Rows)
+	return out.Page()
 }
 
 // gap stands for the indices that are left out of a dimension.
@@ -61,11 +63,11 @@ type excerpt struct {
 }
 
 // valueLines shows as much as fits, taking from the outer dimensions first.
-func valueLines(t profile.Tensor, width, height int) []line {
+func valueLines(t profile.Tensor, width, height int) []text.Line {
 	e := excerpt{tensor: t, keep: slices.Clone(t.Shape)}
 	rank := len(t.Shape)
 	if rank == 0 {
-		return []line{valueInk(t.At(0)).text(scalarText(t.At(0), t.DType))}
+		return []text.Line{valueStyle(t.At(0)).Line(scalarText(t.At(0), t.DType))}
 	}
 	last := rank - 1
 	if elements(t.Shape) > 1000 || e.height() > height {
@@ -150,30 +152,30 @@ func (e *excerpt) measure() {
 	}
 }
 
-func (e excerpt) value(index int) line {
+func (e excerpt) value(index int) text.Line {
 	value := e.tensor.At(index)
-	return valueInk(value).text(e.format(value)).padLeft(e.cell)
+	return valueStyle(value).Line(e.format(value)).PadLeft(e.cell)
 }
 
-func (e excerpt) wrapped(width int) []line {
-	cells := make([]line, e.keep[0])
+func (e excerpt) wrapped(width int) []text.Line {
+	cells := make([]text.Line, e.keep[0])
 	for i := range cells {
 		cells[i] = e.value(i)
 	}
-	return bracket(flow(width-2, spaces(1), cells))
+	return bracket(text.Flow(width-2, text.Spaces(1), cells))
 }
 
-func (e excerpt) block(axis, offset int) []line {
+func (e excerpt) block(axis, offset int) []text.Line {
 	offset *= e.tensor.Shape[axis]
 	inner := len(e.keep) - 1 - axis
-	var lines []line
+	var lines []text.Line
 	previous := gap
 	for _, i := range e.indices(axis) {
 		switch {
 		case i == gap && inner == 0:
-			lines = append(lines, dim.text("…"))
+			lines = append(lines, text.Dim.Line("…"))
 		case i == gap:
-			lines = append(lines, dim.text("⋮"))
+			lines = append(lines, text.Dim.Line("⋮"))
 		case inner == 0:
 			lines = append(lines, e.value(offset+i))
 		default:
@@ -185,19 +187,19 @@ func (e excerpt) block(axis, offset int) []line {
 		previous = i
 	}
 	if inner == 0 {
-		lines = flow(math.MaxInt, spaces(1), lines)
+		lines = text.Flow(math.MaxInt, text.Spaces(1), lines)
 	}
 	return bracket(lines)
 }
 
-func bracket(lines []line) []line {
+func bracket(lines []text.Line) []text.Line {
 	for i, l := range lines {
 		if i == 0 {
-			lines[i] = join(dim.text("["), l)
+			lines[i] = text.Join(text.Dim.Line("["), l)
 		} else {
-			lines[i] = join(spaces(1), l)
+			lines[i] = text.Join(text.Spaces(1), l)
 		}
 	}
-	lines[len(lines)-1] = join(lines[len(lines)-1], dim.text("]"))
+	lines[len(lines)-1] = text.Join(lines[len(lines)-1], text.Dim.Line("]"))
 	return lines
 }

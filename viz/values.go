@@ -4,15 +4,18 @@ import (
 	"math"
 	"strconv"
 	"strings"
+
+	"frepl/viz/text"
+	"frepl/viz/units"
 )
 
 func isFinite(value float64) bool { return math.Abs(value) <= math.MaxFloat64 }
 
-func valueInk(value float64) ink {
+func valueStyle(value float64) text.Style {
 	if isFinite(value) {
-		return normal
+		return text.Normal
 	}
-	return bad
+	return text.Bad
 }
 
 // scalarText gives a lone value with all the digits that its dtype has.
@@ -21,7 +24,7 @@ func scalarText(value float64, dtype string) string {
 	case dtype == "bool":
 		return strconv.FormatBool(value != 0)
 	case !isFinite(value):
-		return number(value)
+		return units.Number(value)
 	case !strings.HasPrefix(dtype, "float") || value == math.Trunc(value) && math.Abs(value) < 1e10:
 		return strconv.FormatFloat(value, 'f', 0, 64)
 	case dtype == "float16":
@@ -62,12 +65,12 @@ func formatFor(values []float64, dtype string) func(float64) string {
 	}
 	return func(value float64) string {
 		if !isFinite(value) {
-			return number(value)
+			return units.Number(value)
 		}
-		text := strconv.FormatFloat(value, verb, decimals, 64)
-		if value != 0 && strings.Trim(text, "-0.") == "" {
+		shown := strconv.FormatFloat(value, verb, decimals, 64)
+		if value != 0 && strings.Trim(shown, "-0.") == "" {
 			return strconv.FormatFloat(value, 'e', 0, 64) // a small value must not pass for zero
 		}
-		return text
+		return shown
 	}
 }

@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"frepl/ipu/profile"
+	"frepl/viz/text"
+	"frepl/viz/units"
 )
 
 // share is what a family of tensors takes on one tile.
@@ -19,6 +21,8 @@ func (s share) name() string {
 	}
 	return name
 }
+
+func (s share) id() text.ID { return text.ID{Kind: text.Tensor, Number: s.ID, Name: s.Name} }
 
 func (s share) count() int { return len(s.members) }
 
@@ -55,49 +59,52 @@ func overheadOn(m profile.Memory, tile int) int {
 }
 
 // Why names the lines and the tensors that make up a tile's peak, and the choices that put them there.
-func (s Screen) Why(p *profile.Profile, live profile.Liveness, quote Quote) string {
+func (s Screen) Why(p *profile.Profile, live profile.Liveness, quote Quote) text.Page {
 	out, tile := s.page(), live.Tile
 	peak, overhead := at(p.Memory.Peak, tile), overheadOn(p.Memory, tile)
-	var mean line
+	var mean text.Line
 	if p.Target.Tiles > 1 {
-		mean = dim.text("mean tile " + size(spreadOf(p.Memory.Peak).total/p.Target.Tiles))
+		mean = text.Dim.Line("mean tile " + units.Bytes(spreadOf(p.Memory.Peak).total/p.Target.Tiles))
 	}
-	out.facts(join(strong.text("Why "+tileName(tile, p.Target)), normal.text(" needs "+size(peak))), fullness(peak, p.Target.BytesPerTile), mean)
-	out.add(out.gauge(partsOn(categoriesOf(p.Memory), tile), p.Target.BytesPerTile))
+	out.Facts(text.Join(text.Strong.Line("Why "+tileName(tile, p.Target)),
+		text.Normal.Line(" needs "+units.Bytes(peak))), fullness(peak, p.Target.BytesPerTile), mean)
+	out.Add(out.gauge(partsOn(categoriesOf(p.Memory), tile), p.Target.BytesPerTile))
 	shares := sharesOf(live.Held)
 	if len(shares) == 0 {
-		out.say(dim, "No tensor lies on this tile: that is its code and its stack.")
-		return out.String()
+		out.Say(text.Dim, "No tensor lies on this tile: that is its code and its stack.")
+		return out.Page()
 	}
 
 	below := s.page()
-	var last []line
+	var last []text.Line
 	if at(p.Memory.Categories.Temporaries, tile) > 0 {
 		moment := live.Moments[live.Peak]
-		last = append(last, join(dim.text("peak in "), normal.text(moment.Path())).cutPath(out.width), sourceText(moment.Source))
+		last = append(last, text.Join(text.Dim.Line("peak in "), text.Normal.Line(moment.Path())).CutPath(out.Width),
+			sourceText(moment.Source))
 	}
 	causes := causesOf(p, live)
 	if 2*peak > p.Target.BytesPerTile || len(causes) > 0 {
-		last = append(last, dim.text(":advise tries cures"))
+		last = append(last, text.Dim.Line(":advise tries cures"))
 	}
-	last = dotted(out.width, last)
+	last = text.Dotted(out.Width, last)
 	const leastRows = 9 // of the table
 	for _, cause := range causes {
 		said := s.page()
-		if said.point(cause); out.room()-len(last)-len(below.lines)-len(said.lines) >= leastRows {
-			below.add(said.lines...)
+		if said.Point(cause); out.Room()-len(last)-len(below.Rows)-len(said.Rows) >= leastRows {
+			below.Append(said.Rows)
 		}
 	}
-	below.add(last...)
-	t := out.blame(shares, peak, out.room()-len(below.lines)-2, quote)
-	t.row(normal.text(size(overhead)), dim.text(percent(overhead, peak)), dim.text("  code and stack"))
-	out.add(t.lines(out.width)...)
-	out.add(below.lines...)
-	return out.String()
+	below.Add(last...)
+	t := out.blame(shares, peak, out.Room()-len(below.Rows)-2, quote)
+	t.Add(text.Normal.Line(units.Bytes(overhead)), text.Dim.Line(units.Percent(overhead, peak)),
+		text.Dim.Line("  code and stack"))
+	out.Append(t.Layout(out.Width))
+	out.Append(below.Rows)
+	return out.Page()
 }
 
 // blame lists the largest shares that fit in so many rows, each under the line that made it.
-func (p *page) blame(shares []share, peak, rows int, quote Quote) *table {
+func (p *page) blame(shares []share, peak, rows int, quote Quote) *text.Table {
 	quoted, shown := map[string]bool{}, 0
 	for ; shown < len(shares); shown++ {
 		quoted[shares[shown].Source] = true
@@ -105,33 +112,37 @@ func (p *page) blame(shares []share, peak, rows int, quote Quote) *table {
 			break
 		}
 	}
-	t := &table{columns: []column{
-		{title: "bytes", right: true}, {right: true, optional: 4}, {title: "  tensor", path: true, shrinkTo: min(24, p.width/3)},
-		{title: "tiles", right: true, optional: 3}, {title: "layout", shrinkTo: 18, optional: 2}, {title: "chosen at", optional: 1},
+	t := &text.Table{Columns: []text.Column{
+		{Title: "bytes", Right: true}, {Right: true, Optional: 4},
+		{Title: "  tensor", Path: true, ShrinkTo: min(24, p.Width/3)},
+		{Title: "tiles", Right: true, Optional: 3}, {Title: "layout", ShrinkTo: 18, Optional: 2},
+		{Title: "chosen at", Optional: 1},
 	}}
 	lines := groupBy(shares[:shown], func(s share) string { return s.Source })
 	largestFirst(lines, func(made []share) int { return sumOf(made, bytesHere) })
 	for _, made := range lines {
-		t.remark(quote.line(made[0].Source))
+		t.RemarkFor(sourceID(made[0].Source), quote.line(made[0].Source))
 		for _, s := range made {
-			t.row(strong.text(size(s.Here)), dim.text(percent(s.Here, peak)), p.shareLabel(s),
-				normal.text(exact(s.Tiles)), layoutText(s.Stored), sourceText(s.LayoutSource))
+			t.AddFor(s.id(), text.Strong.Line(units.Bytes(s.Here)), text.Dim.Line(units.Percent(s.Here, peak)),
+				p.shareLabel(s),
+				text.Normal.Line(units.Exact(s.Tiles)), layoutText(s.Stored), sourceText(s.LayoutSource))
 		}
 	}
 	if rest := shares[shown:]; len(rest) > 0 {
 		bytes := sumOf(rest, bytesHere)
-		t.row(normal.text(size(bytes)), dim.text(percent(bytes, peak)), dim.textf("  %s more", exact(sumOf(rest, share.count))))
+		t.Add(text.Normal.Line(units.Bytes(bytes)), text.Dim.Line(units.Percent(bytes, peak)),
+			text.Dim.Linef("  %s more", units.Exact(sumOf(rest, share.count))))
 	}
 	return t
 }
 
-func (p *page) shareLabel(s share) line {
-	return join(p.swatch(fillOf(s.Category)), spaces(1), normal.text(s.name()), times(len(s.members)))
+func (p *page) shareLabel(s share) text.Line {
+	return text.Join(p.swatch(fillOf(s.Category)), text.Spaces(1), text.Normal.Line(s.name()), times(len(s.members)))
 }
 
-func layoutText(t profile.Stored) line {
+func layoutText(t profile.Stored) text.Line {
 	if t.LaidOutAs == "" {
-		return normal.text(t.Layout)
+		return text.Normal.Line(t.Layout)
 	}
-	return join(normal.text(t.Layout), dim.text(", as "+t.LaidOutAs))
+	return text.Join(text.Normal.Line(t.Layout), text.Dim.Line(", as "+t.LaidOutAs))
 }

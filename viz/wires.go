@@ -1,10 +1,14 @@
 package viz
 
-import "slices"
+import (
+	"slices"
+
+	"frepl/viz/text"
+)
 
 // drawWires gives a row for each node of a graph, in which reads lists the earlier nodes that each one reads.
 // A result runs down a track of its own as far as its last reader. Beyond so many tracks, rows end in a mark.
-func drawWires(reads [][]int, tracks int) []line {
+func drawWires(reads [][]int, tracks int) []text.Line {
 	const free = -1
 	lastReader := make([]int, len(reads))
 	for reader, inputs := range reads {
@@ -13,7 +17,7 @@ func drawWires(reads [][]int, tracks int) []line {
 		}
 	}
 	var carried []int // by each track
-	rows := make([]line, len(reads))
+	rows := make([]text.Line, len(reads))
 	for n, inputs := range reads {
 		ends := func(result int) bool { return result != free && lastReader[result] == n }
 		own := slices.IndexFunc(carried, ends)
@@ -31,20 +35,21 @@ func drawWires(reads [][]int, tracks int) []line {
 		}
 		for track, result := range carried[:min(len(carried), tracks)] {
 			across := left < track && track < right
-			cell := dim.text(wireGlyph(result != free, !ends(result), slices.Contains(inputs, result), across, track < own))
+			cell := text.Dim.Line(wireGlyph(result != free, !ends(result), slices.Contains(inputs, result), across,
+				track < own))
 			if track == own {
-				cell = accent.text(map[bool]string{true: "●", false: "○"}[len(inputs) > 0])
+				cell = text.Accent.Line(map[bool]string{true: "●", false: "○"}[len(inputs) > 0])
 			}
 			if rows[n] = append(rows[n], cell...); left <= track && track < right {
-				rows[n] = append(rows[n], dim.text("─")...)
+				rows[n] = append(rows[n], text.Dim.Line("─")...)
 			} else {
-				rows[n] = append(rows[n], spaces(1)...)
+				rows[n] = append(rows[n], text.Spaces(1)...)
 			}
 		}
 		if right >= tracks {
-			rows[n] = append(rows[n], accent.text("▸")...)
+			rows[n] = append(rows[n], text.Accent.Line("▸")...)
 		}
-		rows[n] = rows[n].trimmed()
+		rows[n] = rows[n].Trimmed()
 		for track, result := range carried {
 			if ends(result) {
 				carried[track] = free

@@ -2,7 +2,6 @@ package main
 
 import (
 	"errors"
-	"fmt"
 	"math"
 	"strconv"
 
@@ -24,8 +23,9 @@ func (a *app) checkCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			text, passed := a.console().Screen().Check(figures, viz.Budgets{TileBytes: int(tileBytes), Cycles: int(cycles)})
-			fmt.Fprint(cmd.OutOrStdout(), text)
+			screen := a.console().Screen()
+			verdict, passed := screen.Check(figures, viz.Budgets{TileBytes: int(tileBytes), Cycles: int(cycles)})
+			verdict.Print(cmd.OutOrStdout(), screen.Color)
 			if !passed {
 				return exit{status: statusOverBudget}
 			}

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"fmt"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
@@ -25,7 +24,8 @@ func (a *app) diffCommand() *cobra.Command {
 			if left == right {
 				left, right = paths[0], paths[1]
 			}
-			fmt.Fprint(cmd.OutOrStdout(), a.console().Screen().Compare(left, right, sides[0], sides[1]))
+			screen := a.console().Screen()
+			screen.Compare(left, right, sides[0], sides[1]).Print(cmd.OutOrStdout(), screen.Color)
 			return nil
 		},
 	}

@@ -14,7 +14,7 @@ func TestImportsPointDownTheLayers(t *testing.T) {
 		"repl":      {"tutorials", "viz", "jsbind", "core", "ipu"},
 		"tutorials": {},
 		"viz":       {"ipu/profile"},
-		"jsbind":    {"core/api", "core/host", "core/files", "ipu/dtype"},
+		"jsbind":    {"viz/text", "viz/units", "core/api", "core/host", "core/files", "ipu/dtype"},
 		"core":      {"ipu"},
 		"ipu":       {},
 	}

@@ -8,8 +8,8 @@ import (
 
 	"frepl/core/files"
 	"frepl/internal/fault"
-	"frepl/viz"
 	"frepl/viz/report"
+	"frepl/viz/text"
 )
 
 func (a *app) reportCommand() *cobra.Command {
@@ -31,7 +31,7 @@ func (a *app) reportCommand() *cobra.Command {
 			if err := files.WriteWhole(path, page.Write); err != nil {
 				return exit{statusFailed, err}
 			}
-			fmt.Fprintf(cmd.ErrOrStderr(), "Wrote %s.\n", viz.Plain(path))
+			fmt.Fprintf(cmd.ErrOrStderr(), "Wrote %s.\n", text.Escape(path))
 			return nil
 		},
 	}

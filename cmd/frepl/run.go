@@ -10,14 +10,14 @@ import (
 	"path/filepath"
 
 	"github.com/adrg/xdg"
-	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
 	"frepl/internal/fault"
 	"frepl/repl"
 	"frepl/repl/console"
 	"frepl/repl/notebook"
-	"frepl/repl/syntax"
+	"frepl/viz/text"
+	"frepl/viz/units"
 )
 
 // job is what to run first, and whether to read more cells after it.
@@ -168,7 +168,7 @@ func runStep(terminal *console.Console, session *repl.Session, f func(context.Co
 
 func banner(session *repl.Session, resumed, color bool) string {
 	target := session.Engine().Target()
-	machine := fmt.Sprintf("a simulated %s with %s tiles of %s", target.Name, humanize.Comma(int64(target.TilesPerIPU)), humanize.IBytes(uint64(target.BytesPerTile)))
+	machine := fmt.Sprintf("a simulated %s with %s tiles of %s", target.Name, units.Exact(target.TilesPerIPU), units.Bytes(target.BytesPerTile))
 	if target.IPUs > 1 {
 		machine += fmt.Sprintf(", ×%d", target.IPUs)
 	}
@@ -176,5 +176,5 @@ func banner(session *repl.Session, resumed, color bool) string {
 	if resumed {
 		hint = "The last session is back; :cells lists it."
 	}
-	return syntax.Bold.If(color, "frepl") + ": " + machine + "\n" + syntax.Dim.If(color, hint)
+	return text.Strong.Paint("frepl", color) + ": " + machine + "\n" + text.Dim.Paint(hint, color)
 }

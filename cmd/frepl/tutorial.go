@@ -1,7 +1,6 @@
 package main
 
 import (
-	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -20,11 +19,12 @@ func (a *app) tutorialCommand() *cobra.Command {
 			}
 			return names, cobra.ShellCompDirectiveNoFileComp
 		},
-		RunE: func(_ *cobra.Command, args []string) error {
+		RunE: func(cmd *cobra.Command, args []string) error {
 			lesson := strings.Join(strings.Fields(strings.Join(args, " ")), " ")
 			if lesson == "" {
 				terminal := a.console()
-				fmt.Print(repl.Lessons(stateDir(), terminal.Screen(), terminal.Output()))
+				screen := terminal.Screen()
+				repl.Lessons(stateDir(), screen, terminal.Output()).Print(cmd.OutOrStdout(), screen.Color)
 				return nil
 			}
 			if err := repl.FindLesson(lesson); err != nil {

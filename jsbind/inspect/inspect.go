@@ -15,6 +15,8 @@ import (
 	"time"
 
 	"github.com/dop251/goja"
+
+	"frepl/viz/text"
 )
 
 const (
@@ -26,10 +28,9 @@ const (
 
 // Style says how values are drawn.
 type Style struct {
-	Color bool
 	Width int
 	// Special gives the text of an object that the caller knows better. depth is 0 for the value itself.
-	Special func(o *goja.Object, depth int) (text string, ok bool)
+	Special func(o *goja.Object, depth int) (page text.Page, ok bool)
 }
 
 // Printer draws the values of one runtime.
@@ -58,8 +59,13 @@ func (p *Printer) Own(o *goja.Object, key string) (value goja.Value, exists bool
 }
 
 // Value draws v. A string is quoted.
-func (p *Printer) Value(v goja.Value, style Style) string {
+func (p *Printer) Value(v goja.Value, style Style) text.Page {
 	return (&drawing{Printer: p, Style: style, budget: maxValues}).value(v)
+}
+
+// String is Value without styles, and with no newline at the end.
+func (p *Printer) String(v goja.Value, style Style) string {
+	return strings.TrimSuffix(p.Value(v, style).String(), "\n")
 }
 
 type drawing struct {
@@ -69,48 +75,40 @@ type drawing struct {
 	path   []*goja.Object // the objects that are being drawn
 }
 
-const (
-	green  = "32"
-	yellow = "33"
-	cyan   = "36"
-	dim    = "2"
+var (
+	green  = text.Style{Color: text.ThemeGreen}
+	yellow = text.Style{Color: text.ThemeYellow}
+	cyan   = text.Style{Color: text.ThemeCyan}
 )
 
-func (d *drawing) paint(color, text string) string {
-	if !d.Color {
-		return text
-	}
-	return "\x1b[" + color + "m" + text + "\x1b[0m"
-}
-
-func (d *drawing) value(v goja.Value) string {
+func (d *drawing) value(v goja.Value) text.Page {
 	d.budget--
 	if o, ok := v.(*goja.Object); ok {
 		return d.object(o)
 	}
 	if symbol, ok := v.(*goja.Symbol); ok {
-		return d.paint(green, "Symbol("+Harmless(symbol.String())+")")
+		return green.Page("Symbol(" + symbol.String() + ")")
 	}
 	switch {
 	case v == nil:
-		return d.paint(dim, "<empty>")
+		return text.Dim.Page("<empty>")
 	case goja.IsUndefined(v) || goja.IsNull(v):
-		return d.paint(dim, v.String())
+		return text.Dim.Page(v.String())
 	case goja.IsString(v):
-		text := v.String()
-		d.budget -= min(len(text), maxString) / 100
-		return d.paint(green, quote(Shorten(text, maxString)))
+		s := v.String()
+		d.budget -= min(len(s), maxString) / 100
+		return green.Page(quote(Shorten(s, maxString)))
 	case goja.IsBigInt(v):
-		return d.paint(yellow, Shorten(v.String(), maxString)+"n")
+		return yellow.Page(Shorten(v.String(), maxString) + "n")
 	case goja.IsNumber(v) && v.ToFloat() == 0 && math.Signbit(v.ToFloat()):
-		return d.paint(yellow, "-0")
+		return yellow.Page("-0")
 	}
-	return d.paint(yellow, v.String())
+	return yellow.Page(v.String())
 }
 
-func quote(text string) string {
-	quoted := strconv.Quote(text)
-	if strings.Contains(text, "'") {
+func quote(s string) string {
+	quoted := strconv.Quote(s)
+	if strings.Contains(s, "'") {
 		return quoted
 	}
 	return "'" + strings.ReplaceAll(quoted[1:len(quoted)-1], `\"`, `"`) + "'"
@@ -128,14 +126,14 @@ func (p *Printer) inherited(o *goja.Object, key string) goja.Value {
 
 func (p *Printer) text(o *goja.Object, key string) string {
 	if value := p.inherited(o, key); value != nil && goja.IsString(value) {
-		return Harmless(Shorten(value.String(), maxString))
+		return Shorten(value.String(), maxString)
 	}
 	return ""
 }
 
 func (p *Printer) className(o *goja.Object) string {
 	if tag := o.GetSymbol(goja.SymToStringTag); tag != nil && goja.IsString(tag) {
-		return Harmless(Shorten(tag.String(), maxItems))
+		return Shorten(tag.String(), maxItems)
 	}
 	if constructor, ok := p.inherited(o.Prototype(), "constructor").(*goja.Object); ok {
 		return p.text(constructor, "name")
@@ -143,21 +141,21 @@ func (p *Printer) className(o *goja.Object) string {
 	return ""
 }
 
-func (d *drawing) object(o *goja.Object) string {
+func (d *drawing) object(o *goja.Object) text.Page {
 	if d.Special != nil {
-		if text, ok := d.Special(o, len(d.path)); ok {
-			return text
+		if page, ok := d.Special(o, len(d.path)); ok {
+			return page
 		}
 	}
 	if slices.Contains(d.path, o) {
-		return d.paint(cyan, "[Circular]")
+		return cyan.Page("[Circular]")
 	}
-	if text, ok := d.leaf(o); ok {
-		return text
+	if page, ok := d.leaf(o); ok {
+		return page
 	}
 	name := d.className(o)
 	if len(d.path) > maxDepth || d.budget <= 0 {
-		return d.paint(cyan, "["+name+"]")
+		return cyan.Page("[" + name + "]")
 	}
 	d.path = append(d.path, o)
 	defer func() { d.path = d.path[:len(d.path)-1] }()
@@ -173,7 +171,7 @@ func (d *drawing) object(o *goja.Object) string {
 		return d.promise(o.Export().(*goja.Promise))
 	}
 	keys := o.Keys()
-	items := d.items(len(keys), func(i int) string { return d.property(o, keys[i]) })
+	items := d.items(len(keys), func(i int) text.Page { return d.property(o, keys[i]) })
 	if name == "Object" || name == "" {
 		return d.layout("{", items, "}", false)
 	}
@@ -181,41 +179,41 @@ func (d *drawing) object(o *goja.Object) string {
 }
 
 // leaf draws the objects whose properties are of no interest.
-func (d *drawing) leaf(o *goja.Object) (string, bool) {
+func (d *drawing) leaf(o *goja.Object) (text.Page, bool) {
 	if _, callable := goja.AssertFunction(o); callable {
 		kind := "Function"
 		if o.ExportType() == reflect.TypeFor[func(goja.ConstructorCall) *goja.Object]() {
 			kind = "class"
 		}
 		if name := d.text(o, "name"); name != "" {
-			return d.paint(cyan, "["+kind+": "+name+"]"), true
+			return cyan.Page("[" + kind + ": " + name + "]"), true
 		}
-		return d.paint(cyan, "["+kind+" (anonymous)]"), true
+		return cyan.Page("[" + kind + " (anonymous)]"), true
 	}
 	switch o.ClassName() {
 	case "Error":
-		return strings.TrimSuffix(d.text(o, "name")+": "+d.text(o, "message"), ": "), true
+		return plain(strings.TrimSuffix(d.text(o, "name")+": "+d.text(o, "message"), ": ")), true
 	case "RegExp":
-		return Harmless(Shorten(o.String(), maxString)), true
+		return plain(Shorten(o.String(), maxString)), true
 	case "Date":
 		if moment, ok := o.Export().(time.Time); ok {
-			return moment.UTC().Format("2006-01-02T15:04:05.000Z"), true
+			return plain(moment.UTC().Format("2006-01-02T15:04:05.000Z")), true
 		}
-		return "Invalid Date", true
+		return plain("Invalid Date"), true
 	case "Number", "String", "Boolean":
-		return "[" + o.ClassName() + ": " + d.value(d.vm.ToValue(o.Export())) + "]", true
+		return text.Concat(plain("["+o.ClassName()+": "), d.value(d.vm.ToValue(o.Export())), plain("]")), true
 	}
 	if o.ExportType() == reflect.TypeFor[goja.ArrayBuffer]() {
-		return fmt.Sprintf("ArrayBuffer { byteLength: %d }", len(o.Export().(goja.ArrayBuffer).Bytes())), true
+		return plain(fmt.Sprintf("ArrayBuffer { byteLength: %d }", len(o.Export().(goja.ArrayBuffer).Bytes()))), true
 	}
-	return "", false
+	return nil, false
 }
 
 // items draws the first of n items, and counts the rest.
-func (d *drawing) items(n int, draw func(i int) string) (items []string) {
+func (d *drawing) items(n int, draw func(i int) text.Page) (items []text.Page) {
 	for i := range n {
 		if i == maxItems || d.budget <= 0 {
-			return append(items, fmt.Sprintf("... %d more", n-i))
+			return append(items, plain(fmt.Sprintf("... %d more", n-i)))
 		}
 		items = append(items, draw(i))
 	}
@@ -224,23 +222,23 @@ func (d *drawing) items(n int, draw func(i int) string) (items []string) {
 
 var identifier = regexp.MustCompile(`^[\pL_$][\pL\d_$]*$`)
 
-func (d *drawing) property(o *goja.Object, key string) string {
-	text := d.paint(cyan, "[Getter]")
+func (d *drawing) property(o *goja.Object, key string) text.Page {
+	shown := cyan.Page("[Getter]")
 	if value, _ := d.Own(o, key); value != nil {
-		text = d.value(value)
+		shown = d.value(value)
 	}
 	if key = Shorten(key, maxItems); !identifier.MatchString(key) {
 		key = quote(key)
 	}
-	return key + ": " + text
+	return text.Concat(plain(key+": "), shown)
 }
 
-func (d *drawing) array(o *goja.Object, name string) string {
+func (d *drawing) array(o *goja.Object, name string) text.Page {
 	length, scalars := 0, true
 	if value := o.Get("length"); value != nil {
 		length = int(value.ToInteger())
 	}
-	items := d.items(length, func(i int) string {
+	items := d.items(length, func(i int) text.Page {
 		item := o.GetIdx(int64(i))
 		if _, isObject := item.(*goja.Object); isObject {
 			scalars = false
@@ -253,7 +251,7 @@ func (d *drawing) array(o *goja.Object, name string) string {
 	return d.layout(fmt.Sprintf("%s(%d) [", name, length), items, "]", scalars)
 }
 
-func (d *drawing) collection(o *goja.Object, name string, size int) string {
+func (d *drawing) collection(o *goja.Object, name string, size int) text.Page {
 	var first []goja.Value
 	d.vm.ForOf(o, func(item goja.Value) bool {
 		first = append(first, item)
@@ -262,21 +260,21 @@ func (d *drawing) collection(o *goja.Object, name string, size int) string {
 	if len(first) <= maxItems {
 		size = len(first)
 	}
-	items := d.items(size, func(i int) string {
+	items := d.items(size, func(i int) text.Page {
 		if pair, ok := first[i].(*goja.Object); ok && name == "Map" {
-			return d.value(pair.GetIdx(0)) + " => " + d.value(pair.GetIdx(1))
+			return text.Concat(d.value(pair.GetIdx(0)), plain(" => "), d.value(pair.GetIdx(1)))
 		}
 		return d.value(first[i])
 	})
 	return d.layout(fmt.Sprintf("%s(%d) {", name, size), items, "}", false)
 }
 
-func (d *drawing) promise(p *goja.Promise) string {
+func (d *drawing) promise(p *goja.Promise) text.Page {
 	switch p.State() {
 	case goja.PromiseStatePending:
-		return "Promise { <pending> }"
+		return plain("Promise { <pending> }")
 	case goja.PromiseStateRejected:
-		return "Promise { <rejected> " + d.value(p.Result()) + " }"
+		return text.Concat(plain("Promise { <rejected> "), d.value(p.Result()), plain(" }"))
 	}
-	return "Promise { " + d.value(p.Result()) + " }"
+	return text.Concat(plain("Promise { "), d.value(p.Result()), plain(" }"))
 }

@@ -2,59 +2,59 @@ package inspect
 
 import (
 	"fmt"
-	"strings"
-	"unicode"
+	"slices"
 	"unicode/utf8"
 
-	"github.com/charmbracelet/x/ansi"
+	"frepl/viz/text"
 )
 
-// Harmless spells out control characters, other than line ends and tabs, so that a terminal does not obey them.
-func Harmless(text string) string {
-	var out strings.Builder
-	for _, r := range text {
-		switch {
-		case unicode.Is(unicode.Bidi_Control, r):
-			fmt.Fprintf(&out, `\u%04x`, r)
-		case unicode.IsControl(r) && r != '\n' && r != '\t':
-			fmt.Fprintf(&out, `\x%02x`, r)
-		default:
-			out.WriteRune(r)
-		}
+// Shorten cuts a string to about limit bytes, and says how much is left out.
+func Shorten(s string, limit int) string {
+	if len(s) <= limit {
+		return s
 	}
-	return out.String()
-}
-
-// Shorten cuts text to about limit bytes, and says how much is left out.
-func Shorten(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	for limit > 0 && !utf8.RuneStart(text[limit]) {
+	for limit > 0 && !utf8.RuneStart(s[limit]) {
 		limit--
 	}
-	return fmt.Sprintf("%s... %d more characters", text[:limit], utf8.RuneCountInString(text[limit:]))
+	return fmt.Sprintf("%s... %d more characters", s[:limit], utf8.RuneCountInString(s[limit:]))
+}
+
+// plain is text without a style.
+func plain(s string) text.Page { return text.Normal.Page(s) }
+
+// joined is strings.Join for pages.
+func joined(items []text.Page, separator string) text.Page {
+	var parts []text.Page
+	for i, item := range items {
+		if i > 0 {
+			parts = append(parts, plain(separator))
+		}
+		parts = append(parts, item)
+	}
+	return text.Concat(parts...)
 }
 
 // layout puts items on one line if they fit, and otherwise one to a line, or as many as fit if packed.
-func (d *drawing) layout(opening string, items []string, closing string, packed bool) string {
+func (d *drawing) layout(opening string, items []text.Page, closing string, packed bool) text.Page {
 	if len(items) == 0 {
-		return opening + closing
+		return plain(opening + closing)
 	}
 	room := d.Width - 2*len(d.path)
-	if line := opening + " " + strings.Join(items, ", ") + " " + closing; !strings.Contains(line, "\n") && ansi.StringWidth(line) <= room {
-		return line
+	inline := text.Concat(plain(opening+" "), joined(items, ", "), plain(" "+closing))
+	if len(inline) == 1 && inline[0].Line.Width() <= room {
+		return inline
 	}
-	var lines []string
+	var rows []text.Page
 	used := 0
 	for _, item := range items {
-		width := ansi.StringWidth(item) + 2
-		if packed && len(lines) > 0 && used+width <= room {
-			lines[len(lines)-1] += ", " + item
+		width := item[0].Line.Width() + len(", ")
+		if last := len(rows) - 1; packed && last >= 0 && used+width <= room {
+			rows[last] = text.Concat(rows[last], plain(", "), item)
 			used += width
 		} else {
-			lines, used = append(lines, item), width
+			rows = append(rows, item)
+			used = width
 		}
 	}
-	return opening + "\n  " + strings.ReplaceAll(strings.Join(lines, ",\n"), "\n", "\n  ") + "\n" + closing
+	return slices.Concat(plain(opening), joined(rows, ",\n").Hanging(text.Spaces(2)), plain(closing))
 }

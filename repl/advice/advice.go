@@ -14,8 +14,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dustin/go-humanize"
-
 	"frepl/internal/fault"
 	"frepl/ipu/profile"
 )
@@ -178,7 +176,3 @@ func report(trials, plan []*trial) (advice profile.Advice) {
 	advice.Shared = slices.DeleteFunc(join(plan).edit.lines(), func(line profile.EditedLine) bool { return slices.Contains(alone, line) })
 	return advice
 }
-
-func count(n int) string { return humanize.Comma(int64(n)) }
-
-func size(bytes int) string { return humanize.IBytesN(uint64(bytes), 3) }

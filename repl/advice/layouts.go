@@ -12,6 +12,7 @@ import (
 	"frepl/internal/fault"
 	"frepl/ipu"
 	"frepl/ipu/layout"
+	"frepl/viz/units"
 )
 
 // placed is the variables whose layout one place chose, such as a weight of every layer.
@@ -117,7 +118,7 @@ func widen(onTiles *node) edit {
 func (s *survey) spreading(p *placed, name string) candidate {
 	c := candidate{
 		topic: "spreading " + name, at: p.at,
-		title: fmt.Sprintf("Spread %s: it lies on %s of %s tiles", name, count(p.bytes.Count()), count(s.graph.Target.Tiles)),
+		title: fmt.Sprintf("Spread %s: it lies on %s of %s tiles", name, units.Exact(p.bytes.Count()), units.Exact(s.graph.Target.Tiles)),
 	}
 	if p.bytes.Max() > s.capacity/10 {
 		c.obstacle = "map it with fr.mapping.linear() or ipu.mapLinearly; " + notMechanical

@@ -7,6 +7,7 @@ import (
 
 	"frepl/internal/fault"
 	"frepl/ipu"
+	"frepl/viz/units"
 )
 
 // loop is a JavaScript loop, or the callback of a forEach, map or reduce, with the calls made in it.
@@ -109,7 +110,7 @@ func (l *loop) turns() int {
 		// The paths that differ only outside the loop are the same calls, on other visits to it.
 		inside := ""
 		for _, at := range p.stack[slices.Index(p.stack, l.frames[i]):] {
-			inside += at.String() + ":" + count(at.Column) + " "
+			inside += at.String() + ":" + units.Exact(at.Column) + " "
 		}
 		byFrame[l.frames[i]][inside+p.op] += p.calls()
 	}

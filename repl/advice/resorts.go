@@ -8,6 +8,7 @@ import (
 
 	"frepl/ipu"
 	"frepl/ipu/dtype"
+	"frepl/viz/units"
 )
 
 // halfPrecision declares the float32 variables and inputs as float16.
@@ -114,7 +115,7 @@ func (s *survey) moreIPUs(bytes int) []candidate {
 		}
 		c.ways = append(c.ways, w)
 	}
-	c.obstacle = fmt.Sprintf("its %s need about %d IPUs, and a target has at most %d", size(bytes), ipus*t.Replicas, ipu.MaxIPUs)
+	c.obstacle = fmt.Sprintf("its %s need about %d IPUs, and a target has at most %d", units.Bytes(bytes), ipus*t.Replicas, ipu.MaxIPUs)
 	return []candidate{c}
 }
 

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/dop251/goja/ast"
+
+	"frepl/viz/units"
 )
 
 // hostActions happen when they are called, so a recorded body would do them only once.
@@ -24,7 +26,7 @@ func (s *survey) unrolledLoops() (found []candidate) {
 			s.gradientsCross(l) || slices.ContainsFunc(chosen, func(outer *loop) bool { return outer.contains(l) }) {
 			continue
 		}
-		c := candidate{topic: "fr.forN", title: fmt.Sprintf("Loop with fr.forN: these steps are stored %s times", count(turns)), at: l.place()}
+		c := candidate{topic: "fr.forN", title: fmt.Sprintf("Loop with fr.forN: these steps are stored %s times", units.Exact(turns)), at: l.place()}
 		if c.obstacle = s.whyNotForN(l, turns); c.obstacle == "" {
 			c.ways, c.obstacle = ways(l.asForN()), notMechanical
 		}

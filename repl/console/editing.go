@@ -9,14 +9,16 @@ import (
 	"github.com/chzyer/readline"
 
 	"frepl/repl/syntax"
+	"frepl/viz/text"
 )
 
 // Paint draws the line being edited, with each folded character as a sign one column wide.
 func (p *prompt) Paint(line []rune, _ int) []rune {
 	// Readline appends a real line end when the line is entered.
 	code, entered := strings.CutSuffix(string(line), "\n")
-	code = syntax.PaintInput(p.color, p.earlier, strings.ReplaceAll(code, foldedNewline, "\n"))
-	code = strings.NewReplacer("\n", syntax.Dim.If(p.color, "↵"), foldedTab, " ").Replace(code)
+	code = strings.NewReplacer(foldedNewline, "\n", foldedTab, " ").Replace(code)
+	code = strings.TrimSuffix(syntax.PaintInput(p.earlier, code).Render(p.color), "\n")
+	code = strings.ReplaceAll(code, "\n", text.Dim.Paint("↵", p.color))
 	if entered {
 		code += "\n"
 	}
@@ -24,25 +26,24 @@ func (p *prompt) Paint(line []rune, _ int) []rune {
 }
 
 // redrawUnfolded replaces a folded line that was just entered with the lines that it stands for.
-func (p *prompt) redrawUnfolded(label, later, line string) {
+func (p *prompt) redrawUnfolded(label, line string) {
 	width, height := size(p.screen)
 	code := strings.TrimRight(p.folder.unfold(line), "\n")
 	rows := len(readline.SplitByLine(ansi.StringWidth(label), width, []rune(line)))
 	if code == line || rows >= height || strings.Count(code, "\n") > 2*height || !canDraw(p.screen) {
 		return
 	}
-	code = strings.ReplaceAll(syntax.PaintInput(p.color, p.earlier, syntax.Harmless(code)), "\n", "\n"+later)
-	fmt.Fprintf(p.screen, "\x1b[%dA\r\x1b[J%s%s\n", rows, label, code)
+	fmt.Fprintf(p.screen, "\x1b[%dA\r\x1b[J%s", rows, syntax.Entered(label, p.earlier, code).Render(p.color))
 }
 
 // Do completes as far as the candidates agree, and otherwise lists them above the line.
 // Readline's own menu breaks when it is taller or wider than the screen.
 func (p *prompt) Do(line []rune, cursor int) (endings [][]rune, typed int) {
-	text := p.folder.unfold(string(line[:cursor]))
-	if strings.TrimSpace(text[strings.LastIndex(text, "\n")+1:]) == "" {
+	before := p.folder.unfold(string(line[:cursor]))
+	if strings.TrimSpace(before[strings.LastIndex(before, "\n")+1:]) == "" {
 		return [][]rune{[]rune("  ")}, 0
 	}
-	prefix, candidates := p.session.Complete(p.earlier + text)
+	prefix, candidates := p.session.Complete(p.earlier + before)
 	if len(candidates) == 0 {
 		return nil, 0
 	}
@@ -76,7 +77,10 @@ func listWords(words []string, width, height int) string {
 		rows[i%len(rows)] += word + strings.Repeat(" ", widest-ansi.StringWidth(word))
 	}
 	if len(rows) > height {
-		rows = strings.Split(ansi.Wrap(strings.Join(words, "  "), width-1, ""), "\n")
+		rows = nil
+		for _, row := range text.Normal.Wrap(strings.Join(words, "  "), width-1) {
+			rows = append(rows, row.String())
+		}
 	}
 	if len(rows) > height {
 		rows = append(rows[:max(height-1, 0)], fmt.Sprintf("… %d in all; type more to narrow them", len(words)))

@@ -11,7 +11,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"github.com/dustin/go-humanize/english"
 
-	"frepl/viz"
+	"frepl/viz/text"
 )
 
 const (
@@ -30,17 +30,17 @@ type folder struct {
 	tokens []string   // pairs of a token and its text
 }
 
-func (f *folder) fold(text string) string {
-	line := strings.NewReplacer("\n", foldedNewline, "\t", foldedTab).Replace(text)
-	if len(text) <= longestFolded && !strings.ContainsFunc(line, unicode.IsControl) {
+func (f *folder) fold(pasted string) string {
+	line := strings.NewReplacer("\n", foldedNewline, "\t", foldedTab).Replace(pasted)
+	if len(pasted) <= longestFolded && !strings.ContainsFunc(line, unicode.IsControl) {
 		return line
 	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	first, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
-	lines := english.Plural(strings.Count(strings.TrimSpace(text), "\n")+1, "line", "")
-	token := fmt.Sprintf("⟦#%d, %s: %s⟧", len(f.tokens)/2+1, lines, ansi.Truncate(viz.Plain(first), 32, "…"))
-	f.tokens = append(f.tokens, token, text)
+	first, _, _ := strings.Cut(strings.TrimSpace(pasted), "\n")
+	lines := english.Plural(strings.Count(strings.TrimSpace(pasted), "\n")+1, "line", "")
+	token := fmt.Sprintf("⟦#%d, %s: %s⟧", len(f.tokens)/2+1, lines, ansi.Truncate(text.Escape(first), 32, "…"))
+	f.tokens = append(f.tokens, token, pasted)
 	return token
 }
 

@@ -105,13 +105,8 @@ func (p *prompt) read() (string, error) {
 	if p.session.Paused() {
 		first = "[paused] "
 	}
-	later := syntax.Continuation(p.color, first)
 	for p.earlier = ""; ; {
-		label := later
-		if p.earlier == "" {
-			label = syntax.Bold.If(p.color, first)
-		}
-		p.lines.SetPrompt(label)
+		p.lines.SetPrompt(syntax.Entered(first, p.earlier, "")[0].Line.Render(p.color))
 		if p.suggestion != "" {
 			p.lines.Operation.SetBuffer(p.folder.fold(p.suggestion))
 			p.suggestion = ""
@@ -122,7 +117,7 @@ func (p *prompt) read() (string, error) {
 		} else if err != nil {
 			return "", err
 		}
-		p.redrawUnfolded(label, later, line)
+		p.redrawUnfolded(first, line)
 		input := p.earlier + p.folder.unfold(line)
 		if strings.TrimSpace(input) == "" {
 			return p.emptyLine(), nil

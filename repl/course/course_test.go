@@ -5,8 +5,6 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-
-	"frepl/viz"
 )
 
 func storeHolding(t *testing.T, content string) (store *Store, now func() string) {
@@ -50,18 +48,6 @@ func TestAFileThatCannotBeReadIsLeftAlone(t *testing.T) {
 		}
 		if err := store.Update(solve); err != nil || !store.Solved["centre"] || now() != content {
 			t.Errorf("%s: the second update gave %v, and left %s", content, err, now())
-		}
-	}
-}
-
-func TestProse(t *testing.T) {
-	for markdown, want := range map[string]string{
-		"A **bold** [link](a.md), and\n`x ** 2 - y` whole.": "A bold link, and\n`x ** 2 - y` whole.\n",
-		"- one two three four five\n  six\n- seven":         "• one two three four\n  five six\n• seven\n",
-		"1. first\n2. second":                               "1. first\n2. second\n",
-	} {
-		if got := Prose(viz.Screen{Width: 20}, markdown); got != want {
-			t.Errorf("got:\n%swant:\n%s", got, want)
 		}
 	}
 }

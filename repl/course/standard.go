@@ -4,11 +4,10 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/dustin/go-humanize"
-
-	"frepl/repl/syntax"
 	"frepl/tutorials"
 	"frepl/viz"
+	"frepl/viz/text"
+	"frepl/viz/units"
 )
 
 // measures says what each score counts, and which command shows where it goes.
@@ -52,28 +51,29 @@ func roundUp(n int) int {
 	return (n + unit - 1) / unit * unit
 }
 
-func figure(n int) string { return humanize.Comma(int64(n)) }
-
 // String is the budget as a paragraph of Markdown.
 func (s Standard) String() string {
 	var limits []string
 	for _, limit := range s {
-		limits = append(limits, fmt.Sprintf("%s %s (best known: %s)", figure(limit.Most), measures[limit.Measure].unit, figure(limit.Best)))
+		limits = append(limits, fmt.Sprintf("%s %s (best known: %s)", units.Exact(limit.Most),
+			measures[limit.Measure].unit, units.Exact(limit.Best)))
 	}
 	return tutorials.BudgetLine + ": " + strings.Join(limits, ", and ") + "."
 }
 
 // Table sets an answer's score beside the budget and the best known.
-func (s Standard) Table(screen viz.Screen, answer tutorials.Verdict) string {
-	right, wrong := syntax.Green.If(screen.Color, "✓"), syntax.Yellow.If(screen.Color, "✗")
-	table := paragraph(screen, right+" ", "The values are right, on inputs that you have not seen.")
+func (s Standard) Table(screen viz.Screen, answer tutorials.Verdict) text.Page {
+	right, wrong := text.Good.Line("✓ "), text.Caution.Line("✗ ")
+	screen.Width -= right.Width()
+	table := Prose(screen, "The values are right, on inputs that you have not seen.").Hanging(right)
 	for _, limit := range s {
 		mark, score := right, answer.Score[limit.Measure]
 		if score > limit.Most {
 			mark = wrong
 		}
-		table += paragraph(screen, mark+" ", fmt.Sprintf("**%s** %s · budget %s · best known %s",
-			figure(score), measures[limit.Measure].unit, figure(limit.Most), figure(limit.Best)))
+		row := fmt.Sprintf("**%s** %s · budget %s · best known %s",
+			units.Exact(score), measures[limit.Measure].unit, units.Exact(limit.Most), units.Exact(limit.Best))
+		table = append(table, Prose(screen, row).Hanging(mark)...)
 	}
 	return table
 }
@@ -82,7 +82,7 @@ func (s Standard) Table(screen viz.Screen, answer tutorials.Verdict) string {
 func (s Standard) Excess(answer tutorials.Verdict) (excess, look string) {
 	for _, limit := range s {
 		if over, measure := answer.Score[limit.Measure]-limit.Most, measures[limit.Measure]; over > 0 {
-			return fmt.Sprintf("it is over the budget by %s %s", figure(over), measure.unit), measure.look
+			return fmt.Sprintf("it is over the budget by %s %s", units.Exact(over), measure.unit), measure.look
 		}
 	}
 	return "", ""

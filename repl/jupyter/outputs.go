@@ -6,9 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/charmbracelet/x/ansi"
-
-	"frepl/viz"
+	"frepl/viz/text"
 )
 
 const (
@@ -29,7 +27,7 @@ type outputs struct {
 	shown   int
 }
 
-type writer func(text string)
+type writer func(written string)
 
 func (w writer) Write(p []byte) (int, error) {
 	w(string(p))
@@ -37,10 +35,10 @@ func (w writer) Write(p []byte) (int, error) {
 }
 
 func (o *outputs) stream(name string) io.Writer {
-	return writer(func(text string) {
+	return writer(func(written string) {
 		o.mu.Lock()
 		defer o.mu.Unlock()
-		if !o.admit(len(text)) {
+		if !o.admit(len(written)) {
 			return
 		}
 		if name != o.name {
@@ -49,25 +47,36 @@ func (o *outputs) stream(name string) io.Writer {
 		if o.name = name; o.pending.Len() == 0 {
 			time.AfterFunc(batchDelay, o.flush)
 		}
-		o.pending.WriteString(text)
+		o.pending.WriteString(written)
 	})
 }
 
-// display adds a view to the body of a message, and publishes that.
-func (o *outputs) display(kind, view string, body object) {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	if o.admit(len(view)) {
-		o.sendPending()
-		body["data"], body["metadata"] = bundle(view), object{}
-		o.publish(kind, body)
+// display is a text.PageWriter that publishes each page as a message of its own.
+type display struct {
+	*outputs
+	kind string
+	body func() object // the message's other fields
+}
+
+func (d display) Write(p []byte) (int, error) {
+	d.WritePage(text.Verbatim(strings.TrimSuffix(string(p), "\n")))
+	return len(p), nil
+}
+
+func (d display) WritePage(page text.Page) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.admit(len(page.String())) {
+		d.sendPending()
+		body := d.body()
+		body["data"], body["metadata"] = bundle(page), object{}
+		d.publish(d.kind, body)
 	}
 }
 
-// bundle is a view in the forms that front ends choose from.
-func bundle(view string) object {
-	view = strings.TrimSuffix(view, "\n")
-	return object{"text/plain": ansi.Strip(view), "text/html": viz.HTML(view)}
+// bundle is a page in the forms that front ends choose from.
+func bundle(page text.Page) object {
+	return object{"text/plain": strings.TrimSuffix(page.String(), "\n"), "text/html": page.HTML()}
 }
 
 func (o *outputs) admit(size int) bool {

@@ -21,8 +21,8 @@ func (k *Kernel) query(r request) object {
 		}
 	case "inspect_request":
 		for _, name := range []string{nameAround(before, after), calleeOf(before)} {
-			if text, found := k.session.Inspect(name); found {
-				return object{"status": "ok", "found": true, "data": bundle(text), "metadata": object{}}
+			if page, found := k.session.Inspect(name); found {
+				return object{"status": "ok", "found": true, "data": bundle(page), "metadata": object{}}
 			}
 		}
 		return object{"status": "ok", "found": false, "data": object{}, "metadata": object{}}

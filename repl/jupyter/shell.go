@@ -74,10 +74,8 @@ func (k *Kernel) execute(ctx context.Context, r request) object {
 	payload := []object{}
 	err := k.session.Execute(ctx, r.content.Code, repl.Output{
 		Stdout: shown.stream("stdout"), Stderr: shown.stream("stderr"), ColorErrors: true, InNotebook: true,
-		Views: writer(func(view string) { shown.display("display_data", view, object{}) }),
-		Values: writer(func(view string) {
-			shown.display("execute_result", view, object{"execution_count": k.session.NextCell()})
-		}),
+		Views:  display{shown, "display_data", func() object { return object{} }},
+		Values: display{shown, "execute_result", func() object { return object{"execution_count": k.session.NextCell()} }},
 		Suggest: func(input string) {
 			payload = append(payload, object{"source": "set_next_input", "text": input, "replace": false})
 		},

@@ -128,8 +128,8 @@ func (b Book) writeJupyter(w io.Writer) error {
 	file.Metadata.Language.Name = "javascript"
 	for i, cell := range b.Cells {
 		outputs := []jupyterStream{}
-		if cell.Output != "" {
-			outputs = append(outputs, jupyterStream{Name: "stdout", Type: "stream", Text: linesOf(cell.Output)})
+		if len(cell.Output) > 0 {
+			outputs = append(outputs, jupyterStream{Name: "stdout", Type: "stream", Text: linesOf(cell.Output.Render(b.Color))})
 		}
 		file.Cells = append(file.Cells, jupyterCell{
 			jupyterSource: jupyterSource{Type: "code", Source: linesOf(cell.runnable())},

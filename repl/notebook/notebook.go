@@ -17,6 +17,7 @@ import (
 	"frepl/core/files"
 	"frepl/internal/fault"
 	"frepl/jsbind"
+	"frepl/viz/text"
 )
 
 // Format is the version of the script's header, the Jupyter notebook's metadata and the journal.
@@ -26,6 +27,7 @@ const Format = 1
 type Book struct {
 	Flags []string // each as one word: "--tiles=16"
 	Cells []Cell
+	Color bool `json:"-"` // the outputs were drawn for a screen with colour
 }
 
 // Cell is one piece of code. Its JSON form is part of the journal.
@@ -43,8 +45,8 @@ type Cell struct {
 	Interrupted bool  `json:"interrupted,omitempty"`
 	Stop        *Stop `json:"stop,omitempty"`
 
-	Output string `json:"-"` // what it showed, with ANSI colours
-	Views  []View `json:"-"` // the commands that followed it
+	Output text.Page `json:"-"` // what it showed
+	Views  []View    `json:"-"` // the commands that followed it
 }
 
 // IsTypeScript reports whether the cell may hold types.
@@ -58,7 +60,10 @@ type Stop struct {
 }
 
 // View is a command and its picture.
-type View struct{ Command, Output string }
+type View struct {
+	Command string
+	Output  text.Page
+}
 
 // Read reads a Jupyter notebook if path ends in .ipynb, and otherwise a script.
 func Read(path string) (Book, error) {

@@ -10,6 +10,7 @@ import (
 
 	"frepl/core"
 	"frepl/ipu/profile"
+	"frepl/viz/text"
 )
 
 func must[T any](value T, err error) T {
@@ -50,7 +51,7 @@ func texts(book Book) (all []string) {
 func sample() Book {
 	return Book{
 		Flags: []string{"--target=mk1", "--tiles=4"},
-		Cells: []Cell{{Text: "const text = `one\n// %%\n<two>`"}, {Text: "text.length", Output: "15\n"}},
+		Cells: []Cell{{Text: "const text = `one\n// %%\n<two>`"}, {Text: "text.length", Output: text.Normal.Page("15")}},
 	}
 }
 
@@ -123,7 +124,7 @@ func TestRefusals(t *testing.T) {
 
 func TestPageKeepsTextAsText(t *testing.T) {
 	const hostile = "</pre><script>"
-	book := Book{Cells: []Cell{{Text: hostile, Output: hostile, Views: []View{{hostile, hostile}}}}}
+	book := Book{Cells: []Cell{{Text: hostile, Output: text.Verbatim(hostile), Views: []View{{hostile, text.Verbatim(hostile)}}}}}
 	var page strings.Builder
 	check(t, book.WritePage(&page, hostile, nil))
 	if strings.Contains(page.String(), "<script") || !strings.Contains(page.String(), "&lt;/pre&gt;&lt;script&gt;") {

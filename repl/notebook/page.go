@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"frepl/repl/syntax"
-	"frepl/viz"
+	"frepl/viz/text"
 )
 
 const pageHead = `<!doctype html>
@@ -31,10 +31,10 @@ section > span { font-family: monospace; font-size: 13px; color: #888 }
 func (b Book) WritePage(w io.Writer, title string, closing []View) error {
 	var page strings.Builder
 	fmt.Fprintf(&page, pageHead, html.EscapeString(title), html.EscapeString(strings.Join(b.Flags, " ")))
-	section := func(label, code, output string) {
-		fmt.Fprintf(&page, `<section><span>%s</span><div class="code">%s</div>`, label, viz.HTML(syntax.Paint("", syntax.Harmless(code))))
-		if output != "" {
-			fmt.Fprintf(&page, "<div>%s</div>", viz.HTML(output))
+	section := func(label, code string, output text.Page) {
+		fmt.Fprintf(&page, `<section><span>%s</span><div class="code">%s</div>`, label, syntax.Paint("", code).HTML())
+		if len(output) > 0 {
+			fmt.Fprintf(&page, "<div>%s</div>", output.HTML())
 		}
 		page.WriteString("</section>\n")
 	}

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/charmbracelet/x/ansi"
+	"frepl/viz/text"
 )
 
 func TestTokensOfAKind(t *testing.T) {
@@ -55,7 +55,7 @@ func FuzzPaintKeepsTheText(f *testing.F) {
 		if tokens.String() != code {
 			t.Errorf("the tokens of %q add up to %q", code, tokens.String())
 		}
-		if code = Harmless(code); ansi.Strip(Paint("", code)) != code {
+		if code = text.Escape(tidy(code)); Paint("", code).String() != code+"\n" {
 			t.Errorf("%q is painted as %q", code, Paint("", code))
 		}
 	})

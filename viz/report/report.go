@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"frepl/ipu/profile"
-	"frepl/viz"
+	"frepl/viz/text"
 )
 
 //go:embed page
@@ -34,7 +34,7 @@ func (r Report) Write(w io.Writer) error {
 		return err
 	}
 	_, err = strings.NewReplacer(
-		"{{title}}", html.EscapeString(viz.Plain(r.Title)),
+		"{{title}}", html.EscapeString(text.Escape(r.Title)),
 		"{{style}}", asset("style.css"),
 		"{{data}}", string(data),
 		"{{script}}", asset("text.js", "table.js", "source.js", "memory.js", "time.js", "main.js"),
