@@ -13,6 +13,7 @@ import (
 	"frepl/core/api"
 	"frepl/core/files"
 	"frepl/core/graph"
+	"frepl/core/program"
 	"frepl/internal/fault"
 	"frepl/ipu"
 	"frepl/ipu/kernel"
@@ -110,6 +111,7 @@ func (e *Engine) call(decl *api.Decl, at fault.Source, f func()) error {
 		f()
 		if !decl.Property {
 			e.session.Live.RunPending()
+			program.RequireNoDrySource(e.session.Live)
 		}
 	})
 	keep = thrown == nil
@@ -159,6 +161,9 @@ func (e *Engine) EndCell() {
 		ipu.Set(g.Graph, &warning.given, overflows)
 	}
 }
+
+// EndScript fails if a script has ended with its work undone, for want of data that it sent elsewhere.
+func (e *Engine) EndScript() error { return program.Starved(e.session.Live) }
 
 // UndoCell puts the graph, the device and the streams back as they were at the last BeginCell.
 func (e *Engine) UndoCell() {

@@ -128,16 +128,19 @@ func (a *app) start(j job) (*repl.Session, error) {
 	return session, err
 }
 
-func (j job) begin(ctx context.Context, session *repl.Session, out repl.Output) error {
+func (j job) begin(ctx context.Context, session *repl.Session, out repl.Output) (err error) {
 	switch {
 	case j.resume:
 		return session.Resume(ctx, out)
 	case j.eval:
-		return session.Eval(ctx, j.code, out)
+		err = session.Eval(ctx, j.code, out)
 	case j.file != "" || !j.stay:
-		return session.RunFile(ctx, j.file, out)
+		err = session.RunFile(ctx, j.file, out)
 	}
-	return nil
+	if err == nil && !j.stay {
+		return session.Engine().EndScript()
+	}
+	return err
 }
 
 func pipe(ctx context.Context, session *repl.Session, opening string, out repl.Output) error {

@@ -87,6 +87,7 @@ func (t *Tensor) Load(o ReplicaOption) []uint32 {
 	if why := t.WhyUnavailable(replica); why != nil && !g.Session.StandIns {
 		why.Throw()
 	}
+	g.NoteHostRead(t.View)
 	return g.Device.Load(t.View, replica)
 }
 
@@ -100,6 +101,7 @@ func item(t *Tensor, o ReplicaOption) host.Value {
 
 func write(t *Tensor, data host.Data, o ReplicaOption) {
 	g := t.RequireVisible()
+	g.RequireOutsideBody("assign(x) writes as the body runs; for a first value, use init, or write before the body")
 	t.RequireVariable("declare one with fr.variable, or copy on the device with assign")
 	t.RequireWritable()
 	first, end := g.ChosenReplicas(o)

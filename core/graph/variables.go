@@ -33,7 +33,8 @@ func variablesDecls() []api.Decl {
 			Name: "fr.variable", Params: "name, options", Func: (*Graph).NewVariable,
 			Doc: "A tensor that keeps its values from pass to pass, and gets its layout from its first use. " +
 				"It is zero unless `init` gives " +
-				"host data, one number for all elements, or a tensor to copy once. Floats require grad by default.",
+				"host data, one number for all elements, or a tensor, " +
+				"whose value on replica 0 is copied once to every replica. Floats require grad by default.",
 			Example: `fr.variable("w", {shape: [4, 2], init: 0.5})`,
 		},
 		{

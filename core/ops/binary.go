@@ -226,7 +226,7 @@ func integerPower(base, exponent int64) int64 {
 func updateOp(operator string, op Binary) api.Decl {
 	return api.Decl{Operator: operator, Params: "v, x", Func: func(t *graph.Tensor, x graph.Operand) {
 		_, b := t.RequireVisible().ResolvePair(graph.Operand{Tensor: t}, x)
-		t.RequireNoPickedRow()
+		t.RequireNoLookedUpCopy()
 		t.RequireVariable("write v = v " + operator[:1] + " x, which makes a new tensor")
 		UpdateWith(t, op, b)
 	}}

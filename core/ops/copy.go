@@ -51,7 +51,7 @@ func Assign(t *graph.Tensor, x graph.Operand) {
 	g := t.RequireVisible()
 	_, from := g.ResolvePair(graph.Operand{Tensor: t}, x)
 	t.RequireWritable()
-	t.RequireNoPickedRow()
+	t.RequireNoLookedUpCopy()
 	from.RequireBroadcastsTo(t.Shape())
 	t.Use()
 	from.Use()

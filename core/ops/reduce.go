@@ -44,7 +44,7 @@ func reduceOp(name, doc string, f func(t *graph.Tensor, dims []int) *graph.Tenso
 
 func reduceDecls() []api.Decl {
 	return api.Methods(
-		reduceOp("fr.sum", "The sum, with float32 partials for floats,", Sum),
+		reduceOp("fr.sum", "The sum, with float32 partials for floats and 32 bits for small integers,", Sum),
 		reduceOp("fr.mean", "The mean", Mean),
 		reduceOp("fr.reduceMax", "The largest element", ReduceMax),
 		reduceOp("fr.reduceMin", "The smallest element", ReduceMin),
@@ -76,8 +76,19 @@ func Sum(t *graph.Tensor, dims []int) *graph.Tensor {
 	if t.DType() == dtype.Bool {
 		t = AsType(t, dtype.Int32)
 	}
-	return Reduce(t, Reduction{Op: kernel.Sum, To: t.DType()}, dims).
+	return Reduce(t, Reduction{Op: kernel.Sum, To: SumDType(t.DType())}, dims).
 		Derive(t, func(up *graph.Tensor) *graph.Tensor { return BroadcastTo(up, t.Shape()) })
+}
+
+// SumDType is the type of a sum. Small integers would wrap round after a few elements, so they get 32 bits.
+func SumDType(t dtype.Type) dtype.Type {
+	switch t {
+	case dtype.Bool, dtype.Int8, dtype.Int16:
+		return dtype.Int32
+	case dtype.Uint8, dtype.Uint16:
+		return dtype.Uint32
+	}
+	return t
 }
 
 func Mean(t *graph.Tensor, dims []int) *graph.Tensor {

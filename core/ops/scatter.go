@@ -28,6 +28,7 @@ func DynamicUpdate(t *graph.Tensor, i RowIndex, row *graph.Tensor) {
 func updateRows(t, indices, rows *graph.Tensor, adds bool) {
 	g := t.RequireVisible()
 	t.RequireWritable()
+	t.RequireNoLookedUpCopy()
 	graph.RequireSameDType(t, rows)
 	rows.RequireShape("the rows", rowsShape(t, indices))
 	rows.Use()

@@ -160,6 +160,7 @@ func (b *Buffer) move(d *ipu.Device, replica int, indices []uint32, view ipu.Vie
 
 func (b *Buffer) load(data host.Data, o graph.ReplicaOption) {
 	g := b.token.Require("buffer")
+	g.RequireOutsideBody("buffer.write(rows, indices) writes as the body runs; or load before the body")
 	first, end := g.ChosenReplicas(o)
 	words := b.spec().Words("the buffer "+strconv.Quote(b.name), data)
 	for replica := first; replica < end && !g.Session.NoRun; replica++ {
@@ -170,6 +171,7 @@ func (b *Buffer) load(data host.Data, o graph.ReplicaOption) {
 func (b *Buffer) toArray(o graph.ReplicaOption) host.Value {
 	g := b.token.Require("buffer")
 	g.RequireData()
+	g.NoteHostRead(b.View)
 	replica, _ := g.ChosenReplicas(o)
 	return host.Value{Array: host.FromWords(b.View.DType, b.View.Shape, g.Device.Load(b.View, replica))}
 }

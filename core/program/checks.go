@@ -6,6 +6,7 @@ import (
 
 	"frepl/core/api"
 	"frepl/core/graph"
+	"frepl/internal/escape"
 	"frepl/internal/fault"
 	"frepl/ipu"
 	"frepl/ipu/key"
@@ -65,7 +66,7 @@ func checksDecls() []api.Decl {
 
 func printProgram(t *graph.Tensor, title string) *ipu.Program {
 	g, view, spec := t.Use(), t.View, t.Spec()
-	prefix := title + ": "
+	prefix := escape.Text(title) + ": "
 	if title == "" {
 		prefix = ""
 	}

@@ -108,6 +108,7 @@ func copyBetween(g *graph.Graph, src, dst copyEnd, o copyOptions) *Program {
 	if dst.Tensor != nil {
 		dst.Tensor.Use()
 		dst.Tensor.RequireWritable()
+		dst.Tensor.RequireNoLookedUpCopy()
 	}
 	switch {
 	case src.Tensor != nil && dst.Tensor != nil:
@@ -147,6 +148,7 @@ func crossReplicaCopy(t, dst *graph.Tensor, routes api.Entries[int]) *Program {
 	g := t.Use()
 	dst.Use()
 	dst.RequireWritable()
+	dst.RequireNoLookedUpCopy()
 	requireCopyable(t.Spec(), dst.Spec())
 	sources := map[int]int{}
 	for _, route := range routes {

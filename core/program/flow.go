@@ -24,6 +24,9 @@ type flow struct {
 	endpoint *endpoint
 	position int // in the endpoint's items
 
+	readInMain  bool         // in main's present pass
+	reportedDry *ipu.Program // the read for which the user has been told that there is no item
+
 	written               [][][]uint32 // by replica, the values not yet drained
 	lastInMain, lastInRun item
 }
@@ -62,7 +65,8 @@ func flowDecls() []api.Decl {
 				"or a typed or host array of whole items, " +
 				"which is read round and round. With R replicas all get the same item, " +
 				"unless it has a leading dimension R; for a host array, the shape " +
-				"[items, R, …]. For an output stream, a function that gets each value.",
+				"[items, R, …]. It is an error if the source ends too soon. " +
+				"For an output stream, a function that gets each value.",
 			Example: `fr.connect("x", new Float32Array([1, 2])); fr.forN(3, () => fr.print("x", fr.input("x", ` +
 				`{shape: []})))`,
 		},
@@ -109,6 +113,7 @@ func (s *stream) requireInput() {
 }
 
 func (s *stream) feed(data host.Data) {
+	s.g.RequireOutsideBody("feed the stream before the body, or give it a source with fr.connect")
 	s.requireInput()
 	if s.declared {
 		s.enqueue(s.item(data))
@@ -165,7 +170,7 @@ func connectStream(g *graph.Graph, name string, c connection) {
 		s.accept(e)
 	}
 	s.saveForUndo()
-	s.endpoint, s.position = e, 0
+	s.endpoint, s.position, s.reportedDry = e, 0, nil
 }
 
 // accept checks an endpoint against the declared stream.
@@ -253,6 +258,8 @@ func (s *stream) Take(replica int) []uint32 {
 		return nil // there is no data, and none is needed
 	}
 	s.saveForUndo()
+	s.reportedDry = nil
+	s.readInMain = s.readInMain || !streamsOf(s.g).inProgram
 	next := s.queue[at]
 	if replicas := s.g.Target.Replicas; replicas > 1 {
 		taken := make([]int, replicas)
@@ -311,6 +318,7 @@ func merged(older, newer item) item {
 }
 
 func drain(g *graph.Graph, name string) []host.Value {
+	g.RequireOutsideBody("drain the stream after the body, or give it a sink with fr.connect")
 	s := knownStream(g, name)
 	if s.output {
 		g.RequireData()

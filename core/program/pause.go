@@ -12,6 +12,7 @@ type PausedRun struct {
 	session  *graph.Session
 	graph    *graph.Graph // nil until a run has been called
 	Pass     *ipu.Pass
+	given    givenInputs
 	outputs  func() runOutputs
 	finished bool
 }
@@ -36,10 +37,11 @@ func (r *PausedRun) Awaits(g *graph.Graph, v *ipu.Variable) bool {
 }
 
 // pauses hands a run that is ready to start to the debugger, if that has asked for it.
-func pauses(g *graph.Graph, program *ipu.Program, outputs func() runOutputs) bool {
+func pauses(g *graph.Graph, program *ipu.Program, given givenInputs, outputs func() runOutputs) bool {
 	r := pausedRun(g)
 	if r != nil {
-		r.graph, r.Pass, r.outputs = g, g.Device.BeginPass(program), outputs
+		r.graph, r.Pass = g, g.Device.BeginPass(program)
+		r.given, r.outputs = given, outputs
 	}
 	return r != nil
 }
@@ -90,6 +92,10 @@ func (r *PausedRun) Advance(stop func(profile.Place) bool) (finished bool, err e
 		var waiting *ipu.Program
 		r.finished, waiting = r.Pass.Advance(stopAt)
 		requireFinished(r.graph, waiting)
+		if r.finished {
+			defer r.given.drop()
+			r.given.requireRead()
+		}
 	})
 	return r.finished, err
 }

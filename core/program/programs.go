@@ -6,6 +6,7 @@ import (
 
 	"frepl/core/api"
 	"frepl/core/graph"
+	"frepl/internal/escape"
 	"frepl/internal/fault"
 	"frepl/ipu"
 	"frepl/ipu/dtype"
@@ -233,7 +234,7 @@ func (p *Program) dump() string {
 		}
 	}
 	write(p.Root, "", "")
-	return strings.TrimSuffix(text.String(), "\n")
+	return escape.Text(strings.TrimSuffix(text.String(), "\n"))
 }
 
 type switchCase struct {

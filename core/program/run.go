@@ -2,7 +2,6 @@ package program
 
 import (
 	"fmt"
-	"slices"
 
 	"frepl/core/api"
 	"frepl/core/graph"
@@ -27,7 +26,8 @@ func runDecls() []api.Decl {
 		{
 			Name: "fr.run", Params: "inputs?, options?", Func: RunMain, Example: doublingExample + "; fr.run({x: 21})",
 			Doc: "One pass: queues the inputs, and runs main to its end, from where it waits or else from the top. " +
-				"It returns the last value that each output stream got; as flat typed arrays if `typed`.",
+				"It returns the last value that each output stream got; as flat typed arrays if `typed`. " +
+				"An input that the pass does not read is dropped.",
 		},
 		{
 			Name: "Program.run", Params: "inputs?, options?", Func: (*Program).run,
@@ -37,27 +37,15 @@ func runDecls() []api.Decl {
 	}
 }
 
-// beginRun checks that a run can start, and queues its inputs, all or none.
-func beginRun(g *graph.Graph, p *ipu.Program, inputs runInputs) []*stream {
+// beginRun checks that a run can start, and queues its inputs.
+func beginRun(g *graph.Graph, p *ipu.Program, inputs runInputs) givenInputs {
 	g.RequireIdle()
 	if !g.InMain() {
 		fault.New("a program cannot be run while a body is being recorded").
 			WithFix("use fr.emit(p) to make it part of the body").Throw()
 	}
 	g.Refresh(p)
-	fed, items := make([]*stream, len(inputs)), make([]item, len(inputs))
-	for i, input := range inputs {
-		fed[i] = knownStream(g, input.Key)
-		if !fed[i].declared {
-			fault.New("nothing reads the stream %q", input.Key).Throw()
-		}
-		fed[i].requireInput()
-		items[i] = fed[i].item(input.Value)
-	}
-	for i, s := range fed {
-		s.enqueue(items[i])
-	}
-	return fed
+	return queueInputs(g, p, inputs)
 }
 
 // forgetOutputs starts a run's outputs afresh, dropping the values left from earlier runs.
@@ -84,26 +72,16 @@ func collectOutputs(g *graph.Graph, last func(*stream) item, o RunOptions) runOu
 	return outputs
 }
 
-func requireFinished(g *graph.Graph, waiting *ipu.Program) {
-	if waiting == nil {
-		return
-	}
-	dry := fault.New("the stream %q ran dry", waiting.Label).WithNote("it is read at %s", waiting.Origin.Source)
-	for _, s := range streamsOf(g).all {
-		if !s.declared && (len(s.early) > 0 || s.endpoint != nil) {
-			dry = dry.WithNote("%q was fed or connected, but no stream has that name", s.name)
-		}
-	}
-	dry.WithFix("give it an item for each read, as in run({%[1]q: …}), or a source with fr.connect(%[1]q, …)",
-		waiting.Label).Throw()
-}
-
 func RunMain(g *graph.Graph, inputs runInputs, o RunOptions) runOutputs {
 	if outputs, finished := pausedOutputs(g); finished {
 		return outputs
 	}
-	beginRun(g, g.Main, inputs)
+	given := beginRun(g, g.Main, inputs)
 	if g.Device.Waiting() == nil {
+		for _, s := range streamsOf(g).all {
+			s.saveForUndo()
+			s.readInMain = false
+		}
 		forgetOutputs(g, func(s *stream) { s.lastInMain = nil })
 		g.Device.Rewind()
 	} else if streamsOf(g).programRan {
@@ -112,11 +90,13 @@ func RunMain(g *graph.Graph, inputs runInputs, o RunOptions) runOutputs {
 	streamsOf(g).programRan = false
 	defer graph.Swap(&streamsOf(g).inPass, true)()
 	outputs := func() runOutputs { return collectOutputs(g, func(s *stream) item { return s.lastInMain }, o) }
-	if pauses(g, g.Main, outputs) {
+	if pauses(g, g.Main, given, outputs) {
 		return nil
 	}
+	defer given.drop()
 	g.Device.RunMain()
 	requireFinished(g, g.Device.Waiting())
+	given.requireRead()
 	return outputs()
 }
 
@@ -128,15 +108,7 @@ func (p *Program) run(inputs runInputs, o RunOptions) runOutputs {
 	requireNoPause(g)
 	requireOpen(p.home)
 	requireNotPending(g, p.Root)
-	fed, finished := beginRun(g, p.Root, inputs), false
-	defer func() {
-		// What a failed run did not read must not turn up in the next one.
-		for _, s := range fed {
-			if n := len(s.queue); !finished && n > 0 && (s.taken == nil || slices.Max(s.taken) < n) {
-				s.queue = slices.Clip(s.queue[:n-1])
-			}
-		}
-	}()
+	given := beginRun(g, p.Root, inputs)
 	g.RecordRun(p.Root)
 	for _, v := range p.written() {
 		g.NoteWrite(v)
@@ -146,12 +118,12 @@ func (p *Program) run(inputs runInputs, o RunOptions) runOutputs {
 	defer graph.Swap(&streamsOf(g).inPass, true)()
 	defer graph.Swap(&streamsOf(g).inProgram, true)()
 	outputs := func() runOutputs { return collectOutputs(g, func(s *stream) item { return s.lastInRun }, o) }
-	finished = pauses(g, p.Root, outputs)
-	if finished {
+	if pauses(g, p.Root, given, outputs) {
 		return nil
 	}
+	defer given.drop()
 	requireFinished(g, g.Device.Run(p.Root))
-	finished = true
+	given.requireRead()
 	return outputs()
 }
 

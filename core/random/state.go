@@ -111,6 +111,7 @@ func onEveryTile(
 
 func setSeed(g *graph.Graph, seed seedValue) {
 	if seed.Number != nil {
+		g.RequireOutsideBody(`a tensor makes a step: fr.rng.setSeed(fr.constant([seed, 0], "uint32"))`)
 		graph.AtLeast("the seed", *seed.Number, 0)
 		g.Device.SetSeed([2]uint32{uint32(*seed.Number), uint32(uint64(*seed.Number) >> 32)})
 		return
@@ -187,10 +188,12 @@ func States(g *graph.Graph) ipu.View {
 }
 
 func saveRandomState(g *graph.Graph) savedRandomState {
+	g.RequireOutsideBody("fr.rng.getHwSeeds() copies the state as the body runs")
 	return savedRandomState{g.Device.Seed(), host.Value{Array: g.LoadEveryReplica(States(g))}}
 }
 
 func restoreRandomState(g *graph.Graph, saved givenRandomState) {
+	g.RequireOutsideBody("fr.rng.setHwSeeds(t) sets the state as the body runs")
 	states := States(g)
 	if want := append([]int{g.Target.Replicas}, states.Shape...); !slices.Equal(saved.State.Shape, want) {
 		fault.New("the saved state has the shape %s, but this target's is %s: [replicas, 2, tiles, workers, 4]",

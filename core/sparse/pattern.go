@@ -78,7 +78,7 @@ func (w *Weights) ReplacePattern(pattern *buckets.Pattern) {
 }
 
 func (w *Weights) setPattern(source Source) {
-	w.liveGraph()
+	w.liveGraph().RequireOutsideBody("set the pattern between runs of the body")
 	w.setBlocks(source.blocks(w.plan.Layer))
 }
 

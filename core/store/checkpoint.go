@@ -65,6 +65,7 @@ func keptStates(g *graph.Graph) []keptState {
 }
 
 func saveCheckpoint(g *graph.Graph, path string) {
+	g.RequireOutsideBody("record the body with fr.program, and save between its runs")
 	seed := g.Device.Seed()
 	contents := files.Contents{
 		Metadata: map[string]string{formatKey: strconv.Itoa(checkpointFormat)},
@@ -84,6 +85,7 @@ func saveCheckpoint(g *graph.Graph, path string) {
 }
 
 func loadCheckpoint(g *graph.Graph, path string) {
+	g.RequireOutsideBody("record the body first, and then load")
 	contents, err := files.LoadSafetensors(path, g.Session.MaxMemory)
 	fault.Check(err)
 	switch format := contents.Metadata[formatKey]; format {

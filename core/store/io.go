@@ -2,6 +2,7 @@ package store
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"os"
 
@@ -33,6 +34,10 @@ type loaded struct {
 	Named api.Entries[*host.Array]
 }
 
+type textOptions struct {
+	Encoding string `json:"encoding"`
+}
+
 func ioDecls() []api.Decl {
 	return []api.Decl{
 		{
@@ -42,21 +47,18 @@ func ioDecls() []api.Decl {
 				".npz and .safetensors give {name: hostArray}. The options are for tables.",
 		},
 		{
-			Name: "fr.io.save", Params: "path, value", Func: saveFile,
+			Name: "fr.io.save", Params: "path, value, options?", Func: saveFile,
 			Example: `fr.io.save("w.npz", {w: fr.ones([2])})`,
 			Doc: "Writes a tensor or a host array, or an object of them, in the format of the extension, " +
-				"whole or not at all.",
+				"whole or not at all. A tensor that differs between replicas needs `replica`.",
 		},
 		{
-			Name: "fr.io.readText", Params: "path", Doc: "A file's text.",
+			Name: "fr.io.readText", Params: "path, options?", Doc: "A file's text. It is UTF-8, unless `encoding` is given.",
 			Example: `fr.io.writeText("a.txt", "hello"); fr.io.readText("a.txt")`,
-			Func: func(g *graph.Graph, path string) string {
+			Func: func(g *graph.Graph, path string, o textOptions) string {
 				requireRoomFor(g, path)
-				text, err := files.ReadText(path)
+				text, err := files.ReadEncodedText(path, o.Encoding)
 				fault.Check(err)
-				if warning := files.Garbled(path, 1, text); warning != "" {
-					g.Session.Warn(warning)
-				}
 				return text
 			},
 		},
@@ -111,26 +113,41 @@ func loadFile(g *graph.Graph, path string, o files.Options) loaded {
 	for _, array := range contents.Arrays {
 		named = append(named, api.Entry[*host.Array]{Key: array.Name, Value: array.Array})
 	}
+	for _, unread := range contents.Unread {
+		g.Session.Warn(fmt.Sprintf("%s: the array %q is left out, as no tensor could hold it", path, unread.Name))
+		named = append(named, api.Entry[*host.Array]{Key: unread.Name, Refusal: unread.Reason})
+	}
 	return loaded{Named: named}
 }
 
-func (s savable) array() *host.Array {
+// requireOneValue stops a save from silently dropping what the other replicas hold.
+func requireOneValue(t *graph.Tensor) {
+	if others := t.ReplicasThatDiffer(); others != nil {
+		t.Blame(fault.New("%s differs between replicas 0 and %d", t.Label("the tensor"), others[0])).
+			WithFix("choose one with {replica: 0}, or keep them all with allGather() or fr.checkpoint.save").Throw()
+	}
+}
+
+func (s savable) array(o graph.ReplicaOption) *host.Array {
 	switch {
 	case s.Tensor != nil:
-		return s.Tensor.HostArray(s.Tensor.Load(graph.ReplicaOption{}))
+		if o.Replica == nil {
+			requireOneValue(s.Tensor)
+		}
+		return s.Tensor.HostArray(s.Tensor.Load(o))
 	case s.Data.Array != nil:
 		return s.Data.Array
 	}
 	return host.FromWords(graph.DataDType(*s.Data), s.Data.Shape, graph.WordsOf(*s.Data, graph.DataDType(*s.Data)))
 }
 
-func saveFile(g *graph.Graph, path string, value savables) {
+func saveFile(g *graph.Graph, path string, value savables, o graph.ReplicaOption) {
 	var contents files.Contents
 	if value.Tensor != nil || value.Data != nil {
-		contents.Array = savable{Tensor: value.Tensor, Data: value.Data}.array()
+		contents.Array = savable{Tensor: value.Tensor, Data: value.Data}.array(o)
 	}
 	for _, entry := range value.Named {
-		contents.Arrays = append(contents.Arrays, files.Named{Name: entry.Key, Array: entry.Value.array()})
+		contents.Arrays = append(contents.Arrays, files.Named{Name: entry.Key, Array: entry.Value.array(o)})
 	}
 	content, err := files.Encoder(path, contents)
 	fault.Check(err)

@@ -31,3 +31,9 @@ equal("through a stream", fr.drain("empty"), [[]])
 const updated = fr.variable("updated", {shape: [2, 2]})
 updated.dynamicUpdate(1, fr.constant([3, 4]))
 equal("a number is an index for dynamicUpdate", updated.toArray(), [[0, 0], [3, 4]])
+
+for (const [dtype, value, wide] of [["uint8", 200, "uint32"], ["int8", -100, "int32"], ["uint16", 6e4, "uint32"], ["int16", -3e4, "int32"]]) {
+  const small = fr.full([300, 2], value, dtype)
+  equal(`a sum of ${dtype} does not wrap`, [small.sum().dtype, small.sum().item()], [wide, 600 * value])
+  equal(`nor do its columns`, small.sum(0).toArray(), [300 * value, 300 * value])
+}

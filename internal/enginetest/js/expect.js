@@ -28,6 +28,17 @@ exports.refused = (f, pattern) => {
   throw new Error(`${f}: did not throw`)
 }
 
+// f must throw a message that matches. Unlike a refused call, it may have run some steps.
+exports.fails = (what, f, pattern) => {
+  try {
+    f()
+  } catch (error) {
+    if (pattern.test(error.message)) return
+    throw new Error(`${what}: "${error.message}" does not match ${pattern}`)
+  }
+  throw new Error(`${what}: did not throw`)
+}
+
 exports.range = (n) => Array.from({length: n}, (_, i) => i)
 
 exports.generator = (seed) => {

@@ -1,0 +1,50 @@
+package graph
+
+import (
+	"slices"
+
+	"frepl/internal/fault"
+	"frepl/ipu"
+)
+
+// RequireNoLookedUpCopy fails for a write to the result of a lookup. It would look like a write to the
+// table, but the result is a copy, so the write would be lost.
+func (t *Tensor) RequireNoLookedUpCopy() {
+	t.View.EachVariable(func(v *ipu.Variable) {
+		if v.Origin.Backward || v.Class != ipu.Temporary {
+			return
+		}
+		switch op := v.Origin.Op; {
+		case op == IndexOp:
+			t.Blame(fault.New("t[i] with a tensor index is a copy of the row, so writing to it would not change t")).
+				WithFix("use fr.dynamicUpdate(t, i, row), or fr.scatterAdd(t, indices, rows)").Throw()
+		case op == "gather" || op == "take" || op == "takeAlong":
+			t.Blame(fault.New("%s gives a copy, so writing to it would not change its source", op)).
+				WithFix("change the source with fr.dynamicUpdate or fr.scatterAdd, or write to a clone()").Throw()
+		case op == "read" && t.Len() == v.Len && t.Graph.isUnused(v):
+			// Rows of a buffer are rightly read, changed and written back. But these were never looked at.
+			t.Blame(fault.New("read gives a copy, so writing to it would not change its source")).
+				WithFix("use buffer.write(rows, indices)").Throw()
+		}
+	})
+}
+
+// isUnused reports whether the last step that has to do with a variable, in the open body, only writes it.
+func (g *Graph) isUnused(v *ipu.Variable) bool {
+	steps := g.OpenBody.Steps
+	if g.InMain() {
+		steps = g.Main.Children
+	}
+	for _, p := range slices.Backward(steps) {
+		reads, writes := false, false
+		p.EachUse(func(u ipu.Use) {
+			if u.Variable == v {
+				reads, writes = reads || u.Read, writes || u.Write
+			}
+		})
+		if reads || writes {
+			return !reads && p.Origin.Call == v.Origin.Call
+		}
+	}
+	return false
+}
