@@ -19,7 +19,8 @@ func isControl(r rune) bool {
 	if r <= unicode.MaxLatin1 {
 		return unicode.IsControl(r)
 	}
-	return r == '\u2028' || r == '\u2029' || unicode.Is(unicode.Bidi_Control, r)
+	const lineSeparator, paragraphSeparator = '\u2028', '\u2029'
+	return r == lineSeparator || r == paragraphSeparator || unicode.Is(unicode.Bidi_Control, r)
 }
 
 func spellOut(text string, harmful func(rune) bool) string {

@@ -7,7 +7,7 @@ for (const [dtype, Type] of Object.entries({int32: Int32Array, uint32: Uint32Arr
   const wrapped = (f) => a.map((value, i) => Number(BigInt.asIntN(32, f(BigInt(value), BigInt(b[i])))))
   equal(`${dtype} arithmetic`, [x + y, x - y, x * y, x / y, x % y, -x, x ** 3, fr.max(x, y)].map((t) => t.data()),
     [(p, q) => p + q, (p, q) => p - q, (p, q) => p * q, (p, q) => p / q, (p, q) => p % q, (p) => -p, (p) => p ** 3n, (p, q) => (p > q ? p : q)].map(wrapped))
-  equal(`${dtype} reductions`, [x.sum(), x.reduceMin(), x.argMax()].map((t) => t.item()), [Type.of(a.reduce((p, q) => p + q))[0], Math.min(...a), a.indexOf(Math.max(...a))])
+  equal(`${dtype} reductions`, [x.sum(), x.reduceMin(), x.argMax()].map((t) => t.item()), [(dtype[0] === "u" ? Uint32Array : Int32Array).of(a.reduce((p, q) => p + q))[0], Math.min(...a), a.indexOf(Math.max(...a))])
 }
 const floats = fr.constant([-1.9, 1.9, 1e10, -1e10, NaN, 0])
 equal("to int16", floats.astype("int16").toArray(), [-1, 1, 32767, -32768, 0, 0])
