@@ -43,7 +43,7 @@ func (e *Engine) Summary() profile.Summary { return e.current().Summary() }
 func (e *Engine) Profile() *profile.Profile {
 	g := e.current()
 	p := g.Profile()
-	p.Variables = []profile.Variable{}
+	p.Variables, p.Uncounted = []profile.Variable{}, uncounted(g)
 	add := func(name string, t *graph.Tensor) {
 		placement := t.View.Variable().Placement()
 		entry := profile.Variable{
@@ -147,6 +147,7 @@ func describeTensor(t *graph.Tensor) profile.Tensor {
 		return d
 	}
 	d.At = func(index int) float64 { return t.DType().Number(g.Device.Peek(t.View, 0, index)) }
+	d.ReplicasThatDiffer = t.ReplicasThatDiffer
 	return d
 }
 

@@ -73,11 +73,16 @@ func showOps(c *call) (text.Page, error) {
 			return nil, err
 		}
 	}
-	return c.screen().Ops(c.engine.Target(), c.engine.Schedule(nil), q, c.sourceLine), nil
+	return c.withGuesses(c.screen().Ops(c.engine.Target(), c.engine.Schedule(nil), q, c.sourceLine)), nil
 }
 
 func showCycles(c *call) (text.Page, error) {
-	return c.screen().Cycles(c.engine.Target(), c.engine.Schedule(nil), strings.Fields(c.arg)), nil
+	return c.withGuesses(c.screen().Cycles(c.engine.Target(), c.engine.Schedule(nil), strings.Fields(c.arg))), nil
+}
+
+// withGuesses adds to a view of cycles the places where --no-run had to guess.
+func (c *call) withGuesses(view text.Page) text.Page {
+	return slices.Concat(view, c.screen().Uncounted(c.engine.Guesses()))
 }
 
 func showExchange(c *call) (text.Page, error) {

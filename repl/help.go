@@ -5,10 +5,12 @@ import (
 	"slices"
 	"strings"
 
+	"frepl/docs"
 	"frepl/internal/fault"
 	"frepl/jsbind"
 	"frepl/repl/syntax"
 	"frepl/viz"
+	"frepl/viz/markdown"
 	"frepl/viz/text"
 )
 
@@ -26,7 +28,7 @@ func helpCommands() []command {
 func showHelp(c *call) (text.Page, error) { return c.session.Help(c.arg) }
 
 func helpTopics(s *Session) []string {
-	topics := s.commandNames()
+	topics := append(s.commandNames(), "fidelity")
 	for _, decl := range s.live.js.Decls() {
 		topics = append(topics, decl.Name, lastPart(decl.Name))
 	}
@@ -46,8 +48,13 @@ func (s *Session) Help(topic string) (text.Page, error) {
 	screen := s.options.Screen()
 	if topic == "" {
 		const rest = "Anything else is JavaScript, with tensors in fr and programs in ipu. " +
-			"Try :help matMul, or :help fr.nn for a list. Tab completes, and Ctrl-R searches the history."
+			"Try :help matMul, :help fr.nn for a list, or :help fidelity for what the model leaves out. " +
+			"Tab completes, and Ctrl-R searches the history."
 		return text.Stack(commandTable(screen, s.commands), message(rest).Wrapped(screen.Width)), nil
+	}
+	if topic == "fidelity" {
+		const opening = "Cycles and memory are a model's estimates, which may be high or low. It leaves out:\n"
+		return markdown.Page(opening+docs.Absent(), screen.Width, screen.Color), nil
 	}
 	topic = strings.TrimSuffix(topic, "()")
 	decls := s.live.js.Decls()

@@ -58,7 +58,7 @@ func showMemory(c *call) (text.Page, error) {
 
 func showProgram(c *call) (text.Page, error) {
 	if !c.hasOperand() {
-		return c.screen().Program(c.engine.Programs(), c.sourceLine), nil
+		return c.withGuesses(c.screen().Program(c.engine.Programs(), c.sourceLine)), nil
 	}
 	operand, err := c.operand()
 	if err != nil {

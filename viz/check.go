@@ -30,7 +30,15 @@ func (s Screen) Check(p *profile.Profile, budgets Budgets) (report text.Page, pa
 	if budgets.TileBytes > 0 {
 		judge(fullest, peak.most, budgets.TileBytes, "the budget,")
 	}
-	judge(units.Count(p.Cycles.Total, "cycle"), p.Cycles.Total, budgets.Cycles, "the budget,")
+	cycles := units.Count(p.Cycles.Total, "cycle")
+	if budgets.Cycles > 0 && len(p.Uncounted) > 0 {
+		passed = false
+		out.Hang(text.Bad.Line("FAIL  "), text.Strong.Wrap("the cycles are not known: "+cycles+" are counted, "+
+			"against a budget of "+units.Exact(budgets.Cycles), out.Width-len("FAIL  ")))
+	} else {
+		judge(cycles, p.Cycles.Total, budgets.Cycles, "the budget,")
+	}
+	out.Append(s.Uncounted(p.Uncounted))
 
 	if over := tilesOver(p); over > 0 {
 		out.Say(text.Normal, "The graph does not fit on "+units.Exact(over)+" of "+units.Count(p.Target.Tiles, "tile")+
@@ -42,7 +50,7 @@ func (s Screen) Check(p *profile.Profile, budgets Budgets) (report text.Page, pa
 			idle++
 		}
 	}
-	if idle > 0 && budgets.Cycles > 0 {
+	if idle > 0 && budgets.Cycles > 0 && len(p.Uncounted) == 0 {
 		out.Say(text.Warning, units.Exact(idle)+" of "+units.Count(len(p.Steps), "step")+
 			" never ran, so the cycles leave them out.")
 	}

@@ -71,6 +71,7 @@ func (s Screen) Compare(leftName, rightName string, left, right *profile.Profile
 		c.setting(change{"  " + ch.name, ch.left, ch.right}, units.Exact)
 	}
 	out.Append(c.Layout(out.Width))
+	out.Append(s.Uncounted(slices.Compact(slices.Concat(left.Uncounted, right.Uncounted))))
 	return out.Page()
 }
 

@@ -84,7 +84,7 @@ func TestMemoryFigures(t *testing.T) {
 	p.Memory.Peak = []int{0, 4096, 800 << 10, 0}
 	expect(t, plainScreen.Memory(p), `DOES NOT FIT: 1 tile over`, `fullest tile 2: 800 KiB · 176 KiB OVER 624 KiB`,
 		` 128%$`,
-		`variables +600 KiB +75% \S+ +150 KiB +601 KiB`, `peak +800 KiB +201 KiB +804 KiB`, `lower bound`)
+		`variables +600 KiB +75% \S+ +150 KiB +601 KiB`, `peak +800 KiB +201 KiB +804 KiB`, `estimate`)
 }
 
 func TestHoldingsThatAreLeftOutAreCounted(t *testing.T) {

@@ -33,7 +33,7 @@ func (s Screen) TileMemory(p *profile.Profile, tile profile.Tile) text.Page {
 		below.Facts(text.Join(text.Dim.Line("The peak falls in "), text.Normal.Line(tile.PeakStep)),
 			sourceText(tile.PeakAt))
 	}
-	below.Say(text.Dim, lowerBound)
+	below.Say(text.Dim, memoryIsEstimated)
 	if len(tile.Holdings) == 0 {
 		out.Say(text.Dim, "No tensor lies on this tile.")
 	} else {

@@ -53,8 +53,6 @@ func verdict(p *profile.Profile) text.Line {
 	return text.Good.Line("fits")
 }
 
-const lowerBound = "These figures are a model's lower bound: gaps between tensors are not counted."
-
 // Memory draws every tile against its capacity, by category.
 func (s Screen) Memory(p *profile.Profile) text.Page {
 	out := s.page()
@@ -71,7 +69,7 @@ func (s Screen) Memory(p *profile.Profile) text.Page {
 	below := s.page()
 	below.Blank()
 	below.Append(out.categoryTable(p, peak.fullest))
-	below.Say(text.Dim, lowerBound)
+	below.Say(text.Dim, memoryIsEstimated)
 	if p.Target.Tiles > 1 {
 		out.tileColumns(p, peak, min(max(out.Room()-len(below.Rows)-3, 4), 12))
 	}

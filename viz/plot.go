@@ -30,7 +30,11 @@ func (s Screen) Plot(label string, t profile.Tensor, kind string) text.Page {
 		return out.Page()
 	}
 	p := plot{out, statisticsOf(t), t}
-	out.Facts(append([]text.Line{name}, p.phrases(t.DType)...)...)
+	facts := append([]text.Line{name}, p.phrases(t.DType)...)
+	if note := replicasDiffer(t); note != nil {
+		facts = append(facts, note)
+	}
+	out.Facts(facts...)
 	rank := len(longDims(t.Shape))
 	switch {
 	case kind == "line":

@@ -26,6 +26,9 @@ func (s Screen) Tensor(t profile.Tensor) text.Page {
 		place = text.Dim.Linef("on tile %d", on.fullest)
 	}
 	phrases := []text.Line{text.Accent.Line(typeText(t)), text.Dim.Line(units.Bytes(t.Bytes)), place}
+	if note := replicasDiffer(t); note != nil {
+		phrases = append(phrases, note)
+	}
 
 	out := s.page()
 	switch count := elements(t.Shape); {

@@ -11,7 +11,8 @@ func TestImportsPointDownTheLayers(t *testing.T) {
 	below := map[string][]string{
 		"cmd":       {"repl", "tutorials", "viz", "jsbind", "core", "ipu"},
 		"scripts":   {"repl", "viz", "jsbind", "core", "ipu"},
-		"repl":      {"tutorials", "viz", "jsbind", "core", "ipu"},
+		"repl":      {"docs", "tutorials", "viz", "jsbind", "core", "ipu"},
+		"docs":      {},
 		"tutorials": {},
 		"viz":       {"ipu/profile"},
 		"jsbind":    {"viz/text", "viz/units", "core/api", "core/host", "core/files", "ipu/dtype"},

@@ -61,6 +61,8 @@ func TestModesAndStatuses(t *testing.T) {
 		{"-e require('./latin.js')", "", 1, `^$`, `latin\.js: line 2: .*caf" is not UTF-8`},
 		{"-e fr.io.readText('latin.js')", "", 1, `^$`, `latin\.js: line 2: .*caf" is not UTF-8`},
 		{"-e fr.connect('X',[1]);fr.input('x',{shape:[]});", "", 1, ``, `"X" was fed or connected`},
+		{"", ":help fidelity\n", 0, `(?s)estimates.*Gaps.*Bank conflicts`, `^$`},
+		{"--ipus 3 -e fr.replicaIndex()", "", 0, `replica 0; 2 others differ`, `^$`},
 		{"absent.js", "", 1, `^$`, `absent\.js`},
 		{"", "nope\n6 * 7\n", 1, `^42\n$`, `\[1\]:1:1`},
 		{"-i bad.js", "1\n", 1, `^before\n1\n$`, `nope`},

@@ -61,6 +61,27 @@ func (p project) profile(name string) *profile.Profile {
 	return saved
 }
 
+func TestCheckFailsWhenTheCyclesAreNotKnown(t *testing.T) {
+	p := newProject(t)
+	const n = `const n = fr.variable("n", {shape: []})` + "\n"
+	for script, why := range map[string]string{
+		n + `fr.while(() => n < 1000, () => { n += 1 })`: `s\.js:2: --no-run counts only one turn`,
+		n + `fr.if(n > 0, () => {}, () => { n += 1 })`:   `s\.js:2: --no-run counts only the first way`,
+		n + `n += fr.input("x", n.spec)`:                 `s\.js:2: main waits for the stream "x"`,
+		n + `fr.program(() => { n += 1 })`:               `s\.js:2: this program never ran`,
+	} {
+		if err := os.WriteFile(filepath.Join(p.dir, "s.js"), []byte(script), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		p.expect("check --tiles 4 --no-run --max-cycles 9999999 --profile s.json s.js", 3, `(?s)FAIL.*not known.*`+why)
+		p.expect("check --max-cycles 9999999 s.json", 3, why)
+		p.expect("check --tiles 4 --no-run s.js", 0, why)
+		if strings.Contains(why, "--no-run") {
+			p.expect("check --tiles 4 --max-cycles 9999999 s.js", 0, `ok +[\d,]+ cycles`)
+		}
+	}
+}
+
 func TestCheckAndDiff(t *testing.T) {
 	p := newProject(t)
 	p.expect("check --tiles 4 --profile over.json shared.js", 3, `FAIL +tile 2 needs`)

@@ -26,6 +26,8 @@ type Tensor struct {
 	// They hold only until the graph next changes.
 	TileOf func(index int) int
 	At     func(index int) float64
+	// ReplicasThatDiffer lists those with other values than At gives. It may be nil.
+	ReplicasThatDiffer func() []int
 }
 
 // Tile lists what one tile holds at its peak.

@@ -18,6 +18,14 @@ type Profile struct {
 	Exchange  Exchange   `json:"exchange"`
 	Steps     []Step     `json:"steps"`
 	Lines     []Line     `json:"lines"`
+	// Uncounted is empty if Cycles are those of a whole run.
+	Uncounted []Uncounted `json:"uncounted,omitempty"`
+}
+
+// Uncounted is a place where cycles are left out, or are guessed for want of data.
+type Uncounted struct {
+	Source string `json:"source"`
+	Reason string `json:"reason"`
 }
 
 // Line is the code at a source that the profile names.
@@ -51,7 +59,7 @@ type Target struct {
 	ExchangeBytesPerCycle int     `json:"exchangeBytesPerCycle"`
 }
 
-// Memory is bytes per tile. Gaps are not modelled, so Peak is a lower bound.
+// Memory is bytes per tile. It is an estimate, which may be high or low.
 type Memory struct {
 	Fits       bool       `json:"fits"`
 	Peak       []int      `json:"peak"`

@@ -5,6 +5,7 @@ const headline = (name, value, detail) => el("div", "", el("div", "dim", name), 
 
 function drawHeadlines() {
   const peak = memory.peak[fullestTile], flops = sum(steps.map(step => step.flops));
+  const uncounted = report.profile.uncounted ?? [];
   show("machine", [
     `A simulated ${target.name}`, counted(target.ipus, "IPU"), counted(target.replicas, "replica"),
     `${counted(target.tiles, "tile")} of ${size(target.bytesPerTile)}${target.replicas > 1 ? " in each" : ""}`,
@@ -14,9 +15,11 @@ function drawHeadlines() {
       ? headline("Memory", el("span", "bad", "Does not fit"), `${counted(tilesOver, "tile")} over`)
       : headline("Memory", el("span", "good", "Fits"), `${size(sum(memory.peak))} on all tiles`),
     headline(`Fullest: tile ${fullestTile}`, figure(peak, size), fullness(peak)),
-    headline("Cycles", figure(cycles.total, brief), `${duration(cycles.total / target.clockHz)} on the IPU`),
+    headline(uncounted.length > 0 ? "Cycles, not of a whole run" : "Cycles",
+      figure(cycles.total, brief), `${duration(cycles.total / target.clockHz)} on the IPU`),
     headline("FLOPs", figure(flops, brief), `in ${counted(steps.length, "step")}`),
     headline("Exchanged", figure(report.profile.exchange.bytes, size), "between tiles"));
+  show("uncounted", ...uncounted.map(({source, reason}) => el("p", "", `${shortSource(source)}: ${reason}.`)));
   show("version", report.version);
 }
 

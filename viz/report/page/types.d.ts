@@ -19,6 +19,7 @@ interface Profile {
   cycles: Record<Kind | "total", number>;
   exchange: {bytes: number};
   steps: Step[] | null;
+  uncounted?: {source: string; reason: string}[];
   lines: {source: string; code: string}[] | null;
 }
 
