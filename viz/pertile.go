@@ -91,7 +91,7 @@ func replicaNote(target profile.Target) text.Line {
 	case target.Replicas <= 1:
 		return nil
 	case ipusOf(target) > 1:
-		return text.Dim.Linef("%d replicas' IPUs are laid out alike", target.Replicas)
+		return text.Dim.Linef("%d replicas' IPUs: same layout", target.Replicas)
 	}
-	return text.Dim.Linef("%d replicas are laid out alike", target.Replicas)
+	return text.Dim.Linef("%d replicas: same layout", target.Replicas)
 }
