@@ -136,13 +136,14 @@ func (r *Runtime) encodeEntries(v reflect.Value) goja.Value {
 	for i := range v.Len() {
 		entry := v.Index(i)
 		key := entry.Field(0).String()
-		refusal, refused := entry.Field(2).Interface().(error)
-		if !refused {
+		refusal := entry.Field(2).Interface().(*fault.Error)
+		if refusal == nil {
 			put(object, key, r.encode(entry.Field(1)))
 			continue
 		}
 		refuse := r.vm.ToValue(func(goja.FunctionCall) goja.Value {
-			r.throw(fault.New("%v", refusal))
+			thrown := *refusal // each throw gets its own place
+			r.throw(&thrown)
 			return nil
 		})
 		must(object.DefineAccessorProperty(key, refuse, nil, goja.FLAG_TRUE, goja.FLAG_FALSE))

@@ -73,7 +73,7 @@ func TestEveryIPUIsShown(t *testing.T) {
 		for ipu := range ipus {
 			expect(t, shown, `^IPU `+strconv.Itoa(ipu)+` +`+strconv.Itoa(1472*ipu)+` `)
 		}
-		expect(t, shown, `tile 1472 \(IPU 1\)`, `^IPU 1 +1472 █.*1\.01 MiB$`, `2 replicas' IPUs hold the same`)
+		expect(t, shown, `tile 1472 \(IPU 1\)`, `^IPU 1 +1472 █.*1\.01 MiB$`, `2 replicas' IPUs: same layout`)
 	}
 }
 

@@ -102,7 +102,7 @@ type Entry[T any] struct {
 	Key   string
 	Value T
 	// Refusal, in a result, hides the key and makes reading it throw.
-	Refusal error
+	Refusal *fault.Error
 }
 
 // Entries is an object whose keys are the user's.

@@ -18,7 +18,7 @@ func cannotRead(path string, err error) *fault.Error {
 }
 
 // within puts a place in front of an error's message.
-func within(place string, err error) error {
+func within(place string, err error) *fault.Error {
 	var known *fault.Error
 	if !errors.As(err, &known) {
 		known = fault.New("%v", systemCause(err))

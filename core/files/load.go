@@ -20,7 +20,7 @@ type Named struct {
 // Unread is an array that no tensor could hold, such as one of strings. The rest of its file is still read.
 type Unread struct {
 	Name   string
-	Reason error
+	Reason *fault.Error
 }
 
 // Contents is what a file holds.

@@ -15,7 +15,7 @@ function drawHeadlines() {
       ? headline("Memory", el("span", "bad", "Does not fit"), `${counted(tilesOver, "tile")} over`)
       : headline("Memory", el("span", "good", "Fits"), `${size(sum(memory.peak))} on all tiles`),
     headline(`Fullest: tile ${fullestTile}`, figure(peak, size), fullness(peak)),
-    headline(uncounted.length > 0 ? "Cycles, not of a whole run" : "Cycles",
+    headline(uncounted.length > 0 ? "Cycles, in doubt" : "Cycles",
       figure(cycles.total, brief), `${duration(cycles.total / target.clockHz)} on the IPU`),
     headline("FLOPs", figure(flops, brief), `in ${counted(steps.length, "step")}`),
     headline("Exchanged", figure(report.profile.exchange.bytes, size), "between tiles"));
