@@ -9,8 +9,8 @@ import (
 	"frepl/core/program"
 	"frepl/core/sparse"
 	"frepl/internal/fault"
-	"frepl/ipu"
 	"frepl/ipu/profile"
+	"frepl/ipu/views"
 )
 
 func (e *Engine) describeDecls() []api.Decl {
@@ -37,12 +37,12 @@ func (e *Engine) current() *graph.Graph {
 func (e *Engine) Target() profile.Target { return e.session.Live.Target.Profile() }
 
 // Summary is cheap enough to take after every cell.
-func (e *Engine) Summary() profile.Summary { return e.current().Summary() }
+func (e *Engine) Summary() profile.Summary { return e.current().Inspector.Summary() }
 
 // Profile is the data behind the views.
 func (e *Engine) Profile() *profile.Profile {
 	g := e.current()
-	p := g.Profile()
+	p := g.Inspector.Profile()
 	p.Variables, p.Uncounted = []profile.Variable{}, uncounted(g)
 	add := func(name string, t *graph.Tensor) {
 		placement := t.View.Variable().Placement()
@@ -73,12 +73,15 @@ func (e *Engine) Profile() *profile.Profile {
 	return p
 }
 
+// Memory is every tile's bytes.
+func (e *Engine) Memory() profile.Memory { return e.current().Inspector.Memory.Profile() }
+
 // Trace is all that has run. Without Config.Traced it is only summed by step.
-func (e *Engine) Trace() []profile.Run { return e.current().Device.Trace() }
+func (e *Engine) Trace() []profile.Run { return e.current().Inspector.Trace() }
 
 // Tile lists what a tile holds at its peak.
 func (e *Engine) Tile(index int) (tile profile.Tile, err error) {
-	err = graph.Caught(func() { tile = e.current().Tile(e.session.Live.CheckTile(index)) })
+	err = graph.Caught(func() { tile = e.current().Inspector.Tile(e.session.Live.CheckTile(index)) })
 	return tile, err
 }
 
@@ -86,7 +89,7 @@ func (e *Engine) Tile(index int) (tile profile.Tile, err error) {
 func (e *Engine) Programs() []profile.Node {
 	var trees []profile.Node
 	for _, p := range e.current().Roots() {
-		trees = append(trees, p.Tree(e.session.Live.Device.Waiting()))
+		trees = append(trees, e.session.Live.Inspector.Tree(p, e.session.Live.Device.Waiting()))
 	}
 	return trees
 }
@@ -121,7 +124,7 @@ func describeTensor(t *graph.Tensor) profile.Tensor {
 		d.Bytes, d.TileBytes = bytes.Sum(), make([]int, g.Target.Tiles)
 		bytes.AddTo(d.TileBytes, 1)
 		var kinds []string
-		t.View.EachVariable(func(v *ipu.Variable) {
+		t.View.EachVariable(func(v *views.Variable) {
 			if placement := v.Placement(); !slices.Contains(kinds, placement.Kind) {
 				kinds, d.LayoutSource = append(kinds, placement.Kind), placement.ChosenAt.String()
 			}
@@ -138,7 +141,7 @@ func describeTensor(t *graph.Tensor) profile.Tensor {
 		why = fault.Catch(func() {
 			g.Device.CheckSize(t.Len())
 			if t.Len() > 0 {
-				t.View.EachVariable(func(v *ipu.Variable) { g.Device.Peek(ipu.ViewOf(v, []int{v.Len}), 0, 0) })
+				t.View.EachVariable(func(v *views.Variable) { g.Device.Peek(views.Of(v, []int{v.Len}), 0, 0) })
 			}
 		})
 	}
@@ -153,13 +156,19 @@ func describeTensor(t *graph.Tensor) profile.Tensor {
 
 // TensorTree is the steps that t's value comes from.
 func TensorTree(t *graph.Tensor) (tree profile.Node, err error) {
-	err = graph.Caught(func() { tree = t.RequireLive().Ancestry(t.View).Tree(nil) })
+	err = graph.Caught(func() {
+		g := t.RequireLive()
+		tree = g.Inspector.Tree(g.Ancestry(t.View), nil)
+	})
 	return tree, err
 }
 
 // ProgramTree is the program and its steps.
 func ProgramTree(p *program.Program) (tree profile.Node, err error) {
-	err = graph.Caught(func() { tree = p.Root.Tree(p.Token.Require("program").Device.Waiting()) })
+	err = graph.Caught(func() {
+		g := p.Token.Require("program")
+		tree = g.Inspector.Tree(p.Root, g.Device.Waiting())
+	})
 	return tree, err
 }
 

@@ -16,7 +16,9 @@ import (
 	"frepl/core/program"
 	"frepl/internal/fault"
 	"frepl/ipu"
+	"frepl/ipu/device"
 	"frepl/ipu/kernel"
+	"frepl/ipu/target"
 )
 
 // Config is what the command line chooses. Zero values are the defaults.
@@ -41,7 +43,7 @@ type Config struct {
 type Engine struct {
 	session graph.Session
 	pool    *kernel.Pool
-	signals ipu.Signals
+	signals device.Signals
 	depth   int // of calls in progress
 	calls   int
 
@@ -53,7 +55,7 @@ type Engine struct {
 type overflowWarning struct{ given bool }
 
 // TargetNames lists the targets, the default first.
-func TargetNames() []string { return ipu.ChipNames() }
+func TargetNames() []string { return target.ChipNames() }
 
 // New makes an engine. An error means that the configuration is wrong.
 func New(c Config) (*Engine, error) {
@@ -81,7 +83,7 @@ func New(c Config) (*Engine, error) {
 
 // start replaces the graph with an empty one.
 func (e *Engine) start(c Config) error {
-	target, err := ipu.NewTarget(c.Target, c.Tiles, c.IPUs, c.Replicas)
+	target, err := target.New(c.Target, c.Tiles, c.IPUs, c.Replicas)
 	if err == nil {
 		e.replaceGraph(c, target)
 	}
@@ -170,8 +172,7 @@ func (e *Engine) UndoCell() {
 	if e.session.Undoable {
 		e.session.Live = e.atCell
 		e.session.Live.Device.UndoCell()
-		e.session.Live.Truncate(e.cellMark)
-		e.session.Live.Device.ReleaseDropped()
+		e.session.Live.Device.Truncate(e.cellMark)
 	}
 }
 
@@ -184,10 +185,10 @@ func (e *Engine) Progress() (done, total int) {
 // Reset starts a new graph with the same settings.
 func (e *Engine) Reset() { e.replaceGraph(e.config(), e.session.Live.Target) }
 
-func (e *Engine) replaceGraph(c Config, target *ipu.Target) {
+func (e *Engine) replaceGraph(c Config, target *target.Target) {
 	lowered := ipu.NewGraph(target)
 	c.Memos.Share(lowered)
-	device := ipu.NewDevice(lowered, c.Seed, ipu.Options{
+	device := device.New(lowered, c.Seed, device.Options{
 		Checked: c.Checked, NoRun: c.NoRun, Traced: c.Traced, MaxBytes: c.MaxMemory, Pool: e.pool, Signals: &e.signals,
 	})
 	e.session.Live = graph.New(&e.session, lowered, device)
@@ -233,7 +234,7 @@ func (e *Engine) reset(o resetOptions) {
 	count("tiles", o.Tiles, &c.Tiles)
 	count("ipus", o.IPUs, &c.IPUs)
 	count("replicas", o.Replicas, &c.Replicas)
-	_, err := ipu.NewTarget(c.Target, c.Tiles, c.IPUs, c.Replicas)
+	_, err := target.New(c.Target, c.Tiles, c.IPUs, c.Replicas)
 	fault.Check(err)
 	e.EndCell()
 	fault.Check(e.start(c))

@@ -6,7 +6,9 @@ import (
 	"frepl/core/graph"
 	"frepl/core/program"
 	"frepl/ipu"
+	"frepl/ipu/inspect"
 	"frepl/ipu/profile"
+	"frepl/ipu/views"
 )
 
 // Named is a tensor under a top-level name, which views prefer to the name of the op that made it.
@@ -15,9 +17,9 @@ type Named struct {
 	Tensor *graph.Tensor
 }
 
-func observe(g *graph.Graph, names []Named) *ipu.Observer {
+func observe(g *graph.Graph, names []Named) *inspect.Observer {
 	g.Refresh(nil)
-	o := g.Observe()
+	o := g.Inspector.Observe()
 	for _, named := range names {
 		t := named.Tensor
 		if v := t.View.Variable(); v != nil && t.Name == "" && t.Kind() != "view" && o.Names[v] == "" {
@@ -77,8 +79,8 @@ func stepsIn(p *ipu.Program) map[*ipu.Step]bool {
 
 // usedBy tells whether a step reads or writes any of t's storage.
 func usedBy(t *graph.Tensor) func(*ipu.Step) bool {
-	own := map[*ipu.Variable]bool{}
-	t.View.EachVariable(func(v *ipu.Variable) { own[v] = true })
+	own := map[*views.Variable]bool{}
+	t.View.EachVariable(func(v *views.Variable) { own[v] = true })
 	return func(s *ipu.Step) bool {
 		return slices.ContainsFunc(s.Uses, func(u ipu.Use) bool { return own[u.Variable] })
 	}

@@ -32,7 +32,7 @@ func (e *Engine) CostliestPlan(wanted func(profile.Place) bool, names []Named) (
 	for _, op := range lower.PlannedOps(e.session.Live) {
 		steps, cycles := lower.StepsOf(e.session.Live, op), 0
 		for _, s := range steps {
-			cycles += max(s.Cycles(), s.Cost.Cycles)
+			cycles += max(e.Ran(s).Cycles(), s.Cost.Cycles)
 		}
 		if cycles > most && wanted(o.Place(steps[0])) {
 			costliest, most = op, cycles

@@ -16,6 +16,9 @@ type Rehearsal struct {
 // Lowered is the graph's steps and programs, for looking at only.
 func (e *Engine) Lowered() *ipu.Graph { return e.current().Graph }
 
+// Ran is a step's runs so far.
+func (e *Engine) Ran(s *ipu.Step) ipu.Tally { return e.session.Live.Device.Counts.Of(s) }
+
 // StepCount is the number of supersteps so far.
 func (e *Engine) StepCount() int { return len(e.session.Live.Steps()) }
 

@@ -5,11 +5,11 @@ import (
 
 	"frepl/core/api"
 	"frepl/internal/fault"
-	"frepl/ipu"
+	"frepl/ipu/device"
 )
 
 // Moment is a place within a cell at which it can stop.
-type Moment = ipu.Moment
+type Moment = device.Moment
 
 // Call runs one call from JavaScript, and then whatever it added to main.
 // If it throws, it has added nothing. An interrupted call keeps what it had started.

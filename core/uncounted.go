@@ -17,7 +17,7 @@ func uncounted(g *graph.Graph) []profile.Uncounted {
 		list = append(list, profile.Uncounted{Source: read.Origin.Source.String(), Reason: reason})
 	}
 	for _, p := range g.Roots()[1:] {
-		if takesTime, ran := stepsOf(p); takesTime && !ran {
+		if takesTime, ran := stepsOf(g, p); takesTime && !ran {
 			const reason = "this program never ran, so it is not counted"
 			list = append(list, profile.Uncounted{Source: p.Origin.Source.String(), Reason: reason})
 		}
@@ -25,10 +25,10 @@ func uncounted(g *graph.Graph) []profile.Uncounted {
 	return slices.Compact(list)
 }
 
-func stepsOf(p *ipu.Program) (takeTime, ran bool) {
+func stepsOf(g *graph.Graph, p *ipu.Program) (takeTime, ran bool) {
 	p.EachStep(func(s *ipu.Step) {
 		takeTime = takeTime || s.Cost.Cycles > 0
-		ran = ran || s.Runs > 0
+		ran = ran || g.Device.Counts.Of(s).Runs > 0
 	})
 	return takeTime, ran
 }
@@ -50,7 +50,7 @@ func guesses(g *graph.Graph) (list []profile.Uncounted) {
 		visited[p] = true
 		if reason := guessFor(p.Type); reason != "" {
 			guess := profile.Uncounted{Source: p.Origin.Source.String(), Reason: reason}
-			if _, ran := stepsOf(p); ran && !listed[guess] {
+			if _, ran := stepsOf(g, p); ran && !listed[guess] {
 				list, listed[guess] = append(list, guess), true
 			}
 		}

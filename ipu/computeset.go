@@ -4,8 +4,10 @@ import (
 	"slices"
 
 	"frepl/ipu/dtype"
+	"frepl/ipu/exchange"
 	"frepl/ipu/key"
 	"frepl/ipu/layout"
+	"frepl/ipu/views"
 )
 
 // ComputeSet is vertices that run in one superstep. All read the values from before it.
@@ -13,7 +15,7 @@ import (
 type ComputeSet struct {
 	Codelets []Codelet
 	// Reads and Writes cover the vertices' fields. No two vertices write one element.
-	Reads, Writes []View
+	Reads, Writes []views.View
 	Count         int
 	Vertex        func(i int) Vertex
 	// Plan names all that Vertex depends on besides Reads and Writes. Sets that agree in these share
@@ -25,7 +27,7 @@ type ComputeSet struct {
 	// Outline, if not nil, lets the set be measured without making its vertices' fields.
 	Outline Outline
 	// Merged does the work of all the vertices at once, with the same bits. It may be nil.
-	Merged func(*Frame)
+	Merged func(Frame)
 	// Pieces does the same a piece at a time, which lets the host fuse it with its neighbours. It may be nil.
 	Pieces *Piecewise
 
@@ -50,11 +52,7 @@ type ComputeSet struct {
 	Lookup Lookup
 	Mode   FloatMode
 	// Status, if it exists, gets whether no vertex failed.
-	Status View
-
-	vertices []Vertex // kept once the set has run vertex by vertex twice
-	alone    *fusion  // likewise for Pieces
-	walked   bool
+	Status views.View
 }
 
 // Outline describes a set whose vertices have a field for each of its Reads and Writes, and write only to their
@@ -63,7 +61,7 @@ type Outline interface {
 	// Bare is a vertex without In, Out and Run. The set's Plan need name only what this depends on.
 	Bare(i int) Vertex
 	// Fetch tells the exchange what brings the inputs.
-	Fetch(*Traffic)
+	Fetch(*exchange.Traffic)
 	// Wiring names all that Fetch depends on besides the set's Tiles and Reads. Sets that agree share an exchange.
 	Wiring() key.Key
 }
@@ -79,7 +77,7 @@ type FloatMode struct {
 type Vertex struct {
 	Tile    int
 	Codelet int // index in the set's Codelets
-	In, Out []View
+	In, Out []views.View
 	Cycles  int
 	Flops   int
 	// StateBytes is what the vertex stores besides a pointer for each field.
@@ -93,17 +91,24 @@ type VertexCall struct {
 	Tile, Replica int
 	Failed        bool // set by a vertex that returns false
 	Cycles, Flops int  // set by a vertex whose time depends on data, which then has none of its own
-
-	device *Device
-	state  RandomState
+	// Workers gives the random state of each of the tile's workers.
+	Workers func() []Generator
 }
 
-// Workers is the random state of each of the tile's workers.
-func (c *VertexCall) Workers() []Generator { return c.device.generators(c.state, c.Replica, c.Tile) }
+// Lookup says that a set's vertices are given a table, Reads[0], of which they touch only the rows that Reads[1] lists.
+// The other rows may be undefined, as when a loop fills a tensor row by row after its WriteUndef.
+type Lookup uint8
 
-// stochastic reports whether the set's rounding draws random numbers.
-func (cs *ComputeSet) stochastic() bool {
-	return cs.Mode.Stochastic && !cs.Exact && slices.ContainsFunc(cs.Writes, func(v View) bool { return v.DType == dtype.Float16 })
+// What a lookup does to those rows.
+const (
+	ReadsRows Lookup = 1 << iota
+	WritesRows
+)
+
+// RoundsStochastically reports whether the set's rounding draws random numbers.
+func (cs *ComputeSet) RoundsStochastically() bool {
+	isHalf := func(v views.View) bool { return v.DType == dtype.Float16 }
+	return cs.Mode.Stochastic && !cs.Exact && slices.ContainsFunc(cs.Writes, isHalf)
 }
 
 // Execute makes the step that runs a compute set, with the exchanges that it needs.
@@ -113,13 +118,12 @@ func (g *Graph) Execute(cs *ComputeSet) *Program {
 
 // ExecuteAs is Execute for a compute set that stands for another class of program. Those of one identity are equal.
 func (g *Graph) ExecuteAs(t Type, identity key.Key, cs *ComputeSet) *Program {
-	s := &Step{Set: cs, Cost: g.costOf(cs), Pure: !cs.Impure && !cs.stochastic(), identity: identity}
-	s.action = func(d *Device) { d.execute(s) }
+	s := &Step{Set: cs, Cost: g.costOf(cs), Pure: !cs.Impure && !cs.RoundsStochastically(), Identity: identity}
 	return g.addStep(t, g.Origin.Stage, s, cs.Reads, cs.AllWrites())
 }
 
 // AllWrites is Writes, and then the status.
-func (cs *ComputeSet) AllWrites() []View {
+func (cs *ComputeSet) AllWrites() []views.View {
 	if cs.Status.Exists() {
 		return append(slices.Clip(cs.Writes), cs.Status)
 	}
@@ -128,18 +132,15 @@ func (cs *ComputeSet) AllWrites() []View {
 
 // Rebuild gives a step that has not yet run another compute set, in every program that has it.
 func (g *Graph) Rebuild(s *Step, cs *ComputeSet) {
-	old := *s
-	g.OnUndo(func() { s.Set, s.Cost, s.reads, s.Uses = old.Set, old.Cost, old.reads, old.Uses })
-	s.Set, s.Cost, g.memory, g.totals = cs, g.costOf(cs), nil, totals{}
+	Set(g, s, *s)
+	s.Set, s.Cost = cs, g.costOf(cs)
 	g.connect(s, cs.Reads, cs.AllWrites())
-	(&Program{Step: s}).Share()
+	s.share()
+	g.outdate(0)
 }
 
 // Vertices lists the set's vertices.
 func (cs *ComputeSet) Vertices() []Vertex {
-	if cs.vertices != nil {
-		return cs.vertices
-	}
 	vertices := make([]Vertex, cs.Count)
 	for i := range vertices {
 		vertices[i] = cs.Vertex(i)

@@ -6,9 +6,11 @@ import (
 
 	"frepl/internal/fault"
 	"frepl/ipu/dtype"
+	"frepl/ipu/exchange"
 	"frepl/ipu/key"
 	"frepl/ipu/layout"
 	"frepl/ipu/profile"
+	"frepl/ipu/views"
 )
 
 // Repeat runs a program n times, and stores it once.
@@ -18,32 +20,42 @@ func (g *Graph) Repeat(n int, body *Program) *Program {
 	return p
 }
 
-// Branch makes an If, a Switch or a RepeatWhile. Its own step sends the tested value to every tile.
-func (g *Graph) Branch(t Type, test View, children ...*Program) *Program {
-	cost := Memo(g, key.Of("branch").With(test.Placing()), func() *Cost {
-		tiles := make([]int, g.Target.Tiles)
-		for i := range tiles {
-			tiles[i] = i
-		}
-		cost, broadcast := &Cost{}, g.newTraffic(nil)
-		broadcast.Multicast(tiles, test)
-		if cost.addExchange(broadcast.total(false)); len(cost.Phases) == 0 {
-			cost.addSync(g.Target, false, false)
-		}
-		return cost
-	})
-	p := g.addStep(t, "", &Step{Cost: cost, identity: identify("branch", test)}, []View{test}, nil)
+// Broadcast sends the value that a branch tests to every tile.
+type Broadcast struct{ Test views.View }
+
+func (b Broadcast) measure(g *Graph) *Cost {
+	tiles := make([]int, g.Target.Tiles)
+	for i := range tiles {
+		tiles[i] = i
+	}
+	traffic := g.newTraffic(nil)
+	traffic.Multicast(tiles, b.Test)
+	cost := &Cost{}
+	cost.addExchange(traffic.Total(false))
+	if len(cost.Phases) == 0 {
+		cost.add(exchange.Sync(g.Target, false))
+	}
+	return cost
+}
+
+// Branch makes an If, a Switch or a RepeatWhile. Its own step is a Broadcast.
+func (g *Graph) Branch(t Type, test views.View, children ...*Program) *Program {
+	action := Broadcast{test}
+	cost := Memo(g, key.Of("branch").With(test.Placing()), func() *Cost { return action.measure(g) })
+	p := g.addStep(t, "", &Step{Action: action, Cost: cost, Identity: identify("branch", test)}, []views.View{test}, nil)
 	p.Test = &test
 	return g.adopt(p, children...)
 }
 
-// AddCase is a Switch with one more case.
+// AddCase is a Switch with one more case. As in Extend, the versions share their arrays.
 func (g *Graph) AddCase(choice *Program, value int, body *Program) *Program {
 	if slices.Contains(choice.Cases, value) {
 		fault.New("there is already a case for %d", value).Throw()
 	}
-	next, n := g.nextVersion(choice), len(choice.Cases)
-	next.Cases, next.shared = append(choice.Cases, value), min(choice.shared, n) //nolint:gocritic // as in Extend, the versions share their arrays
+	n := len(choice.Cases)
+	next := g.nextVersion(choice)
+	next.Cases = append(next.Cases, value)
+	next.shared = min(choice.shared, n)
 	if n < len(choice.Children) {
 		next.Children = slices.Clone(choice.Children[:n]) // the default must stay last
 	}
@@ -53,45 +65,58 @@ func (g *Graph) AddCase(choice *Program, value int, body *Program) *Program {
 }
 
 // CycleCount runs a program and stores its cycles in two words, the low one first.
-func (g *Graph) CycleCount(body *Program, out View) *Program {
-	s := &Step{Cost: &Cost{}, identity: identify("cycles", out)}
-	p := g.addStep(CycleCount, "", s, nil, []View{out})
+func (g *Graph) CycleCount(body *Program, out views.View) *Program {
+	s := &Step{Cost: &Cost{}, Identity: identify("cycles", out)}
+	p := g.addStep(CycleCount, "", s, nil, []views.View{out})
 	p.Test = &out
 	return g.adopt(p, body)
 }
 
-// Sync waits for every tile; an external one waits for every replica too.
+// Barrier waits for every tile. An external one waits for every replica too.
+type Barrier struct{ External bool }
+
+func (b Barrier) measure(g *Graph) *Cost {
+	cost := &Cost{}
+	cost.add(exchange.Sync(g.Target, b.External))
+	return cost
+}
+
+// Sync makes a Barrier.
 func (g *Graph) Sync(external bool) *Program {
-	s, label := &Step{Cost: &Cost{}, identity: key.Of("sync").Bool(external)}, "internal"
-	s.Cost.addSync(g.Target, external, false)
+	label := "internal"
 	if external {
-		s.action, label = (*Device).meet, "external"
+		label = "external"
 	}
+	action := Barrier{External: external}
+	s := &Step{Action: action, Cost: action.measure(g), Identity: key.Of("sync").Bool(external)}
 	return g.addStep(Sync, label, s, nil, nil)
 }
 
-// WriteUndef ends the life of a view's contents.
-func (g *Graph) WriteUndef(view View) *Program {
-	s := &Step{Cost: &Cost{}, Pure: true, identity: identify("undef", view)}
-	s.action = func(d *Device) {
-		for replica := range d.Active() {
-			d.markDefined(view, replica, false)
-		}
-	}
-	return g.addStep(WriteUndef, "", s, nil, []View{view})
+// Undefine ends the life of a view's contents.
+type Undefine struct{ View views.View }
+
+func (Undefine) measure(*Graph) *Cost { return &Cost{} }
+
+// WriteUndef makes an Undefine.
+func (g *Graph) WriteUndef(view views.View) *Program {
+	s := &Step{Action: Undefine{view}, Cost: &Cost{}, Pure: true, Identity: identify("undef", view)}
+	return g.addStep(WriteUndef, "", s, nil, []views.View{view})
 }
 
-// Check is a step without cycles that looks at some views, and may stop the run.
-func (g *Graph) Check(t Type, label string, reads []View, check func(*Device)) *Program {
-	return g.addStep(t, label, &Step{Cost: &Cost{}, action: check, identity: identify(label, reads...)}, reads, nil)
+// Assertion looks at data, and may stop the run. It takes no cycles.
+type Assertion func(HostAccess)
+
+func (Assertion) measure(*Graph) *Cost { return &Cost{} }
+
+// Check makes an Assertion about some views.
+func (g *Graph) Check(t Type, label string, reads []views.View, check Assertion) *Program {
+	return g.addStep(t, label, &Step{Action: check, Cost: &Cost{}, Identity: identify(label, reads...)}, reads, nil)
 }
 
 // Function is a program whose code is stored once, however many calls there are.
 type Function struct {
 	Body *Program
-
-	code   *Variable // stands for its code once it has a function buffer
-	loaded Mask
+	Code *views.Variable // stands for its code once that is offloaded; nil before
 }
 
 // Call runs a function.
@@ -102,53 +127,42 @@ func (g *Graph) Call(f *Function) *Program {
 }
 
 // Offload moves a function's code off the chip, so that it takes memory only from a Load to the last call.
-func (g *Graph) Offload(f *Function) {
-	if f.code != nil {
+// bytesByTile is the size of that code.
+func (g *Graph) Offload(f *Function, bytesByTile []int) {
+	if f.Code != nil {
 		return
 	}
-	overhead := newOverhead(g.Target.Tiles)
-	overhead.addOwnCode(f.Body)
-	overhead.flush()
-	total := 0
-	for tile, bytes := range overhead.exchangeCode {
-		overhead.code[tile] += bytes
-		total += overhead.code[tile]
-	}
-	code := g.AddVariable("function code", dtype.Uint8, total, Code)
-	code.placement = Placement{Kind: "code", ChosenAt: g.Origin.Source, Layout: layout.Build(total, func(emit func(tile, count int)) {
-		for tile, bytes := range overhead.code {
+	total := layout.Vector{Values: bytesByTile}.Sum()
+	onTiles := layout.Build(total, func(emit func(tile, count int)) {
+		for tile, bytes := range bytesByTile {
 			emit(tile, bytes)
 		}
-	})}
-	Set(g, &f.code, code)
-	g.memory = nil
+	})
+	code := g.AddVariable("function code", dtype.Uint8, total, views.Code)
+	g.Place(code, onTiles, "code")
+	Set(g, &f.Code, code)
+	g.outdate(0)
 }
 
-// addOwnCode counts a program's code, without that of the functions that it calls.
-func (o *overhead) addOwnCode(p *Program) {
-	if p.Function != nil {
-		o.calls++
-		return
-	}
-	if p.Step != nil && !p.Step.looped() {
-		o.addCode(p.Step)
-	}
-	for _, child := range p.Children {
-		o.addOwnCode(child)
-	}
+// LoadCode brings an offloaded function's code to the tiles.
+type LoadCode struct{ Function *Function }
+
+func (l LoadCode) measure(g *Graph) *Cost {
+	code := l.Function.Code
+	cost := &Cost{}
+	cost.add(exchange.Sync(g.Target, false))
+	cost.add(exchange.Phase{
+		Kind:     profile.KindHost,
+		Cycles:   g.Target.HostCycles(code.Len),
+		Received: code.Whole().TileBytes(),
+		Bytes:    code.Len,
+	})
+	return cost
 }
 
-// Load brings an offloaded function's code to the tiles.
+// Load makes a LoadCode.
 func (g *Graph) Load(f *Function) *Program {
-	code := ViewOf(f.code, []int{f.code.Len})
-	s := &Step{Cost: &Cost{}, identity: identify("load", code)}
-	s.Cost.addSync(g.Target, false, false)
-	s.Cost.add(Phase{Kind: profile.KindHost, Cycles: g.hostCycles(f.code.Len), Received: code.TileBytes(), Bytes: f.code.Len})
-	s.always = func(d *Device) {
-		if before := f.loaded; d.active&^before != 0 {
-			f.loaded |= d.active
-			d.OnUndo(func() { f.loaded = before })
-		}
-	}
-	return g.addStep(Copy, "function code", s, nil, []View{code})
+	action, code := LoadCode{f}, f.Code.Whole()
+	s := &Step{Action: action, Cost: action.measure(g), Identity: identify("load", code)}
+	return g.addStep(Copy, "function code", s, nil, []views.View{code})
 }

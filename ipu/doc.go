@@ -1,15 +1,13 @@
-// Package ipu is the simulated machine. It knows no op, no gradient and no JavaScript.
+// Package ipu is the program that runs on the simulated machine, as plain data.
 //
-// A Graph holds Variables, each with a tile layout, and Programs, whose leaves are Steps. A Step is
-// one superstep: usually a ComputeSet with the exchanges that bring its vertices their fields. The
-// Step's Cost is worked out from those same vertices, and memory from the order of those same
-// Steps, so nothing is estimated beside the program.
+// A Graph holds variables and Programs, whose leaves are Steps. A Step is one superstep: usually a ComputeSet,
+// with the exchanges that bring its vertices their fields. Its Cost is measured from those same vertices, so
+// nothing is estimated beside the program.
 //
-// A Device runs programs. By default a compute set runs as one kernel call over whole tensors.
-// In checked mode each vertex runs alone, on copies in its tile's arena, and the bytes that really
-// moved are compared with the Cost. Both give the same bits.
+// Building never touches data, and running never changes the program. Package device runs it, package memory
+// works out what it needs on each tile, and package inspect describes both. Each keeps its own state.
 //
-// The graph only grows, so undoing is truncating (see Mark). Building never touches data.
+// The graph only grows, so undoing is truncating (see Mark).
 //
-// Start with view.go, computeset.go and interpreter.go; then measure.go, traffic.go and timeline.go.
+// Start with step.go, computeset.go and program.go; then measure.go.
 package ipu

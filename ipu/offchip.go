@@ -1,10 +1,44 @@
 package ipu
 
 import (
+	"iter"
+	"math/bits"
+	"slices"
+
+	"frepl/ipu/exchange"
 	"frepl/ipu/key"
-	"frepl/ipu/layout"
 	"frepl/ipu/profile"
+	"frepl/ipu/views"
 )
+
+// Mask is a set of replicas. They run in step, and a branch narrows the set.
+type Mask uint64
+
+// Has reports whether a replica is in the set.
+func (m Mask) Has(replica int) bool { return m>>replica&1 == 1 }
+
+// All yields the replicas in ascending order.
+func (m Mask) All() iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for left := uint64(m); left != 0; left &= left - 1 {
+			if !yield(bits.TrailingZeros64(left)) {
+				return
+			}
+		}
+	}
+}
+
+// HostAccess is what the host's side of a step may do with the device's data.
+type HostAccess interface {
+	// Active yields the replicas that run the step.
+	Active() iter.Seq[int]
+	// Load is a copy of a view's elements, and Peek is one of them.
+	Load(view views.View, replica int) []uint32
+	Peek(view views.View, replica, index int) uint32
+	Store(view views.View, replica int, words []uint32)
+	// RemoteData is a remote variable's own memory, for a step that moves a few of its rows.
+	RemoteData(v *views.Variable, replica int, changes bool) []uint32
+}
 
 // InputPort is the host's end of an input stream.
 type InputPort interface {
@@ -18,66 +52,42 @@ type InputPort interface {
 type HostStep struct {
 	Type          Type
 	Label         string
-	Reads, Writes []View
+	Reads, Writes []views.View
 	// Bytes is what crosses the host link, if that is not just the views.
 	Bytes int
 	// Peer tells apart steps over the same views: it names a stream, a buffer or a function.
 	Peer key.Key
-	Run  func(*Device)
-
-	port InputPort
-}
-
-func (g *Graph) hostCycles(bytes int) int {
-	return g.Target.Cycles(g.Target.HostSeconds) + layout.CeilDiv(bytes, g.Target.HostBytes)
-}
-
-func placing(k key.Key, home int, lists ...[]View) key.Key {
-	for _, views := range lists {
-		k = k.Int(len(views))
-		for _, view := range views {
-			k = k.With(view.PlacingFrom(home))
-		}
-	}
-	return k
+	// Run moves the data, unless the step has a Port, whose next item goes to Writes[0].
+	Run  func(HostAccess)
+	Port InputPort
 }
 
 // Host makes a step that talks to the host.
 func (g *Graph) Host(h HostStep) *Program {
-	all := append(append([]View{}, h.Reads...), h.Writes...)
+	all := slices.Concat(h.Reads, h.Writes)
 	if h.Bytes == 0 {
 		for _, view := range all {
 			h.Bytes += view.Len() * view.DType.Size()
 		}
 	}
-	cost := Memo(g, placing(key.Of("host").Int(h.Bytes), 0, h.Reads, h.Writes), func() *Cost {
-		cost := &Cost{}
-		cost.addSync(g.Target, false, false)
-		cost.addTransfer(g.Target, profile.KindHost, g.hostCycles(h.Bytes), h.Bytes, h.Reads, h.Writes)
-		return cost
-	})
-	s := &Step{Cost: cost, action: h.Run, port: h.port, identity: identify("host", all...).With(h.Peer).Int(len(h.Reads))}
-	if h.port != nil {
-		s.action, s.always = nil, h.Run
+	costKey := withPlacing(key.Of("host").Int(h.Bytes), 0, h.Reads, h.Writes)
+	s := &Step{
+		Action:   &h,
+		Cost:     Memo(g, costKey, func() *Cost { return h.measure(g) }),
+		Identity: identify("host", all...).With(h.Peer).Int(len(h.Reads)),
 	}
 	return g.addStep(h.Type, h.Label, s, h.Reads, h.Writes)
 }
 
-// Read copies a stream's next item to a view. A run waits here while the stream has none.
-func (g *Graph) Read(name string, port InputPort, to View) *Program {
-	return g.Host(HostStep{Type: Copy, Label: name, Writes: []View{to}, Peer: key.Of(name), port: port, Run: func(d *Device) {
-		for replica := range d.Active() {
-			if item := port.Take(replica); !d.NoRun {
-				d.Store(to, replica, item)
-			}
-		}
-	}})
+func (h *HostStep) measure(g *Graph) *Cost {
+	cost := &Cost{}
+	cost.add(exchange.Sync(g.Target, false))
+	transfer := exchange.Phase{Kind: profile.KindHost, Cycles: g.Target.HostCycles(h.Bytes), Bytes: h.Bytes}
+	cost.addTransfer(g.Target, transfer, h.Reads, h.Writes)
+	return cost
 }
 
-// RemoteData is a remote variable's own memory, for a step that moves a few of its rows.
-func (d *Device) RemoteData(v *Variable, replica int, changes bool) []uint32 {
-	if changes {
-		return d.writable(v, replica, false)
-	}
-	return d.readable(v, replica)
+// Read copies a stream's next item to a view. A run waits here while the stream has none.
+func (g *Graph) Read(name string, port InputPort, to views.View) *Program {
+	return g.Host(HostStep{Type: Copy, Label: name, Writes: []views.View{to}, Peer: key.Of(name), Port: port})
 }

@@ -3,42 +3,45 @@ package ipu
 import (
 	"frepl/internal/fault"
 	"frepl/ipu/key"
+	"frepl/ipu/origin"
+	"frepl/ipu/views"
 )
 
-// Step is one superstep: what it reads and writes, what it costs, and how to run it.
+// Step is one superstep: what it reads and writes, what it does, and what one run costs.
 type Step struct {
-	Origin Origin
+	Index  int // in Graph.Steps
+	Origin origin.Origin
 	Cost   *Cost
+	Reads  []views.View
 	Uses   []Use
-	Set    *ComputeSet // nil unless vertices do the work
-	// Runs counts the runs on replica 0.
-	Runs int
-	// Work is the time of those runs that depended on data, and comes on top of their Cost.
-	Work Work
+	// Set is the work of a step that runs vertices, and Action that of any other. At most one is set.
+	Set    *ComputeSet
+	Action Action
 	// Pure steps do nothing but compute their outputs from their inputs, so they may be run again.
 	Pure bool
 	// Outlined steps that are equal share their code and vertices, as if each called one function.
 	Outlined bool
-
-	identity key.Key
-	action   func(*Device) // with data; nil for none
-	always   func(*Device) // also without data
-	port     InputPort     // the stream that it reads
-	reads    []View
-	counted  *memoryModel // that has its vertex state
-	savedIn  int
-	summed   bool // it has been in the graph's totals
-
-	unread       Mask // the replicas that make no use of reads
-	ranElsewhere bool // than on replica 0
+	// Identity is the same for steps that are equal.
+	Identity key.Key
 }
 
-// HasRun reports whether any replica has run the step.
-func (s *Step) HasRun() bool { return s.Runs > 0 || s.ranElsewhere }
+// Action is what a step does in place of running vertices: a *HostStep, a *LinkStep, a Broadcast, a Barrier,
+// a LoadCode, an Undefine or an Assertion.
+type Action interface {
+	measure(*Graph) *Cost
+}
+
+// Port is the stream that the step reads, or nil.
+func (s *Step) Port() InputPort {
+	if host, ok := s.Action.(*HostStep); ok {
+		return host.Port
+	}
+	return nil
+}
 
 // Use is what a step does to one variable.
 type Use struct {
-	Variable    *Variable
+	Variable    *views.Variable
 	Read, Write bool
 	Whole       bool // it writes every element
 }
@@ -47,47 +50,47 @@ type Use struct {
 func (u Use) Defines() bool { return u.Whole && !u.Read }
 
 // addStep enters a step in the graph, as a program of the given type.
-func (g *Graph) addStep(t Type, label string, s *Step, reads, writes []View) *Program {
+func (g *Graph) addStep(t Type, label string, s *Step, reads, writes []views.View) *Program {
 	if len(g.steps) >= MaxSteps {
 		fault.New("the graph has reached the limit of %d supersteps", MaxSteps).
 			WithFix("record the repeated part once, with fr.forN or fr.program").Throw()
 	}
-	s.Origin, s.savedIn = g.Origin, g.cell
+	s.Index, s.Origin = len(g.steps), g.Origin
 	g.connect(s, reads, writes)
 	g.steps = append(g.steps, s)
 	g.revision++
-	return &Program{Type: t, Label: label, Origin: g.Origin, Step: s, size: 1, waits: s.port != nil}
+	return &Program{Type: t, Label: label, Origin: g.Origin, Step: s, ReadsStream: s.Port() != nil, size: 1}
 }
 
-// connect gives a step its fields, which fixes their layouts.
-func (g *Graph) connect(s *Step, reads, writes []View) {
-	s.reads, s.Uses = reads, usesOf(reads, writes)
+// connect gives a step its fields, which makes their layouts final.
+func (g *Graph) connect(s *Step, reads, writes []views.View) {
+	s.Reads, s.Uses = reads, usesOf(reads, writes)
 	for _, u := range s.Uses {
-		if v := u.Variable; v.Class == Temporary {
-			v.used = true
-		} else if !v.used {
-			Set(g, &v.used, true)
+		if v := u.Variable; v.Class == views.Temporary {
+			v.Usage.InStep = true
+		} else if !v.Usage.InStep {
+			Set(g, &v.Usage.InStep, true)
 		}
 	}
 }
 
 // identify names a step by what it touches, for steps that have no other identity.
-func identify(kind string, views ...View) key.Key {
+func identify(kind string, touched ...views.View) key.Key {
 	k := key.Of(kind)
-	for _, view := range views {
+	for _, view := range touched {
 		k = k.With(view.Identity())
 	}
 	return k
 }
 
 // usesOf sums up views by variable. The written views must not overlap.
-func usesOf(reads, writes []View) []Use {
-	const few = 8
+func usesOf(reads, writes []views.View) []Use {
+	const few = 8 // up to which a search is quicker than a map
 	uses := make([]Use, 0, min(few, len(reads)+len(writes)))
 	var buffer [few]int
-	written := buffer[:0]
-	var index map[*Variable]int // only when there are many
-	find := func(v *Variable) int {
+	written := buffer[:0] // elements, for each of uses
+	var index map[*views.Variable]int
+	find := func(v *views.Variable) int {
 		for i := range min(few, len(uses)) {
 			if uses[i].Variable == v {
 				return i
@@ -98,20 +101,26 @@ func usesOf(reads, writes []View) []Use {
 		}
 		if len(uses) >= few {
 			if index == nil {
-				index = map[*Variable]int{}
+				index = map[*views.Variable]int{}
 			}
 			index[v] = len(uses)
 		}
-		uses, written = append(uses, Use{Variable: v}), append(written, 0)
+		uses = append(uses, Use{Variable: v})
+		written = append(written, 0)
 		return len(uses) - 1
 	}
-	write := func(v *Variable, _, _, count int) {
+	read := func(v *views.Variable) {
+		i := find(v)
+		uses[i].Read = true
+	}
+	write := func(v *views.Variable, _, _, count int) {
 		i := find(v)
 		written[i] += count
-		uses[i].Write, uses[i].Whole = true, written[i] == v.Len
+		uses[i].Write = true
+		uses[i].Whole = written[i] == v.Len
 	}
 	for _, view := range reads {
-		view.EachVariable(func(v *Variable) { i := find(v); uses[i].Read = true })
+		view.EachVariable(read)
 	}
 	for _, view := range writes {
 		if v := view.Variable(); v != nil {

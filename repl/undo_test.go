@@ -12,7 +12,6 @@ import (
 
 	"frepl/core"
 	"frepl/core/files"
-	"frepl/core/graph"
 	"frepl/repl/notebook"
 )
 
@@ -68,8 +67,7 @@ func (s scenario) expectState(u user, want, when string) {
 // expectTotals holds the running totals of the prompt's cost line to a fresh count.
 func (s scenario) expectTotals(u user, when string) {
 	s.t.Helper()
-	g := u.Engine().Context().(*graph.Graph).Graph
-	if got, want := g.Summary(), g.Profile(); got.Steps != len(want.Steps) || got.Cycles != want.Cycles.Total {
+	if got, want := u.Engine().Summary(), u.Engine().Profile(); got.Steps != len(want.Steps) || got.Cycles != want.Cycles.Total {
 		s.t.Fatalf("%s: the summary has %d steps and %d cycles, want %d and %d", when, got.Steps, got.Cycles, len(want.Steps), want.Cycles.Total)
 	}
 }

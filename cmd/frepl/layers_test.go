@@ -18,6 +18,7 @@ func TestImportsPointDownTheLayers(t *testing.T) {
 		"jsbind":    {"viz/text", "viz/units", "core/api", "core/host", "core/files", "ipu/dtype"},
 		"core":      {"ipu"},
 		"ipu":       {},
+		"internal":  {"jsbind", "viz", "core", "ipu"},
 	}
 	listed, err := exec.CommandContext(t.Context(), "go", "list", "-f", `{{.ImportPath}}|{{.Doc}}|{{join .Imports " "}}`, "frepl/...").Output()
 	if err != nil {
@@ -33,7 +34,7 @@ func TestImportsPointDownTheLayers(t *testing.T) {
 		for _, imported := range strings.Fields(parts[len(parts)-1]) {
 			to, ours := strings.CutPrefix(imported, "frepl/")
 			within := func(allowed string) bool { return to == allowed || strings.HasPrefix(to, allowed+"/") }
-			if ours && !within(layer) && !slices.ContainsFunc(below[layer], within) {
+			if ours && !within(layer) && !within("internal") && !slices.ContainsFunc(below[layer], within) {
 				t.Errorf("%s imports %s", from, to)
 			}
 		}

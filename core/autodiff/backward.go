@@ -10,6 +10,8 @@ import (
 	"frepl/core/ops"
 	"frepl/internal/fault"
 	"frepl/ipu"
+	"frepl/ipu/origin"
+	"frepl/ipu/views"
 )
 
 // Decls lists what this package offers to users.
@@ -59,7 +61,7 @@ func Backward(t *graph.Tensor, rootGrad graph.Operand) {
 	g.Origin.Backward = true
 	pass := &backwardPass{
 		g: g, sums: map[*graph.Tensor]*gradientSum{}, grads: map[*graph.Tensor]*graph.Tensor{}, since: g.LastVariable(),
-		toRemake: map[*graph.Region]map[*ipu.Variable]bool{},
+		toRemake: map[*graph.Region]map[*views.Variable]bool{},
 	}
 	reached := pass.reach(t)
 	pass.sums[t].whole = rootGradient(t, rootGrad)
@@ -87,9 +89,9 @@ type backwardPass struct {
 	sums    map[*graph.Tensor]*gradientSum
 	grads   map[*graph.Tensor]*graph.Tensor
 	since   int // the last variable from before the pass
-	claimed map[*ipu.Variable]bool
+	claimed map[*views.Variable]bool
 	// toRemake is what the gradients of each fr.recompute need, until it has been made again.
-	toRemake map[*graph.Region]map[*ipu.Variable]bool
+	toRemake map[*graph.Region]map[*views.Variable]bool
 }
 
 // gradientSum is what has come back to one tensor so far. Slices' shares are kept apart, to be joined as a view.
@@ -135,10 +137,10 @@ func (p *backwardPass) noteNeeds(r *graph.Region, e graph.Edge) {
 		return
 	}
 	if p.toRemake[r] == nil {
-		p.toRemake[r] = map[*ipu.Variable]bool{}
+		p.toRemake[r] = map[*views.Variable]bool{}
 	}
 	for _, need := range e.Needs {
-		need.Tensor.View.EachVariable(func(v *ipu.Variable) { p.toRemake[r][v] = true })
+		need.Tensor.View.EachVariable(func(v *views.Variable) { p.toRemake[r][v] = true })
 	}
 }
 
@@ -147,7 +149,7 @@ func (p *backwardPass) visit(t *graph.Tensor) {
 	if edges := p.edges(t); edges != nil {
 		// A gradient's steps are put down to the op that they belong to.
 		g.Origin, g.Tiles = t.Tape.Origin, t.Tape.Tiles
-		g.Origin.Backward, g.Origin.Stage = true, ipu.JoinNames(g.Origin.Stage, "grad")
+		g.Origin.Backward, g.Origin.Stage = true, origin.JoinNames(g.Origin.Stage, "grad")
 		g.Origin.Call = -t.Tape.Origin.Call
 	}
 	up := p.sums[t].total(t)
@@ -191,13 +193,13 @@ func (p *backwardPass) copyToOwnerIPU(grad, of *graph.Tensor) *graph.Tensor {
 func (p *backwardPass) own(grad *graph.Tensor) *graph.Tensor {
 	shared := grad.View.Repeats()
 	if p.claimed == nil {
-		p.claimed = map[*ipu.Variable]bool{}
+		p.claimed = map[*views.Variable]bool{}
 	}
-	grad.View.EachVariable(func(v *ipu.Variable) { shared = shared || v.ID <= p.since || p.claimed[v] })
+	grad.View.EachVariable(func(v *views.Variable) { shared = shared || v.ID <= p.since || p.claimed[v] })
 	if shared {
 		return ops.Clone(grad)
 	}
-	grad.View.EachVariable(func(v *ipu.Variable) { p.claimed[v] = true })
+	grad.View.EachVariable(func(v *views.Variable) { p.claimed[v] = true })
 	return grad
 }
 

@@ -14,6 +14,7 @@ import (
 	"frepl/ipu"
 	"frepl/ipu/dtype"
 	"frepl/ipu/key"
+	"frepl/ipu/views"
 )
 
 // Codelet is the user's code for a vertex.
@@ -49,7 +50,7 @@ type handVertex struct {
 // execution is the step of an ipu.Execute. Those with the same status are one step, and share their vertices' memory.
 type execution struct {
 	program *ipu.Program
-	status  ipu.View
+	status  views.View
 	mode    ipu.FloatMode
 }
 
@@ -160,7 +161,7 @@ func (c *Codelet) cyclesOf(fields []*graph.Tensor, params api.Opaque) int {
 func (cs *ComputeSet) addVertex(c *Codelet, o vertexOptions) {
 	g := cs.token.Require("compute set")
 	g.RequireIdle()
-	if slices.ContainsFunc(cs.executes, func(e execution) bool { return e.program.Step.HasRun() }) {
+	if slices.ContainsFunc(cs.executes, func(e execution) bool { return g.Device.Counts.HasRun(e.program.Step) }) {
 		fault.New("the compute set %q has run, so it is closed to new vertices", cs.name).
 			WithFix("make another with ipu.computeSet").Throw()
 	}
@@ -289,7 +290,7 @@ func (cs *ComputeSet) lower(e execution) *ipu.ComputeSet {
 
 // requireOneWriter fails if an element is written twice. writers has the vertex of each of the set's Writes.
 func requireOneWriter(set *ipu.ComputeSet, writers []*handVertex) {
-	first, second, variable, element, overlap := ipu.Overlap(set.AllWrites())
+	first, second, variable, element, overlap := views.Overlap(set.AllWrites())
 	if !overlap {
 		return
 	}

@@ -1,15 +1,19 @@
 package graph
 
-import "frepl/ipu"
+import (
+	"frepl/ipu"
+	"frepl/ipu/storage"
+	"frepl/ipu/views"
+)
 
 // Body is a program that is being recorded. Main's steps go straight to the graph.
 type Body struct {
 	Parent      *Body
 	Steps       []*ipu.Program
-	holds       []*ipu.Hold
+	holds       []*storage.Hold
 	Closed      bool
-	Temporaries map[*ipu.Variable]bool // its temporaries, while it is open
-	Grads       map[*Tensor]*Tensor    // from its latest backward
+	Temporaries map[*views.Variable]bool // its temporaries, while it is open
+	Grads       map[*Tensor]*Tensor      // from its latest backward
 }
 
 func (g *Graph) InMain() bool { return g.OpenBody.Parent == nil }
@@ -23,11 +27,11 @@ func (g *Graph) Emit(p *ipu.Program) {
 		g.Append(p)
 	} else {
 		g.OpenBody.Steps = append(g.OpenBody.Steps, p)
-		p.EachUse(func(u ipu.Use) { g.OpenBody.holds = append(g.OpenBody.holds, u.Variable.Hold()) })
+		p.EachUse(func(u ipu.Use) { g.OpenBody.holds = append(g.OpenBody.holds, g.Device.Hold(u.Variable)) })
 	}
 	g.noteWrites(p)
 	if g.region != nil && g.region.Body == g.OpenBody {
-		g.region.add(p)
+		g.region.add(g, p)
 	}
 }
 
@@ -49,8 +53,8 @@ func (g *Graph) forgetWrites(p *ipu.Program) {
 	})
 }
 
-func (g *Graph) NoteWrite(v *ipu.Variable) {
-	if v.Version == 0 && v.Class == ipu.Temporary {
+func (g *Graph) NoteWrite(v *views.Variable) {
+	if v.Version == 0 && v.Class == views.Temporary {
 		v.Version = 1 // its first write can only be undone along with it
 		return
 	}
@@ -68,7 +72,7 @@ func (g *Graph) EmitSet(cs *ipu.ComputeSet) {
 func (g *Graph) RecordBody(label string, build func()) *ipu.Program {
 	g.RequireIdle()
 	since := g.LastVariable()
-	inner := &Body{Parent: g.OpenBody, Temporaries: map[*ipu.Variable]bool{}}
+	inner := &Body{Parent: g.OpenBody, Temporaries: map[*views.Variable]bool{}}
 	func() {
 		defer Swap(&g.OpenBody, inner)()
 		defer func() { inner.Closed = true }()

@@ -3,12 +3,13 @@ package graph
 import (
 	"frepl/internal/fault"
 	"frepl/ipu"
+	"frepl/ipu/origin"
 )
 
 // Call is one call from JavaScript. It remembers enough to take back what the call adds.
 type Call struct {
 	g                    *Graph
-	origin               ipu.Origin
+	origin               origin.Origin
 	token                *CallToken
 	mark                 ipu.Mark
 	body                 *Body
@@ -22,7 +23,7 @@ func (g *Graph) BeginCall(at fault.Source, op string) Call {
 		body: g.OpenBody, bodySteps: len(g.OpenBody.Steps), mainSteps: len(g.Main.Children),
 	}
 	g.calls++
-	g.Origin = ipu.Origin{Source: at, Scope: g.Origin.Scope, Op: op, Call: g.calls}
+	g.Origin = origin.Origin{Source: at, Scope: g.Origin.Scope, Op: op, Call: g.calls}
 	g.token = nil
 	return c
 }
@@ -34,8 +35,7 @@ func (c *Call) AddedToMain() bool { return len(c.g.Main.Children) > c.mainSteps 
 func (c *Call) End(keep bool) {
 	c.g.Origin, c.g.token = c.origin, c.token
 	if !keep {
-		c.g.Truncate(c.mark)
-		c.g.Device.Truncated()
+		c.g.Device.Truncate(c.mark)
 		c.body.Steps = c.body.Steps[:c.bodySteps]
 	}
 }

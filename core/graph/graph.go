@@ -5,15 +5,20 @@ import (
 
 	"frepl/internal/fault"
 	"frepl/ipu"
+	"frepl/ipu/device"
 	"frepl/ipu/dtype"
+	"frepl/ipu/inspect"
 	"frepl/ipu/layout"
+	"frepl/ipu/origin"
+	"frepl/ipu/views"
 )
 
 // Graph is the live graph, its device, and the state of the call that is adding to it.
 type Graph struct {
 	*ipu.Graph
-	Session *Session
-	Device  *ipu.Device
+	Session   *Session
+	Device    *device.Device
+	Inspector *inspect.Inspector
 
 	OpenBody *Body        // that new steps go into
 	Tiles    layout.Range // that new layouts and compute may use
@@ -30,16 +35,16 @@ type Graph struct {
 	token        *CallToken // of the present call; nil until it makes something
 	calls        int
 	tensors      int
-	gradientEnds map[*ipu.Variable]gradientEnd
+	gradientEnds map[*views.Variable]gradientEnd
 	states       map[reflect.Type]any
 }
 
 // New makes a graph that adds to an empty lowered graph, and runs it on a device.
-func New(session *Session, lowered *ipu.Graph, device *ipu.Device) *Graph {
+func New(session *Session, lowered *ipu.Graph, device *device.Device) *Graph {
 	return &Graph{
-		Graph: lowered, Session: session, Device: device,
+		Graph: lowered, Session: session, Device: device, Inspector: inspect.New(lowered, device),
 		OpenBody: &Body{}, Tiles: lowered.Target.AllTiles(),
-		gradientEnds: map[*ipu.Variable]gradientEnd{}, states: map[reflect.Type]any{},
+		gradientEnds: map[*views.Variable]gradientEnd{}, states: map[reflect.Type]any{},
 	}
 }
 
@@ -90,7 +95,7 @@ func (g *Graph) Stage(name string) (restore func()) {
 	if g.Origin.Stage == "" && name == g.Origin.Op {
 		name = ""
 	}
-	return Swap(&g.Origin.Stage, ipu.JoinNames(g.Origin.Stage, name))
+	return Swap(&g.Origin.Stage, origin.JoinNames(g.Origin.Stage, name))
 }
 
 // Staged makes one stage of an op.
@@ -111,13 +116,13 @@ func (g *Graph) LinearLayout(t dtype.Type, n int) *layout.Layout {
 }
 
 // NewTemporary makes storage for a result, which is live only while steps need it.
-func (g *Graph) NewTemporary(t dtype.Type, shape []int, l *layout.Layout, kind string) ipu.View {
-	v := g.AddVariable(g.Origin.Name(), t, l.Len(), ipu.Temporary)
+func (g *Graph) NewTemporary(t dtype.Type, shape []int, l *layout.Layout, kind string) views.View {
+	v := g.AddVariable(g.Origin.Name(), t, l.Len(), views.Temporary)
 	g.Place(v, l, kind)
 	if !g.InMain() {
 		g.OpenBody.Temporaries[v] = true
 	}
-	return ipu.ViewOf(v, shape)
+	return views.Of(v, shape)
 }
 
 // NewResult is a temporary that users may see.

@@ -5,6 +5,7 @@ import (
 	"frepl/core/host"
 	"frepl/internal/fault"
 	"frepl/ipu"
+	"frepl/ipu/views"
 )
 
 func hostAccessDecls() []api.Decl {
@@ -58,12 +59,12 @@ func (t *Tensor) WhyUnavailable(replica int) *fault.Error {
 			WithFix("use fr.print or fr.output to see it as the body runs, and fr.if to branch on it")
 	}
 	var why *fault.Error
-	t.View.EachVariable(func(v *ipu.Variable) {
+	t.View.EachVariable(func(v *views.Variable) {
 		if paused := g.notYetMade(v); paused != nil {
 			why = paused
 		} else if read := g.Device.Waiting(); read != nil && g.Device.Pending(v) {
 			why = PendingError("this tensor", read)
-		} else if why == nil && !v.HasData(replica) {
+		} else if why == nil && !g.Device.HasData(v, replica) {
 			why = fault.New("this tensor has no values: the pass stopped before the step that makes it").
 				WithFix("start another pass with fr.run()")
 		}
@@ -106,7 +107,7 @@ func write(t *Tensor, data host.Data, o ReplicaOption) {
 	t.RequireWritable()
 	first, end := g.ChosenReplicas(o)
 	words := t.Spec().Words(t.Label("the tensor"), data)
-	t.View.EachVariable(func(v *ipu.Variable) {
+	t.View.EachVariable(func(v *views.Variable) {
 		g.Pin(v)
 		g.NoteWrite(v)
 	})
@@ -121,7 +122,7 @@ func tileMapping(t *Tensor) [][][]int {
 	g := t.RequireLive()
 	t.RequireLayout()
 	stored := 0
-	t.View.EachVariable(func(v *ipu.Variable) { stored += v.Len })
+	t.View.EachVariable(func(v *views.Variable) { stored += v.Len })
 	if t.Len() > stored {
 		g.Device.CheckSize(t.Len()) // each repeat of an element may be an interval of its own
 	}
@@ -143,7 +144,7 @@ func (t *Tensor) RequireLayout() {
 		t.Blame(fault.New("%s has no layout yet", t.Name)).
 			WithFix("use it in an op, or choose one with fr.mapping.setDefault").Throw()
 	}
-	t.View.EachVariable(func(v *ipu.Variable) {
+	t.View.EachVariable(func(v *views.Variable) {
 		if v.Layout() == nil {
 			unmapped(v).Throw()
 		}
@@ -157,7 +158,7 @@ func (g *Graph) RequireData() {
 }
 
 // LoadEveryReplica is a view's values on each replica, along a new first dimension.
-func (g *Graph) LoadEveryReplica(view ipu.View) *host.Array {
+func (g *Graph) LoadEveryReplica(view views.View) *host.Array {
 	g.RequireData()
 	words := g.Device.Load(view, 0)
 	for replica := 1; replica < g.Target.Replicas; replica++ {
@@ -166,7 +167,7 @@ func (g *Graph) LoadEveryReplica(view ipu.View) *host.Array {
 	return host.FromWords(view.DType, append([]int{g.Target.Replicas}, view.Shape...), words)
 }
 
-func (g *Graph) StoreEveryReplica(view ipu.View, words []uint32) {
+func (g *Graph) StoreEveryReplica(view views.View, words []uint32) {
 	for replica := 0; replica < g.Target.Replicas && !g.Session.NoRun; replica++ {
 		g.Device.Store(view, replica, words[replica*view.Len():][:view.Len()])
 	}

@@ -5,13 +5,14 @@ import (
 
 	"frepl/internal/fault"
 	"frepl/ipu"
+	"frepl/ipu/views"
 )
 
 // RequireNoLookedUpCopy fails for a write to the result of a lookup. It would look like a write to the
 // table, but the result is a copy, so the write would be lost.
 func (t *Tensor) RequireNoLookedUpCopy() {
-	t.View.EachVariable(func(v *ipu.Variable) {
-		if v.Origin.Backward || v.Class != ipu.Temporary {
+	t.View.EachVariable(func(v *views.Variable) {
+		if v.Origin.Backward || v.Class != views.Temporary {
 			return
 		}
 		switch op := v.Origin.Op; {
@@ -30,7 +31,7 @@ func (t *Tensor) RequireNoLookedUpCopy() {
 }
 
 // isUnused reports whether the last step that has to do with a variable, in the open body, only writes it.
-func (g *Graph) isUnused(v *ipu.Variable) bool {
+func (g *Graph) isUnused(v *views.Variable) bool {
 	steps := g.OpenBody.Steps
 	if g.InMain() {
 		steps = g.Main.Children

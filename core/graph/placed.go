@@ -7,6 +7,7 @@ import (
 	"frepl/core/host"
 	"frepl/ipu"
 	"frepl/ipu/dtype"
+	"frepl/ipu/views"
 )
 
 const placedExample = `const v = ipu.addVariable("float32", [4], "v"); `
@@ -41,13 +42,13 @@ func placedDecls() []api.Decl {
 }
 
 func AddPlacedVariable(g *Graph, of dtype.Type, shape []int, name string) *Tensor {
-	t := g.DeclareVariable(cmp.Or(name, "variable"), Spec{shape, of}.Checked(), ipu.Placed)
+	t := g.DeclareVariable(cmp.Or(name, "variable"), Spec{shape, of}.Checked(), views.Placed)
 	ipu.Set(g.Graph, &g.PlacedVariables, append(g.PlacedVariables, t))
 	return t
 }
 
 func addConstant(g *Graph, of dtype.Type, shape []int, data host.Data, name string) *Tensor {
-	t := g.DeclareVariable(cmp.Or(name, "constant"), Spec{shape, of}.Checked(), ipu.Constant)
+	t := g.DeclareVariable(cmp.Or(name, "constant"), Spec{shape, of}.Checked(), views.Constant)
 	initialise(g, t, data)
 	return t
 }

@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"frepl/ipu"
+	"frepl/ipu/storage"
+	"frepl/ipu/views"
 )
 
 // Region is the steps of one fr.recompute. Emitting them again rewrites their results, and a whole
@@ -12,23 +14,23 @@ type Region struct {
 	Body  *Body
 	since int // the last variable from before it
 	steps []regionStep
-	holds []*ipu.Hold
+	holds []*storage.Hold
 }
 
 type regionStep struct {
 	program *ipu.Program
 	pure    bool
 	// The variables that it reads from outside itself and writes, with their versions just after it.
-	reads, writes map[*ipu.Variable]int
+	reads, writes map[*views.Variable]int
 }
 
-func (r *Region) add(p *ipu.Program) {
-	s := regionStep{program: p, pure: true, reads: map[*ipu.Variable]int{}, writes: map[*ipu.Variable]int{}}
+func (r *Region) add(g *Graph, p *ipu.Program) {
+	s := regionStep{program: p, pure: true, reads: map[*views.Variable]int{}, writes: map[*views.Variable]int{}}
 	p.EachStep(func(step *ipu.Step) { s.pure = s.pure && step.Pure })
 	p.EachUse(func(u ipu.Use) {
 		v := u.Variable
 		if _, own := s.writes[v]; u.Read && !own {
-			s.reads[v], r.holds = v.Version, append(r.holds, v.Hold())
+			s.reads[v], r.holds = v.Version, append(r.holds, g.Device.Hold(v))
 		}
 		if u.Write {
 			s.writes[v] = v.Version
@@ -39,15 +41,15 @@ func (r *Region) add(p *ipu.Program) {
 
 // kept finds the variables that cannot be made again: an impure step writes them, something else has
 // written them since, or they come from a value that is gone.
-func (r *Region) kept() map[*ipu.Variable]bool {
-	kept, last := map[*ipu.Variable]bool{}, map[*ipu.Variable]int{}
+func (r *Region) kept() map[*views.Variable]bool {
+	kept, last := map[*views.Variable]bool{}, map[*views.Variable]int{}
 	for _, s := range r.steps {
 		for v, version := range s.writes {
 			last[v] = version
 		}
 	}
 	for v, version := range last {
-		kept[v] = v.Class != ipu.Temporary || v.ID <= r.since || v.Version != version
+		kept[v] = v.Class != views.Temporary || v.ID <= r.since || v.Version != version
 	}
 	for changed := true; changed; {
 		changed = false
@@ -69,7 +71,7 @@ func (r *Region) kept() map[*ipu.Variable]bool {
 }
 
 // Remake emits again the steps whose results the region's gradients need.
-func (r *Region) Remake(g *Graph, needed map[*ipu.Variable]bool) {
+func (r *Region) Remake(g *Graph, needed map[*views.Variable]bool) {
 	kept := r.kept()
 	var again []*ipu.Program
 	for _, s := range slices.Backward(r.steps) {

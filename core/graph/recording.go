@@ -3,6 +3,8 @@ package graph
 import (
 	"frepl/internal/fault"
 	"frepl/ipu"
+	"frepl/ipu/origin"
+	"frepl/ipu/views"
 )
 
 // A body's function is called once, so what it does on the host happens once, and not as the body runs.
@@ -18,24 +20,24 @@ func (g *Graph) RequireOutsideBody(fix string) {
 
 // hostRead is the first look at a variable's data in the open bodies.
 type hostRead struct {
-	origin  ipu.Origin
+	origin  origin.Origin
 	version int // of the variable then
 }
 
 // hostReads has the variables that the host has read, for each open body.
-type hostReads map[*Body]map[*ipu.Variable]hostRead
+type hostReads map[*Body]map[*views.Variable]hostRead
 
 // NoteHostRead comes before the host reads a view. The open bodies must then leave its variables as they are.
-func (g *Graph) NoteHostRead(view ipu.View) {
+func (g *Graph) NoteHostRead(view views.View) {
 	reads := State[hostReads](g)
 	for body := g.OpenBody; body.Parent != nil; body = body.Parent {
 		if *reads == nil {
 			*reads = hostReads{}
 		}
 		if (*reads)[body] == nil {
-			(*reads)[body] = map[*ipu.Variable]hostRead{}
+			(*reads)[body] = map[*views.Variable]hostRead{}
 		}
-		view.EachVariable(func(v *ipu.Variable) {
+		view.EachVariable(func(v *views.Variable) {
 			first, known := (*reads)[body][v]
 			if !known {
 				(*reads)[body][v] = hostRead{g.Origin, v.Version}
@@ -62,7 +64,7 @@ func (g *Graph) requireNoStaleRead(body *Body) {
 	}
 }
 
-func staleRead(v *ipu.Variable, at ipu.Origin) *fault.Error {
+func staleRead(v *views.Variable, at origin.Origin) *fault.Error {
 	err := fault.New("the body changes %s, but this reads it only once, while the body is being recorded", v.Name).
 		WithFix("use the tensor itself, with fr.if to branch on it and fr.print or fr.output to see it; " +
 			"for its value at the start, read it before the body")

@@ -5,10 +5,11 @@ import (
 
 	"frepl/internal/fault"
 	"frepl/ipu"
+	"frepl/ipu/views"
 )
 
 // notYetMade is the error for a result that main has yet to make during a pause, or else nil.
-func (g *Graph) notYetMade(v *ipu.Variable) *fault.Error {
+func (g *Graph) notYetMade(v *views.Variable) *fault.Error {
 	if pause := g.Session.Pause; pause == nil || !pause.Awaits(g, v) {
 		return nil
 	}
@@ -48,5 +49,5 @@ type Session struct {
 // Pause is a pass that the debugger has stopped.
 type Pause interface {
 	// Awaits reports whether the pass has yet to make a variable of g.
-	Awaits(g *Graph, v *ipu.Variable) bool
+	Awaits(g *Graph, v *views.Variable) bool
 }

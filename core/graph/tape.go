@@ -2,8 +2,9 @@ package graph
 
 import (
 	"frepl/internal/fault"
-	"frepl/ipu"
 	"frepl/ipu/layout"
+	"frepl/ipu/origin"
+	"frepl/ipu/views"
 )
 
 func PassThrough(up *Tensor) *Tensor { return up }
@@ -12,7 +13,7 @@ func PassThrough(up *Tensor) *Tensor { return up }
 // links, so what JavaScript drops is freed with it.
 type TapeEntry struct {
 	Edges  []Edge
-	Origin ipu.Origin
+	Origin origin.Origin
 	Tiles  layout.Range
 	Region *Region
 }
@@ -34,7 +35,7 @@ type NeededValue struct {
 
 func (t *Tensor) version() int {
 	version := 0
-	t.View.EachVariable(func(v *ipu.Variable) { version += v.Version })
+	t.View.EachVariable(func(v *views.Variable) { version += v.Version })
 	return version
 }
 
@@ -67,14 +68,14 @@ func (t *Tensor) DeriveSlice(input *Tensor, dim, begin int) *Tensor {
 
 // gradientEnd is an in-place op that made a result another function of what it came from.
 type gradientEnd struct {
-	origin ipu.Origin
+	origin origin.Origin
 	order  int // of the last tensor before it
 }
 
 // EndGradient makes it an error, and never a wrong number, for a backward to go through what a result holds from now
 // on.
-func (g *Graph) EndGradient(v *ipu.Variable) {
-	if _, ended := g.gradientEnds[v]; v.Class == ipu.Temporary && !ended {
+func (g *Graph) EndGradient(v *views.Variable) {
+	if _, ended := g.gradientEnds[v]; v.Class == views.Temporary && !ended {
 		g.gradientEnds[v] = gradientEnd{g.Origin, g.tensors}
 		g.OnUndo(func() { delete(g.gradientEnds, v) })
 	}
@@ -85,7 +86,7 @@ func (t *Tensor) RequireGradientFor(order int) {
 	if t.Tape == nil || t.Body != t.Graph.OpenBody || len(t.Graph.gradientEnds) == 0 {
 		return
 	}
-	t.View.EachVariable(func(v *ipu.Variable) {
+	t.View.EachVariable(func(v *views.Variable) {
 		if end, ended := t.Graph.gradientEnds[v]; ended && t.Order <= end.order && order > end.order {
 			fault.New("gradients do not pass through %s at %s, which has overwritten a result in place",
 				end.origin.Op, end.origin.Source).

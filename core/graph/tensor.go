@@ -6,35 +6,37 @@ import (
 	"frepl/core/api"
 	"frepl/core/host"
 	"frepl/internal/fault"
-	"frepl/ipu"
 	"frepl/ipu/dtype"
 	"frepl/ipu/layout"
+	"frepl/ipu/origin"
+	"frepl/ipu/storage"
+	"frepl/ipu/views"
 )
 
 // Tensor is a view of variables on the device, with its place on the tape.
 type Tensor struct {
 	Graph  *Graph
-	View   ipu.View // of an immediate, only its DType
-	Word   uint32   // an immediate's value: a number that is built into vertices
-	Name   string   // if the user gave one
-	Origin ipu.Origin
+	View   views.View // of an immediate, only its DType
+	Word   uint32     // an immediate's value: a number that is built into vertices
+	Name   string     // if the user gave one
+	Origin origin.Origin
 	Token  *CallToken
 	Body   *Body // that it was made in; nil for a variable, which is global
-	holds  []*ipu.Hold
+	holds  []*storage.Hold
 	Order  int // of making, which the tape replays backwards
 
 	RequiresGrad bool
 	Tape         *TapeEntry
 }
 
-func (g *Graph) NewTensor(view ipu.View) *Tensor {
+func (g *Graph) NewTensor(view views.View) *Tensor {
 	g.tensors++
 	t := &Tensor{Graph: g, View: view, Origin: g.Origin, Token: g.Token(), Body: g.OpenBody, Order: g.tensors}
-	view.EachVariable(func(v *ipu.Variable) {
+	view.EachVariable(func(v *views.Variable) {
 		if v.Origin.Call == g.Origin.Call && v.Len == view.Len() {
 			v.Shape = view.Shape
 		}
-		if hold := v.Hold(); hold != nil {
+		if hold := g.Device.Hold(v); hold != nil {
 			t.holds = append(t.holds, hold)
 		}
 	})
@@ -43,7 +45,7 @@ func (g *Graph) NewTensor(view ipu.View) *Tensor {
 
 // Immediate is a number as a scalar of the given type, which must be able to hold it.
 func (g *Graph) Immediate(x float64, t dtype.Type) *Tensor {
-	return &Tensor{Graph: g, View: ipu.View{DType: t}, Word: WordOf(x, t)}
+	return &Tensor{Graph: g, View: views.View{DType: t}, Word: WordOf(x, t)}
 }
 
 // Number is an immediate for use with t.
@@ -107,10 +109,10 @@ func (t *Tensor) UseAs(kind string, preferred func() *layout.Layout) *Graph {
 	if t.IsImmediate() {
 		return g
 	}
-	t.View.EachVariable(func(v *ipu.Variable) {
+	t.View.EachVariable(func(v *views.Variable) {
 		switch {
 		case v.Layout() != nil:
-		case v.Class == ipu.Persistent && !v.PartlyMapped():
+		case v.Class == views.Persistent && !v.PartlyMapped():
 			g.Place(v, preferred(), kind)
 		default:
 			unmapped(v).Throw()
@@ -119,7 +121,7 @@ func (t *Tensor) UseAs(kind string, preferred func() *layout.Layout) *Graph {
 	return g
 }
 
-func unmapped(v *ipu.Variable) *fault.Error {
+func unmapped(v *views.Variable) *fault.Error {
 	how := "is not mapped to tiles"
 	if v.PartlyMapped() {
 		how = "is only partly mapped to tiles"
@@ -131,13 +133,13 @@ func unmapped(v *ipu.Variable) *fault.Error {
 // IsLazy reports whether t is a variable whose first use will choose its layout.
 func (t *Tensor) IsLazy() bool {
 	v := t.View.Variable()
-	return v != nil && v.Class == ipu.Persistent && v.Layout() == nil && !v.PartlyMapped()
+	return v != nil && v.Class == views.Persistent && v.Layout() == nil && !v.PartlyMapped()
 }
 
 // RequireWritable fails for constants, and for views that repeat elements.
 func (t *Tensor) RequireWritable() {
-	t.View.EachVariable(func(v *ipu.Variable) {
-		if v.Class == ipu.Constant {
+	t.View.EachVariable(func(v *views.Variable) {
+		if v.Class == views.Constant {
 			t.Blame(fault.New("a constant cannot be written")).
 				WithFix("use a variable: fr.variable(name, {shape, init})").Throw()
 		}
@@ -153,7 +155,7 @@ const IndexOp = "index"
 
 // RequireNoPickedRow fails for a write to t[i] with a tensor index, which would look like a write to t and be lost.
 func (t *Tensor) RequireNoPickedRow() {
-	t.View.EachVariable(func(v *ipu.Variable) {
+	t.View.EachVariable(func(v *views.Variable) {
 		if v.Origin.Op == IndexOp {
 			t.Blame(fault.New("t[i] with a tensor index is a copy of the row, so writing to it would not change t")).
 				WithFix("use fr.dynamicUpdate(t, i, row), or fr.scatterAdd(t, indices, rows)").Throw()
@@ -163,10 +165,10 @@ func (t *Tensor) RequireNoPickedRow() {
 
 // RequireVariable fails unless all of t belongs to variables.
 func (t *Tensor) RequireVariable(fix string) {
-	t.View.EachVariable(func(v *ipu.Variable) {
-		if v.Class != ipu.Persistent && v.Class != ipu.Placed {
+	t.View.EachVariable(func(v *views.Variable) {
+		if v.Class != views.Persistent && v.Class != views.Placed {
 			what := "the result of an op"
-			if v.Class == ipu.Constant {
+			if v.Class == views.Constant {
 				what = "a constant"
 			}
 			t.Blame(fault.New("this is for variables and their views, but the tensor is %s", what)).
@@ -194,7 +196,7 @@ func tensorDecls() []api.Decl {
 	}
 }
 
-func (t *Tensor) Title() string { return t.Label(ipu.JoinNames(t.Origin.Scope, t.Origin.Op)) }
+func (t *Tensor) Title() string { return t.Label(origin.JoinNames(t.Origin.Scope, t.Origin.Op)) }
 
 // HostArray wraps words of t's type and shape for the host.
 func (t *Tensor) HostArray(words []uint32) *host.Array {
@@ -206,9 +208,9 @@ func (t *Tensor) Kind() string {
 	switch {
 	case v == nil || v.Origin.Call != t.Origin.Call || v.Len != t.Len():
 		return "view"
-	case v.Class == ipu.Constant:
+	case v.Class == views.Constant:
 		return "constant"
-	case v.Class == ipu.Temporary:
+	case v.Class == views.Temporary:
 		return "result"
 	}
 	return "variable"

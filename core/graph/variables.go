@@ -4,10 +4,10 @@ import (
 	"frepl/core/api"
 	"frepl/core/host"
 	"frepl/internal/fault"
-	"frepl/ipu"
 	"frepl/ipu/dtype"
 	"frepl/ipu/kernel"
 	"frepl/ipu/layout"
+	"frepl/ipu/views"
 )
 
 type ConstantSpec struct {
@@ -54,7 +54,7 @@ func (g *Graph) NewConstant(data host.Data, o ConstantOptions) *Tensor {
 	}
 	spec.DType = spec.DType.Or(DataDType(data))
 	spec = spec.Checked()
-	t := g.DeclareVariable("constant", spec, ipu.Constant)
+	t := g.DeclareVariable("constant", spec, views.Constant)
 	t.Name, t.Body = "", g.OpenBody
 	initialise(g, t, data)
 	placeConstant(g, t)
@@ -74,9 +74,9 @@ func placeConstant(g *Graph, t *Tensor) {
 }
 
 // DeclareVariable makes named storage without a layout.
-func (g *Graph) DeclareVariable(name string, spec Spec, class ipu.Class) *Tensor {
+func (g *Graph) DeclareVariable(name string, spec Spec, class views.Class) *Tensor {
 	g.RequireIdle()
-	t := g.NewTensor(ipu.ViewOf(g.AddVariable(name, spec.DType, g.CheckSize(spec.Shape), class), spec.Shape))
+	t := g.NewTensor(views.Of(g.AddVariable(name, spec.DType, g.CheckSize(spec.Shape), class), spec.Shape))
 	t.Name, t.Body = name, nil
 	return t
 }
@@ -105,7 +105,7 @@ type VariableOptions struct {
 }
 
 func (g *Graph) NewVariable(name string, o VariableOptions) *Tensor {
-	t := g.DeclareVariable(name, Spec{o.Shape, o.DType}.Checked(), ipu.Persistent)
+	t := g.DeclareVariable(name, Spec{o.Shape, o.DType}.Checked(), views.Persistent)
 	t.RequiresGrad = t.DType().IsFloat()
 	if o.RequiresGrad != nil {
 		t.RequiresGrad = *o.RequiresGrad

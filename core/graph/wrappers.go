@@ -3,8 +3,8 @@ package graph
 import (
 	"frepl/core/api"
 	"frepl/internal/fault"
-	"frepl/ipu"
 	"frepl/ipu/layout"
+	"frepl/ipu/origin"
 )
 
 // Wrapped is the user's function, whose result a wrapper hands back.
@@ -38,7 +38,7 @@ func wrappersDecls() []api.Decl {
 }
 
 func scope(g *Graph, name string, f Wrapped) api.Opaque {
-	defer Swap(&g.Origin.Scope, ipu.JoinNames(g.Origin.Scope, name))()
+	defer Swap(&g.Origin.Scope, origin.JoinNames(g.Origin.Scope, name))()
 	return f()
 }
 

@@ -11,6 +11,7 @@ import (
 	"frepl/ipu/dtype"
 	"frepl/ipu/key"
 	"frepl/ipu/layout"
+	"frepl/ipu/views"
 )
 
 // Elementwise is a codelet that computes each element from the same element of its operands.
@@ -40,7 +41,7 @@ func Apply(g *graph.Graph, e Elementwise, t dtype.Type, in ...*graph.Tensor) *gr
 		operand.Use()
 	}
 	out := ResultBeside(g, t, shape, in...)
-	MapTo(g, e, []ipu.View{out.View}, in)
+	MapTo(g, e, []views.View{out.View}, in)
 	return out
 }
 
@@ -53,7 +54,7 @@ func Update(t *graph.Tensor, e Elementwise, in ...*graph.Tensor) {
 		operand.Use()
 	}
 	e.Updates = 1
-	MapTo(g, e, []ipu.View{t.View}, append([]*graph.Tensor{t}, in...))
+	MapTo(g, e, []views.View{t.View}, append([]*graph.Tensor{t}, in...))
 }
 
 // ResultBeside makes a result that lies where the best-spread operand does, and in the same order in memory.
@@ -100,7 +101,7 @@ func InversePermutation(dims []int) []int {
 }
 
 // WorkFor says which tile computes each element of a view: its owner, if that is among the allowed tiles.
-func WorkFor(g *graph.Graph, view ipu.View) *layout.Layout {
+func WorkFor(g *graph.Graph, view views.View) *layout.Layout {
 	if l := g.LayoutOf(view); l.Within(g.Tiles) {
 		return l
 	}
@@ -108,7 +109,7 @@ func WorkFor(g *graph.Graph, view ipu.View) *layout.Layout {
 }
 
 // MapTo adds the step that computes some views of one shape, a vertex on each tile of the first.
-func MapTo(g *graph.Graph, e Elementwise, out []ipu.View, in []*graph.Tensor) {
+func MapTo(g *graph.Graph, e Elementwise, out []views.View, in []*graph.Tensor) {
 	shape := out[0].Shape
 	if out[0].Len() == 0 {
 		return
@@ -150,15 +151,15 @@ func MapTo(g *graph.Graph, e Elementwise, out []ipu.View, in []*graph.Tensor) {
 	cs.Plan = key.Of("map").With(work.Form()).Int(e.Loop.Supervisor, e.Loop.Setup, e.Loop.Cycles, e.Loop.Elements,
 		e.Flops, len(in), len(out))
 	cs.Vertex = m.vertex
-	if !slices.ContainsFunc(m.Out, func(view ipu.View) bool { return !view.LiesAs(work) }) {
+	if !slices.ContainsFunc(m.Out, func(view views.View) bool { return !view.LiesAs(work) }) {
 		cs.Outline = m
 	}
 	g.EmitSet(cs)
 }
 
-func sharesOn(views []ipu.View, work *layout.Layout, tile int) []ipu.View {
-	shares := make([]ipu.View, len(views))
-	for i, view := range views {
+func sharesOn(list []views.View, work *layout.Layout, tile int) []views.View {
+	shares := make([]views.View, len(list))
+	for i, view := range list {
 		shares[i] = view.On(work, tile)
 	}
 	return shares

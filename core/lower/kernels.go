@@ -6,6 +6,7 @@ import (
 	"frepl/ipu"
 	"frepl/ipu/dtype"
 	"frepl/ipu/kernel"
+	"frepl/ipu/views"
 )
 
 // FloatKernel adapts a kernel of one float operand.
@@ -49,7 +50,7 @@ func IntegerKernel(from, to dtype.Type, f func(a, b int64) int64) MapKernel {
 	}
 }
 
-func DenseAll(f *ipu.Frame, views []ipu.View) [][]uint32 {
+func DenseAll(f ipu.Frame, views []views.View) [][]uint32 {
 	arrays := make([][]uint32, len(views))
 	for i, view := range views {
 		arrays[i] = f.Dense(view)

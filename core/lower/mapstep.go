@@ -5,9 +5,11 @@ import (
 
 	"frepl/ipu"
 	"frepl/ipu/cycles"
+	"frepl/ipu/exchange"
 	"frepl/ipu/kernel"
 	"frepl/ipu/key"
 	"frepl/ipu/layout"
+	"frepl/ipu/target"
 )
 
 // Variants are quicker forms of a kernel of two floats, with the same bits. Either may be nil.
@@ -22,7 +24,7 @@ type mapStep struct {
 
 	set    *ipu.ComputeSet
 	work   *layout.Layout // which tile computes each element
-	target *ipu.Target
+	target *target.Target
 	loop   cycles.Loop
 	flops  int // for each element
 	Variants
@@ -39,7 +41,7 @@ func (m *mapStep) Bare(i int) ipu.Vertex {
 
 func (m *mapStep) Wiring() key.Key { return m.work.Form() }
 
-func (m *mapStep) Fetch(t *ipu.Traffic) {
+func (m *mapStep) Fetch(t *exchange.Traffic) {
 	for _, view := range m.set.Reads {
 		if !view.LiesAs(m.work) {
 			t.Shares(view, m.work.Cols(), m.work.Tiles(), m.work.Rects)

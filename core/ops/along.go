@@ -14,6 +14,7 @@ import (
 	"frepl/ipu/dtype"
 	"frepl/ipu/key"
 	"frepl/ipu/layout"
+	"frepl/ipu/views"
 )
 
 func alongDecls() []api.Decl {
@@ -50,7 +51,7 @@ func OneHot(t *graph.Tensor, n int, to dtype.Type) *graph.Tensor {
 				}
 			}
 		},
-	}, []ipu.View{out.View}, []*graph.Tensor{ExpandDims(t, -1)})
+	}, []views.View{out.View}, []*graph.Tensor{ExpandDims(t, -1)})
 	return out
 }
 
@@ -123,9 +124,9 @@ func rowOwners(g *graph.Graph, t *graph.Tensor) *layout.Layout {
 
 // byRows adds a step in which each row of out is made on its owner, from the same row of values and of indices.
 func byRows(
-	g *graph.Graph, name string, owners *layout.Layout, out, values, indices ipu.View, row func(out, values, indices []uint32),
+	g *graph.Graph, name string, owners *layout.Layout, out, values, indices views.View, row func(out, values, indices []uint32),
 ) {
-	fields, target := []ipu.View{asRows(values), asRows(indices), asRows(out)}, g.Target
+	fields, target := []views.View{asRows(values), asRows(indices), asRows(out)}, g.Target
 	run := func(out []uint32, in [][]uint32) {
 		a, b, c := fields[0].Shape[1], fields[1].Shape[1], fields[2].Shape[1]
 		for i := range len(out) / c {
@@ -135,13 +136,13 @@ func byRows(
 	g.EmitSet(&ipu.ComputeSet{
 		Codelets: lower.Codelets(name, out.DType, lookupCodeBytes), Reads: fields[:2], Writes: fields[2:],
 		Count: len(owners.Tiles()), Plan: owners.Key(),
-		Merged: func(f *ipu.Frame) {
+		Merged: func(f ipu.Frame) {
 			in := lower.DenseAll(f, fields[:2])
 			run(f.Output(fields[2]), in)
 		},
 		Vertex: func(i int) ipu.Vertex {
 			tile := owners.Tiles()[i]
-			shares := make([]ipu.View, len(fields))
+			shares := make([]views.View, len(fields))
 			for j, field := range fields {
 				var rects []layout.Rect
 				for _, r := range owners.Rects(tile) {

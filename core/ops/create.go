@@ -7,9 +7,9 @@ import (
 	"frepl/core/api"
 	"frepl/core/graph"
 	"frepl/core/lower"
-	"frepl/ipu"
 	"frepl/ipu/cycles"
 	"frepl/ipu/dtype"
+	"frepl/ipu/views"
 )
 
 type scalarValue struct {
@@ -78,7 +78,7 @@ func Arange(g *graph.Graph, n int, t dtype.Type) *graph.Tensor {
 				}
 			}
 		},
-	}, []ipu.View{out.View}, nil)
+	}, []views.View{out.View}, nil)
 	return out
 }
 
@@ -87,6 +87,6 @@ func ReplicaIndex(g *graph.Graph) *graph.Tensor {
 	lower.MapTo(g, lower.Elementwise{
 		Name: "ReplicaIndex", Loop: cycles.Fill(1),
 		Kernel: func(out, _ [][]uint32, at lower.Position) { out[0][0] = uint32(at.Replica) },
-	}, []ipu.View{out.View}, nil)
+	}, []views.View{out.View}, nil)
 	return out
 }

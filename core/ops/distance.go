@@ -11,6 +11,7 @@ import (
 	"frepl/ipu/cycles"
 	"frepl/ipu/kernel"
 	"frepl/ipu/layout"
+	"frepl/ipu/views"
 )
 
 func distanceDecls() []api.Decl {
@@ -81,8 +82,8 @@ func distances(t *graph.Tensor, name string, run distanceKernel, b *graph.Tensor
 	t.Use()
 	left, right := t.View, b.View
 	return allPairs(b.Use(), name, t, m, n, k,
-		func(r layout.Rect) []ipu.View {
-			return []ipu.View{left.Slice(0, r.Row0, r.Row1), right.Slice(0, r.Col0, r.Col1)}
+		func(r layout.Rect) []views.View {
+			return []views.View{left.Slice(0, r.Row0, r.Row1), right.Slice(0, r.Col0, r.Col1)}
 		},
 		func(pool *kernel.Pool, out []uint32, in [][]uint32, rows, cols int) {
 			run(pool, kernel.Floats(out), kernel.Floats(in[0]), kernel.Floats(in[1]), rows, cols, k)
@@ -92,8 +93,8 @@ func distances(t *graph.Tensor, name string, run distanceKernel, b *graph.Tensor
 func distanceGrad(t *graph.Tensor, name string, run distanceGradKernel, weight, b *graph.Tensor) *graph.Tensor {
 	n, weights, left, right := b.Shape()[0], weight.View, t.View, b.View
 	return allPairs(t.Graph, name, t, t.Shape()[0], t.Shape()[1], n,
-		func(r layout.Rect) []ipu.View {
-			return []ipu.View{
+		func(r layout.Rect) []views.View {
+			return []views.View{
 				weights.Slice(0, r.Row0, r.Row1), left.Box(r.Row0, r.Row1, r.Col0, r.Col1),
 				right.Slice(1, r.Col0, r.Col1),
 			}
@@ -106,7 +107,7 @@ func distanceGrad(t *graph.Tensor, name string, run distanceGradKernel, weight, 
 
 // allPairs makes a matrix, of like's dtype, whose every element is a sum of the given depth over a row
 // and a column of its inputs. Each tile makes one block from the inputs that fields gives for it.
-func allPairs(g *graph.Graph, name string, like *graph.Tensor, rows, cols, depth int, fields func(layout.Rect) []ipu.View,
+func allPairs(g *graph.Graph, name string, like *graph.Tensor, rows, cols, depth int, fields func(layout.Rect) []views.View,
 	run func(pool *kernel.Pool, out []uint32, in [][]uint32, rows, cols int),
 ) *graph.Tensor {
 	t, shape, target := like.DType(), []int{rows, cols}, g.Target
@@ -127,9 +128,9 @@ func allPairs(g *graph.Graph, name string, like *graph.Tensor, rows, cols, depth
 	whole := fields(layout.Rect{Row1: rows, Col1: cols})
 	view := out.View
 	g.EmitSet(&ipu.ComputeSet{
-		Codelets: lower.Codelets(name, t, lower.ReduceCodeBytes), Reads: whole, Writes: []ipu.View{view},
+		Codelets: lower.Codelets(name, t, lower.ReduceCodeBytes), Reads: whole, Writes: []views.View{view},
 		Count: len(grid.Tiles()), Plan: k,
-		Merged: func(f *ipu.Frame) {
+		Merged: func(f ipu.Frame) {
 			in := lower.DenseAll(f, whole)
 			run(f.Pool(), f.Output(view), in, rows, cols)
 		},
@@ -138,7 +139,7 @@ func allPairs(g *graph.Graph, name string, like *graph.Tensor, rows, cols, depth
 			r := grid.Rects(tile)[0]
 			height, width := r.Row1-r.Row0, r.Col1-r.Col0
 			return ipu.Vertex{
-				Tile: tile, In: fields(r), Out: []ipu.View{view.Box(r.Row0, r.Row1, r.Col0, r.Col1)},
+				Tile: tile, In: fields(r), Out: []views.View{view.Box(r.Row0, r.Row1, r.Col0, r.Col1)},
 				Cycles: time(height, width), Flops: 3 * r.Len() * depth,
 				Run: func(c *ipu.VertexCall) { run(nil, c.Out[0], c.In, height, width) },
 			}

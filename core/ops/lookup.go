@@ -9,6 +9,7 @@ import (
 	"frepl/ipu/kernel"
 	"frepl/ipu/key"
 	"frepl/ipu/layout"
+	"frepl/ipu/views"
 )
 
 const lookupCodeBytes = 300 // guessed
@@ -51,7 +52,7 @@ func planLookup(t *graph.Tensor, indices int, slicing bool) *lookup {
 	return l
 }
 
-func (l *lookup) emit(g *graph.Graph, table, indices, out ipu.View) {
+func (l *lookup) emit(g *graph.Graph, table, indices, out views.View) {
 	since := g.LastVariable()
 	found := out.Reshape(1, l.Indices, l.Cols)
 	var steps []*ipu.Program
@@ -67,7 +68,7 @@ func (l *lookup) emit(g *graph.Graph, table, indices, out ipu.View) {
 		defer g.Stage("combine")()
 		steps = append(steps, g.Execute(l.combine(found, out)))
 	}
-	g.Emit(g.Group(steps, since, func(f *ipu.Frame) {
+	g.Emit(g.Group(steps, since, func(f ipu.Frame) {
 		rows, wanted := f.Dense(table), f.Dense(indices)
 		graph.CheckIndices(wanted, indices.DType, l.Rows)
 		kernel.GatherRows(f.Pool(), f.Output(out), rows, wanted, l.Cols)
@@ -75,10 +76,10 @@ func (l *lookup) emit(g *graph.Graph, table, indices, out ipu.View) {
 }
 
 // find is the step in which each tile copies out the rows that it has, and leaves zeros for the rest.
-func (l *lookup) find(table, indices, found ipu.View) *ipu.ComputeSet {
+func (l *lookup) find(table, indices, found views.View) *ipu.ComputeSet {
 	return &ipu.ComputeSet{
-		Codelets: lower.Codelets("MultiSlice", l.DType, lookupCodeBytes), Reads: []ipu.View{table, indices},
-		Writes: []ipu.View{found},
+		Codelets: lower.Codelets("MultiSlice", l.DType, lookupCodeBytes), Reads: []views.View{table, indices},
+		Writes: []views.View{found},
 		Count:  l.RowParts * l.ColParts * l.IndexParts, Plan: l.key, Exact: true, Lookup: ipu.ReadsRows,
 		Vertex: func(i int) ipu.Vertex {
 			row, col, part := i/l.IndexParts/l.ColParts, i/l.IndexParts%l.ColParts, i%l.IndexParts
@@ -89,8 +90,8 @@ func (l *lookup) find(table, indices, found ipu.View) *ipu.ComputeSet {
 			i0 := l.indices[part]
 			i1 := l.indices[part+1]
 			return ipu.Vertex{
-				Tile: l.Tile(row, col, part), In: []ipu.View{table.Box(r0, r1, c0, c1), indices.Slice(0, i0, i1)},
-				Out: []ipu.View{found.Box(row, row+1, i0, i1, c0, c1)}, Cycles: l.VertexCycles(i1-i0, c1-c0),
+				Tile: l.Tile(row, col, part), In: []views.View{table.Box(r0, r1, c0, c1), indices.Slice(0, i0, i1)},
+				Out: []views.View{found.Box(row, row+1, i0, i1, c0, c1)}, Cycles: l.VertexCycles(i1-i0, c1-c0),
 				Run: func(c *ipu.VertexCall) {
 					graph.CheckIndices(c.In[1], indices.DType, l.Rows)
 					for k, index := range c.In[1] {
@@ -105,11 +106,11 @@ func (l *lookup) find(table, indices, found ipu.View) *ipu.ComputeSet {
 }
 
 // combine merges what the parts of the rows found. All but one are zeros, so OR keeps every bit.
-func (l *lookup) combine(found, out ipu.View) *ipu.ComputeSet {
+func (l *lookup) combine(found, out views.View) *ipu.ComputeSet {
 	pieces := l.spread.Pieces()
 	return &ipu.ComputeSet{
-		Codelets: lower.Codelets("CombineSlices", l.DType, lookupCodeBytes), Reads: []ipu.View{found},
-		Writes: []ipu.View{out},
+		Codelets: lower.Codelets("CombineSlices", l.DType, lookupCodeBytes), Reads: []views.View{found},
+		Writes: []views.View{out},
 		Count:  l.ColParts * l.IndexParts * pieces, Plan: l.key, Exact: true,
 		Vertex: func(i int) ipu.Vertex {
 			col, part, piece := i/pieces/l.IndexParts, i/pieces%l.IndexParts, i%pieces
@@ -117,8 +118,8 @@ func (l *lookup) combine(found, out ipu.View) *ipu.ComputeSet {
 			r := l.spread.Piece(l.indices[part+1]-i0, l.cols[col+1]-c0, piece)
 			return ipu.Vertex{
 				Tile:   l.Tile(piece, col, part),
-				In:     []ipu.View{found.Box(0, l.RowParts, i0+r.Row0, i0+r.Row1, c0+r.Col0, c0+r.Col1)},
-				Out:    []ipu.View{out.Box(i0+r.Row0, i0+r.Row1, c0+r.Col0, c0+r.Col1)},
+				In:     []views.View{found.Box(0, l.RowParts, i0+r.Row0, i0+r.Row1, c0+r.Col0, c0+r.Col1)},
+				Out:    []views.View{out.Box(i0+r.Row0, i0+r.Row1, c0+r.Col0, c0+r.Col1)},
 				Cycles: cycles.Shared(l.Target, cycles.ReduceRows(l.RowParts, r.Len(), l.VectorWidth(l.DType))),
 				Run: func(c *ipu.VertexCall) {
 					for k, word := range c.In[0] {

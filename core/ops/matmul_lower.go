@@ -11,6 +11,7 @@ import (
 	"frepl/ipu/kernel"
 	"frepl/ipu/key"
 	"frepl/ipu/layout"
+	"frepl/ipu/views"
 )
 
 // matMulLowering is a plan with what all its uses share.
@@ -59,7 +60,7 @@ func (s *matMulSlice) before(b resultBlock) int {
 	return (b.g.begin-box.g.begin)*box.m.len()*box.n.len() + b.g.len()*inRow
 }
 
-func boxOf(v ipu.View, g, rows, cols part) ipu.View {
+func boxOf(v views.View, g, rows, cols part) views.View {
 	return v.Box(g.begin, g.end, rows.begin, rows.end, cols.begin, cols.end)
 }
 
@@ -134,7 +135,7 @@ func (l *matMulLowering) Moved(by int) *matMulLowering {
 }
 
 // emit adds the steps of a · b, all three seen as [G, rows, columns].
-func (l *matMulLowering) emit(g *graph.Graph, a, b, out ipu.View) {
+func (l *matMulLowering) emit(g *graph.Graph, a, b, out views.View) {
 	since, inSeries := g.LastVariable(), len(l.slices) > 1 || l.Series.K > 1
 	var steps []*ipu.Program
 	add := func(stage string, cs *ipu.ComputeSet) {
@@ -167,7 +168,7 @@ func (l *matMulLowering) emit(g *graph.Graph, a, b, out ipu.View) {
 		}
 	}
 	halfPartials, nanOnOverflow := l.Partials == dtype.Float16, g.Mode.NaNOnOverflow
-	g.Emit(g.Group(steps, since, func(f *ipu.Frame) {
+	g.Emit(g.Group(steps, since, func(f ipu.Frame) {
 		product := kernel.Product{
 			Batch: l.G, M: l.M, K: l.K, N: l.N, A: matrixOf(f.Read(a)), B: matrixOf(f.Read(b)),
 			Slabs: l.cuts.Slabs, HalfPartials: halfPartials, NaNOnOverflow: nanOnOverflow,

@@ -6,8 +6,10 @@ import (
 	"frepl/ipu"
 	"frepl/ipu/cycles"
 	"frepl/ipu/dtype"
+	"frepl/ipu/exchange"
 	"frepl/ipu/kernel"
 	"frepl/ipu/key"
+	"frepl/ipu/views"
 )
 
 // multiplyStep has each tile take the j-th slice of its part of K, and go on from its partials so far.
@@ -15,7 +17,7 @@ type multiplyStep struct {
 	*matMulLowering
 	slice               *matMulSlice
 	i, j                int // i numbers the slice of the result
-	a, b, out, partials ipu.View
+	a, b, out, partials views.View
 }
 
 func (s *multiplyStep) computeSet() *ipu.ComputeSet {
@@ -23,7 +25,7 @@ func (s *multiplyStep) computeSet() *ipu.ComputeSet {
 		Codelets: []ipu.Codelet{{
 			Name: "MatMulAMP", Variant: s.DType.String() + s.Partials.String(), CodeBytes: lower.AMPCodeBytes,
 		}},
-		Reads: []ipu.View{s.a, s.b}, Writes: []ipu.View{s.partials}, Count: s.slice.blocks() * s.Tiles.K,
+		Reads: []views.View{s.a, s.b}, Writes: []views.View{s.partials}, Count: s.slice.blocks() * s.Tiles.K,
 		Plan: s.Wiring(), Tiles: s.Used(),
 		Saturates: s.Partials == dtype.Float16, Looped: s.i+s.j > 0,
 	}
@@ -69,7 +71,7 @@ func (s *multiplyStep) Bare(i int) ipu.Vertex {
 func (s *multiplyStep) Wiring() key.Key { return s.key.Int(s.i, s.j) }
 
 // Fetch brings each block of an operand to the tiles that share it.
-func (s *multiplyStep) Fetch(t *ipu.Traffic) {
+func (s *multiplyStep) Fetch(t *exchange.Traffic) {
 	var tiles []int
 	for _, g := range s.slice.g {
 		for slab := range s.Tiles.K {
@@ -97,15 +99,15 @@ func (s *multiplyStep) Fetch(t *ipu.Traffic) {
 
 func (s *multiplyStep) vertex(i int, mode *ipu.FloatMode) ipu.Vertex {
 	block, k, size := s.share(i)
-	var mine ipu.View
+	var mine views.View
 	if at := s.Tiles.K*s.slice.before(block) + k.index*block.len(); s.Reduces() {
 		mine = s.partials.Slice(0, at, at+block.len())
 	} else {
 		mine = boxOf(s.out, block.g, block.m, block.n)
 	}
 	v := s.Bare(i)
-	v.In = []ipu.View{boxOf(s.a, block.g, block.m, k), boxOf(s.b, block.g, k, block.n)}
-	v.Out = []ipu.View{mine}
+	v.In = []views.View{boxOf(s.a, block.g, block.m, k), boxOf(s.b, block.g, k, block.n)}
+	v.Out = []views.View{mine}
 	if s.j > 0 {
 		v.In = append(v.In, mine)
 	}
@@ -131,14 +133,14 @@ func (s *multiplyStep) vertex(i int, mode *ipu.FloatMode) ipu.Vertex {
 type partialsStep struct {
 	*matMulLowering
 	slice         *matMulSlice
-	partials, out ipu.View
+	partials, out views.View
 }
 
 // computeSet is given the slice's box of the result.
-func (s *partialsStep) computeSet(box ipu.View, looped bool) *ipu.ComputeSet {
+func (s *partialsStep) computeSet(box views.View, looped bool) *ipu.ComputeSet {
 	cs := &ipu.ComputeSet{
-		Codelets: lower.Codelets("ReducePartials", s.Partials, lower.ReduceCodeBytes), Reads: []ipu.View{s.partials},
-		Writes: []ipu.View{box},
+		Codelets: lower.Codelets("ReducePartials", s.Partials, lower.ReduceCodeBytes), Reads: []views.View{s.partials},
+		Writes: []views.View{box},
 		Count:  s.slice.blocks() * s.spread.Pieces(), Plan: s.Wiring(), Tiles: s.Used(), Outline: s,
 		Saturates: s.Partials == dtype.Float16, Looped: looped,
 	}
@@ -161,7 +163,7 @@ func (s *partialsStep) Bare(i int) ipu.Vertex {
 func (s *partialsStep) Wiring() key.Key { return s.slice.sizes }
 
 // Fetch brings each tile its piece of all the others' partials.
-func (s *partialsStep) Fetch(t *ipu.Traffic) {
+func (s *partialsStep) Fetch(t *exchange.Traffic) {
 	tiles, bytes := make([]int, s.Tiles.K), make([]int, s.Tiles.K)
 	for i := range s.slice.blocks() {
 		block := s.slice.block(i)
@@ -185,8 +187,8 @@ func (s *partialsStep) vertex(i int, mode *ipu.FloatMode) ipu.Vertex {
 	n := groups * r.Len()
 	all := s.partials.Slice(0, at, at+parts*block.len()).Reshape(parts, groups, rows, cols)
 	v := s.Bare(i)
-	v.In = []ipu.View{all.Box(0, parts, 0, groups, r.Row0, r.Row1, r.Col0, r.Col1)}
-	v.Out = []ipu.View{boxOf(s.out, block.g, block.m, block.n).Box(0, groups, r.Row0, r.Row1, r.Col0, r.Col1)}
+	v.In = []views.View{all.Box(0, parts, 0, groups, r.Row0, r.Row1, r.Col0, r.Col1)}
+	v.Out = []views.View{boxOf(s.out, block.g, block.m, block.n).Box(0, groups, r.Row0, r.Row1, r.Col0, r.Col1)}
 	v.Run = func(c *ipu.VertexCall) {
 		total, in := kernel.Floats(c.Out[0]), kernel.Floats(c.In[0])
 		copy(total, in)

@@ -10,8 +10,8 @@ import (
 	"frepl/core"
 	"frepl/core/plan"
 	"frepl/internal/enginetest"
-	"frepl/ipu"
 	"frepl/ipu/dtype"
+	"frepl/ipu/target"
 	"frepl/jsbind"
 )
 
@@ -41,7 +41,7 @@ func TestMatMulsCostWhatTheirPlansSay(t *testing.T) {
 		if i%7 == 0 {
 			p.G = size(20)
 		}
-		target, _ := ipu.NewTarget("", c.Tiles, c.IPUs, 1)
+		target, _ := target.New("", c.Tiles, c.IPUs, 1)
 		chosen := plan.PlanMatMul(plan.Machine{Target: target, Range: target.AllTiles()}, p, 1)[0]
 		what := fmt.Sprintf("%+v on %d × %d tiles, split %+v in series %+v", p, c.IPUs, c.Tiles, chosen.Tiles, chosen.Series)
 

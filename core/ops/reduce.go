@@ -15,6 +15,7 @@ import (
 	"frepl/ipu/kernel"
 	"frepl/ipu/key"
 	"frepl/ipu/layout"
+	"frepl/ipu/views"
 )
 
 type reduceOptions struct {
@@ -184,7 +185,7 @@ func partialsOf(t dtype.Type) dtype.Type {
 }
 
 // planReduction finds the stages for a view that is seen as [outer × length, width].
-func planReduction(g *graph.Graph, view ipu.View, r plan.Reduction) (key.Key, []plan.Stage) {
+func planReduction(g *graph.Graph, view views.View, r plan.Reduction) (key.Key, []plan.Stage) {
 	k := lower.MovableKey(g, "reduce").With(view.PlacingFrom(lower.HomeTile(g))).Int(r.Outer, r.Length, r.Width,
 		r.Vector, r.Gain)
 	return k, ipu.MemoFrom(g.Graph, lower.HomeTile(g), k, func() plan.Stages {
@@ -197,7 +198,7 @@ func planReduction(g *graph.Graph, view ipu.View, r plan.Reduction) (key.Key, []
 }
 
 // tileByTile reorders a view so that each tile's elements follow each other, and make one partial.
-func tileByTile(g *graph.Graph, view ipu.View) ipu.View {
+func tileByTile(g *graph.Graph, view views.View) views.View {
 	const mostPiecesPerTile = 8
 	if view.Repeats() {
 		return view
@@ -209,7 +210,7 @@ func tileByTile(g *graph.Graph, view ipu.View) ipu.View {
 	return g.TileByTile(view, l)
 }
 
-func reduceRows(g *graph.Graph, r Reduction, view ipu.View, outer, length, width int) ipu.View {
+func reduceRows(g *graph.Graph, r Reduction, view views.View, outer, length, width int) views.View {
 	if outer*width == 1 {
 		view = tileByTile(g, view)
 	}
@@ -225,7 +226,7 @@ func reduceRows(g *graph.Graph, r Reduction, view ipu.View, outer, length, width
 		}
 		restore := g.Stage(stage.Name)
 		out := g.NewTemporary(part.To, []int{stage.Layout.Len()}, stage.Layout, "reduction result")
-		cs := (&reduceStep{part, &stages[i], k.Int(i), g.Target, [2]ipu.View{view, out}}).computeSet()
+		cs := (&reduceStep{part, &stages[i], k.Int(i), g.Target, [2]views.View{view, out}}).computeSet()
 		cs.Mode = g.Mode
 		steps[i] = g.Execute(cs)
 		restore()

@@ -8,6 +8,7 @@ import (
 	"frepl/ipu"
 	"frepl/ipu/kernel"
 	"frepl/ipu/key"
+	"frepl/ipu/views"
 )
 
 // run reduces runs of rows. Runs of single elements are added in SIMD lanes, and all others row after row.
@@ -49,7 +50,7 @@ func (r Reduction) runIntegers(to, from []uint32, cuts []int, width int) {
 
 // emitStages adds a reduction's steps. The host takes those of floats as one tree, and stores no partials.
 func (r Reduction) emitStages(
-	g *graph.Graph, steps []*ipu.Program, since int, k key.Key, stages []plan.Stage, in, out ipu.View, width int,
+	g *graph.Graph, steps []*ipu.Program, since int, k key.Key, stages []plan.Stage, in, out views.View, width int,
 ) {
 	if !r.To.IsFloat() {
 		for _, step := range steps {
@@ -64,14 +65,14 @@ func (r Reduction) emitStages(
 		}
 		return kernel.NewTree(r.Op, cuts, width)
 	})
-	whole := func(f *ipu.Frame) {
+	whole := func(f ipu.Frame) {
 		values := f.Floats(in)
 		totals := f.Output(out)
 		tree.Reduce(f.Pool(), kernel.Floats(totals), values, 0)
 		r.divide(totals)
 	}
 	g.Emit(g.GroupPiecewise(steps, since, whole, &ipu.Piecewise{
-		Units: out.Len() / width, In: []ipu.Operand{{View: in}}, Out: []ipu.View{out},
+		Units: out.Len() / width, In: []ipu.Operand{{View: in}}, Out: []views.View{out},
 		Run: func(p *ipu.Piece) {
 			tree.Reduce(nil, kernel.Floats(p.Out[0]), kernel.Floats(p.In[0]), p.Begin)
 			r.divide(p.Out[0])

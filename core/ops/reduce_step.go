@@ -8,9 +8,12 @@ import (
 	"frepl/ipu"
 	"frepl/ipu/cycles"
 	"frepl/ipu/dtype"
+	"frepl/ipu/exchange"
 	"frepl/ipu/kernel"
 	"frepl/ipu/key"
 	"frepl/ipu/layout"
+	"frepl/ipu/target"
+	"frepl/ipu/views"
 )
 
 // reduceStep is one stage of a reduction, with a vertex on each tile of its result.
@@ -18,8 +21,8 @@ type reduceStep struct {
 	Reduction
 	stage  *plan.Stage
 	key    key.Key
-	target *ipu.Target
-	fields [2]ipu.View // the input and the result
+	target *target.Target
+	fields [2]views.View // the input and the result
 }
 
 func (r *reduceStep) computeSet() *ipu.ComputeSet {
@@ -31,7 +34,7 @@ func (r *reduceStep) computeSet() *ipu.ComputeSet {
 		Codelets: lower.Codelets(name, r.fields[0].DType, lower.ReduceCodeBytes), Reads: r.fields[:1:1],
 		Writes: r.fields[1:], Count: len(work.Tiles()),
 		Plan: r.key.Int(int(r.To)), Tiles: work.Range(), Outline: r, Vertex: r.vertex,
-		Merged: func(f *ipu.Frame) {
+		Merged: func(f ipu.Frame) {
 			values := f.Dense(r.fields[0])
 			r.run(f.Pool(), f.Output(r.fields[1]), values, r.stage.Cuts, work.Cols(), work.Cols() == 1)
 		},
@@ -68,10 +71,10 @@ func (r *reduceStep) Bare(i int) ipu.Vertex {
 
 func (r *reduceStep) Wiring() key.Key { return r.key }
 
-func (r *reduceStep) Fetch(t *ipu.Traffic) { fetchStage(t, r.stage, r.fields[0], 1) }
+func (r *reduceStep) Fetch(t *exchange.Traffic) { fetchStage(t, r.stage, r.fields[0], 1) }
 
 // fetchStage brings a stage its input, which has so many elements in the place of each of the plan's.
-func fetchStage(t *ipu.Traffic, stage *plan.Stage, in ipu.View, each int) {
+func fetchStage(t *exchange.Traffic, stage *plan.Stage, in views.View, each int) {
 	if stage.InPlace {
 		return
 	}
@@ -88,8 +91,8 @@ func fetchStage(t *ipu.Traffic, stage *plan.Stage, in ipu.View, each int) {
 func (r *reduceStep) vertex(i int) ipu.Vertex {
 	v, width := r.Bare(i), r.stage.Work.Cols()
 	outs, ins := r.stage.Work.Rects(v.Tile), r.stage.AppendInputs(nil, v.Tile)
-	v.In = []ipu.View{r.fields[0].Pick(width, ins)}
-	v.Out = []ipu.View{r.fields[1].Pick(width, outs)}
+	v.In = []views.View{r.fields[0].Pick(width, ins)}
+	v.Out = []views.View{r.fields[1].Pick(width, outs)}
 	v.Run = func(c *ipu.VertexCall) {
 		to, from := c.Out[0], c.In[0]
 		for j, rect := range outs {

@@ -8,6 +8,7 @@ import (
 	"frepl/ipu/dtype"
 	"frepl/ipu/kernel"
 	"frepl/ipu/layout"
+	"frepl/ipu/views"
 )
 
 func ScatterAdd(t, indices, rows *graph.Tensor) {
@@ -38,7 +39,7 @@ func updateRows(t, indices, rows *graph.Tensor, adds bool) {
 }
 
 // update is the step in which each piece of the sliceable layout gets every index, and its columns of every row.
-func (l *lookup) update(g *graph.Graph, table, indices, rows ipu.View, adds bool) {
+func (l *lookup) update(g *graph.Graph, table, indices, rows views.View, adds bool) {
 	table = table.Reshape(l.Rows, l.Cols)
 	indices = indices.Flatten()
 	rows = rows.Reshape(l.Indices, l.Cols)
@@ -61,10 +62,10 @@ func (l *lookup) update(g *graph.Graph, table, indices, rows ipu.View, adds bool
 		return pieces
 	})
 	g.EmitSet(&ipu.ComputeSet{
-		Codelets: lower.Codelets(name, l.DType, lookupCodeBytes), Reads: []ipu.View{table, indices, rows},
-		Writes: []ipu.View{table},
+		Codelets: lower.Codelets(name, l.DType, lookupCodeBytes), Reads: []views.View{table, indices, rows},
+		Writes: []views.View{table},
 		Count:  len(pieces), Plan: l.key, Exact: !adds, Lookup: uses,
-		Merged: func(f *ipu.Frame) {
+		Merged: func(f ipu.Frame) {
 			read := f.Dense
 			if overlaps {
 				read = f.Snapshot
@@ -77,8 +78,8 @@ func (l *lookup) update(g *graph.Graph, table, indices, rows ipu.View, adds bool
 			block := table.Box(r.Row0, r.Row1, r.Col0, r.Col1)
 			hits := layout.CeilDiv(l.Indices*(r.Row1-r.Row0), l.Rows)
 			return ipu.Vertex{
-				Tile: pieces[i].tile, In: []ipu.View{block, indices, rows.Slice(1, r.Col0, r.Col1)},
-				Out:    []ipu.View{block},
+				Tile: pieces[i].tile, In: []views.View{block, indices, rows.Slice(1, r.Col0, r.Col1)},
+				Out:    []views.View{block},
 				Cycles: cycles.ScatterAdd(l.Target, hits, l.Indices-hits, l.Words(r.Col1-r.Col0)),
 				Run: func(c *ipu.VertexCall) {
 					copy(c.Out[0], c.In[0])

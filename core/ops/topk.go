@@ -14,9 +14,12 @@ import (
 	"frepl/ipu"
 	"frepl/ipu/cycles"
 	"frepl/ipu/dtype"
+	"frepl/ipu/exchange"
 	"frepl/ipu/kernel"
 	"frepl/ipu/key"
 	"frepl/ipu/layout"
+	"frepl/ipu/target"
+	"frepl/ipu/views"
 )
 
 type Largest struct {
@@ -67,7 +70,7 @@ func TopK(t *graph.Tensor, k int) Largest {
 		planKey, stages := planReduction(g, t.View, plan.Reduction{
 			Outer: t.Len() / length, Length: length, Width: 1, Vector: 1, Gain: 2 * k,
 		})
-		fields := []ipu.View{t.View}
+		fields := []views.View{t.View}
 		for i, stage := range stages {
 			fields = selectStage(g, planKey.Int(i, k), stage, fields, k, length)
 		}
@@ -82,8 +85,8 @@ type selectOutline struct {
 	selection
 	stage  *plan.Stage
 	key    key.Key
-	target *ipu.Target
-	in     []ipu.View
+	target *target.Target
+	in     []views.View
 }
 
 func (o *selectOutline) Bare(i int) ipu.Vertex {
@@ -98,19 +101,19 @@ func (o *selectOutline) Bare(i int) ipu.Vertex {
 
 func (o *selectOutline) Wiring() key.Key { return o.key }
 
-func (o *selectOutline) Fetch(t *ipu.Traffic) {
+func (o *selectOutline) Fetch(t *exchange.Traffic) {
 	for _, view := range o.in {
 		fetchStage(t, o.stage, view, o.rowWidth)
 	}
 }
 
 // selectStage takes the tensor's values, or the values and indices of the stage before.
-func selectStage(g *graph.Graph, planKey key.Key, stage plan.Stage, in []ipu.View, k, length int) []ipu.View {
+func selectStage(g *graph.Graph, planKey key.Key, stage plan.Stage, in []views.View, k, length int) []views.View {
 	defer g.Stage(stage.Name)()
 	l := ipu.MemoFrom(g.Graph, lower.HomeTile(g), planKey.Text("layout"), func() *layout.Layout {
 		return stage.Layout.Widen(k)
 	})
-	out := []ipu.View{
+	out := []views.View{
 		g.NewTemporary(in[0].DType, []int{l.Len()}, l, "reduction result"),
 		g.NewTemporary(dtype.Uint32, []int{l.Len()}, l, "reduction result"),
 	}
@@ -119,7 +122,7 @@ func selectStage(g *graph.Graph, planKey key.Key, stage plan.Stage, in []ipu.Vie
 		s.rowWidth = k
 	}
 	outline := &selectOutline{s, &stage, planKey, g.Target, in}
-	widened := func(views []ipu.View, rects []layout.Rect, width int) (picked []ipu.View) {
+	widened := func(views []views.View, rects []layout.Rect, width int) (picked []views.View) {
 		rects = slices.Clone(rects)
 		for i := range rects {
 			rects[i].Col1 = width
@@ -133,7 +136,7 @@ func selectStage(g *graph.Graph, planKey key.Key, stage plan.Stage, in []ipu.Vie
 		Codelets: lower.Codelets("TopK", s.dtype, lower.ReduceCodeBytes), Reads: in, Writes: out,
 		Count: len(stage.Work.Tiles()),
 		Tiles: stage.Work.Range(), Plan: planKey, Outline: outline, Exact: true,
-		Merged: func(f *ipu.Frame) {
+		Merged: func(f ipu.Frame) {
 			from := lower.DenseAll(f, in)
 			s.runAll(f.Pool(), f.Output(out[0]), f.Output(out[1]), from, stage.Cuts)
 		},

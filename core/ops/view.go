@@ -8,7 +8,7 @@ import (
 	"frepl/core/host"
 	"frepl/core/lower"
 	"frepl/internal/fault"
-	"frepl/ipu"
+	"frepl/ipu/views"
 )
 
 const viewExample = "fr.arange(6).reshape([2, 3])"
@@ -168,7 +168,7 @@ func Concat(g *graph.Graph, tensors []*graph.Tensor, dim int) *graph.Tensor {
 		fault.New("needs at least one tensor").Throw()
 	}
 	first := tensors[0]
-	d, views := first.Axis(dim), make([]ipu.View, len(tensors))
+	d, list := first.Axis(dim), make([]views.View, len(tensors))
 	for i, t := range tensors {
 		t.UseForView()
 		graph.RequireSameDType(first, t)
@@ -177,9 +177,9 @@ func Concat(g *graph.Graph, tensors []*graph.Tensor, dim int) *graph.Tensor {
 			t.Blame(fault.New("the shapes %s and %s may differ only in dimension %d",
 				host.FormatShape(first.Shape()), host.FormatShape(t.Shape()), dim)).Throw()
 		}
-		views[i] = t.View
+		list[i] = t.View
 	}
-	out, end := g.NewTensor(ipu.Concat(views, d)), 0
+	out, end := g.NewTensor(views.Concat(list, d)), 0
 	graph.CheckShape(out.Shape())
 	for _, t := range tensors {
 		begin := end
@@ -232,7 +232,7 @@ func checkRow(t *graph.Tensor, index int) int {
 }
 
 // asRows sees a view as a matrix whose rows are its last dimension.
-func asRows(view ipu.View) ipu.View {
+func asRows(view views.View) views.View {
 	last := len(view.Shape) - 1
 	return view.Reshape(host.Count(view.Shape[:last]), view.Shape[last])
 }

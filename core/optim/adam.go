@@ -7,11 +7,11 @@ import (
 	"frepl/core/graph"
 	"frepl/core/lower"
 	"frepl/internal/fault"
-	"frepl/ipu"
 	"frepl/ipu/cycles"
 	"frepl/ipu/dtype"
 	"frepl/ipu/kernel"
 	"frepl/ipu/layout"
+	"frepl/ipu/views"
 )
 
 func (s AdamSettings) betas() (m, v float64) {
@@ -38,7 +38,7 @@ func AdamStepSize(t *graph.Tensor, lr Rate, o AdamOptions) *graph.Tensor {
 }
 
 // countAdamSteps adds 1 to each of the counters, and writes their step sizes.
-func countAdamSteps(t *graph.Tensor, sizes ipu.View, lr Rate, s AdamSettings) {
+func countAdamSteps(t *graph.Tensor, sizes views.View, lr Rate, s AdamSettings) {
 	counter := t.DType()
 	betaM, betaV := s.betas()
 	lower.MapTo(t.Graph, lower.Elementwise{
@@ -55,7 +55,7 @@ func countAdamSteps(t *graph.Tensor, sizes ipu.View, lr Rate, s AdamSettings) {
 					step))))
 			}
 		},
-	}, []ipu.View{t.View, sizes}, []*graph.Tensor{t, resolveRate(t.Graph, "lr", lr)})
+	}, []views.View{t.View, sizes}, []*graph.Tensor{t, resolveRate(t.Graph, "lr", lr)})
 }
 
 func Adam(t, momentum, variance *graph.Tensor, stepSize Rate, o AdamOptions) {
@@ -68,9 +68,9 @@ func Adam(t, momentum, variance *graph.Tensor, stepSize Rate, o AdamOptions) {
 		state.RequireWritable()
 		state.UseAs("as "+t.Title(), func() *layout.Layout { return g.LayoutOf(t.View) })
 	}
-	updated := []ipu.View{t.View, momentum.View, variance.View}
+	updated := []views.View{t.View, momentum.View, variance.View}
 	if t.View.Shares(momentum.View) || t.View.Shares(variance.View) || momentum.View.Shares(variance.View) {
-		if _, _, v, _, overlap := ipu.Overlap(updated); overlap {
+		if _, _, v, _, overlap := views.Overlap(updated); overlap {
 			fault.New("the tensor, its momentum and its variance must not share elements, but they do in %s",
 				v.Name).Throw()
 		}
@@ -117,7 +117,7 @@ func AdamUpdate(g *graph.Graph, variables []*graph.Tensor, o AdamUpdateOptions) 
 		return
 	}
 	states, sizes := make([]adamState, len(variables)), make([]*graph.Tensor, len(variables))
-	var counters, sizeViews []ipu.View
+	var counters, sizeViews []views.View
 	for i, t := range variables {
 		if slices.Contains(variables[:i], t) {
 			fault.New("%s is in the list twice", t.Title()).Throw()
@@ -131,7 +131,7 @@ func AdamUpdate(g *graph.Graph, variables []*graph.Tensor, o AdamUpdateOptions) 
 	}
 	// The powers are slow, so all the counters' tiles work them out in one step.
 	restore := g.Stage("step sizes")
-	countAdamSteps(g.NewTensor(ipu.Concat(counters, 0)), ipu.Concat(sizeViews, 0), o.LR, o.AdamSettings)
+	countAdamSteps(g.NewTensor(views.Concat(counters, 0)), views.Concat(sizeViews, 0), o.LR, o.AdamSettings)
 	restore()
 	for i, t := range variables {
 		params := AdamOptions{AdamSettings: o.AdamSettings}

@@ -1,8 +1,8 @@
 package plan
 
 import (
-	"frepl/ipu"
 	"frepl/ipu/cycles"
+	"frepl/ipu/target"
 )
 
 // estimate follows the steps that the plan is lowered to. The time is for operands laid out for this plan.
@@ -106,7 +106,7 @@ func (p *MatMul) reduceCycles(piece int) int {
 // exchangeInGroups is an exchange within each run of so many tiles. foreign gives the bytes that an IPU gets from others.
 func (p *MatMul) exchangeInGroups(group, bytes int, foreign func(chip int) int) int {
 	ipuOf := func(tile int) int { return (p.Range.Begin + tile) / p.TilesPerIPU }
-	first, last, crossing, route := ipuOf(0), ipuOf(p.Tiles.parts()-1), 0, ipu.Route{}
+	first, last, crossing, route := ipuOf(0), ipuOf(p.Tiles.parts()-1), 0, target.Route{}
 	// The first few IPUs stand for the rest.
 	for chip := first; first < last && chip <= min(last, first+2); chip++ {
 		begin := max(0, chip*p.TilesPerIPU-p.Range.Begin) / group * group

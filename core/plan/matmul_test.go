@@ -7,14 +7,14 @@ import (
 	"slices"
 	"testing"
 
-	"frepl/ipu"
 	"frepl/ipu/cycles"
 	"frepl/ipu/dtype"
 	"frepl/ipu/layout"
+	"frepl/ipu/target"
 )
 
 func machine(t testing.TB, tiles, ipus int) Machine {
-	target, err := ipu.NewTarget("mk2", tiles, ipus, 1)
+	target, err := target.New("mk2", tiles, ipus, 1)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -8,13 +8,13 @@ package plan
 import (
 	"math"
 
-	"frepl/ipu"
 	"frepl/ipu/layout"
+	"frepl/ipu/target"
 )
 
 // Machine is the tiles that a plan may use.
 type Machine struct {
-	*ipu.Target
+	*target.Target
 	Range layout.Range
 }
 

@@ -11,12 +11,13 @@ import (
 	"frepl/internal/fault"
 	"frepl/ipu"
 	"frepl/ipu/key"
+	"frepl/ipu/views"
 )
 
 // Buffer is rows of remote memory, one set for each replica.
 type Buffer struct {
 	name  string
-	View  ipu.View
+	View  views.View
 	token *graph.CallToken
 }
 
@@ -76,7 +77,7 @@ func newBuffer(g *graph.Graph, name string, spec graph.Spec) *Buffer {
 		fault.New("a buffer has rows, so its shape needs rank 2 or more, not %s", host.FormatShape(spec.Shape)).Throw()
 	}
 	b := &Buffer{
-		name, ipu.ViewOf(g.AddVariable(name, spec.DType, g.CheckSize(spec.Shape), ipu.Remote), spec.Shape), g.Token(),
+		name, views.Of(g.AddVariable(name, spec.DType, g.CheckSize(spec.Shape), views.Remote), spec.Shape), g.Token(),
 	}
 	AllBuffers(g).Add(g, "buffer", name, b)
 	return b
@@ -115,22 +116,22 @@ func (b *Buffer) write(data, indices *graph.Tensor) {
 func (b *Buffer) transfer(t, offset *graph.Tensor, stores bool) *ipu.Program {
 	g, rows, view := b.token.Require("buffer"), 1, t.View
 	step := ipu.HostStep{Type: ipu.Copy, Label: b.name, Peer: key.Of("buffer").With(b.View.Identity())}
-	var indices ipu.View
+	var indices views.View
 	if offset != nil {
 		offset.RequireIndices("the offset")
 		offset.Use()
 		indices, rows = offset.View, offset.Len()
-		step.Reads = []ipu.View{indices}
+		step.Reads = []views.View{indices}
 	}
 	if spec := (graph.Spec{Shape: append([]int{rows}, b.View.Shape[1:]...), DType: b.View.DType}); stores {
 		requireCopyable(t.Spec(), spec)
 		step.Reads = append(step.Reads, view)
 	} else {
 		requireCopyable(spec, t.Spec())
-		step.Writes = []ipu.View{view}
+		step.Writes = []views.View{view}
 	}
 	step.Bytes = rows * (b.rowBytes() + 4)
-	step.Run = func(d *ipu.Device) {
+	step.Run = func(d ipu.HostAccess) {
 		for replica := range d.Active() {
 			wanted := []uint32{0}
 			if indices.Exists() {
@@ -143,7 +144,7 @@ func (b *Buffer) transfer(t, offset *graph.Tensor, stores bool) *ipu.Program {
 	return g.Host(step)
 }
 
-func (b *Buffer) move(d *ipu.Device, replica int, indices []uint32, view ipu.View, stores bool) {
+func (b *Buffer) move(d ipu.HostAccess, replica int, indices []uint32, view views.View, stores bool) {
 	width, remote := b.rowLen(), d.RemoteData(b.View.Variable(), replica, stores)
 	if stores {
 		for k, row := range slices.Collect(slices.Chunk(d.Load(view, replica), max(1, width))) {

@@ -10,6 +10,7 @@ import (
 	"frepl/internal/fault"
 	"frepl/ipu"
 	"frepl/ipu/key"
+	"frepl/ipu/views"
 )
 
 type titleOrTensor struct {
@@ -53,7 +54,7 @@ func checksDecls() []api.Decl {
 		{
 			Name: "ipu.Abort", Params: "message?", Doc: "A device error.", Example: `ipu.Abort("stop").dump()`,
 			Func: func(g *graph.Graph, message string) *Program {
-				return New(g, g.Check(ipu.Abort, message, nil, func(*ipu.Device) { aborted(message, "").Throw() }))
+				return New(g, g.Check(ipu.Abort, message, nil, func(ipu.HostAccess) { aborted(message, "").Throw() }))
 			},
 		},
 		{
@@ -71,7 +72,7 @@ func printProgram(t *graph.Tensor, title string) *ipu.Program {
 		prefix = ""
 	}
 	return g.Host(ipu.HostStep{
-		Type: ipu.PrintTensor, Label: title, Reads: []ipu.View{view}, Peer: key.Of(title), Run: func(d *ipu.Device) {
+		Type: ipu.PrintTensor, Label: title, Reads: []views.View{view}, Peer: key.Of(title), Run: func(d ipu.HostAccess) {
 			for replica := range d.Active() {
 				fmt.Fprintln(g.Session.Out, prefix+spec.Format(d.Load(view, replica)))
 			}
@@ -106,7 +107,7 @@ func aborted(message, where string) *fault.Error {
 
 func abortOnCondition(t *graph.Tensor, message string) *Program {
 	g, test := t.Graph, predicateOf(t)
-	return New(g, g.Check(ipu.AbortOnCondition, message, []ipu.View{test}, func(d *ipu.Device) {
+	return New(g, g.Check(ipu.AbortOnCondition, message, []views.View{test}, func(d ipu.HostAccess) {
 		for replica := range d.Active() {
 			if d.Peek(test, replica, 0) != 0 {
 				aborted(message, OnReplica(g, replica)).Throw()
@@ -123,7 +124,7 @@ func errorProgram(g *graph.Graph, message string, t *graph.Tensor) *Program {
 		view = view.Flatten().Slice(0, 0, mostShown)
 		more = fmt.Sprintf(" and %d more", t.Len()-mostShown)
 	}
-	return New(g, g.Check(ipu.ErrorProgram, message, []ipu.View{t.View}, func(d *ipu.Device) {
+	return New(g, g.Check(ipu.ErrorProgram, message, []views.View{t.View}, func(d ipu.HostAccess) {
 		for replica := range d.Active() {
 			fault.New("%s: %s%s%s",
 				message, graph.Spec{Shape: view.Shape, DType: view.DType}.Format(d.Load(view, replica)), more,
@@ -134,7 +135,7 @@ func errorProgram(g *graph.Graph, message string, t *graph.Tensor) *Program {
 
 func assumeEqual(t *graph.Tensor) *Program {
 	g, view, name, scalar := t.Use(), t.View, t.Label("the tensor"), graph.Spec{DType: t.DType()}
-	return New(g, g.Check(ipu.AssumeEqualAcrossReplicas, "", []ipu.View{view}, func(d *ipu.Device) {
+	return New(g, g.Check(ipu.AssumeEqualAcrossReplicas, "", []views.View{view}, func(d ipu.HostAccess) {
 		replicas := slices.Collect(d.Active())
 		first := d.Load(view, replicas[0])
 		for _, replica := range replicas[1:] {

@@ -6,6 +6,7 @@ import (
 	"frepl/internal/fault"
 	"frepl/ipu"
 	"frepl/ipu/dtype"
+	"frepl/ipu/memory"
 )
 
 const (
@@ -123,7 +124,7 @@ func controlDecls() []api.Decl {
 			Func: func(f *Function) *FunctionBuffer {
 				g := f.token.Require("function")
 				g.Refresh(f.function.Body)
-				g.Offload(f.function)
+				g.Offload(f.function, memory.FunctionCode(g.Target, f.function))
 				return &FunctionBuffer{f}
 			},
 		},

@@ -12,6 +12,7 @@ import (
 	"frepl/internal/fault"
 	"frepl/ipu"
 	"frepl/ipu/key"
+	"frepl/ipu/views"
 )
 
 // copyEnd is either end of an ipu.Copy.
@@ -204,10 +205,10 @@ func (f *HostFunction) program(inputs, outputs []*graph.Tensor) *ipu.Program {
 		t.RequireWritable()
 		step.Writes = append(step.Writes, t.View)
 	}
-	if first, second, _, _, overlap := ipu.Overlap(step.Writes); overlap {
+	if first, second, _, _, overlap := views.Overlap(step.Writes); overlap {
 		fault.New("outputs %d and %d share elements", first, second).Throw()
 	}
-	step.Run = func(d *ipu.Device) {
+	step.Run = func(d ipu.HostAccess) {
 		for replica := range d.Active() {
 			RunUserCode(func() {
 				f.run(d, replica, step.Reads, step.Writes)
@@ -217,7 +218,7 @@ func (f *HostFunction) program(inputs, outputs []*graph.Tensor) *ipu.Program {
 	return g.Host(step)
 }
 
-func (f *HostFunction) run(d *ipu.Device, replica int, inputs, outputs []ipu.View) {
+func (f *HostFunction) run(d ipu.HostAccess, replica int, inputs, outputs []views.View) {
 	values := make([]host.Value, len(inputs))
 	for i, view := range inputs {
 		values[i].Array = host.FromWords(view.DType, view.Shape, d.Load(view, replica))
@@ -237,7 +238,7 @@ func (f *HostFunction) run(d *ipu.Device, replica int, inputs, outputs []ipu.Vie
 }
 
 // storeOutputs stores all the results or none.
-func storeOutputs(d *ipu.Device, replica int, outputs []ipu.View, results []host.Data) {
+func storeOutputs(d ipu.HostAccess, replica int, outputs []views.View, results []host.Data) {
 	words := make([][]uint32, len(outputs))
 	for i, view := range outputs {
 		words[i] = graph.Spec{Shape: view.Shape, DType: view.DType}.Words(fmt.Sprintf("output %d", i), results[i])

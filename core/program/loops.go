@@ -13,6 +13,7 @@ import (
 	"frepl/ipu"
 	"frepl/ipu/dtype"
 	"frepl/ipu/layout"
+	"frepl/ipu/views"
 )
 
 // Carry is what forN hands from turn to turn.
@@ -193,7 +194,7 @@ func refuseGradient(t *graph.Tensor) {
 	})
 }
 
-func predicateOf(t *graph.Tensor) ipu.View {
+func predicateOf(t *graph.Tensor) views.View {
 	t.Use()
 	if t.Len() != 1 || t.DType().IsFloat() {
 		t.Blame(fault.New("a predicate has one element, bool or integer, but this is %s", t.Spec())).
@@ -211,7 +212,7 @@ func newIf(g *graph.Graph, pred *graph.Tensor, then, otherwise Arg) *ipu.Program
 }
 
 func whileLoop(g *graph.Graph, condition func() *graph.Tensor, body Arg) {
-	var test ipu.View
+	var test views.View
 	first := g.RecordBody("", func() {
 		pred := condition()
 		if pred == nil {

@@ -4,14 +4,16 @@ import (
 	"frepl/core/graph"
 	"frepl/internal/fault"
 	"frepl/ipu"
+	"frepl/ipu/device"
 	"frepl/ipu/profile"
+	"frepl/ipu/views"
 )
 
 // PausedRun is a call of run that has queued its inputs, and leaves the running to the debugger.
 type PausedRun struct {
 	session  *graph.Session
 	graph    *graph.Graph // nil until a run has been called
-	Pass     *ipu.Pass
+	Pass     *device.Pass
 	given    givenInputs
 	outputs  func() runOutputs
 	finished bool
@@ -32,7 +34,7 @@ func pausedRun(g *graph.Graph) *PausedRun {
 }
 
 // Awaits reports whether the paused pass has yet to make a variable of g.
-func (r *PausedRun) Awaits(g *graph.Graph, v *ipu.Variable) bool {
+func (r *PausedRun) Awaits(g *graph.Graph, v *views.Variable) bool {
 	return r.graph == g && !r.finished && r.Pass.Awaits(v)
 }
 
@@ -74,7 +76,7 @@ func (r *PausedRun) Forget() { r.session.Pause = nil }
 
 // Has reports whether the pass's program has a superstep that is wanted.
 func (r *PausedRun) Has(wanted func(profile.Place) bool) (found bool) {
-	o := r.graph.Observe()
+	o := r.graph.Inspector.Observe()
 	r.Pass.Program().EachStep(func(s *ipu.Step) { found = found || s.Cost.Cycles > 0 && wanted(o.Place(s)) })
 	return found
 }
@@ -83,7 +85,7 @@ func (r *PausedRun) Has(wanted func(profile.Place) bool) (found bool) {
 func (r *PausedRun) Advance(stop func(profile.Place) bool) (finished bool, err error) {
 	g := r.graph
 	var stopAt func(*ipu.Step) bool
-	if o := g.Observe(); stop != nil {
+	if o := g.Inspector.Observe(); stop != nil {
 		stopAt = func(s *ipu.Step) bool { return stop(o.Place(s)) }
 	}
 	defer graph.Swap(&streamsOf(g).inPass, true)()

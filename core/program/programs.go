@@ -10,6 +10,7 @@ import (
 	"frepl/internal/fault"
 	"frepl/ipu"
 	"frepl/ipu/dtype"
+	"frepl/ipu/views"
 )
 
 // Program is a program as a value. Adding to it replaces its root, so the copies in other programs stay as they were.
@@ -19,7 +20,7 @@ type Program struct {
 	home  *graph.Body // the innermost body whose tensors it uses, and outside which it cannot run; or nil
 
 	writesOf *ipu.Program // the root that writes is for
-	writes   []*ipu.Variable
+	writes   []*views.Variable
 }
 
 // Arg is a program, or a function that stands for fr.program of it.

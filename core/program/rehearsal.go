@@ -6,6 +6,7 @@ import (
 	"frepl/core/graph"
 	"frepl/core/host"
 	"frepl/ipu"
+	"frepl/ipu/device"
 )
 
 // RunTheRest ends main's pass if it waits, and runs each program that has never run. It reports whether there was any.
@@ -17,7 +18,10 @@ func RunTheRest(g *graph.Graph) (some bool) {
 	}
 	for _, p := range g.Roots()[1:] {
 		steps, runs := 0, 0
-		p.EachStep(func(s *ipu.Step) { steps, runs = steps+1, runs+s.Runs })
+		p.EachStep(func(s *ipu.Step) {
+			steps++
+			runs += g.Device.Counts.Of(s).Runs
+		})
 		if steps > 0 && runs == 0 {
 			some = true
 			g.Device.Run(p)
@@ -32,17 +36,17 @@ type standIns struct {
 	dropped int
 }
 
-func (s *standIns) total() (values int) {
+func (s *standIns) total(counts *device.Counts) (values int) {
 	for _, step := range s.writers {
-		values += step.Runs
+		values += counts.Of(step).Runs
 	}
 	return values
 }
 
 // take counts the values since it was last called.
-func (s *standIns) take() int {
+func (s *standIns) take(counts *device.Counts) int {
 	before := s.dropped
-	s.dropped = s.total()
+	s.dropped = s.total(counts)
 	return s.dropped - before
 }
 
@@ -51,5 +55,5 @@ func (s *stream) zeros() item {
 }
 
 func (s *stream) drainStandIns() []host.Value {
-	return slices.Repeat([]host.Value{s.value(s.zeros(), false)}, s.standIns.take())
+	return slices.Repeat([]host.Value{s.value(s.zeros(), false)}, s.standIns.take(s.g.Device.Counts))
 }

@@ -8,6 +8,7 @@ import (
 	"frepl/core/host"
 	"frepl/internal/fault"
 	"frepl/ipu"
+	"frepl/ipu/views"
 )
 
 type RunOptions struct {
@@ -54,7 +55,7 @@ func forgetOutputs(g *graph.Graph, forget func(*stream)) {
 		if s.output {
 			s.saveForUndo()
 			s.written = nil
-			s.standIns.take()
+			s.standIns.take(s.g.Device.Counts)
 			forget(s)
 		}
 	}
@@ -65,7 +66,7 @@ func collectOutputs(g *graph.Graph, last func(*stream) item, o RunOptions) runOu
 	for _, s := range streamsOf(g).all {
 		if s.output && last(s) != nil {
 			outputs = append(outputs, api.Entry[host.Value]{Key: s.name, Value: s.value(last(s), o.Typed)})
-		} else if s.standIns.total() > 0 {
+		} else if s.standIns.total(s.g.Device.Counts) > 0 {
 			outputs = append(outputs, api.Entry[host.Value]{Key: s.name, Value: s.value(s.zeros(), o.Typed)})
 		}
 	}
@@ -134,7 +135,7 @@ func requireNotPending(g *graph.Graph, p *ipu.Program) {
 		return
 	}
 	g.Refresh(p)
-	written := map[*ipu.Variable]bool{}
+	written := map[*views.Variable]bool{}
 	p.EachUse(func(u ipu.Use) {
 		if v := u.Variable; g.Device.Pending(v) && !written[v] {
 			if u.Read {
@@ -147,13 +148,13 @@ func requireNotPending(g *graph.Graph, p *ipu.Program) {
 }
 
 // written lists the variables from outside the program that it changes.
-func (p *Program) written() []*ipu.Variable {
+func (p *Program) written() []*views.Variable {
 	if p.writesOf != p.Root {
-		seen := map[*ipu.Variable]bool{}
+		seen := map[*views.Variable]bool{}
 		p.writesOf, p.writes = p.Root, nil
 		p.Root.EachUse(func(u ipu.Use) {
 			// A body's own results have the version 0, as nothing outside has ever seen them written.
-			if v := u.Variable; u.Write && !seen[v] && (v.Class != ipu.Temporary || v.Version > 0) {
+			if v := u.Variable; u.Write && !seen[v] && (v.Class != views.Temporary || v.Version > 0) {
 				seen[v], p.writes = true, append(p.writes, v)
 			}
 		})

@@ -10,6 +10,7 @@ import (
 	"frepl/internal/fault"
 	"frepl/ipu"
 	"frepl/ipu/key"
+	"frepl/ipu/views"
 )
 
 // stream is the host's end of a stream. It exists from the first mention of its name.
@@ -184,9 +185,9 @@ func (s *OutputStream) write(t *graph.Tensor) {
 	g.Emit(s.writeProgram(t.View))
 }
 
-func (s *stream) writeProgram(from ipu.View) *ipu.Program {
+func (s *stream) writeProgram(from views.View) *ipu.Program {
 	p := s.g.Host(ipu.HostStep{
-		Type: ipu.Copy, Label: s.name, Reads: []ipu.View{from}, Peer: key.Of(s.name), Run: func(d *ipu.Device) {
+		Type: ipu.Copy, Label: s.name, Reads: []views.View{from}, Peer: key.Of(s.name), Run: func(d ipu.HostAccess) {
 			written := make(item, s.g.Target.Replicas)
 			for replica := range d.Active() {
 				written[replica] = d.Load(from, replica)

@@ -13,6 +13,7 @@ import (
 	"frepl/ipu/dtype"
 	"frepl/ipu/key"
 	"frepl/ipu/layout"
+	"frepl/ipu/views"
 )
 
 type Settings struct {
@@ -142,7 +143,7 @@ func newRandom(g *graph.Graph, name string, shape []int, o Options, element Dist
 				out[0][i] = element(scramble(start + uint64(at.First+i)*golden))
 			}
 		},
-	}, []ipu.View{out.View}, nil)
+	}, []views.View{out.View}, nil)
 	return out
 }
 
@@ -159,7 +160,7 @@ func scramble(x uint64) uint64 {
 const randomCodeBytes = 260 // guessed
 
 // Draw fills a new view from the active state. Each element is drawn on its own tile, whose workers take turns.
-func Draw(g *graph.Graph, name string, view ipu.View, element Distribution) {
+func Draw(g *graph.Graph, name string, view views.View, element Distribution) {
 	if view.Len() == 0 {
 		return
 	}
@@ -180,9 +181,9 @@ func Draw(g *graph.Graph, name string, view ipu.View, element Distribution) {
 	}
 	run := func(c *ipu.VertexCall) { fill(c.Out[0], c.Workers(), 0) }
 	g.EmitSet(&ipu.ComputeSet{
-		Codelets: lower.Codelets(name, view.DType, randomCodeBytes), Writes: []ipu.View{view}, Count: len(work.Tiles()),
+		Codelets: lower.Codelets(name, view.DType, randomCodeBytes), Writes: []views.View{view}, Count: len(work.Tiles()),
 		Tiles: work.Range(), Plan: key.Of("draw"), Impure: true,
-		Merged: func(f *ipu.Frame) {
+		Merged: func(f ipu.Frame) {
 			const grain = 4 << 10
 			out, workers, tiles := f.Output(view), f.Workers(state), work.Tiles()
 			work.Rects(tiles[0]) // A layout lists them when first asked, which must not be on two threads.
@@ -200,7 +201,7 @@ func Draw(g *graph.Graph, name string, view ipu.View, element Distribution) {
 		Vertex: func(i int) ipu.Vertex {
 			tile := work.Tiles()[i]
 			return ipu.Vertex{
-				Tile: tile, Out: []ipu.View{view.On(work, tile)}, Cycles: loop.Of(target, work.Counts().At(tile)),
+				Tile: tile, Out: []views.View{view.On(work, tile)}, Cycles: loop.Of(target, work.Counts().At(tile)),
 				Run: run,
 			}
 		},

@@ -13,6 +13,7 @@ import (
 	"frepl/ipu/dtype"
 	"frepl/ipu/key"
 	"frepl/ipu/layout"
+	"frepl/ipu/views"
 )
 
 type seedValue struct {
@@ -82,16 +83,16 @@ func stateDecls() []api.Decl {
 	}
 }
 
-func bothRandomStates(g *graph.Graph) []ipu.View {
-	return []ipu.View{g.Device.RandomView(ipu.Identical), g.Device.RandomView(ipu.Differing)}
+func bothRandomStates(g *graph.Graph) []views.View {
+	return []views.View{g.Device.RandomView(ipu.Identical), g.Device.RandomView(ipu.Differing)}
 }
 
 // onEveryTile is a compute set that works on the random states. A vertex gets its tile's part of each of
 // them, and all of any other input.
 func onEveryTile(
-	g *graph.Graph, name string, time int, reads, writes []ipu.View, run func(*ipu.VertexCall),
+	g *graph.Graph, name string, time int, reads, writes []views.View, run func(*ipu.VertexCall),
 ) *ipu.ComputeSet {
-	parts := func(views []ipu.View, tile int) []ipu.View {
+	parts := func(views []views.View, tile int) []views.View {
 		views = slices.Clone(views)
 		for i, view := range views {
 			if len(view.Shape) == 3 {
@@ -120,7 +121,7 @@ func setSeed(g *graph.Graph, seed seedValue) {
 	if want := (graph.Spec{Shape: []int{2}, DType: dtype.Uint32}); !t.Spec().Equal(want) {
 		t.Blame(fault.New("a seed is a number or a %s, not a %s", want, t.Spec())).Throw()
 	}
-	t.Use().EmitSet(onEveryTile(g, "setSeed", 2*cycles.SetSeed, []ipu.View{t.View}, bothRandomStates(g),
+	t.Use().EmitSet(onEveryTile(g, "setSeed", 2*cycles.SetSeed, []views.View{t.View}, bothRandomStates(g),
 		func(c *ipu.VertexCall) {
 			words := [2]uint32(c.In[0])
 			for state, part := range c.Out {
@@ -153,9 +154,9 @@ func withRandomState(g *graph.Graph, name string, f graph.Wrapped) api.Opaque {
 func switchRandomState(g *graph.Graph, from, to ipu.RandomState) {
 	move := func(name string, of ipu.RandomState) {
 		defer g.Stage(name)()
-		state := []ipu.View{g.Device.RandomView(of)}
+		state := []views.View{g.Device.RandomView(of)}
 		cs := onEveryTile(g, name, cycles.SwapSeeds, state, state, lower.CopyField)
-		cs.Merged = func(*ipu.Frame) {}
+		cs.Merged = func(ipu.Frame) {}
 		g.EmitSet(cs)
 	}
 	move("getHwSeeds", from)
@@ -165,7 +166,7 @@ func switchRandomState(g *graph.Graph, from, to ipu.RandomState) {
 func getHwSeeds(g *graph.Graph) *graph.Tensor {
 	state := g.Device.RandomView(g.Mode.Random)
 	out := g.NewResult(dtype.Uint32, state.Shape, g.LayoutOf(state), "each tile's own")
-	g.EmitSet(onEveryTile(g, "getHwSeeds", cycles.SwapSeeds, []ipu.View{state}, []ipu.View{out.View}, lower.CopyField))
+	g.EmitSet(onEveryTile(g, "getHwSeeds", cycles.SwapSeeds, []views.View{state}, []views.View{out.View}, lower.CopyField))
 	return out
 }
 
@@ -175,16 +176,16 @@ func setHwSeeds(g *graph.Graph, t *graph.Tensor) {
 		t.Blame(fault.New("the state is %s, not %s", want, t.Spec())).Throw()
 	}
 	t.UseAs("each tile's own", func() *layout.Layout { return g.LayoutOf(state) })
-	g.EmitSet(onEveryTile(g, "setHwSeeds", cycles.SwapSeeds, []ipu.View{t.View}, []ipu.View{state}, lower.CopyField))
+	g.EmitSet(onEveryTile(g, "setHwSeeds", cycles.SwapSeeds, []views.View{t.View}, []views.View{state}, lower.CopyField))
 }
 
 // States is both states as one view, [2, tiles, workers, 4].
-func States(g *graph.Graph) ipu.View {
+func States(g *graph.Graph) views.View {
 	states := bothRandomStates(g)
 	for i, state := range states {
 		states[i] = state.Reshape(append([]int{1}, state.Shape...)...)
 	}
-	return ipu.Concat(states, 0)
+	return views.Concat(states, 0)
 }
 
 func saveRandomState(g *graph.Graph) savedRandomState {

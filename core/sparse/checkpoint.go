@@ -8,8 +8,8 @@ import (
 	"frepl/core/host"
 	"frepl/core/sparse/buckets"
 	"frepl/internal/fault"
-	"frepl/ipu"
 	"frepl/ipu/dtype"
+	"frepl/ipu/views"
 )
 
 // A checkpoint holds a sparse matrix as sparse/NAME/shape (rows, columns and the side of a stored block) and
@@ -71,7 +71,7 @@ func (w *Weights) LoadedPattern(
 
 // PatternOrders gives the pattern of each variable that is in bucket order. Its methods leave other variables as they
 // are.
-type PatternOrders map[*ipu.Variable]*buckets.Pattern
+type PatternOrders map[*views.Variable]*buckets.Pattern
 
 func (o PatternOrders) Add(w *Weights, pattern *buckets.Pattern) {
 	for _, t := range append(w.moments(), w.Values) {
@@ -79,14 +79,14 @@ func (o PatternOrders) Add(w *Weights, pattern *buckets.Pattern) {
 	}
 }
 
-func (o PatternOrders) SavedShape(view ipu.View) []int {
+func (o PatternOrders) SavedShape(view views.View) []int {
 	if p := o[view.Variable()]; p != nil {
 		return []int{len(p.Positions), p.Block, p.Block}
 	}
 	return view.Shape
 }
 
-func (o PatternOrders) Unpack(view ipu.View, everyReplica *host.Array) *host.Array {
+func (o PatternOrders) Unpack(view views.View, everyReplica *host.Array) *host.Array {
 	p := o[view.Variable()]
 	if p == nil {
 		return everyReplica
@@ -98,7 +98,7 @@ func (o PatternOrders) Unpack(view ipu.View, everyReplica *host.Array) *host.Arr
 	return host.FromWords(view.DType, append([]int{everyReplica.Shape[0]}, o.SavedShape(view)...), words)
 }
 
-func (o PatternOrders) Pack(view ipu.View, words []uint32, replicas int) []uint32 {
+func (o PatternOrders) Pack(view views.View, words []uint32, replicas int) []uint32 {
 	p := o[view.Variable()]
 	if p == nil {
 		return words

@@ -12,6 +12,7 @@ import (
 	"frepl/ipu/kernel"
 	"frepl/ipu/key"
 	"frepl/ipu/layout"
+	"frepl/ipu/views"
 )
 
 const sparseCodeBytes = 1200 // guessed
@@ -58,7 +59,7 @@ func (l *lowering) layout(name string, build func() *layout.Layout) *layout.Layo
 }
 
 // buffers makes a temporary with a row on each of the first depth tiles of every part.
-func (l *lowering) buffers(name string, t dtype.Type, depth, each int) ipu.View {
+func (l *lowering) buffers(name string, t dtype.Type, depth, each int) views.View {
 	defer l.g.Stage(name)()
 	shape := []int{l.Parts() * depth, each}
 	l.g.CheckSize(shape)
@@ -67,11 +68,11 @@ func (l *lowering) buffers(name string, t dtype.Type, depth, each int) ipu.View 
 	}), "sparse "+name)
 }
 
-func (l *lowering) byBucket(t *graph.Tensor) ipu.View {
+func (l *lowering) byBucket(t *graph.Tensor) views.View {
 	return t.View.Reshape(l.Buckets(), t.Len()/l.Buckets())
 }
 
-func rowOf(view ipu.View, row int) ipu.View { return view.Slice(0, row, row+1) }
+func rowOf(view views.View, row int) views.View { return view.Slice(0, row, row+1) }
 
 func (l *lowering) step(stage string, cs *ipu.ComputeSet) *ipu.Program {
 	defer l.g.Stage(stage)()
@@ -110,12 +111,12 @@ func (l *lowering) denseLayout(name string, s side) *layout.Layout {
 }
 
 // place sends every tile its block of a dense operand, padded and in the method's order.
-func (l *lowering) place(name string, x *graph.Tensor, s side) (ipu.View, *ipu.Program) {
+func (l *lowering) place(name string, x *graph.Tensor, s side) (views.View, *ipu.Program) {
 	x.UseAs("sparse matMul operand", func() *layout.Layout { return l.denseLayout(name+" layout", s) })
 	placed, dense := l.buffers(name, x.DType(), l.busy, s.PartLen*l.Batch.PartLen), x.View
 	return placed, l.step("place "+name, &ipu.ComputeSet{
-		Codelets: []ipu.Codelet{{Name: "Copy", CodeBytes: lower.CopyCodeBytes}}, Reads: []ipu.View{dense},
-		Writes: []ipu.View{placed}, Count: l.vertices(), IsCopy: true, Exact: true,
+		Codelets: []ipu.Codelet{{Name: "Copy", CodeBytes: lower.CopyCodeBytes}}, Reads: []views.View{dense},
+		Writes: []views.View{placed}, Count: l.vertices(), IsCopy: true, Exact: true,
 		Vertex: func(i int) ipu.Vertex {
 			part, colPart, k := l.Place(l.bucketOf(i))
 			if s.isCols {
@@ -124,8 +125,8 @@ func (l *lowering) place(name string, x *graph.Tensor, s side) (ipu.View, *ipu.P
 			row0, row1 := s.Bounds(part)
 			z0, z1 := l.Batch.Bounds(k)
 			return ipu.Vertex{
-				Tile: l.tileOf(l.bucketOf(i)), In: []ipu.View{dense.Box(row0, row1, z0, z1)},
-				Out: []ipu.View{rowOf(placed, i)}, Cycles: cycles.CopyStart,
+				Tile: l.tileOf(l.bucketOf(i)), In: []views.View{dense.Box(row0, row1, z0, z1)},
+				Out: []views.View{rowOf(placed, i)}, Cycles: cycles.CopyStart,
 				Run: func(c *ipu.VertexCall) { l.Arrange(c.Out[0], c.In[0], z1-z0) },
 			}
 		},
@@ -135,7 +136,7 @@ func (l *lowering) place(name string, x *graph.Tensor, s side) (ipu.View, *ipu.P
 // compute is a step of the method's own vertices, whose time depends on what they find in the buckets.
 // The first of a pass zeroes the partials, and the others go on from them.
 func (l *lowering) compute(
-	stage string, partials ipu.View, zeroes bool, reads []ipu.View, fields func(vertex int) []ipu.View, run func(c *ipu.VertexCall, vertex int) (spent buckets.Spent, batch int),
+	stage string, partials views.View, zeroes bool, reads []views.View, fields func(vertex int) []views.View, run func(c *ipu.VertexCall, vertex int) (spent buckets.Spent, batch int),
 ) *ipu.Program {
 	if !zeroes {
 		reads = append(reads, partials)
@@ -146,10 +147,10 @@ func (l *lowering) compute(
 			Variant:   l.Cost.DType.String() + l.Cost.Partials.String() + host.FormatShape([]int{l.Block}),
 			CodeBytes: sparseCodeBytes,
 		}},
-		Reads: reads, Writes: []ipu.View{partials}, Count: l.vertices(), Saturates: l.halfPartials(),
+		Reads: reads, Writes: []views.View{partials}, Count: l.vertices(), Saturates: l.halfPartials(),
 		Vertex: func(i int) ipu.Vertex {
 			v := ipu.Vertex{
-				Tile: l.tileOf(l.bucketOf(i)), In: fields(i), Out: []ipu.View{rowOf(partials, i)},
+				Tile: l.tileOf(l.bucketOf(i)), In: fields(i), Out: []views.View{rowOf(partials, i)},
 				StateBytes: lower.WorkListBytes * l.Workers,
 			}
 			if !zeroes {
@@ -184,7 +185,7 @@ func (w *Weights) product(x *graph.Tensor, transposed bool) *graph.Tensor {
 	return out
 }
 
-func (l *lowering) emitProduct(x *graph.Tensor, out ipu.View) {
+func (l *lowering) emitProduct(x *graph.Tensor, out views.View) {
 	w, transposed, xView := l.w, l.Method.Transposes(), x.View
 	dense, placing := l.place("operand", x, l.side(!transposed))
 	steps, values, meta := []*ipu.Program{placing}, l.byBucket(w.Values), l.byBucket(w.meta)
@@ -195,10 +196,10 @@ func (l *lowering) emitProduct(x *graph.Tensor, out ipu.View) {
 		meta = l.byBucket(w.transposedMeta)
 	}
 	partials := l.buffers("partials", l.Cost.Partials, l.busy, l.PartialsLen())
-	multiply := func(stage string, zeroes bool, values, meta ipu.View) *ipu.Program {
-		return l.compute(stage, partials, zeroes, []ipu.View{dense, values, meta}, func(i int) []ipu.View {
+	multiply := func(stage string, zeroes bool, values, meta views.View) *ipu.Program {
+		return l.compute(stage, partials, zeroes, []views.View{dense, values, meta}, func(i int) []views.View {
 			first := i / l.busy * l.Depth
-			return []ipu.View{
+			return []views.View{
 				rowOf(dense, i), values.Slice(0, first, first+l.Depth), meta.Slice(0, first, first+l.Depth),
 			}
 		}, func(c *ipu.VertexCall, i int) (buckets.Spent, int) {
@@ -209,31 +210,31 @@ func (l *lowering) emitProduct(x *graph.Tensor, out ipu.View) {
 	pass := sparsePass{before: steps, home: sweep{multiply("multiply", true, values, meta)}}
 	if l.Parts() > 1 {
 		// Copies of the buckets go round, and the dense operand stays.
-		moving := []ipu.View{
+		moving := []views.View{
 			l.buffers("moving values", values.DType, l.Depth, l.ValueRoom()),
 			l.buffers("moving meta-info", meta.DType, l.Depth, l.MetaRoom()),
 		}
-		start := l.shift("copy buckets", []ipu.View{values, meta}, moving, 0, 0, 0)
+		start := l.shift("copy buckets", []views.View{values, meta}, moving, 0, 0, 0)
 		rows := l.shift("shift rows", moving, moving, 1, 0, 0)
 		cols := l.shift("shift columns", moving, moving, 0, 1, 0)
 		pass.spills = l.spillLoop([]*ipu.Program{start}, rows, cols,
 			sweep{multiply("multiply spilled", false, moving[0], moving[1])})
 	}
 	pass.after = []*ipu.Program{l.reduce(partials, out)}
-	l.emit(pass, func(f *ipu.Frame) {
+	l.emit(pass, func(f ipu.Frame) {
 		values, dense := f.Floats(w.Values.View), f.Floats(xView)
 		w.Pattern.Product(transposed).Times(f.Pool(), kernel.Floats(f.Output(out)), values, dense, l.Batch.Len)
 	})
 }
 
 // transposeBuckets brings the second set's values up to date, since training changes only the first's.
-func (l *lowering) transposeBuckets(second, values, meta ipu.View) *ipu.Program {
+func (l *lowering) transposeBuckets(second, values, meta views.View) *ipu.Program {
 	return l.step("transpose buckets", &ipu.ComputeSet{
 		Codelets: lower.Codelets("TransposeBucket", values.DType, lower.ReduceCodeBytes),
-		Reads:    []ipu.View{values, meta}, Writes: []ipu.View{second}, Count: l.Buckets(), Exact: true,
+		Reads:    []views.View{values, meta}, Writes: []views.View{second}, Count: l.Buckets(), Exact: true,
 		Vertex: func(i int) ipu.Vertex {
 			return ipu.Vertex{
-				Tile: l.tileOf(i), In: []ipu.View{rowOf(values, i), rowOf(meta, i)}, Out: []ipu.View{rowOf(second, i)},
+				Tile: l.tileOf(i), In: []views.View{rowOf(values, i), rowOf(meta, i)}, Out: []views.View{rowOf(second, i)},
 				Cycles: l.Cost.Permute(l.ValueRoom()),
 				Run:    func(c *ipu.VertexCall) { l.TransposeValues(c.Out[0], c.In[0], c.In[1]) },
 			}
@@ -242,7 +243,7 @@ func (l *lowering) transposeBuckets(second, values, meta ipu.View) *ipu.Program 
 }
 
 // reduce is the step in which the tiles that share a block of the result each add up one piece of it.
-func (l *lowering) reduce(partials, out ipu.View) *ipu.Program {
+func (l *lowering) reduce(partials, out views.View) *ipu.Program {
 	s, z := l.side(l.Method.Transposes()), l.Batch
 	all := partials.Reshape(l.Rows.Parts, l.Cols.Parts, z.Parts, s.PartLen, z.PartLen)
 	if l.Method.BatchMajor() {
@@ -253,8 +254,8 @@ func (l *lowering) reduce(partials, out ipu.View) *ipu.Program {
 	}
 	spread := l.w.plan.Spread(s.Axis, z, s.users)
 	return l.step("reduce", &ipu.ComputeSet{
-		Codelets: lower.Codelets("ReducePartials", l.Cost.Partials, lower.ReduceCodeBytes), Reads: []ipu.View{partials},
-		Writes: []ipu.View{out},
+		Codelets: lower.Codelets("ReducePartials", l.Cost.Partials, lower.ReduceCodeBytes), Reads: []views.View{partials},
+		Writes: []views.View{out},
 		Count:  s.Parts * z.Parts * spread.Pieces(), Saturates: l.halfPartials(),
 		Vertex: func(i int) ipu.Vertex {
 			part := i / spread.Pieces() / z.Parts
@@ -265,8 +266,8 @@ func (l *lowering) reduce(partials, out ipu.View) *ipu.Program {
 			r := spread.Piece(row1-row0, z1-z0, piece)
 			return ipu.Vertex{
 				Tile:   l.userTile(s, part, k, piece),
-				In:     []ipu.View{all.Box(part, part+1, 0, s.users, k, k+1, r.Row0, r.Row1, r.Col0, r.Col1)},
-				Out:    []ipu.View{out.Box(row0+r.Row0, row0+r.Row1, z0+r.Col0, z0+r.Col1)},
+				In:     []views.View{all.Box(part, part+1, 0, s.users, k, k+1, r.Row0, r.Row1, r.Col0, r.Col1)},
+				Out:    []views.View{out.Box(row0+r.Row0, row0+r.Row1, z0+r.Col0, z0+r.Col1)},
 				Cycles: cycles.SumPartials(l.g.Target, s.users, r.Len(), l.Cost.Partials, l.Cost.DType),
 				Run: func(c *ipu.VertexCall) {
 					total := kernel.Floats(c.Out[0])

@@ -10,6 +10,7 @@ import (
 	"frepl/ipu/dtype"
 	"frepl/ipu/kernel"
 	"frepl/ipu/layout"
+	"frepl/ipu/views"
 )
 
 // gradient is left · rightᵀ at the stored positions, in bucket order.
@@ -29,7 +30,7 @@ func (w *Weights) gradient(method buckets.Method, left, right *graph.Tensor) *gr
 
 // emitGradient leaves the buckets where they are. The dense operands go round instead, with the id of the subgroups
 // that they serve.
-func (l *lowering) emitGradient(left, right *graph.Tensor, out ipu.View) {
+func (l *lowering) emitGradient(left, right *graph.Tensor, out views.View) {
 	rows, placeRows := l.place("left", left, l.side(false))
 	cols, placeCols := l.place("right", right, l.side(true))
 	ids, meta, partials := l.buffers("ids", dtype.Uint32, l.Depth, 2), l.byBucket(l.w.meta), out
@@ -37,14 +38,14 @@ func (l *lowering) emitGradient(left, right *graph.Tensor, out ipu.View) {
 		partials = l.buffers("partials", l.Cost.Partials, l.Depth, l.ValueRoom())
 	}
 	multiply := func(stage string, zeroes bool) *ipu.Program {
-		return l.compute(stage, partials, zeroes, []ipu.View{rows, cols, meta, ids}, func(i int) []ipu.View {
-			return []ipu.View{rowOf(rows, i), rowOf(cols, i), rowOf(meta, i), rowOf(ids, i)}
+		return l.compute(stage, partials, zeroes, []views.View{rows, cols, meta, ids}, func(i int) []views.View {
+			return []views.View{rowOf(rows, i), rowOf(cols, i), rowOf(meta, i), rowOf(ids, i)}
 		}, func(c *ipu.VertexCall, _ int) (buckets.Spent, int) {
 			return l.Gradient(kernel.Floats(c.Out[0]), kernel.Floats(c.In[0]), kernel.Floats(c.In[1]), c.In[2],
 				int(c.In[3][0])), int(c.In[3][1])
 		})
 	}
-	shift := func(stage string, rowsBy, colsBy, batchBy int, moving ...ipu.View) *ipu.Program {
+	shift := func(stage string, rowsBy, colsBy, batchBy int, moving ...views.View) *ipu.Program {
 		return l.shift(stage, moving, moving, rowsBy, colsBy, batchBy)
 	}
 	roundTheBatch := func(stage string, zeroes bool) sweep {
@@ -68,14 +69,14 @@ func (l *lowering) emitGradient(left, right *graph.Tensor, out ipu.View) {
 		pass.after = []*ipu.Program{l.castPartials(partials, out)}
 	}
 	w, leftView, rightView := l.w, left.View, right.View
-	l.emit(pass, func(f *ipu.Frame) {
+	l.emit(pass, func(f ipu.Frame) {
 		left, right := padded(f, leftView, l.PaddedBatch()), padded(f, rightView, l.PaddedBatch())
 		l.WholeGradient(f.Pool(), w.Pattern, kernel.Floats(f.Output(out)), left, right)
 	})
 }
 
 // padded is a matrix with zeros added to each row, up to the given width.
-func padded(f *ipu.Frame, matrix ipu.View, width int) []float32 {
+func padded(f ipu.Frame, matrix views.View, width int) []float32 {
 	if matrix.Shape[1] == width {
 		return f.Floats(matrix)
 	}
@@ -86,12 +87,12 @@ func padded(f *ipu.Frame, matrix ipu.View, width int) []float32 {
 }
 
 // numberSubgroups labels the operands on each tile with their subgroup id, and with how much of the batch they hold.
-func (l *lowering) numberSubgroups(ids ipu.View) *ipu.Program {
+func (l *lowering) numberSubgroups(ids views.View) *ipu.Program {
 	return l.step("set ids", &ipu.ComputeSet{
-		Codelets: lower.Codelets("Fill", ids.DType, lower.CopyCodeBytes), Writes: []ipu.View{ids}, Count: l.Buckets(),
+		Codelets: lower.Codelets("Fill", ids.DType, lower.CopyCodeBytes), Writes: []views.View{ids}, Count: l.Buckets(),
 		Vertex: func(i int) ipu.Vertex {
 			return ipu.Vertex{
-				Tile: l.tileOf(i), Out: []ipu.View{rowOf(ids, i)}, Cycles: cycles.CopyStart,
+				Tile: l.tileOf(i), Out: []views.View{rowOf(ids, i)}, Cycles: cycles.CopyStart,
 				Run: func(c *ipu.VertexCall) {
 					c.Out[0][0], c.Out[0][1] = uint32(l.SubgroupID(i)), uint32(l.Batch.Size(i%l.Depth))
 				},
@@ -100,13 +101,13 @@ func (l *lowering) numberSubgroups(ids ipu.View) *ipu.Program {
 	})
 }
 
-func (l *lowering) castPartials(partials, out ipu.View) *ipu.Program {
+func (l *lowering) castPartials(partials, out views.View) *ipu.Program {
 	return l.step("cast", &ipu.ComputeSet{
-		Codelets: lower.Codelets("ReducePartials", partials.DType, lower.ReduceCodeBytes), Reads: []ipu.View{partials},
-		Writes: []ipu.View{out}, Count: l.Buckets(),
+		Codelets: lower.Codelets("ReducePartials", partials.DType, lower.ReduceCodeBytes), Reads: []views.View{partials},
+		Writes: []views.View{out}, Count: l.Buckets(),
 		Vertex: func(i int) ipu.Vertex {
 			return ipu.Vertex{
-				Tile: l.tileOf(i), In: []ipu.View{rowOf(partials, i)}, Out: []ipu.View{rowOf(out, i)},
+				Tile: l.tileOf(i), In: []views.View{rowOf(partials, i)}, Out: []views.View{rowOf(out, i)},
 				Run:    lower.CopyField,
 				Cycles: cycles.SumPartials(l.g.Target, 1, l.ValueRoom(), partials.DType, out.DType),
 			}

@@ -9,6 +9,7 @@ import (
 	"frepl/ipu/cycles"
 	"frepl/ipu/dtype"
 	"frepl/ipu/layout"
+	"frepl/ipu/views"
 )
 
 // sparsePass is a method's programs, in their order.
@@ -34,16 +35,16 @@ func (l *lowering) spillLoop(start []*ipu.Program, shiftRows, shiftCols *ipu.Pro
 	defer l.g.Stage("spill loop")()
 	g, spill, words := l.g, l.w.spill.View, len(buckets.Cursor{})
 	cursor := g.NewTemporary(dtype.Uint32, []int{words}, layout.OneTile(words, l.tileOf(0)), "one tile")
-	steer := func(stage string, reads []ipu.View, run func(*ipu.VertexCall)) *ipu.Program {
+	steer := func(stage string, reads []views.View, run func(*ipu.VertexCall)) *ipu.Program {
 		vertex := ipu.Vertex{
-			Tile: l.tileOf(0), In: reads, Out: []ipu.View{cursor}, Cycles: cycles.SparseSteer, Run: run,
+			Tile: l.tileOf(0), In: reads, Out: []views.View{cursor}, Cycles: cycles.SparseSteer, Run: run,
 		}
 		return l.step(stage, &ipu.ComputeSet{
 			Codelets: lower.Codelets("SpillCursor", cursor.DType, lower.CopyCodeBytes), Reads: reads,
 			Writes: vertex.Out, Count: 1, Vertex: func(int) ipu.Vertex { return vertex },
 		})
 	}
-	branch := func(t ipu.Type, label string, of ipu.View, word int, children ...*ipu.Program) *ipu.Program {
+	branch := func(t ipu.Type, label string, of views.View, word int, children ...*ipu.Program) *ipu.Program {
 		p := g.Branch(t, rowOf(of, word), children...)
 		p.Label, p.Step.Pure = label, true // so that fr.recompute may run it again
 		return p
@@ -52,7 +53,7 @@ func (l *lowering) spillLoop(start []*ipu.Program, shiftRows, shiftCols *ipu.Pro
 		start: append(start, steer("start", nil, func(*ipu.VertexCall) {})), compute: compute, shiftRows: shiftRows,
 		shiftCols: shiftCols,
 	}
-	s.advance = steer("advance", []ipu.View{cursor, spill}, func(c *ipu.VertexCall) {
+	s.advance = steer("advance", []views.View{cursor, spill}, func(c *ipu.VertexCall) {
 		lower.CopyField(c)
 		(*buckets.Cursor)(c.Out[0]).Advance(c.In[1])
 	})
@@ -67,7 +68,7 @@ func (l *lowering) spillLoop(start []*ipu.Program, shiftRows, shiftCols *ipu.Pro
 
 // shift gives each tile the rows of the tile that lies so far round the rings. They arrive in a
 // second buffer, which then takes the first one's place.
-func (l *lowering) shift(stage string, from, to []ipu.View, rowsBy, colsBy, batchBy int) *ipu.Program {
+func (l *lowering) shift(stage string, from, to []views.View, rowsBy, colsBy, batchBy int) *ipu.Program {
 	return l.step(stage, &ipu.ComputeSet{
 		Codelets: []ipu.Codelet{{Name: "Copy", CodeBytes: lower.CopyCodeBytes}}, Reads: from, Writes: to,
 		Count: l.Buckets(), Exact: true,
@@ -93,7 +94,7 @@ func (l *lowering) shift(stage string, from, to []ipu.View, rowsBy, colsBy, batc
 }
 
 // emit appends a pass. Float16 partials are rounded on the way, so they have no shortcut.
-func (l *lowering) emit(pass sparsePass, shortcut func(*ipu.Frame)) {
+func (l *lowering) emit(pass sparsePass, shortcut func(ipu.Frame)) {
 	steps := slices.Concat(pass.before, pass.home)
 	if pass.spills != nil {
 		steps = append(steps, pass.spills.anySpilled)

@@ -17,6 +17,7 @@ import (
 	"frepl/ipu/dtype"
 	"frepl/ipu/key"
 	"frepl/ipu/layout"
+	"frepl/ipu/views"
 )
 
 // Weights is a matrix whose pattern can change without a change to the graph.
@@ -153,7 +154,7 @@ func newWeights(g *graph.Graph, name string, o weightsOptions) *Weights {
 func (w *Weights) declareBuckets(g *graph.Graph, name string) {
 	p := w.plan
 	declare := func(name string, t dtype.Type, tiles, each int) *graph.Tensor {
-		variable := g.DeclareVariable(name, graph.Spec{Shape: []int{tiles * each}, DType: t}, ipu.Persistent)
+		variable := g.DeclareVariable(name, graph.Spec{Shape: []int{tiles * each}, DType: t}, views.Persistent)
 		g.Place(variable.View.Variable(), evenShares(tiles, each, p.Tile), "sparse buckets")
 		return variable
 	}

@@ -12,8 +12,8 @@ import (
 	"frepl/core/random"
 	"frepl/core/sparse"
 	"frepl/internal/fault"
-	"frepl/ipu"
 	"frepl/ipu/dtype"
+	"frepl/ipu/views"
 )
 
 // A checkpoint is a safetensors file. Its metadata has the format's version, and every array but
@@ -43,7 +43,7 @@ func checkpointDecls() []api.Decl {
 
 type keptState struct {
 	key  string
-	view ipu.View
+	view views.View
 }
 
 // keptStates lists what a checkpoint holds.

@@ -1,9 +1,9 @@
 package cycles
 
 import (
-	"frepl/ipu"
 	"frepl/ipu/dtype"
 	"frepl/ipu/layout"
+	"frepl/ipu/target"
 )
 
 // AMP is a tile's matrix unit, set up for one pair of types.
@@ -15,7 +15,7 @@ type AMP struct {
 }
 
 // NewAMP describes the unit for the given inputs and partials.
-func NewAMP(t *ipu.Target, inputs, partials dtype.Type) AMP {
+func NewAMP(t *target.Target, inputs, partials dtype.Type) AMP {
 	const narrow = 8
 	switch {
 	case inputs == dtype.Float32:

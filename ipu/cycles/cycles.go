@@ -5,9 +5,9 @@
 package cycles
 
 import (
-	"frepl/ipu"
 	"frepl/ipu/dtype"
 	"frepl/ipu/layout"
+	"frepl/ipu/target"
 )
 
 // Launch is the control code that starts a vertex and waits for it, which the estimators leave out.
@@ -55,7 +55,7 @@ type Loop struct {
 }
 
 // Of is the time for n elements.
-func (l Loop) Of(t *ipu.Target, n int) int {
+func (l Loop) Of(t *target.Target, n int) int {
 	return Launch + l.Supervisor + t.Workers*(l.Setup+l.Cycles*layout.CeilDiv(layout.CeilDiv(n, t.Workers), l.Elements))
 }
 
@@ -108,11 +108,11 @@ const (
 )
 
 // Gather looks up rows of the given 32-bit words. A miss is an index whose row is on another tile.
-func Gather(t *ipu.Target, hits, misses, words int) int {
+func Gather(t *target.Target, hits, misses, words int) int {
 	return Launch + t.Workers*(30+layout.CeilDiv(hits, t.Workers)*(19+2*layout.CeilDiv(words, 2))+8*layout.CeilDiv(misses, t.Workers))
 }
 
 // ScatterAdd adds to rows, counted as Gather does.
-func ScatterAdd(t *ipu.Target, hits, misses, words int) int {
+func ScatterAdd(t *target.Target, hits, misses, words int) int {
 	return Launch + t.Workers*(36+layout.CeilDiv(hits, t.Workers)*(8+3*words)+5*layout.CeilDiv(misses, t.Workers))
 }

@@ -3,22 +3,22 @@ package cycles
 import (
 	"testing"
 
-	"frepl/ipu"
 	"frepl/ipu/dtype"
+	"frepl/ipu/target"
 )
 
-func target(t *testing.T, name string) *ipu.Target {
-	target, err := ipu.NewTarget(name, 0, 0, 0)
+func machine(t *testing.T, name string) *target.Target {
+	machine, err := target.New(name, 0, 0, 0)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return target
+	return machine
 }
 
 // The expected values are worked by hand from poplibs' estimators, which leave out the launch.
 func TestVerticesAgainstWorkedEstimates(t *testing.T) {
 	const half, float = dtype.Float16, dtype.Float32
-	mk1, mk2 := target(t, "mk1"), target(t, "mk2")
+	mk1, mk2 := machine(t, "mk1"), machine(t, "mk2")
 	for _, c := range []struct {
 		what      string
 		got, want int
@@ -63,7 +63,7 @@ func TestLongProductsApproachThePublishedPeaks(t *testing.T) {
 		{"bow", dtype.Float16, dtype.Float16, 348.6}, {"c600", dtype.Float32, dtype.Float32, 70.7},
 	} {
 		const rows, inner, columns = 60_000, 64, 64
-		chip := target(t, c.chip)
+		chip := machine(t, c.chip)
 		seconds := float64(NewAMP(chip, c.inputs, c.partials).Product(1, rows, inner, columns, false)) / chip.ClockHz
 		if share := 2 * rows * inner * columns * float64(chip.Tiles) / seconds / (c.teraflops * 1e12); share < 0.995 || share > 1.001 {
 			t.Errorf("%s in %s reaches %.4f of its peak", c.chip, c.inputs, share)

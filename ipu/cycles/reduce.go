@@ -1,9 +1,9 @@
 package cycles
 
 import (
-	"frepl/ipu"
 	"frepl/ipu/dtype"
 	"frepl/ipu/layout"
+	"frepl/ipu/target"
 )
 
 // runSetup is the worker cycles before and after the loop that reduces one run.
@@ -11,7 +11,7 @@ const runSetup = 17
 
 // ReduceRuns reduces some runs, of n elements in all, each to one value. A worker takes whole runs,
 // unless it pays to cut them up among the workers and combine the pieces in a second vertex.
-func ReduceRuns(t *ipu.Target, runs, n, width int, floatResult bool) int {
+func ReduceRuns(t *target.Target, runs, n, width int, floatResult bool) int {
 	const once = 5 // of runSetup, for a worker with several runs
 	each := runSetup - once + layout.CeilDiv(n, runs*width)
 	if !floatResult {
@@ -24,13 +24,13 @@ func ReduceRuns(t *ipu.Target, runs, n, width int, floatResult bool) int {
 
 // ReduceScattered reduces n single values, each from a tile of its own, to one. They are too narrow for
 // the strided vertex, so the general one follows a pointer to each.
-func ReduceScattered(t *ipu.Target, n int) int {
+func ReduceScattered(t *target.Target, n int) int {
 	const setup, each = 65, 16
 	return Launch + min(t.Workers*(setup+each*n), t.Workers*(setup+each*layout.CeilDiv(n, t.Workers))+combineWorkers(t, 1))
 }
 
 // combineWorkers is the second vertex of a reduction whose runs were cut up among the workers.
-func combineWorkers(t *ipu.Target, runs int) int {
+func combineWorkers(t *target.Target, runs int) int {
 	return Launch + t.Workers*layout.CeilDiv(runs, t.Workers)*(runSetup+t.Workers/2)
 }
 
@@ -38,13 +38,13 @@ func combineWorkers(t *ipu.Target, runs int) int {
 func ReduceRows(rows, outputs, width int) int { return layout.CeilDiv(outputs, width) * (rows + 11) }
 
 // Shared is the time for worker cycles that are shared evenly, after each worker's start.
-func Shared(t *ipu.Target, work int) int {
+func Shared(t *target.Target, work int) int {
 	return Launch + t.Workers*(16+layout.CeilDiv(work, t.Workers))
 }
 
 // SumPartials makes n results of a matmul, each from so many partials. The accumulators take 128 bits
 // in two loads. A single partial needs only a cast.
-func SumPartials(t *ipu.Target, parts, n int, partials, result dtype.Type) int {
+func SumPartials(t *target.Target, parts, n int, partials, result dtype.Type) int {
 	if parts == 1 {
 		return Cast(partials, result).Of(t, n)
 	}

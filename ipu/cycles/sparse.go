@@ -1,9 +1,9 @@
 package cycles
 
 import (
-	"frepl/ipu"
 	"frepl/ipu/dtype"
 	"frepl/ipu/layout"
+	"frepl/ipu/target"
 )
 
 // Fixed costs of a sparse vertex, in tile cycles.
@@ -16,7 +16,7 @@ const (
 
 // Sparse is the sparse vertices of one layer, on a tile that has Z columns of the batch.
 type Sparse struct {
-	*ipu.Target
+	*target.Target
 	DType, Partials dtype.Type
 	Block, Z        int
 }

@@ -133,3 +133,20 @@ func (v Vector) Sum() int {
 	}
 	return total
 }
+
+// FirstDifference finds the lowest tile for which two vectors have different numbers.
+func (v Vector) FirstDifference(other Vector) (tile int, found bool) {
+	both := v.Range().And(other.Range())
+	for tile := both.Begin; tile < both.End; tile++ {
+		if v.At(tile) != other.At(tile) {
+			return tile, true
+		}
+	}
+	return 0, false
+}
+
+// Equal reports whether two vectors have the same number for every tile.
+func (v Vector) Equal(other Vector) bool {
+	_, differs := v.FirstDifference(other)
+	return !differs
+}

@@ -100,6 +100,23 @@ type Cycles struct {
 	Host     int `json:"host"`
 }
 
+// Add counts more cycles of one kind.
+func (c *Cycles) Add(kind Kind, cycles int) {
+	c.Total += cycles
+	switch kind {
+	case KindCompute:
+		c.Compute += cycles
+	case KindExchange:
+		c.Exchange += cycles
+	case KindSync:
+		c.Sync += cycles
+	case KindLink:
+		c.Link += cycles
+	case KindHost:
+		c.Host += cycles
+	}
+}
+
 // Exchange is the traffic between tiles so far, counted at the receiver.
 type Exchange struct {
 	Bytes int `json:"bytes"`

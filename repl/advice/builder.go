@@ -62,7 +62,7 @@ func (b *builder) survey(thorough bool) (*survey, error) {
 	b.Announce("looking for changes")
 	b.memos = b.Engine.Lowered().Memos()
 	s, faithful, err := b.surveyOnce()
-	if !faithful && !b.NoRun && (thorough || quickToRun(b.Engine.Lowered())) {
+	if !faithful && !b.NoRun && (thorough || quickToRun(b.Engine)) {
 		b.withData, b.notes = true, nil
 		s, faithful, err = b.surveyOnce()
 	}
@@ -111,15 +111,16 @@ func (b *builder) surveyOnce() (s *survey, faithful bool, err error) {
 }
 
 // quickToRun reports whether a dozen replays with data would take no more than seconds.
-func quickToRun(g *ipu.Graph) bool {
+func quickToRun(engine *core.Engine) bool {
 	const flopsOfAStep, flopsOfACodelet, most = 20_000, 100_000, 2e9 // guesses of the host's time, in flops
-	work := 0.0
+	g, work := engine.Lowered(), 0.0
 	for _, step := range g.Steps() {
+		runs := float64(engine.Ran(step).Runs)
 		if step.Set != nil && step.Origin.Op == "Execute" {
-			work += float64(step.Runs) * float64(step.Set.Count) * flopsOfACodelet
+			work += runs * float64(step.Set.Count) * flopsOfACodelet
 		}
 		for _, phase := range step.Cost.Phases {
-			work += float64(step.Runs) * float64(phase.Flops+phase.Bytes+flopsOfAStep)
+			work += runs * float64(phase.Flops+phase.Bytes+flopsOfAStep)
 		}
 	}
 	return work*float64(g.Target.Replicas) < most
@@ -174,7 +175,7 @@ func (b *builder) replay(flags []string, hooks jsbind.Hooks) (*core.Engine, erro
 }
 
 func measured(engine *core.Engine) measurement {
-	peaks, capacity := engine.Lowered().Memory().Peak, engine.Target().BytesPerTile
+	peaks, capacity := engine.Memory().Peak, engine.Target().BytesPerTile
 	m := measurement{Outcome: profile.Outcome{Peak: slices.Max(peaks), Cycles: engine.Summary().Cycles}, capacity: capacity}
 	for _, peak := range peaks {
 		m.bytes, m.excess = m.bytes+peak, m.excess+max(peak-capacity, 0)

@@ -10,15 +10,15 @@ import (
 
 	"frepl/core/host"
 	"frepl/internal/fault"
-	"frepl/ipu"
 	"frepl/ipu/layout"
+	"frepl/ipu/views"
 	"frepl/viz/units"
 )
 
 // placed is the variables whose layout one place chose, such as a weight of every layer.
 type placed struct {
 	at        fault.Source
-	variables []*ipu.Variable
+	variables []*views.Variable
 	bytes     layout.Vector
 }
 
@@ -29,7 +29,7 @@ func (p *placed) name() string {
 	return p.variables[0].Name
 }
 
-func (p *placed) add(v *ipu.Variable) {
+func (p *placed) add(v *views.Variable) {
 	p.variables = append(p.variables, v)
 	for tile, n := range v.Layout().Counts().NonZero() {
 		p.bytes.Add(tile, n*v.DType.Size())
@@ -91,7 +91,7 @@ func (s *survey) badLayouts() []candidate {
 // productsOf lists the matmuls that have one of the variables as an operand.
 func (s *survey) productsOf(p *placed) []*path {
 	return slices.DeleteFunc(slices.Clone(s.paths), func(use *path) bool {
-		return use.op != "matMul" || !slices.ContainsFunc(use.tensors, func(v ipu.View) bool { return slices.Contains(p.variables, v.Variable()) })
+		return use.op != "matMul" || !slices.ContainsFunc(use.tensors, func(v views.View) bool { return slices.Contains(p.variables, v.Variable()) })
 	})
 }
 
@@ -167,7 +167,7 @@ func (s *survey) spreadResult() []candidate {
 	for _, step := range s.graph.Steps() {
 		for _, use := range step.Uses {
 			v := use.Variable
-			if !use.Write || v.Class != ipu.Temporary || v.Origin.Backward || v.Layout().Counts().Max()*v.DType.Size() < s.Peak/10 {
+			if !use.Write || v.Class != views.Temporary || v.Origin.Backward || v.Layout().Counts().Max()*v.DType.Size() < s.Peak/10 {
 				continue
 			}
 			p := &placed{at: v.Origin.Source}
@@ -193,7 +193,7 @@ func (s *survey) viewBeforeProduct(p *placed, products []*path) candidate {
 		topic: "another layout for " + p.name(), at: p.at,
 		title: fmt.Sprintf("Let the matmul lay out %s: %s made it linear", p.name(), cmp.Or(view, "a view")),
 	}
-	if cyclesOf(s.stepsFrom(products[0].at())) > s.Cycles/worthMentioning {
+	if s.cyclesOf(s.stepsFrom(products[0].at())) > s.Cycles/worthMentioning {
 		c.obstacle = "declare it in the shape that the matmul takes; " + notMechanical
 	}
 	call, product := s.call(p.at), s.call(products[0].at())
@@ -227,12 +227,12 @@ func transposeProduct(product *node) edit {
 func (s *survey) redeclare(p *placed, view *node, product *path) edit {
 	v := p.variables[0]
 	for _, use := range s.paths {
-		direct := slices.ContainsFunc(use.tensors, func(t ipu.View) bool { return t.Variable() == v })
+		direct := slices.ContainsFunc(use.tensors, func(t views.View) bool { return t.Variable() == v })
 		if direct && use.at() != p.at && !slices.Contains([]string{"matMul", "grad", "nn.sgd"}, use.op) {
 			return nil
 		}
 	}
-	operand := product.tensors[slices.IndexFunc(product.tensors, func(t ipu.View) bool { return slices.Contains(p.variables, t.Variable()) })]
+	operand := product.tensors[slices.IndexFunc(product.tensors, func(t views.View) bool { return slices.Contains(p.variables, t.Variable()) })]
 	made := 0
 	for _, declaration := range s.paths {
 		if declaration.at() == v.Origin.Source {
@@ -240,7 +240,7 @@ func (s *survey) redeclare(p *placed, view *node, product *path) edit {
 		}
 	}
 	// A declaration that also makes other variables, or other shapes, cannot be given this one.
-	if made != len(p.variables) || slices.ContainsFunc(p.variables, func(other *ipu.Variable) bool { return other.Len != operand.Len() }) {
+	if made != len(p.variables) || slices.ContainsFunc(p.variables, func(other *views.Variable) bool { return other.Len != operand.Len() }) {
 		return nil
 	}
 	return all(view.replace(view.arguments()[0].code()), s.atDeclarations(p, func(call *node) edit {

@@ -5,15 +5,15 @@ import (
 	"slices"
 
 	"frepl/internal/fault"
-	"frepl/ipu"
+	"frepl/ipu/views"
 )
 
 // keptForBackward is, for each path, the bytes of its results that gradients read and nothing makes again.
 func (s *survey) keptForBackward() map[*path]int {
-	needed := map[*ipu.Variable]bool{}
+	needed := map[*views.Variable]bool{}
 	for _, step := range s.graph.Steps() {
 		for _, use := range step.Uses {
-			if v := use.Variable; step.Origin.Backward && use.Read && v.Class == ipu.Temporary && !v.Origin.Backward {
+			if v := use.Variable; step.Origin.Backward && use.Read && v.Class == views.Temporary && !v.Origin.Backward {
 				needed[v] = true
 			}
 		}

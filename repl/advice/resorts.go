@@ -8,6 +8,7 @@ import (
 
 	"frepl/ipu"
 	"frepl/ipu/dtype"
+	"frepl/ipu/target"
 	"frepl/viz/units"
 )
 
@@ -102,7 +103,7 @@ func (s *survey) moreIPUs(bytes int) []candidate {
 		c.caveat = "the IPUs take turns, as nothing is pipelined"
 	}
 	for _, n := range []int{ipus, 2 * ipus} {
-		if n*t.Replicas > ipu.MaxIPUs {
+		if n*t.Replicas > target.MaxIPUs {
 			break
 		}
 		w := way{flags: []string{fmt.Sprintf("--ipus=%d", n*t.Replicas), fmt.Sprintf("--replicas=%d", t.Replicas)}}
@@ -115,7 +116,7 @@ func (s *survey) moreIPUs(bytes int) []candidate {
 		}
 		c.ways = append(c.ways, w)
 	}
-	c.obstacle = fmt.Sprintf("its %s need about %d IPUs, and a target has at most %d", units.Bytes(bytes), ipus*t.Replicas, ipu.MaxIPUs)
+	c.obstacle = fmt.Sprintf("its %s need about %d IPUs, and a target has at most %d", units.Bytes(bytes), ipus*t.Replicas, target.MaxIPUs)
 	return []candidate{c}
 }
 

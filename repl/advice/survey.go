@@ -8,6 +8,7 @@ import (
 	"frepl/core/graph"
 	"frepl/internal/fault"
 	"frepl/ipu"
+	"frepl/ipu/views"
 	"frepl/jsbind"
 )
 
@@ -28,7 +29,7 @@ type survey struct {
 type path struct {
 	op        string
 	stack     []fault.Source // the outermost first
-	tensors   []ipu.View     // given to the first call
+	tensors   []views.View   // given to the first call
 	arguments []uint64       // a hash for each call
 	steps     []*ipu.Step
 }
@@ -92,8 +93,8 @@ func (s *survey) pathOf(call jsbind.Call, stack []fault.Source) *path {
 			maphash.WriteComparable(&h, object)
 			return
 		}
-		t.View.EachVariable(func(v *ipu.Variable) {
-			if maphash.WriteComparable(&h, v.Len); v.Class != ipu.Temporary {
+		t.View.EachVariable(func(v *views.Variable) {
+			if maphash.WriteComparable(&h, v.Len); v.Class != views.Temporary {
 				maphash.WriteComparable(&h, t.View.Identity())
 			}
 		})
@@ -160,9 +161,9 @@ func (s *survey) stepsFrom(at fault.Source) []*ipu.Step {
 	return slices.DeleteFunc(slices.Clone(s.graph.Steps()), func(step *ipu.Step) bool { return step.Origin.Source != at })
 }
 
-func cyclesOf(steps []*ipu.Step) (cycles int) {
+func (s *survey) cyclesOf(steps []*ipu.Step) (cycles int) {
 	for _, step := range steps {
-		cycles += step.Runs * step.Cost.Cycles
+		cycles += s.engine.Ran(step).Cycles()
 	}
 	return cycles
 }

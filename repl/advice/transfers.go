@@ -16,11 +16,11 @@ import (
 func (s *survey) hostTransfers() (found []candidate) {
 	const fewestTurns, most = 4, 2
 	paths := slices.Clone(s.paths)
-	slices.SortStableFunc(paths, func(a, b *path) int { return hostCycles(b.steps) - hostCycles(a.steps) })
+	slices.SortStableFunc(paths, func(a, b *path) int { return s.hostCycles(b.steps) - s.hostCycles(a.steps) })
 	for _, p := range paths[:min(len(paths), most)] {
-		cycles, turns := hostCycles(p.steps), 0
+		cycles, turns := s.hostCycles(p.steps), 0
 		for _, step := range p.steps {
-			turns += step.Runs
+			turns += s.engine.Ran(step).Runs
 		}
 		if turns < fewestTurns || cycles <= s.Cycles/10 {
 			continue
@@ -38,11 +38,11 @@ func (s *survey) hostTransfers() (found []candidate) {
 	return found
 }
 
-func hostCycles(steps []*ipu.Step) (cycles int) {
+func (s *survey) hostCycles(steps []*ipu.Step) (cycles int) {
 	for _, step := range steps {
 		for _, phase := range step.Cost.Phases {
 			if phase.Kind == profile.KindHost {
-				cycles += step.Runs * phase.Cycles
+				cycles += s.engine.Ran(step).Runs * phase.Cycles
 			}
 		}
 	}

@@ -1,0 +1,169 @@
+// Package fusion runs neighbouring piecewise steps on the host as one pass over the data.
+//
+// Run one by one, each element-wise step streams whole tensors through memory. Fused, a piece that fits the cache
+// goes through all the steps, and results that nothing else reads are never stored. The bits are the same, and so
+// are the figures: the device still counts every step.
+//
+// chain.go decides what is fused, plan.go how each operand is read, and run.go runs a Plan.
+package fusion
+
+import (
+	"slices"
+
+	"frepl/ipu"
+	"frepl/ipu/kernel"
+	"frepl/ipu/views"
+)
+
+const (
+	// pieceLen is the size of piece at which a few fields fit the first-level cache together.
+	pieceLen = 2 << 10
+	// rowsLen is for whole rows, since the steps that have one number for each row need many to be worth a call.
+	rowsLen = 6 << 10
+	// longestUnit is the size up to which the fields fit the second-level cache.
+	longestUnit = 32 << 10
+	// mostFused bounds the steps of one plan, and with that its buffers.
+	mostFused = 32
+)
+
+// PlanBody gives, for each child of a Body, the plan that starts with it, or nil.
+func PlanBody(body *ipu.Program) []*Plan {
+	plans := make([]*Plan, len(body.Children))
+	for i := 0; i < len(plans); i++ {
+		if plan := planFrom(body, i); plan != nil {
+			plans[i] = plan
+			i += plan.Len() - 1
+		}
+	}
+	return plans
+}
+
+// PlanAlone plans one compute set that has Pieces.
+func PlanAlone(cs *ipu.ComputeSet) *Plan {
+	var c chain
+	c.extend(cs.Pieces)
+	return newPlan(c, []*ipu.ComputeSet{cs}, nil)
+}
+
+// MoveAt finds out whether a body's i-th child copies a whole result that nothing reads again.
+// If so, from can hand its array over to to. Otherwise both are nil.
+func MoveAt(body *ipu.Program, i int) (from, to *views.Variable) {
+	child := body.Children[i]
+	if child.Type != ipu.Copy || child.Step.Set == nil || !child.Step.Set.IsCopy {
+		return nil, nil
+	}
+	source, destination := child.Step.Set.Reads[0], child.Step.Set.Writes[0]
+	if !source.IsWhole() || !destination.IsWhole() || !slices.Contains(body.DeadAfter[i], source.Variable()) {
+		return nil, nil
+	}
+	return source.Variable(), destination.Variable()
+}
+
+func planFrom(body *ipu.Program, begin int) *Plan {
+	var c chain
+	var sets []*ipu.ComputeSet
+	children, dead := body.Children[begin:], body.DeadAfter[begin:]
+	for i, child := range children {
+		// Streaming straight from the last kernel overlaps its reads with the writes, which a fused copy cannot.
+		if from, _ := MoveAt(body, begin+i); from != nil && from.Len >= kernel.StreamingWords {
+			break
+		}
+		work, set := piecewiseOf(child)
+		if work == nil || !c.extend(work) {
+			break
+		}
+		sets = append(sets, set)
+	}
+	// A step on its own is best left to its own merged kernel, if it has one.
+	if len(sets) == 0 || len(sets) == 1 && (sets[0].Merged != nil || children[0].Shortcut != nil) {
+		return nil
+	}
+	plan := newPlan(c, sets, dead)
+	for _, child := range children[:len(sets)] {
+		child.EachStep(func(s *ipu.Step) { plan.Steps = append(plan.Steps, s) })
+	}
+	for i := range len(sets) - 1 {
+		for _, v := range dead[i] {
+			// A variable may begin another life within the plan.
+			usedLater := func(out *output) bool { return out.last > i && out.view.Shares(v.Whole()) }
+			if !slices.ContainsFunc(plan.outputs, usedLater) {
+				plan.Dead = append(plan.Dead, v)
+			}
+		}
+	}
+	return plan
+}
+
+// piecewiseOf is a program's work, and the compute set that says how its results are rounded; or nils.
+func piecewiseOf(p *ipu.Program) (*ipu.Piecewise, *ipu.ComputeSet) {
+	if p.Pieces != nil {
+		return p.Pieces, p.LastComputeStep().Set
+	}
+	if s := p.Step; s != nil && s.Set != nil && s.Set.Pieces != nil && !s.Set.RoundsStochastically() {
+		return s.Set.Pieces, s.Set
+	}
+	return nil, nil
+}
+
+// largestField is the length of the work's largest field.
+func largestField(w *ipu.Piecewise) int {
+	n := w.Out[0].Len()
+	for _, in := range w.In {
+		if in.View.Exists() {
+			n = max(n, in.View.Len())
+		}
+	}
+	return n
+}
+
+// chain is neighbouring steps whose units line up: whatever one writes, the others touch in the same order.
+type chain struct {
+	works          []*ipu.Piecewise
+	units, largest int
+}
+
+// extend takes in the next step if that is safe, and likely to be quicker.
+func (c *chain) extend(next *ipu.Piecewise) bool {
+	if len(c.works) == 0 {
+		*c = chain{works: []*ipu.Piecewise{next}, units: next.Units, largest: largestField(next)}
+		return true
+	}
+	if len(c.works) == mostFused || next.MayFail || c.works[0].MayFail {
+		return false
+	}
+	sharesData := false
+	linesUp := func(writer, other *ipu.Piecewise) bool {
+		for _, out := range writer.Out {
+			for _, in := range other.In {
+				if in.View.Exists() && in.View.Shares(out) {
+					if elements, _ := in.View.Unrepeated(); !elements.Same(out) {
+						return false
+					}
+					sharesData = true
+				}
+			}
+			if slices.ContainsFunc(other.Out, func(v views.View) bool { return v.Shares(out) && !v.Same(out) }) {
+				return false
+			}
+		}
+		return true
+	}
+	for _, earlier := range c.works {
+		if !linesUp(earlier, next) || !linesUp(next, earlier) {
+			return false
+		}
+	}
+	units, largest := gcd(c.units, next.Units), max(c.largest, largestField(next))
+	if largest > pieceLen && (!sharesData || largest/units > longestUnit) {
+		return false
+	}
+	*c = chain{works: append(c.works, next), units: units, largest: largest}
+	return true
+}
+
+func gcd(a, b int) int {
+	for b != 0 {
+		a, b = b, a%b
+	}
+	return a
+}

@@ -1,0 +1,221 @@
+package fusion
+
+import (
+	"slices"
+
+	"frepl/ipu"
+	"frepl/ipu/dtype"
+	"frepl/ipu/kernel"
+	"frepl/ipu/layout"
+	"frepl/ipu/views"
+)
+
+// Plan says how to run a chain on the host, one piece after another. Each thread has an
+// arena of small buffers, for broadcast operands and for results that do not outlive the chain.
+type Plan struct {
+	// Steps are those that it stands for, and Dead the variables that nothing reads after one before the last.
+	Steps []*ipu.Step
+	Dead  []*views.Variable
+
+	stages  []stage
+	outputs []*output
+
+	units, unitsPerPiece int
+	elements             int // that all the stages go through together
+	arenaLen             int
+	streams              bool
+	// repeatable says that a piece can go through the stages again without waiting for the others.
+	repeatable bool
+}
+
+// stage is one step of a plan.
+type stage struct {
+	run                  func(*ipu.Piece)
+	in                   []input
+	out                  []*output
+	outPerUnit           []int
+	scale                int // its own units in one of the plan's
+	unitsPerCall         int
+	round, nanOnOverflow bool
+	streams              bool
+}
+
+// output is a view that a plan writes.
+type output struct {
+	view    views.View
+	perUnit int  // elements in one of the plan's units
+	keep    bool // its old elements are read
+	local   bool // its pieces are made in the arena, and nowhere else
+	at      int  // in the arena
+	first   int  // the stages that touch it
+	last    int
+	read    bool // by the last of those, which does not write it
+
+	data []uint32 // during a run
+}
+
+// input is how a stage gets at one operand.
+type input struct {
+	ipu.Operand
+	how     access
+	perUnit int     // elements in one of the stage's units
+	output  *output // that it reads, or nil
+	cycle   int     // how often each element is repeated, or the period
+	at, len int     // of its buffer in the arena
+
+	data kernel.Strided // during a run
+}
+
+type access uint8
+
+const (
+	constant   access = iota // one word, with which the buffer is filled once
+	whole                    // as a dense array: in place if it can, or else copied
+	snapshot                 // copied first, since the stage overwrites it in another order
+	periodic                 // a broadcast row, of which the buffer holds enough copies
+	strided                  // copied to the buffer for each call
+	written                  // an output
+	repeated                 // an output or a dense array with each element repeated, copied for each call
+	unrepeated               // the same, but left for the stage to repeat
+)
+
+// newPlan plans a chain. dead lists, for each step, the variables that nothing reads after it.
+func newPlan(c chain, sets []*ipu.ComputeSet, dead [][]*views.Variable) *Plan {
+	size := pieceLen
+	if c.units < c.largest {
+		size = rowsLen
+	}
+	plan := &Plan{
+		units:         c.units,
+		unitsPerPiece: unitsIn(c.units, c.largest, size),
+		stages:        make([]stage, len(sets)),
+		repeatable:    true,
+	}
+	for i, work := range c.works {
+		s := &plan.stages[i]
+		*s = stage{run: work.Run, scale: work.Units / c.units, nanOnOverflow: sets[i].Mode.NaNOnOverflow}
+		s.unitsPerCall = min(unitsIn(work.Units, largestField(work), size), s.scale*plan.unitsPerPiece)
+		for _, view := range work.Out {
+			t := plan.outputOf(view)
+			if t == nil {
+				t = &output{view: view, perUnit: view.Len() / c.units, first: i}
+				plan.outputs = append(plan.outputs, t)
+			}
+			s.outPerUnit = append(s.outPerUnit, view.Len()/work.Units)
+			t.last = i
+			s.out = append(s.out, t)
+			s.round = s.round || view.DType == dtype.Float16 && !sets[i].Exact
+		}
+		plan.elements += largestField(work)
+		plan.repeatable = plan.repeatable && !work.MayFail
+	}
+	for i, work := range c.works {
+		plan.stages[i].in = make([]input, len(work.In))
+		for j, operand := range work.In {
+			plan.stages[i].in[j] = plan.newInput(operand, work, i, work.TakesRepeats && j == len(work.In)-1)
+		}
+	}
+	for _, t := range plan.outputs {
+		t.local = !t.keep && t.read && t.view.IsWhole() && slices.Contains(dead[t.last], t.view.Variable())
+		s := &plan.stages[t.first]
+		onlyWritten := !t.keep && t.first == t.last
+		if onlyWritten && t.view.Len() >= kernel.StreamingWords && len(s.out) == 1 && !s.round {
+			s.streams, plan.streams = true, true
+		}
+	}
+	plan.layOutArena()
+	return plan
+}
+
+// unitsIn is how many units make a piece of about the given size. Where it can, a piece is whole cache lines.
+func unitsIn(units, elements, size int) int {
+	n := max(1, size/(elements/units))
+	if n > lineLen {
+		n -= n % lineLen
+	}
+	return min(n, units)
+}
+
+// lineLen is the words in a cache line.
+const lineLen = 16
+
+// Len is the number of a body's children that the plan stands for.
+func (plan *Plan) Len() int { return len(plan.stages) }
+
+func (plan *Plan) outputOf(view views.View) *output {
+	if i := slices.IndexFunc(plan.outputs, func(t *output) bool { return t.view.Same(view) }); i >= 0 {
+		return plan.outputs[i]
+	}
+	return nil
+}
+
+func (plan *Plan) newInput(operand ipu.Operand, work *ipu.Piecewise, index int, takesRepeats bool) input {
+	view, units := operand.View, plan.stages[index].unitsPerCall
+	if !view.Exists() {
+		return input{Operand: operand, how: constant, perUnit: 1, len: units}
+	}
+	in := input{Operand: operand, perUnit: view.Len() / work.Units}
+	elements, times := view.Unrepeated()
+	if t := plan.outputOf(elements); t != nil {
+		t.keep = t.keep || index <= t.first
+		if index > t.last {
+			t.last, t.read = index, true
+		}
+		in.output, in.how = t, written
+		if times == 1 {
+			return in
+		}
+	}
+	overwritten := slices.ContainsFunc(work.Out, view.Shares)
+	plan.repeatable = plan.repeatable && (!overwritten || in.output != nil)
+	const worthACall = 128
+	switch period := view.Period(); {
+	case in.output != nil || times > 1 && period > 1 && elements.Contiguous() && !overwritten:
+		in.View, in.cycle, in.how = elements, times, unrepeated
+		if !takesRepeats || times < worthACall {
+			in.how, in.len = repeated, units*in.perUnit
+		}
+	case period == 1:
+		in.how, in.len = constant, units*in.perUnit
+	case overwritten:
+		in.how = snapshot
+	case view.Contiguous() || view.InnerStride() > 1 && period == view.Len():
+		in.how = whole
+	case period <= longestUnit && period < view.Len():
+		in.how, in.cycle, in.len = periodic, period, min(view.Len(), period+units*in.perUnit)
+	default:
+		in.how, in.len = strided, units*in.perUnit
+	}
+	return in
+}
+
+// layOutArena gives every buffer its place. One that is done with is used again, so that it stays in the cache.
+func (plan *Plan) layOutArena() {
+	type buffer struct{ at, len, busyUntil int }
+	var buffers []buffer
+	place := func(n, from, until int) int {
+		i := slices.IndexFunc(buffers, func(b buffer) bool { return b.len == n && b.busyUntil < from })
+		if i < 0 {
+			i = len(buffers)
+			buffers = append(buffers, buffer{at: plan.arenaLen, len: n})
+			plan.arenaLen += layout.CeilDiv(n, lineLen) * lineLen
+		}
+		buffers[i].busyUntil = until
+		return buffers[i].at
+	}
+	for i := range plan.stages {
+		for j := range plan.stages[i].in {
+			switch in := &plan.stages[i].in[j]; in.how {
+			case constant, periodic:
+				in.at = place(in.len, 0, len(plan.stages))
+			case strided, repeated:
+				in.at = place(in.len, i, i)
+			}
+		}
+		for _, t := range plan.stages[i].out {
+			if t.first == i && t.local {
+				t.at = place(plan.unitsPerPiece*t.perUnit, i, t.last)
+			}
+		}
+	}
+}

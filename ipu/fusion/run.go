@@ -1,0 +1,211 @@
+package fusion
+
+import (
+	"frepl/ipu"
+	"frepl/ipu/dtype"
+	"frepl/ipu/kernel"
+	"frepl/ipu/layout"
+	"frepl/ipu/storage"
+)
+
+const (
+	// threadGrain is the least number of elements that is worth another thread.
+	threadGrain = 16 << 10
+	// elementsBetweenStops bounds the work of a loop's turns that are taken at once, as nothing can interrupt them.
+	elementsBetweenStops = 1 << 20
+)
+
+// Runner is the memory that a device's plans share, so that running one allocates nothing.
+type Runner struct {
+	plan  *Plan
+	turns int
+	lanes []lane // one for each thread
+
+	// The methods as values, made once.
+	kernel func(ipu.Frame)
+	part   func(worker, begin, end int)
+}
+
+type lane struct {
+	ipu.Piece
+	arena []uint32
+	_     [lineLen]uint32 // keeps threads off each other's cache lines
+}
+
+// NewRunner makes a runner that uses the given threads.
+func NewRunner(pool *kernel.Pool) *Runner {
+	r := &Runner{lanes: make([]lane, pool.Threads())}
+	r.kernel, r.part = r.run, r.runPart
+	return r
+}
+
+// Run runs a plan some times over, on the active replicas.
+func (r *Runner) Run(plan *Plan, frame *storage.Frame, active ipu.Mask, turns int) {
+	r.plan, r.turns = plan, turns
+	for replica := range active.All() {
+		frame.Run(r.kernel, replica, storage.Rounding{}) // each stage rounds its own results
+	}
+}
+
+// TurnsAtOnce is how many turns of a loop, whose body is this plan, may be run in one call.
+func (plan *Plan) TurnsAtOnce() int {
+	if !plan.repeatable {
+		return 1
+	}
+	return max(1, elementsBetweenStops/(plan.elements+lineLen*lineLen*len(plan.stages)))
+}
+
+func (r *Runner) run(frame ipu.Frame) {
+	plan := r.plan
+	plan.bind(frame)
+	pieces, pool := layout.CeilDiv(plan.units, plan.unitsPerPiece), frame.Pool()
+	for i := range r.lanes {
+		r.lanes[i].Replica = frame.Replica()
+	}
+	if work := plan.elements * r.turns; work < 2*threadGrain {
+		r.runPart(0, 0, pieces)
+	} else {
+		pool.For(pieces, layout.CeilDiv(threadGrain*pieces, work), r.part)
+	}
+	plan.unbind()
+}
+
+// bind finds the fields' arrays: the inputs first, as Frame.Output requires.
+func (plan *Plan) bind(frame ipu.Frame) {
+	for i := range plan.stages {
+		for j := range plan.stages[i].in {
+			switch in := &plan.stages[i].in[j]; in.how {
+			case constant:
+				if in.View.Exists() {
+					in.Word = frame.First(in.View)
+				}
+			case whole, repeated, unrepeated:
+				if in.output == nil {
+					in.data.Data = frame.Dense(in.View)
+				}
+			case snapshot:
+				in.data.Data = frame.Snapshot(in.View)
+			case periodic, strided:
+				in.data = frame.Read(in.View)
+			}
+		}
+	}
+	for _, t := range plan.outputs {
+		switch {
+		case t.local:
+		case t.keep:
+			t.data = frame.Update(t.view)
+		default:
+			t.data = frame.Output(t.view)
+		}
+	}
+}
+
+// unbind lets go of the arrays, which the plan must not keep alive.
+func (plan *Plan) unbind() {
+	for i := range plan.stages {
+		for j := range plan.stages[i].in {
+			plan.stages[i].in[j].data.Data = nil
+		}
+	}
+	for _, t := range plan.outputs {
+		t.data = nil
+	}
+}
+
+// runPart takes some pieces through all the stages.
+func (r *Runner) runPart(worker, firstPiece, endPiece int) {
+	plan, l := r.plan, &r.lanes[worker]
+	l.prepare(plan)
+	for piece := firstPiece; piece < endPiece; piece++ {
+		begin, end := piece*plan.unitsPerPiece, min((piece+1)*plan.unitsPerPiece, plan.units)
+		for range r.turns {
+			for i := range plan.stages {
+				l.runStage(&plan.stages[i], begin, end)
+			}
+		}
+	}
+	if plan.streams {
+		kernel.FinishStreaming()
+	}
+	clear(l.In[:cap(l.In)])
+	clear(l.Out[:cap(l.Out)])
+}
+
+// prepare fills the buffers that serve every piece.
+func (l *lane) prepare(plan *Plan) {
+	if len(l.arena) < plan.arenaLen {
+		l.arena = kernel.Alloc(max(plan.arenaLen, pieceLen))
+	}
+	for i := range plan.stages {
+		for j := range plan.stages[i].in {
+			switch in := &plan.stages[i].in[j]; in.how {
+			case constant:
+				kernel.Fill(l.arena[in.at:][:in.len], in.Word)
+			case periodic:
+				buffer := l.arena[in.at:][:in.len]
+				kernel.ReadRange(buffer[:in.cycle], in.data, 0)
+				for filled := in.cycle; filled < in.len; filled *= 2 {
+					copy(buffer[filled:], buffer[:filled])
+				}
+			}
+		}
+	}
+}
+
+// runStage computes a stage's share of the piece that is the plan's units first to last.
+func (l *lane) runStage(s *stage, first, last int) {
+	l.Streams, l.Repeats = s.streams, 0
+	for begin, stop := first*s.scale, last*s.scale; begin < stop; begin = l.End {
+		l.Begin, l.End = begin, min(begin+s.unitsPerCall, stop)
+		l.In, l.Out = l.In[:0], l.Out[:0]
+		for i := range s.in {
+			in := &s.in[i]
+			from, n := begin*in.perUnit, (l.End-begin)*in.perUnit
+			var field []uint32
+			switch in.how {
+			case whole, snapshot, written:
+				field = l.read(in, first, from)
+			case constant:
+				field = l.arena[in.at:]
+			case periodic:
+				field = l.arena[in.at+from%in.cycle:]
+			case strided:
+				field = l.arena[in.at:]
+				kernel.ReadRange(field[:n], in.data, from)
+			case repeated:
+				field = l.arena[in.at:]
+				kernel.Repeat(field[:n], l.read(in, first, from/in.cycle), in.cycle, from%in.cycle)
+			case unrepeated:
+				field, l.Repeats = l.read(in, first, from/in.cycle), in.cycle
+				n = len(field)
+			}
+			l.In = append(l.In, field[:n])
+		}
+		for i, t := range s.out {
+			perUnit := s.outPerUnit[i]
+			l.Out = append(l.Out, l.from(t, first, begin*perUnit)[:(l.End-begin)*perUnit])
+		}
+		s.run(&l.Piece)
+		for i := 0; s.round && i < len(s.out); i++ {
+			if s.out[i].view.DType == dtype.Float16 {
+				kernel.RoundHalf(kernel.Floats(l.Out[i]), s.nanOnOverflow)
+			}
+		}
+	}
+}
+
+func (l *lane) read(in *input, firstUnit, element int) []uint32 {
+	if in.output == nil {
+		return in.data.Data[element:]
+	}
+	return l.from(in.output, firstUnit, element)
+}
+
+// from is an output's elements from one on, within the piece that starts at the given unit.
+func (l *lane) from(t *output, firstUnit, element int) []uint32 {
+	if !t.local {
+		return t.data[element:]
+	}
+	return l.arena[t.at+element-firstUnit*t.perUnit:]
+}

@@ -1,0 +1,91 @@
+package inspect
+
+import (
+	"cmp"
+	"slices"
+
+	"frepl/ipu/memory"
+	"frepl/ipu/profile"
+)
+
+// Tile lists what one tile holds at its peak, the largest first.
+func (in *Inspector) Tile(index int) profile.Tile {
+	tile := profile.Tile{Index: index}
+	timeline := in.Memory.Fullest(index)
+	allocations := timeline.Allocations(index)
+	peak, bytes := memory.Peak(allocations)
+	if bytes > 0 {
+		at := timeline.Steps[peak].Origin
+		tile.PeakStep, tile.PeakAt = at.Name(), at.Source.String()
+	}
+	for _, a := range dataAt(allocations, peak) {
+		holding := profile.Holding{Category: string(a.Category), Bytes: a.Bytes}
+		if v := a.Variable; v != nil {
+			holding.Name, holding.Source = v.Name, v.Origin.Source.String()
+			holding.Layout, holding.LayoutSource = v.Placement().Kind, v.Placement().ChosenAt.String()
+		} else {
+			holding.Name, holding.Source = "exchanged for "+tile.PeakStep, tile.PeakAt
+		}
+		tile.Holdings = append(tile.Holdings, holding)
+	}
+	slices.SortStableFunc(tile.Holdings, func(a, b profile.Holding) int { return cmp.Compare(b.Bytes, a.Bytes) })
+	return tile
+}
+
+// dataAt is the tensors and buffers that are in memory at a position.
+func dataAt(allocations []memory.Allocation, position int) (live []memory.Allocation) {
+	for _, a := range allocations {
+		if a.LiveAt(position) && (a.Variable != nil || a.IsBuffer()) {
+			live = append(live, a)
+		}
+	}
+	return live
+}
+
+// Liveness follows one tile's memory through the program in which it peaks.
+func (o *Observer) Liveness(tile int) profile.Liveness {
+	timeline := o.memory.Fullest(tile)
+	allocations := timeline.Allocations(tile)
+	live := profile.Liveness{Tile: tile, Program: timeline.Program.Title(), Moments: o.moments(timeline, allocations)}
+	live.Peak, _ = memory.Peak(allocations)
+	for _, a := range dataAt(allocations, live.Peak) {
+		held := profile.Held{Here: a.Bytes, Buffer: a.IsBuffer()}
+		if held.Buffer {
+			s := timeline.Steps[live.Peak]
+			buffers := s.Cost.Buffers
+			held.Stored = profile.Stored{Place: o.Place(s), Name: s.Origin.Name(), Bytes: buffers.Sum(), Tiles: buffers.Count()}
+		} else {
+			held.Stored = o.stored(a.Variable)
+			isResult := a.Category == memory.Temporaries && !a.Variable.Origin.Backward
+			held.ForBackward = isResult && timeline.Steps[a.Last].Origin.Backward
+		}
+		held.Category = string(a.Category)
+		live.Held = append(live.Held, held)
+	}
+	return live
+}
+
+// moments sums up a tile's temporaries at each step of a timeline.
+func (o *Observer) moments(timeline *memory.Timeline, allocations []memory.Allocation) []profile.Moment {
+	// First each moment holds its difference from the one before.
+	moments := make([]profile.Moment, len(timeline.Steps)+1)
+	for _, a := range allocations {
+		switch {
+		case a.Category != memory.Temporaries:
+		case a.IsBuffer():
+			moments[a.First].Buffers = a.Bytes
+		case a.Variable.Origin.Backward:
+			moments[a.First].Gradients += a.Bytes
+			moments[a.Last+1].Gradients -= a.Bytes
+		default:
+			moments[a.First].Results += a.Bytes
+			moments[a.Last+1].Results -= a.Bytes
+		}
+	}
+	for i, s := range timeline.Steps {
+		moments[i].Place = o.Place(s)
+		moments[i+1].Results += moments[i].Results
+		moments[i+1].Gradients += moments[i].Gradients
+	}
+	return moments[:len(timeline.Steps)]
+}

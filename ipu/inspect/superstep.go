@@ -1,0 +1,118 @@
+package inspect
+
+import (
+	"slices"
+
+	"frepl/ipu"
+	"frepl/ipu/dtype"
+	"frepl/ipu/exchange"
+	"frepl/ipu/layout"
+	"frepl/ipu/profile"
+	"frepl/ipu/views"
+)
+
+// Superstep describes one step, over its runs so far.
+func (o *Observer) Superstep(s *ipu.Step) profile.Superstep { return o.Tallied(o.device.Counts.Of(s)) }
+
+// Tallied describes a step over the given runs. Where their time differs, it gives the mean run.
+func (o *Observer) Tallied(t ipu.Tally) profile.Superstep {
+	s := t.Step
+	return profile.Superstep{
+		Place: o.Place(s),
+		Runs:  t.Runs,
+		Work:  withVaryingTime(o.workOf(s), t),
+		Uses: func() []profile.Use {
+			uses := make([]profile.Use, len(s.Uses))
+			for i, u := range s.Uses {
+				uses[i] = profile.Use{Stored: o.stored(u.Variable), Read: u.Read, Write: u.Write}
+			}
+			return uses
+		},
+		Transfers: func(visit func(id, from, to, bytes int)) {
+			o.graph.Transfers(s, func(of *views.Variable, from, to, bytes int) { visit(of.ID, from, to, bytes) })
+		},
+	}
+}
+
+// workOf describes one run of a step, without the time that depends on data.
+func (o *Observer) workOf(s *ipu.Step) *profile.Work {
+	if known := o.work[s.Cost]; known != nil {
+		return known
+	}
+	operands := dtype.Float32
+	if len(s.Reads) > 0 {
+		operands = s.Reads[0].DType
+	}
+	w := &profile.Work{
+		Cycles:    s.Cost.Cycles,
+		PeakFlops: o.graph.Target.PeakFlops(operands),
+		Messages:  s.Cost.ExchangeCode.Sum() / exchange.MessageCodeBytes,
+	}
+	for _, p := range s.Cost.Phases {
+		w.Phases = append(w.Phases, profile.Phase{
+			Kind: p.Kind, Cycles: p.Cycles, Flops: p.Flops, Bytes: p.Bytes,
+			Busy: profile.PerTile(p.Busy), Sent: profile.PerTile(p.Sent), Received: profile.PerTile(p.Received),
+		})
+	}
+	needed := make([]int, o.graph.Target.Tiles)
+	s.Cost.Buffers.AddTo(needed, 1)
+	for _, u := range s.Uses {
+		if l := u.Variable.Layout(); u.Write && l != nil {
+			l.Counts().AddTo(needed, u.Variable.DType.Size())
+		}
+	}
+	w.TileBytes = slices.Max(needed)
+	o.work[s.Cost] = w
+	return w
+}
+
+// withVaryingTime adds to a run the mean of the time that depended on data, rounded down.
+func withVaryingTime(fixed *profile.Work, t ipu.Tally) *profile.Work {
+	if t.Work.Cycles+t.Work.Waited == 0 || t.Runs == 0 {
+		return fixed
+	}
+	work := *fixed
+	work.Cycles += t.Work.Cycles/t.Runs + t.Work.Waited/t.Runs
+	work.Phases = slices.Clone(work.Phases)
+	for i := range work.Phases {
+		switch p := &work.Phases[i]; {
+		case p.Kind == profile.KindSync:
+			p.Cycles += t.Work.Waited / t.Runs
+			p.OddCycles = t.Work.Waited % t.Runs
+		case p.Kind == profile.KindCompute && t.Work.Cycles > 0:
+			var busy layout.Vector
+			for tile, cycles := range t.Work.Busy.NonZero() {
+				busy.Add(tile, cycles/t.Runs)
+			}
+			*p = profile.Phase{
+				Kind:   p.Kind,
+				Busy:   profile.PerTile(busy),
+				Cycles: t.Work.Cycles / t.Runs, OddCycles: t.Work.Cycles % t.Runs,
+				Flops: t.Work.Flops / t.Runs, OddFlops: t.Work.Flops % t.Runs,
+			}
+		}
+	}
+	return &work
+}
+
+// Schedule describes every step, and the order in which the programs have them.
+func (o *Observer) Schedule() profile.Schedule {
+	steps := o.graph.Steps()
+	schedule := profile.Schedule{Steps: make([]profile.Superstep, len(steps))}
+	for i, s := range steps {
+		schedule.Steps[i] = o.Superstep(s)
+	}
+	listed := make([]bool, len(steps))
+	for _, timeline := range o.memory.Timelines() {
+		for _, s := range timeline.Steps {
+			schedule.Order = append(schedule.Order, s.Index)
+			listed[s.Index] = true
+		}
+	}
+	for i := range steps {
+		if !listed[i] {
+			schedule.Order = append(schedule.Order, i)
+		}
+	}
+	return schedule
+}

@@ -1,0 +1,131 @@
+package memory
+
+import (
+	"frepl/ipu"
+	"frepl/ipu/key"
+	"frepl/ipu/target"
+)
+
+// Bytes on every tile. They are derived from Poplar's reports of a trivial add, or else guessed to be in proportion.
+const (
+	stackBytes    = 3168
+	baseCodeBytes = 700
+	syncCodeBytes = 4 // for each sync, and each call of a function
+)
+
+// overhead is code and descriptors, in bytes by tile.
+type overhead struct {
+	code, vertexState, exchangeCode []int
+
+	// Many steps share a Cost, so they are first counted by it, and added to the tiles by flush.
+	pendingCode, pendingState map[*ipu.Cost]int
+	pendingCalls              int
+
+	hasState     map[*ipu.Step]bool
+	hasCode      map[ipu.Codelet][]bool // by tile
+	codeletsSeen map[*ipu.Cost]bool
+	outlined     map[key.Key]*ipu.Step // the first of those that are equal
+}
+
+func newOverhead(tiles int) *overhead {
+	return &overhead{
+		code:         make([]int, tiles),
+		vertexState:  make([]int, tiles),
+		exchangeCode: make([]int, tiles),
+		pendingCode:  map[*ipu.Cost]int{},
+		pendingState: map[*ipu.Cost]int{},
+		hasState:     map[*ipu.Step]bool{},
+		hasCode:      map[ipu.Codelet][]bool{},
+		codeletsSeen: map[*ipu.Cost]bool{},
+		outlined:     map[key.Key]*ipu.Step{},
+	}
+}
+
+// addStep notes a step at one place in a program. Each place has its own code, but they share the vertices.
+func (o *overhead) addStep(s *ipu.Step, countCode bool) {
+	if s.Set != nil && s.Set.Looped {
+		return
+	}
+	if countCode {
+		s = o.addCode(s)
+	}
+	if !o.hasState[s] {
+		o.hasState[s] = true
+		o.pendingState[s.Cost]++
+	}
+}
+
+// addCode counts the code at one place, and returns the step whose vertices run there.
+func (o *overhead) addCode(s *ipu.Step) *ipu.Step {
+	if s.Outlined {
+		if first := o.outlined[s.Identity]; first != nil {
+			o.pendingCalls++
+			return first
+		}
+		o.outlined[s.Identity] = s
+	}
+	o.pendingCode[s.Cost]++
+	return s
+}
+
+// flush adds what is pending to the tiles.
+func (o *overhead) flush() {
+	everywhere := o.pendingCalls * syncCodeBytes
+	for cost, n := range o.pendingCode {
+		cost.ControlCode.AddTo(o.code, n)
+		cost.ExchangeCode.AddTo(o.exchangeCode, n)
+		everywhere += n * cost.Syncs() * syncCodeBytes
+		if !o.codeletsSeen[cost] {
+			o.codeletsSeen[cost] = true
+			o.addCodelets(cost)
+		}
+	}
+	for cost, n := range o.pendingState {
+		cost.VertexState.AddTo(o.vertexState, n)
+	}
+	for tile := range o.code {
+		o.code[tile] += everywhere
+	}
+	clear(o.pendingCode)
+	clear(o.pendingState)
+	o.pendingCalls = 0
+}
+
+func (o *overhead) addCodelets(cost *ipu.Cost) {
+	for _, use := range cost.Codelets {
+		if o.hasCode[use.Codelet] == nil {
+			o.hasCode[use.Codelet] = make([]bool, len(o.code))
+		}
+		has := o.hasCode[use.Codelet]
+		for tile := range use.Vertices.NonZero() {
+			if !has[tile] {
+				has[tile] = true
+				o.code[tile] += use.CodeBytes
+			}
+		}
+	}
+}
+
+// FunctionCode is the bytes of a function's code on each tile, without that of the functions that it calls.
+func FunctionCode(t *target.Target, f *ipu.Function) []int {
+	o := newOverhead(t.Tiles)
+	o.addOwnCode(f.Body)
+	o.flush()
+	for tile, bytes := range o.exchangeCode {
+		o.code[tile] += bytes
+	}
+	return o.code
+}
+
+func (o *overhead) addOwnCode(p *ipu.Program) {
+	if p.Function != nil {
+		o.pendingCalls++
+		return
+	}
+	if p.Step != nil {
+		o.addStep(p.Step, true)
+	}
+	for _, child := range p.Children {
+		o.addOwnCode(child)
+	}
+}

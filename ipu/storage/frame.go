@@ -1,0 +1,129 @@
+package storage
+
+import (
+	"frepl/ipu"
+	"frepl/ipu/dtype"
+	"frepl/ipu/kernel"
+	"frepl/ipu/views"
+)
+
+// Frame lends a replica's data to one kernel at a time. It is an ipu.Frame, which says what each method does.
+type Frame struct {
+	*replicaData
+	scratch [][]uint32
+	outputs []output
+}
+
+type output struct {
+	view   views.View
+	data   []uint32
+	direct bool // data is the variable's own memory
+}
+
+// Rounding says what happens to a kernel's float16 outputs.
+type Rounding struct {
+	Needed        bool
+	NaNOnOverflow bool
+}
+
+// RoundingOf is the rounding of a compute set's outputs.
+func RoundingOf(cs *ipu.ComputeSet) Rounding {
+	return Rounding{Needed: !cs.Exact, NaNOnOverflow: cs.Mode.NaNOnOverflow}
+}
+
+// NewFrame makes a frame on replica 0.
+func (d *Data) NewFrame() *Frame { return &Frame{replicaData: &d.replicas[0]} }
+
+// MoveTo makes the frame show another replica.
+func (f *Frame) MoveTo(replica int) { f.replicaData = &f.data.replicas[replica] }
+
+// Run runs a kernel on one replica, then rounds its float16 outputs and puts them in place.
+func (f *Frame) Run(run func(ipu.Frame), replica int, rounding Rounding) {
+	f.MoveTo(replica)
+	run(f)
+	for i := range f.outputs {
+		out := &f.outputs[i]
+		if rounding.Needed && out.view.DType == dtype.Float16 {
+			const grain = 1 << 15
+			f.Pool().For(len(out.data), grain, func(_, begin, end int) {
+				kernel.RoundHalf(kernel.Floats(out.data[begin:end]), rounding.NaNOnOverflow)
+			})
+		}
+		if !out.direct {
+			out.view.Scatter(out.data, f.replicaData, f.Pool())
+		}
+	}
+	f.Close()
+}
+
+// Close takes back all that the frame has lent.
+func (f *Frame) Close() {
+	for _, array := range f.scratch {
+		f.data.heap.give(array)
+	}
+	f.scratch, f.outputs = f.scratch[:0], f.outputs[:0]
+}
+
+func (f *Frame) Replica() int { return f.replica }
+
+func (f *Frame) Pool() *kernel.Pool { return f.data.options.Pool }
+
+func (f *Frame) Scratch(n int) []uint32 {
+	array := f.data.take(n)
+	f.scratch = append(f.scratch, array)
+	return array
+}
+
+func (f *Frame) Read(view views.View) kernel.Strided { return view.Strided(f) }
+
+func (f *Frame) Dense(view views.View) []uint32 {
+	n := view.Len()
+	if n == 0 {
+		return nil
+	}
+	elements := f.Read(view)
+	if views.IsPacked(elements) {
+		return elements.Data[elements.Offset:][:n]
+	}
+	return f.pack(elements, n)
+}
+
+func (f *Frame) Floats(view views.View) []float32 { return kernel.Floats(f.Dense(view)) }
+
+func (f *Frame) Snapshot(view views.View) []uint32 { return f.pack(f.Read(view), view.Len()) }
+
+func (f *Frame) pack(elements kernel.Strided, n int) []uint32 {
+	data := f.Scratch(n)
+	if n > 0 {
+		kernel.Copy(f.Pool(), views.Packed(data, elements.Shape), elements)
+	}
+	return data
+}
+
+func (f *Frame) First(view views.View) uint32 { return f.data.Peek(view, f.replica, 0) }
+
+func (f *Frame) Workers(state ipu.RandomState) []ipu.Generator {
+	return f.data.Generators(state, f.replica)
+}
+
+func (f *Frame) Output(view views.View) []uint32 { return f.output(view, false) }
+
+func (f *Frame) Update(view views.View) []uint32 { return f.output(view, true) }
+
+func (f *Frame) output(view views.View, keep bool) []uint32 {
+	n := view.Len()
+	out := output{view: view, direct: view.Contiguous()}
+	switch {
+	case n == 0:
+		return nil
+	case out.direct:
+		v := view.Variable()
+		out.data = f.Writable(v, !keep && n == v.Len)[view.Offset():][:n]
+	case keep:
+		out.data = f.Snapshot(view)
+	default:
+		out.data = f.Scratch(n)
+	}
+	f.outputs = append(f.outputs, out)
+	return out.data
+}

@@ -1,0 +1,59 @@
+package storage
+
+import (
+	"unsafe"
+
+	"frepl/ipu"
+	"frepl/ipu/dtype"
+	"frepl/ipu/views"
+)
+
+// randomStates keeps each state in a variable, every tile's part on that tile. The workers'
+// registers stand for the active one, so a draw touches no tile memory.
+type randomStates struct {
+	views [2]views.View // by ipu.RandomState
+	seed  [2]uint32
+}
+
+func (d *Data) addRandomStates() {
+	g, t := d.graph, d.graph.Target
+	perTile := t.Workers * ipu.WordsPerGenerator
+	for state, name := range [...]string{"identical random state", "differing random state"} {
+		v := g.AddVariable(name, dtype.Uint32, t.Tiles*perTile, views.Placed)
+		g.Place(v, g.Linear(dtype.Uint32, v.Len, perTile, perTile, t.AllTiles()), "linear")
+		d.random.views[state] = views.Of(v, []int{t.Tiles, t.Workers, ipu.WordsPerGenerator})
+	}
+}
+
+// RandomView is a state, as uint32 [tiles, workers, 4].
+func (d *Data) RandomView(state ipu.RandomState) views.View { return d.random.views[state] }
+
+// Seed is the last seed, low word first.
+func (d *Data) Seed() [2]uint32 { return d.random.seed }
+
+// NoteSeed records the seed that the states come from.
+func (d *Data) NoteSeed(seed [2]uint32) {
+	if old := d.random.seed; old != seed {
+		d.OnUndo(func() { d.random.seed = old })
+		d.random.seed = seed
+	}
+}
+
+// SetSeed derives both states from a seed.
+func (d *Data) SetSeed(seed [2]uint32) {
+	d.NoteSeed(seed)
+	perTile := d.graph.Target.Workers * ipu.WordsPerGenerator
+	for state, view := range d.random.views {
+		d.Initialise(view.Variable(), func(replica int, data []uint32) {
+			for tile := range d.graph.Target.Tiles {
+				ipu.SeedTile(data[tile*perTile:][:perTile], seed, ipu.RandomState(state), replica, tile)
+			}
+		})
+	}
+}
+
+// Generators is the random state of every worker of a replica, tile after tile. Drawing from one changes the state.
+func (d *Data) Generators(state ipu.RandomState, replica int) []ipu.Generator {
+	words := d.writable(d.random.views[state].Variable(), replica, false)
+	return unsafe.Slice((*ipu.Generator)(unsafe.Pointer(&words[0])), len(words)/ipu.WordsPerGenerator)
+}

@@ -1,0 +1,225 @@
+// Package storage holds the variables' data on the host.
+//
+// Each variable has one array for each replica, of which a tile's share is a window. Every element is one
+// 32-bit word. An array is made when it is first touched, and given back when nothing can read it again.
+//
+// Start with storage.go. frame.go is how kernels see the data, and undo.go how a cell's writes are taken back.
+package storage
+
+import (
+	"slices"
+	"weak"
+
+	"frepl/ipu"
+	"frepl/ipu/kernel"
+	"frepl/ipu/views"
+)
+
+// Options say how data is kept.
+type Options struct {
+	Checked bool // note which elements are undefined
+	NoData  bool // keep nothing, and read zeros
+	// MaxBytes bounds the host's memory for data.
+	MaxBytes int
+	Pool     *kernel.Pool
+	// Finished reports whether main's present pass has no more use for a variable.
+	Finished func(*views.Variable) bool
+}
+
+// Data is the contents of a graph's variables, on every replica.
+type Data struct {
+	options  Options
+	graph    *ipu.Graph
+	entries  []*entry // by variable ID; nil until needed
+	replicas []replicaData
+	heap     heap
+	journal  journal
+	random   randomStates
+}
+
+// entry is all that is kept for one variable.
+type entry struct {
+	variable *views.Variable
+	slots    []slot // by replica
+	// initial makes the data when it is first needed. Without it there are zeros.
+	initial func(replica int, data []uint32)
+	hold    weak.Pointer[Hold]
+	tracked bool // it is in heap.tracked
+}
+
+type slot struct {
+	data      []uint32
+	undefined []bool // in checked mode; nil if all is defined
+	savedIn   int    // the last undoable cell in which its old contents were set aside
+}
+
+// replicaData is one replica's arrays, as views read and write them.
+type replicaData struct {
+	data    *Data
+	replica int
+}
+
+func (r *replicaData) Readable(v *views.Variable) []uint32 { return r.data.Readable(v, r.replica) }
+
+func (r *replicaData) Writable(v *views.Variable, all bool) []uint32 {
+	return r.data.writable(v, r.replica, all)
+}
+
+// New makes the data of a graph whose variables are all at their first values.
+func New(g *ipu.Graph, seed uint64, o Options) *Data {
+	d := &Data{options: o, graph: g}
+	for replica := range g.Target.Replicas {
+		d.replicas = append(d.replicas, replicaData{d, replica})
+	}
+	d.addRandomStates()
+	d.SetSeed([2]uint32{uint32(seed), uint32(seed >> 32)})
+	return d
+}
+
+// find is a variable's entry, or nil if it has none yet.
+func (d *Data) find(v *views.Variable) *entry {
+	if v.ID < len(d.entries) {
+		return d.entries[v.ID]
+	}
+	return nil
+}
+
+func (d *Data) entry(v *views.Variable) *entry {
+	if e := d.find(v); e != nil {
+		return e
+	}
+	for len(d.entries) <= v.ID {
+		d.entries = append(d.entries, nil)
+	}
+	e := &entry{variable: v, slots: make([]slot, len(d.replicas))}
+	if v.ID > d.journal.lastOldVariable {
+		// Undoing this cell removes the variable, so there is nothing to set aside.
+		for i := range e.slots {
+			e.slots[i].savedIn = d.journal.cell
+		}
+	}
+	d.entries[v.ID] = e
+	return e
+}
+
+func (d *Data) slot(v *views.Variable, replica int) *slot {
+	if v.Class == views.Constant {
+		replica = 0
+	}
+	return &d.entry(v).slots[replica]
+}
+
+// allocate gives a slot an array, which holds the variable's first value unless it is about to be overwritten.
+func (d *Data) allocate(v *views.Variable, s *slot, replica int, overwritten bool) {
+	s.data = d.take(v.Len)
+	e := d.entry(v)
+	d.heap.track(e)
+	switch {
+	case overwritten:
+	case e.initial != nil:
+		e.initial(replica, s.data)
+	default:
+		clear(s.data)
+		if d.options.Checked && (v.Class == views.Temporary || v.Class == views.Placed) {
+			s.undefined = slices.Repeat([]bool{true}, v.Len)
+		}
+	}
+}
+
+// Readable is a variable's own array on one replica. It must not be changed.
+func (d *Data) Readable(v *views.Variable, replica int) []uint32 {
+	s := d.slot(v, replica)
+	if s.data == nil {
+		d.allocate(v, s, replica, false)
+	}
+	return s.data
+}
+
+// writable is a variable's array, safe to change. If all is overwritten, an undoable cell
+// keeps the old array and takes a new one, so that nothing is copied.
+func (d *Data) writable(v *views.Variable, replica int, overwritten bool) []uint32 {
+	s := d.slot(v, replica)
+	if old := d.journal.save(s); old.data != nil && !overwritten {
+		d.allocate(v, s, replica, true)
+		copy(s.data, old.data)
+		s.undefined = slices.Clone(old.undefined)
+	} else if s.data == nil {
+		d.allocate(v, s, replica, overwritten)
+	}
+	return s.data
+}
+
+// RemoteData is a remote variable's own memory, for a step that moves a few of its rows.
+func (d *Data) RemoteData(v *views.Variable, replica int, changes bool) []uint32 {
+	if changes {
+		return d.writable(v, replica, false)
+	}
+	return d.Readable(v, replica)
+}
+
+// HasData is false for a result that no step has computed.
+func (d *Data) HasData(v *views.Variable, replica int) bool {
+	if v.Class != views.Temporary || v.Len == 0 {
+		return true
+	}
+	e := d.find(v)
+	return e != nil && e.slots[replica].data != nil
+}
+
+// Initialise sets a variable's value on every replica, without making its data until it is needed.
+func (d *Data) Initialise(v *views.Variable, initial func(replica int, data []uint32)) {
+	e := d.entry(v)
+	old := e.initial
+	d.OnUndo(func() { e.initial = old })
+	for replica := range d.replicas {
+		d.journal.save(d.slot(v, replica))
+	}
+	d.Release(v)
+	e.initial = initial
+}
+
+// Adopt makes words the first value of a new variable, on every replica. The caller gives them up.
+func (d *Data) Adopt(v *views.Variable, words []uint32) {
+	if d.options.NoData {
+		return
+	}
+	d.reserve(len(words))
+	d.slot(v, 0).data = words
+	d.heap.track(d.entry(v))
+	for replica := 1; replica < len(d.replicas); replica++ {
+		if s := d.slot(v, replica); s.data == nil {
+			d.allocate(v, s, replica, true)
+			copy(s.data, words)
+		}
+	}
+}
+
+// Gather copies a view's elements on one replica to an array, in row-major order.
+func (d *Data) Gather(to []uint32, view views.View, replica int) {
+	view.Gather(to, &d.replicas[replica])
+}
+
+// Load is a copy of a view's elements on one replica. Without data they are zeros.
+func (d *Data) Load(view views.View, replica int) []uint32 {
+	if view.Contiguous() && view.Len() > 0 && !d.options.NoData {
+		return kernel.Clone(d.Readable(view.Variable(), replica)[view.Offset():][:view.Len()])
+	}
+	d.CheckSize(view.Len())
+	words := kernel.Alloc(view.Len())
+	if !d.options.NoData {
+		d.Gather(words, view, replica)
+	}
+	return words
+}
+
+// Peek is one element of a view.
+func (d *Data) Peek(view views.View, replica, index int) uint32 {
+	v, at := view.Locate(index)
+	return d.Readable(v, replica)[at]
+}
+
+// Store sets a view's elements on one replica.
+func (d *Data) Store(view views.View, replica int, words []uint32) {
+	view.Scatter(words, &d.replicas[replica], nil)
+	d.MarkDefined(view, replica)
+}

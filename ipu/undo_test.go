@@ -1,0 +1,27 @@
+package ipu
+
+import (
+	"testing"
+
+	"frepl/ipu/target"
+)
+
+func TestOnlyRevisionsThatHeldWhatWasUndoneAreOutdated(t *testing.T) {
+	machine, _ := target.New("", 2, 1, 1)
+	g := NewGraph(machine)
+	g.Append(g.Sync(false))
+	before, mark := g.Revision(), g.Mark()
+	g.Append(g.Sync(false))
+	during := g.Revision()
+	if !g.OnlyGrewSince(before) {
+		t.Error("an append outdates an earlier revision")
+	}
+	g.Truncate(mark)
+	after := g.Revision()
+	g.Append(g.Sync(false))
+	for revision, want := range map[int]bool{before: true, during: false, after: true} {
+		if got := g.OnlyGrewSince(revision); got != want {
+			t.Errorf("OnlyGrewSince(%d) = %v, want %v", revision, got, want)
+		}
+	}
+}
