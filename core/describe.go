@@ -130,6 +130,7 @@ func describeTensor(t *graph.Tensor) profile.Tensor {
 			}
 		})
 		d.Layout = strings.Join(kinds, ", ")
+		d.ElementsOn = elementsOn(t)
 		d.TileOf = func(index int) int {
 			v, at := t.View.Locate(index)
 			return v.Layout().TileOf(at)

@@ -31,19 +31,30 @@ type command struct {
 	run  func(*call) (string, error)
 }
 
-// allCommands lists the commands in the order of :help. Each group is declared in its subject's file.
-func allCommands() []command {
-	return slices.Concat(
-		viewCommands(),
-		explainCommands(),
-		debuggerCommands(),
-		markCommands(),
-		adviceCommands(),
-		historyCommands(),
-		fileCommands(),
-		tutorialCommands(),
-		helpCommands(),
-	)
+// commandGroup is the commands on one subject, which are declared in that subject's file.
+type commandGroup struct {
+	title    string
+	commands []command
+}
+
+// commandGroups lists the commands in the order of :help.
+func commandGroups() []commandGroup {
+	return []commandGroup{
+		{"Look", viewCommands()},
+		{"Explain", explainCommands()},
+		{"Debug", debuggerCommands()},
+		{"Improve", slices.Concat(markCommands(), adviceCommands())},
+		{"Cells", historyCommands()},
+		{"Files", fileCommands()},
+		{"Learn", slices.Concat(tutorialCommands(), helpCommands())},
+	}
+}
+
+func allCommands() (all []command) {
+	for _, group := range commandGroups() {
+		all = append(all, group.commands...)
+	}
+	return all
 }
 
 // call is one use of a command, on the workspace that it looks at.

@@ -18,7 +18,7 @@ func explainCommands() []command {
 		{name: ":why", params: "[TILE]", doc: "the lines to blame for the fullest tile's peak, or another's", whole: true, view: showWhy},
 		{name: ":live", params: "[TILE]", doc: "a tile's memory step by step, and what is live at its peak", whole: true, view: showLive},
 		{name: ":ops", params: "[WORD…]", doc: "cycles, FLOPs, balance and memory by op; takes by= and sort=", view: showOps},
-		{name: ":cycles", params: "[WORD…]", doc: "what each tile does over time, and where tiles wait", whole: true, view: showCycles},
+		{name: ":cycles", params: "[WORD…]", doc: "what tiles do over time, and where they wait; tiles=A-B", whole: true, view: showCycles},
 		{name: ":exchange", params: "[WORD…]", doc: "who sends how much to whom, and the layouts that make them", whole: true, view: showExchange},
 		{name: ":plan", params: "[EXPR]", doc: "a matMul's, gather's or sparse layer's split, and runners-up", whole: true, view: showPlan},
 		{name: ":graph", params: "[EXPR]", doc: "the dataflow of a tensor, a program or everything", whole: true, view: showGraph},
@@ -76,8 +76,18 @@ func showOps(c *call) (text.Page, error) {
 	return c.withGuesses(c.screen().Ops(c.engine.Target(), c.engine.Schedule(nil), q, c.sourceLine)), nil
 }
 
-func showCycles(c *call) (text.Page, error) {
-	return c.withGuesses(c.screen().Cycles(c.engine.Target(), c.engine.Schedule(nil), strings.Fields(c.arg))), nil
+func showCycles(c *call) (page text.Page, err error) {
+	screen := c.screen()
+	var words []string
+	for _, word := range strings.Fields(c.arg) {
+		tiles, isRange := strings.CutPrefix(strings.TrimPrefix(word, "--"), "tiles=")
+		if !isRange {
+			words = append(words, word)
+		} else if screen, err = c.screenWithin(tiles); err != nil {
+			return nil, err
+		}
+	}
+	return c.withGuesses(screen.Cycles(c.engine.Target(), c.engine.Schedule(nil), words)), nil
 }
 
 // withGuesses adds to a view of cycles the places where --no-run had to guess.

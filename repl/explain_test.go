@@ -159,7 +159,7 @@ func TestTimeViewsAgreeWithTheProfile(t *testing.T) {
 	}
 	for _, by := range viz.OpsGroupings {
 		shown := u.enter(":ops all by=" + by)
-		if !addsUp(t, shown, `(?m)^.*?  ([\d,.]+k?) +[<>\d.]+%`, p.Cycles.Total) {
+		if !addsUp(t, shown, `(?m)^[^├│└ ].*?  ([\d,.]+k?) +[<>\d.]+%`, p.Cycles.Total) {
 			t.Errorf("the rows do not add up to %d:\n%s", p.Cycles.Total, shown)
 		}
 	}

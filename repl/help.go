@@ -46,11 +46,8 @@ func showMore(c *call) (text.Page, error) {
 // word, and with no topic it lists the commands.
 func (s *Session) Help(topic string) (text.Page, error) {
 	screen := s.options.Screen()
-	if topic == "" {
-		const rest = "Anything else is JavaScript, with tensors in fr and programs in ipu. " +
-			"Try :help matMul, :help fr.nn for a list, or :help fidelity for what the model leaves out. " +
-			"Tab completes, and Ctrl-R searches the history."
-		return text.Stack(commandTable(screen, s.commands), message(rest).Wrapped(screen.Width)), nil
+	if topic == "" || topic == "all" {
+		return s.overview(screen, topic == "all"), nil
 	}
 	if topic == "fidelity" {
 		const opening = "Cycles and memory are a model's estimates, which may be high or low. It leaves out:\n"
@@ -74,6 +71,27 @@ func (s *Session) Help(topic string) (text.Page, error) {
 		return text.Stack(pages...), nil
 	}
 	return s.search(screen, decls, topic)
+}
+
+// overview lists the commands: with what each does if whole or if the screen has room, and otherwise by name.
+func (s *Session) overview(screen viz.Screen, whole bool) text.Page {
+	rest := message("Anything else is JavaScript, with tensors in fr and programs in ipu. Try :help matMul, " +
+		":help fr.nn for a list, or :help fidelity for what the model leaves out. " +
+		"Tab completes, and Ctrl-R searches the history.").Wrapped(screen.Width)
+	if page := text.Stack(commandTable(screen, s.commands), rest); whole || len(page) < screen.Height {
+		return page
+	}
+	const margin = 9
+	list := screen.Builder()
+	for _, group := range commandGroups() {
+		var usages []text.Line
+		for _, c := range group.commands {
+			usages = append(usages, text.Join(text.Strong.Line(c.name), text.Dim.Line(c.usage()[len(c.name):])))
+		}
+		list.Hang(text.Accent.Line(group.title).PadRight(margin), text.Flow(list.Width-margin, text.Spaces(2), usages))
+	}
+	list.Say(text.Normal, ":help all says what each one does, and :help :why explains one.")
+	return text.Stack(list.Page(), rest)
 }
 
 // Inspect is the value of a top-level name, or else the help for exactly that function or command.

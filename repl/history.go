@@ -9,7 +9,6 @@ import (
 
 	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
-	"github.com/google/shlex"
 
 	"frepl/internal/fault"
 	"frepl/repl/notebook"
@@ -24,7 +23,7 @@ func historyCommands() []command {
 		{name: ":edit", params: "N [CODE]", doc: "change a cell, here or in $EDITOR, and rerun from it", promptOnly: true, run: editCell},
 		{name: ":drop", params: "N…", doc: "remove cells, and rerun the later ones", promptOnly: true, run: dropCells},
 		{name: ":time", params: "[CODE]", doc: "how long the last cell took, or run CODE and time it", promptOnly: true, addsCells: true, run: timeCell},
-		{name: ":whatif", params: "FLAGS", doc: "compare with the same cells under other flags", whole: true, view: whatIf},
+		{name: ":whatif", params: "FLAGS", doc: "the same cells under other flags; a list, 1,2,4, sweeps", whole: true, view: whatIf},
 		{name: ":reset", doc: "start again with no cells", promptOnly: true, run: reset},
 	}
 }
@@ -191,25 +190,6 @@ func threeDigits(d time.Duration) time.Duration {
 		unit *= 10
 	}
 	return d.Round(unit)
-}
-
-func whatIf(c *call) (text.Page, error) {
-	words, err := shlex.Split(c.arg)
-	if err != nil {
-		return nil, fault.New("a quote is not closed")
-	}
-	other, err := c.settings.with(words)
-	if err != nil {
-		return nil, err
-	}
-	engine, err := c.replayOn(other)
-	if err != nil {
-		return nil, err
-	}
-	if !other.sameMachine(c.settings) && other.Seed == c.settings.Seed && engine.Target() == c.engine.Target() {
-		c.out.warn("the machine is the same under these flags; fr.reset in a cell overrides them")
-	}
-	return c.screen().Compare("now", c.arg, c.engine.Profile(), engine.Profile()), nil
 }
 
 func reset(c *call) (string, error) {

@@ -57,7 +57,7 @@ func TestReferenceIsCurrent(t *testing.T) {
 				fmt.Fprintf(&page, "| %s | %s | %s |\n", code(help.Signature), doc, code(help.Example))
 			}
 		}
-		fmt.Fprintf(&page, "\n## Commands\n\n```\n%s```\n", strings.TrimPrefix(replayed(t, "flags: --width 120\n>>> :help\n"), "flags: --width 120\n>>> :help\n"))
+		fmt.Fprintf(&page, "\n## Commands\n\n```\n%s```\n", strings.TrimPrefix(replayed(t, "flags: --width 120\n>>> :help all\n"), "flags: --width 120\n>>> :help all\n"))
 		return page.String()
 	})
 }
@@ -71,7 +71,7 @@ func TestReleasedNamesStay(t *testing.T) {
 			names = append(names, help.Name+" {"+option+"}")
 		}
 	}
-	for line := range strings.Lines(replayed(t, "flags: --width 120\n>>> :help\n")) {
+	for line := range strings.Lines(replayed(t, "flags: --width 120\n>>> :help all\n")) {
 		if words := strings.Fields(line); len(words) > 0 && strings.HasPrefix(words[0], ":") {
 			names = append(names, words[0])
 		}

@@ -2,6 +2,7 @@ package repl
 
 import (
 	"cmp"
+	"strings"
 
 	"frepl/core"
 	"frepl/core/graph"
@@ -15,8 +16,8 @@ import (
 
 func viewCommands() []command {
 	return []command{
-		{name: ":tiles", params: "[EXPR]", doc: "the tiles that a tensor lies on, or all tensors", whole: true, view: showTiles},
-		{name: ":mem", params: "[TILE]", doc: "every tile's bytes against its capacity, or what one holds", whole: true, view: showMemory},
+		{name: ":tiles", params: "[EXPR]", doc: "the tiles that a tensor lies on, or all; @A-B picks tiles", whole: true, view: showTiles},
+		{name: ":mem", params: "[TILE]", doc: "the bytes of all tiles or of A-B, or what one tile holds", whole: true, view: showMemory},
 		{name: ":prog", params: "[EXPR]", doc: "the program's steps, with their cycles and source lines", view: showProgram},
 		{name: ":vars", doc: "the tensors that have a name", view: showVariables},
 		{name: ":target", doc: "the simulated machine", whole: true, view: showTarget},
@@ -24,8 +25,12 @@ func viewCommands() []command {
 }
 
 func showTiles(c *call) (text.Page, error) {
+	screen, err := c.takeRange()
+	if err != nil {
+		return nil, err
+	}
 	if !c.hasOperand() {
-		return c.screen().Tiles(c.engine.Profile()), nil
+		return screen.Tiles(c.engine.Profile()), nil
 	}
 	t, err := c.tensor()
 	if err != nil {
@@ -36,14 +41,21 @@ func showTiles(c *call) (text.Page, error) {
 		return nil, err
 	}
 	if layer, isSparse := sparse.Describe(t); isSparse {
-		return c.screen().SparseTiles(c.engine.Target(), cmp.Or(c.arg, described.Name), layer), nil
+		return screen.SparseTiles(c.engine.Target(), cmp.Or(c.arg, described.Name), layer), nil
 	}
-	return c.screen().TensorTiles(c.engine.Target(), cmp.Or(c.arg, described.Name), described), nil
+	return screen.TensorTiles(c.engine.Target(), cmp.Or(c.arg, described.Name), described), nil
 }
 
 func showMemory(c *call) (text.Page, error) {
 	if c.arg == "" {
 		return c.screen().Memory(c.engine.Profile()), nil
+	}
+	if strings.Index(c.arg, "-") > 0 {
+		screen, err := c.screenWithin(strings.TrimPrefix(c.arg, "@"))
+		if err != nil {
+			return nil, err
+		}
+		return screen.Memory(c.engine.Profile()), nil
 	}
 	index, err := c.tile()
 	if err != nil {

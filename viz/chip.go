@@ -1,8 +1,8 @@
 package viz
 
 import (
+	"cmp"
 	"slices"
-	"strconv"
 
 	"frepl/ipu/profile"
 	"frepl/viz/text"
@@ -15,18 +15,23 @@ type chip struct {
 	*page
 	spread
 	target  profile.Target
+	tiles   TileRange
 	values  []int
 	shades  ramp
 	limit   int              // a tile above this overflows; 0 for none
 	format  func(int) string // gives a value with its unit
 	top     int              // the value of the last shade
+	halved  bool             // a cell is two tiles, so the legend shows half cells too
 	toLimit bool             // bars are shares of the limit
 	keyed   bool             // boxes wear the colours that their tiles have in an owner map
 }
 
 func (p *page) chip(target profile.Target, values []int, limit int, format func(int) string) chip {
-	c := chip{page: p, spread: spreadOf(values), target: target, values: values, shades: warmRamp, limit: limit,
-		format: format}
+	values = p.masked(values)
+	c := chip{
+		page: p, spread: spreadOf(values), target: target, tiles: p.inView(target),
+		values: values, shades: warmRamp, limit: limit, format: format,
+	}
 	// The fullest tile has its own mark, so the shades need only reach the others. One huge tile
 	// would otherwise flatten them all.
 	for tile, value := range values {
@@ -41,7 +46,7 @@ func (c chip) isOver(tile int) bool { return c.limit > 0 && at(c.values, tile) >
 
 // isSpot singles out the fullest tile, unless most of the used tiles hold as much.
 func (c chip) isSpot(tile int) bool {
-	return tile == c.fullest && c.most > 0 && c.target.Tiles > 1 && (c.equal == 1 || 2*c.equal <= c.used)
+	return tile == c.fullest && c.most > 0 && c.tiles.Len() > 1 && (c.equal == 1 || 2*c.equal <= c.used)
 }
 
 func (c chip) level(value int) int {
@@ -51,9 +56,9 @@ func (c chip) level(value int) int {
 // glyph picks a mark. Without colour, only one that fills its cell stands out.
 func (c chip) glyph(colored, plain string, style text.Style) text.Span {
 	if c.Color {
-		return text.Span{colored, 1, style}
+		return style.Glyph(colored)
 	}
-	return text.Span{plain, 1, style}
+	return style.Glyph(plain)
 }
 
 func (c chip) shadeMark(s shade) text.Span {
@@ -72,7 +77,7 @@ func (c chip) mark(tile int) text.Span {
 	case c.isOver(tile):
 		return c.overMark()
 	case value <= 0:
-		return text.Span{"·", 1, text.Dim}
+		return text.Dim.Glyph("·")
 	default:
 		return c.shadeMark(c.shades[c.level(value)])
 	}
@@ -98,7 +103,8 @@ func (c chip) draw() {
 		grid[last], note = text.Join(grid[last], note.PadLeft(c.Width-grid[last].Width())), nil
 	}
 	if rows -= len(note); len(grid) > rows {
-		grid = c.compact(grid, rows)
+		grid, c.halved = c.compact(grid, rows)
+		legend = c.legend()
 	}
 	c.Add(grid...)
 	c.Add(legend...)
@@ -106,22 +112,36 @@ func (c chip) draw() {
 }
 
 // compact is for a grid that is too tall. It prefers the forms that still show every tile.
-func (c chip) compact(grid []text.Line, rows int) []text.Line {
-	if ipusOf(c.target) > 1 {
-		return c.strips(rows)
+func (c chip) compact(grid []text.Line, rows int) (lines []text.Line, halved bool) {
+	if len(c.ipus()) > 1 {
+		return c.strips(rows), false
 	}
-	if c.Color {
+	grid = folded(grid, c.margin())
+	// Folding does best where most rows are empty.
+	if c.Color && (len(grid) > rows || 2*c.used > c.tiles.Len()) {
 		// Layouts often repeat at a power of two, which rows of 64 show as columns.
 		for _, across := range []int{min(64, c.across()), c.across()} {
-			if 1+ceilDiv(c.target.Tiles, 2*across) <= rows {
-				return c.halves(across)
+			if 1+ceilDiv(c.tiles.Len(), 2*across) <= rows {
+				return c.halves(across), true
 			}
 		}
 	}
-	if grid = folded(grid, c.margin()); len(grid) <= rows {
-		return grid
+	if len(grid) <= rows {
+		return grid, false
 	}
-	return c.strips(rows)
+	return c.strips(rows), false
+}
+
+// ipus is the tiles in view on each IPU.
+func (c chip) ipus() []TileRange { return c.tiles.byIPU(c.target) }
+
+func (c chip) ipuName(tiles TileRange) text.Line {
+	return text.Strong.Linef("IPU %d", tiles.Begin/tilesPerIPU(c.target))
+}
+
+// rowsOf is the rows that the tiles take at so many to a row, where each IPU starts a row.
+func (c chip) rowsOf(across int) int {
+	return sumOf(c.ipus(), func(tiles TileRange) int { return ceilDiv(tiles.Len(), across) })
 }
 
 // legend names the shades that are in use by their upper bounds, as fully as fits one row.
@@ -136,12 +156,14 @@ func (c chip) legend() []text.Line {
 		}
 	}
 	var marks, keys []text.Line
-	if c.used < c.target.Tiles {
+	if c.used < c.tiles.Len() && c.halved {
+		keys = append(keys, text.Dim.Line(": none"))
+	} else if c.used < c.tiles.Len() {
 		keys = append(keys, text.Dim.Line("· none"))
 	}
 	var swatches text.Line
 	for level, value := range most {
-		swatches = append(swatches, c.shadeMark(c.shades[level]))
+		swatches = append(swatches, c.key(c.shadeMark(c.shades[level])))
 		if value > 0 {
 			marks = append(marks, text.Join(swatches[level:], text.Dim.Line(" ≤"+c.format(value))))
 		}
@@ -152,10 +174,10 @@ func (c chip) legend() []text.Line {
 		if c.equal > 1 {
 			name += ", first of " + units.Exact(c.equal)
 		}
-		special = append(special, text.Join(text.Line{c.mark(c.fullest)}, text.Dim.Line(name)))
+		special = append(special, text.Join(text.Line{c.key(c.mark(c.fullest))}, text.Dim.Line(name)))
 	}
 	if over {
-		special = append(special, text.Join(text.Line{c.overMark()}, text.Dim.Line(" over "+c.format(c.limit))))
+		special = append(special, text.Join(text.Line{c.key(c.overMark())}, text.Dim.Line(" over "+c.format(c.limit))))
 	}
 	if rows := text.Flow(c.Width, text.Spaces(2), slices.Concat(keys, marks, special)); len(rows) == 1 {
 		return rows
@@ -164,81 +186,10 @@ func (c chip) legend() []text.Line {
 	return text.Flow(c.Width, text.Spaces(2), slices.Concat(keys, []text.Line{scale}, special))
 }
 
-// margin is the width of the tile numbers at the left of a grid, with a space.
-func (c chip) margin() int { return len(strconv.Itoa(c.target.Tiles-1)) + 1 }
-
-// ruler numbers some columns, with what to add to a row's first tile.
-func (c chip) ruler(across, pitch int) text.Line {
-	var ruler text.Line
-	step := 10
-	if across%8 == 0 {
-		step = 8
+// key is a mark as the map draws it. In half cells, marks differ only in colour.
+func (c chip) key(mark text.Span) text.Span {
+	if !c.halved {
+		return mark
 	}
-	for column := 0; column < across; column += step / pitch {
-		ruler = ruler.Place(column*pitch, text.Dim.Linef("+%d", column), c.Width-c.margin())
-	}
-	return text.Join(text.Spaces(c.margin()), ruler)
-}
-
-func (c chip) rowLabel(first, count int) text.Line {
-	style := text.Dim
-	if c.isSpot(c.fullest) && c.fullest >= first && c.fullest < first+count {
-		style = text.Strong
-	}
-	return style.Linef("%*d ", c.margin()-1, first)
-}
-
-// across is the most tiles that a row can hold, as a round number.
-func (c chip) across() int { return max((c.Width-c.margin())/5*5, 5) }
-
-// grid gives each tile a glyph, in rows of a power of two if there is room for that.
-func (c chip) grid(rows int) []text.Line {
-	for _, form := range [][2]int{{16, 2}, {32, 2}, {64, 2}, {32, 1}, {64, 1}, {128, 1}} {
-		across, pitch := form[0], form[1]
-		if across*pitch <= c.Width-c.margin() && ipusOf(c.target)*(ceilDiv(tilesPerIPU(c.target), across)+1) <= rows {
-			return c.gridOf(across, pitch)
-		}
-	}
-	return c.gridOf(c.across(), 1)
-}
-
-func (c chip) gridOf(across, pitch int) []text.Line {
-	perIPU := tilesPerIPU(c.target)
-	across = min(across, perIPU)
-	lines := []text.Line{c.ruler(across, pitch)}
-	for ipu := range ipusOf(c.target) {
-		if ipusOf(c.target) > 1 {
-			lines = append(lines, text.Join(text.Spaces(c.margin()), text.Strong.Linef("IPU %d", ipu)))
-		}
-		end := min((ipu+1)*perIPU, c.target.Tiles)
-		for first := ipu * perIPU; first < end; first += across {
-			row := c.rowLabel(first, min(across, end-first))
-			for tile := first; tile < min(first+across, end); tile++ {
-				row = append(append(row, c.mark(tile)), text.Spaces(pitch-1)...)
-			}
-			lines = append(lines, row)
-		}
-	}
-	return lines
-}
-
-// folded replaces the repeats of a grid's row by a remark.
-func folded(grid []text.Line, margin int) []text.Line {
-	var lines []text.Line
-	for i := 0; i < len(grid); {
-		end := i + 1
-		for i > 0 && end < len(grid) && slices.Equal(grid[end][1:], grid[i][1:]) {
-			end++
-		}
-		if end-i < 3 {
-			end = i + 1
-		}
-		lines = append(lines, grid[i])
-		if end-i > 1 {
-			lines = append(lines, text.Join(text.Dim.Line("⋮ ").PadLeft(margin),
-				text.Dim.Linef("%d more rows like it", end-i-1)))
-		}
-		i = end
-	}
-	return lines
+	return text.Style{Color: cmp.Or(mark.Style.Background, mark.Style.Color)}.Glyph("▀")
 }

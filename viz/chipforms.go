@@ -8,28 +8,27 @@ import (
 
 // boxes gives a few tiles a box each, with its number and its value. It is nil if they have no room.
 func (c chip) boxes(rows int) []text.Line {
-	const inside = 8
-	perIPU, ipus := tilesPerIPU(c.target), ipusOf(c.target)
-	across := min(c.Width/(inside+2), perIPU)
-	if across > 4 && across < perIPU {
+	const inside, height = 8, 4
+	longest := min(tilesPerIPU(c.target), c.tiles.Len())
+	across := min(c.Width/(inside+2), longest)
+	if across > 4 && across < longest {
 		across -= across % 4
 	}
 	headings := 0
-	if ipus > 1 {
-		headings = ipus
+	if len(c.ipus()) > 1 {
+		headings = len(c.ipus())
 	}
-	if across == 0 || headings+4*ipus*ceilDiv(perIPU, across) > rows {
+	if across == 0 || headings+height*c.rowsOf(across) > rows {
 		return nil
 	}
 	var lines []text.Line
-	for ipu := range ipus {
-		if ipus > 1 {
-			lines = append(lines, text.Strong.Linef("IPU %d", ipu))
+	for _, ipu := range c.ipus() {
+		if headings > 0 {
+			lines = append(lines, c.ipuName(ipu))
 		}
-		end := min((ipu+1)*perIPU, c.target.Tiles)
-		for first := ipu * perIPU; first < end; first += across {
-			var band [4]text.Line
-			for tile := first; tile < min(first+across, end); tile++ {
+		for _, tiles := range ipu.cut(across) {
+			var band [height]text.Line
+			for tile := tiles.Begin; tile < tiles.End; tile++ {
 				for i, row := range c.box(tile, inside) {
 					band[i] = append(band[i], row...)
 				}
@@ -42,7 +41,7 @@ func (c chip) boxes(rows int) []text.Line {
 
 // fullBar is what fills a box. A lone tile has no other to be compared with, only its limit.
 func (c chip) fullBar() int {
-	if c.target.Tiles == 1 || c.toLimit {
+	if c.tiles.Len() == 1 || c.toLimit {
 		return max(c.most, c.limit)
 	}
 	return c.most
@@ -57,8 +56,8 @@ func (c chip) box(tile, inside int) [4]text.Line {
 	case c.isOver(tile):
 		frame, figure, level, edges, note = text.Bad, text.Bad, text.Bad, []rune("╔═╗║╚╝"), text.Bad.Line(" OVER ")
 	case c.isSpot(tile):
-		frame, figure, level, edges = text.Style{Color: text.Magenta}, text.Strong, text.Style{Color: text.Magenta},
-			[]rune("┏━┓┃┗┛")
+		frame = text.Style{Color: text.Magenta}
+		figure, level, edges = text.Strong, frame, []rune("┏━┓┃┗┛")
 		note = frame.Line(" most ")
 	case value <= 0:
 		figure = text.Dim
@@ -81,22 +80,22 @@ func (c chip) box(tile, inside int) [4]text.Line {
 // halves gives each tile half a cell, so a row of text holds two rows of tiles. It needs colour.
 func (c chip) halves(across int) []text.Line {
 	lines := []text.Line{c.ruler(across, 1)}
-	for first := 0; first < c.target.Tiles; first += 2 * across {
+	for first := c.tiles.Begin; first < c.tiles.End; first += 2 * across {
 		row := c.rowLabel(first, 2*across)
-		for column := range min(across, c.target.Tiles-first) {
+		for column := range min(across, c.tiles.End-first) {
 			upper, lower := c.pixel(first+column, column%2 == 0), c.pixel(first+across+column, column%2 == 1)
 			switch {
 			case upper != 0:
-				row = append(row, text.Span{"▀", 1, text.Style{Color: upper, Background: lower}})
+				row = append(row, text.Style{Color: upper, Background: lower}.Glyph("▀"))
 			case lower != 0:
-				row = append(row, text.Span{"▄", 1, text.Style{Color: lower}})
-			case first+across+column < c.target.Tiles:
-				row = append(row, text.Span{":", 1, text.Dim})
+				row = append(row, text.Style{Color: lower}.Glyph("▄"))
+			case first+across+column < c.tiles.End:
+				row = append(row, text.Dim.Glyph(":"))
 			default:
-				row = append(row, text.Span{"·", 1, text.Dim})
+				row = append(row, text.Dim.Glyph("·"))
 			}
 		}
-		last := text.Dim.Linef(" to %d", min(first+2*across, c.target.Tiles)-1)
+		last := text.Dim.Linef(" to %d", min(first+2*across, c.tiles.End)-1)
 		if row.Width()+last.Width() <= c.Width {
 			row = text.Join(row, last)
 		}
@@ -122,10 +121,10 @@ func (c chip) pixel(tile int, even bool) text.Color {
 // strips gives each IPU a few rows, where a glyph stands for the fullest of several tiles.
 // Every IPU gets a row, even when there are more of them than rows.
 func (c chip) strips(rows int) []text.Line {
-	perIPU, ipus := tilesPerIPU(c.target), ipusOf(c.target)
+	perIPU, ipus := min(tilesPerIPU(c.target), c.tiles.Len()), len(c.ipus())
 	var nameWidth, figureWidth int
 	if ipus > 1 {
-		nameWidth, figureWidth = len("IPU  ")+len(strconv.Itoa(ipus-1)), len(" 1000 KiB")
+		nameWidth, figureWidth = len("IPU  ")+len(strconv.Itoa(ipusOf(c.target)-1)), len(" 1000 KiB")
 	}
 	room := max(c.Width-nameWidth-c.margin()-figureWidth, 1)
 	group := ceilDiv(perIPU, room*max((rows-1)/ipus, 1))
@@ -139,8 +138,8 @@ func (c chip) strips(rows int) []text.Line {
 		heading = heading.Place(nameWidth+c.margin()+across+2, text.Dim.Line("fullest"), c.Width)
 	}
 	lines := []text.Line{heading}
-	for ipu := range ipus {
-		begin, end := ipu*perIPU, min((ipu+1)*perIPU, c.target.Tiles)
+	for _, ipu := range c.ipus() {
+		begin, end := ipu.Begin, ipu.End
 		for first := begin; first < end; first += across * group {
 			var name, figure text.Line
 			if first == begin && ipus > 1 {
@@ -148,8 +147,8 @@ func (c chip) strips(rows int) []text.Line {
 				if c.isOver(worst) {
 					style = text.Bad
 				}
-				name, figure = text.Strong.Linef("IPU %d", ipu),
-					style.Line(c.format(at(c.values, worst))).PadLeft(figureWidth)
+				name = c.ipuName(ipu)
+				figure = style.Line(c.format(at(c.values, worst))).PadLeft(figureWidth)
 			}
 			last := min(first+across*group, end)
 			row := text.Join(name.PadRight(nameWidth), c.rowLabel(first, last-first))

@@ -8,7 +8,7 @@ type columnChart struct {
 	top     int // the amount at the top of the chart
 	rows    int
 	pitch   int // cells from one column to the next; from 3 up, one of them is a gap
-	limit   int // a column above this gets a red cap; 0 for none
+	limit   int // the part of a column above this is red; 0 for none
 	ruled   int // the row, from the bottom, whose lower edge is the limit; 0 for none
 }
 
@@ -30,12 +30,16 @@ func (c columnChart) lines(p *page) []text.Line {
 			eighths = max(eighths, 8*c.ruled+2)
 		}
 		fills := stack(parts, eighths)
+		firstRedRow := c.ruled
+		if c.ruled == 0 { // the limit lies within the lowest row
+			firstRedRow = min(1, (eighths-1)/8)
+		}
 		for row := range c.rows {
 			here := fills[min(8*row, len(fills)):min(8*row+8, len(fills))]
 			var cell text.Line
 			switch {
 			case len(here) == 0:
-			case !isOver || 8*row+8 < len(fills):
+			case !isOver || row < firstRedRow:
 				cell = p.columnCell(here, c.thickness(), row == 0)
 			case p.Color:
 				cell = text.Style{Color: text.Red}.Repeat(lowerBlock(len(here)), c.thickness())
@@ -70,8 +74,8 @@ func (p *page) columnCell(eighths []fill, width int, isBase bool) text.Line {
 	for split < 8 && eighths[split] == eighths[0] {
 		split++
 	}
-	return text.Style{Color: eighths[0].color, Background: eighths[min((split+8)/2, 7)].color}.Repeat(lowerBlock(split),
-		width)
+	style := text.Style{Color: eighths[0].color, Background: eighths[min((split+8)/2, 7)].color}
+	return style.Repeat(lowerBlock(split), width)
 }
 
 // axis puts labels to the left of a chart's rows, and a baseline under them.

@@ -10,7 +10,8 @@ import (
 
 // Cycles draws the BSP timeline of the supersteps that the words pick, and lists those in which tiles wait longest.
 func (s Screen) Cycles(target profile.Target, schedule profile.Schedule, words []string) text.Page {
-	out, tiles := s.page(), max(target.Tiles, 1)
+	out := s.page()
+	tiles := out.inView(target)
 	steps := out.ran(schedule, words)
 	if len(steps) == 0 {
 		return out.Page()
@@ -43,10 +44,12 @@ func (s Screen) Cycles(target profile.Target, schedule profile.Schedule, words [
 		notes = append(notes, text.Dim.Line("cells show proportions, not single phases"))
 	}
 	if len(words) == 0 {
-		notes = append(notes, text.Dim.Line(":cycles WORD zooms in"))
+		notes = append(notes, text.Dim.Line(":cycles WORD or tiles=A-B zooms in"))
 	}
 	below.Facts(notes...)
-	out.Add(out.timeline(inOrder(schedule, words), tiles, spent.busiest, min(max(out.Room()-len(below.Rows)-1, 4), 16)))
+	// Every IPU gets a lane if the screen has room, and so does every tile of a range.
+	lanes := min(max(out.Room()-len(below.Rows)-1, 4), max(16, ipusOf(target)+1, s.only.Len()))
+	out.Add(out.timeline(inOrder(schedule, words), target, spent.busiest, lanes))
 	out.Append(below.Rows)
 	return out.Page()
 }
@@ -75,7 +78,7 @@ type wait struct {
 	slowest int
 }
 
-func waitsOf(steps []profile.Superstep, tiles int) []wait {
+func waitsOf(steps []profile.Superstep, tiles TileRange) []wait {
 	var waits []wait
 	for _, family := range groupBy(steps, func(s profile.Superstep) profile.Place { return familyOf(s.Place) }) {
 		w, longest := wait{steps: family}, 0
@@ -83,7 +86,7 @@ func waitsOf(steps []profile.Superstep, tiles int) []wait {
 			for _, phase := range s.Phases {
 				busy, idle := busyIn(phase), s.Runs*phase.Cycles
 				if phase.Kind != profile.KindSync {
-					idle -= s.Runs * (busy.total(band{0, tiles}) / tiles)
+					idle -= s.Runs * (busy.total(tiles) / tiles.Len())
 				}
 				if w.cycles += idle; idle > longest {
 					longest, w.kind, w.slowest = idle, phase.Kind, busy.slowest()

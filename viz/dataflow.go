@@ -80,6 +80,9 @@ func foldNodes(ops []profile.Operation, nodes []node) []node {
 	for i, n := range nodes {
 		hash, first := fnv.New64a(), ops[n.ops[0]]
 		_, _ = hash.Write([]byte(unnumbered(first.Scope) + "\x00" + first.Op + "\x00" + first.Source))
+		for _, op := range n.ops { // layers of other sizes are no repeats
+			_, _ = hash.Write([]byte(units.Shape(ops[op].Result.Shape)))
+		}
 		if shapes[i] = (&entry{shape: hash.Sum64()}); first.Backward {
 			shapes[i].shape++
 		}
@@ -188,7 +191,7 @@ func (n node) named(ops []profile.Operation, nodeOf []int) text.Line {
 		if n.copies == 1 && n.own == 1 {
 			return in.Name
 		}
-		return unnumbered(in.Name)
+		return unnumbered(in.Name) + units.Shape(in.Shape)
 	}) {
 		names = append(names,
 			familyName(family, func(in profile.Input) string { return strings.TrimPrefix(in.Name, in.Scope+"/") }))

@@ -81,11 +81,8 @@ func (s Screen) Exchange(target profile.Target, schedule profile.Schedule, words
 		}
 	}
 	largestFirst(families, func(t traffic) int { return t.cycles })
-	rows := 8
-	if out.Room() < 20 {
-		rows = 4
-	}
-	pairs := newPairs(tiles, rows, out.Width)
+	const familiesWanted, rowsEach = 4, 2
+	pairs := newPairs(target, out.pairBands(target, 1+rowsEach*min(len(families), familiesWanted)))
 	pairs.count(steps)
 	out.Facts(pairs.rearranged(steps, all.bytes)...)
 	pairs.draw(out, all.bytes)

@@ -61,27 +61,52 @@ func (e *entry) absorb(twin *entry) {
 	}
 }
 
-// unfold opens entries until rows are used up: the way to where main waits first, then the
-// costliest. A list that is too long keeps only its costliest entries.
+// unfold opens entries until rows are used up: the way to where main waits first, then the costliest. The steps of
+// an op are shown all or none, and only with rows to spare.
 func unfold(root *entry, rows int) {
-	closed := []*entry{root}
-	for len(closed) > 0 {
-		slices.SortStableFunc(closed, byWeight)
-		e := closed[0]
-		closed = closed[1:]
-		if len(e.children) > rows {
-			if e.role == roleOp || rows < 3 {
-				continue
-			}
-			e.children = costliest(e.children, max(rows*2/3, 3))
+	shown := costliest(root, rows, func(e *entry) []*entry {
+		if e.role == roleOp {
+			return nil
 		}
-		e.open = true
-		rows -= len(e.children)
-		for _, child := range e.children {
-			if len(child.children) > 0 {
-				closed = append(closed, child)
-			}
+		return e.children
+	}, byWeight)
+
+	var ops []*entry
+	var open func(*entry)
+	open = func(e *entry) {
+		kept, hidden := shown.split(e.children)
+		if e.role == roleOp {
+			ops = append(ops, e)
 		}
+		if len(kept) == 0 {
+			return
+		}
+		for _, child := range kept {
+			open(child)
+		}
+		if len(hidden) > 0 {
+			rest := parent(entry{role: roleHidden}, hidden)
+			rest.runs, rest.children = len(hidden), nil // here, runs is the number of entries
+			kept = append(kept, rest)
+		}
+		e.open, e.children = true, kept
+		rows -= len(kept)
+	}
+	open(root)
+
+	slices.SortStableFunc(ops, byWeight)
+	for _, op := range ops {
+		if needed := rowsOf(op); needed <= rows {
+			openAll(op)
+			rows -= needed
+		}
+	}
+}
+
+func openAll(e *entry) {
+	e.open = true
+	for _, child := range e.children {
+		openAll(child)
 	}
 }
 
@@ -93,29 +118,4 @@ func byWeight(a, b *entry) int {
 		return -1
 	}
 	return 1
-}
-
-// costliest shortens a list to rows, in order, with one row for each stretch that it leaves out.
-func costliest(entries []*entry, rows int) []*entry {
-	ranked := slices.Clone(entries)
-	slices.SortStableFunc(ranked, byWeight)
-	for keep := rows; ; keep-- {
-		var kept []*entry
-		var hidden *entry
-		for _, e := range entries {
-			if slices.Contains(ranked[:keep], e) {
-				kept, hidden = append(kept, e), nil
-				continue
-			}
-			if hidden == nil {
-				hidden = &entry{role: roleHidden}
-				kept = append(kept, hidden)
-			}
-			hidden.runs++ // here, the number of entries
-			hidden.cost = hidden.cost.plus(e.cost)
-		}
-		if len(kept) <= rows {
-			return kept
-		}
-	}
 }

@@ -41,25 +41,6 @@ func (p *page) activityMark(a activity) text.Line {
 	return activities[a].style.Line(activities[a].glyph)
 }
 
-// band is some neighbouring tiles, which a timeline draws as their mean.
-type band struct{ begin, end int }
-
-func (b band) String() string {
-	if b.end-b.begin == 1 {
-		return fmt.Sprint(b.begin)
-	}
-	return fmt.Sprintf("%d-%d", b.begin, b.end-1)
-}
-
-// bandsOf cuts the tiles into at most n bands.
-func bandsOf(tiles, n int) []band {
-	var bands []band
-	for each, begin := ceilDiv(tiles, max(n, 1)), 0; begin < tiles; begin += each {
-		bands = append(bands, band{begin, min(begin+each, tiles)})
-	}
-	return bands
-}
-
 // busyness is the cycles that each tile works in a phase. It stores only the tiles that the phase does, which may be
 // one IPU's of many.
 type busyness struct {
@@ -75,9 +56,9 @@ func busyIn(phase profile.Phase) busyness {
 	return busyness{PerTile: phase.Busy, latency: phase.Cycles - spreadOf(phase.Busy.Values).most}
 }
 
-func (b busyness) total(over band) int {
-	total := b.everywhere * (over.end - over.begin)
-	for i := max(0, over.begin-b.First); i < min(len(b.Values), over.end-b.First); i++ {
+func (b busyness) total(over TileRange) int {
+	total := b.everywhere * (over.End - over.Begin)
+	for i := max(0, over.Begin-b.First); i < min(len(b.Values), over.End-b.First); i++ {
 		if b.Values[i] > 0 {
 			total += b.Values[i] + b.latency
 		}
@@ -85,8 +66,8 @@ func (b busyness) total(over band) int {
 	return total
 }
 
-func (b busyness) mean(over band) float64 {
-	return float64(b.total(over)) / float64(over.end-over.begin)
+func (b busyness) mean(over TileRange) float64 {
+	return float64(b.total(over)) / float64(over.End-over.Begin)
 }
 
 func (b busyness) slowest() int { return b.First + spreadOf(b.Values).fullest }
@@ -99,7 +80,7 @@ type timed struct {
 
 // lane is one band's row of a timeline.
 type lane struct {
-	band
+	TileRange
 	columns []activityCycles
 }
 
@@ -132,10 +113,11 @@ func (l lane) draw(p *page) (cells text.Line, total activityCycles) {
 
 // timeline draws what the tiles do in some supersteps, in at most so many lanes. Where a lane is
 // several tiles, the first is the busiest tile alone, which a mean would hide.
-func (p *page) timeline(steps []timed, tiles, busiest, rows int) (names text.Line) {
-	bands := bandsOf(tiles, rows)
-	if len(bands) < tiles {
-		bands = append([]band{{busiest, busiest + 1}}, bandsOf(tiles, rows-1)...)
+func (p *page) timeline(steps []timed, target profile.Target, busiest, rows int) (names text.Line) {
+	tiles := p.inView(target)
+	bands := tiles.bands(target, rows)
+	if len(bands) < tiles.Len() {
+		bands = append([]TileRange{{busiest, busiest + 1}}, tiles.bands(target, rows-1)...)
 	}
 	const shareWidth = 6
 	margin := max(len(bands[len(bands)-1].String()), len("tile ")+len(fmt.Sprint(busiest))) + 1
@@ -188,24 +170,24 @@ type effort struct {
 	busiest int
 }
 
-func effortOf(steps []profile.Superstep, tiles int) effort {
+func effortOf(steps []profile.Superstep, tiles TileRange) effort {
 	var e effort
-	perTile := make([]int, tiles)
+	perTile := make([]int, tiles.End)
 	for _, s := range runsByWork(steps) {
 		for _, phase := range s.Phases {
 			// What all tiles do alike cannot change which is the busiest.
 			busy := busyIn(phase)
 			for i, cycles := range busy.Values {
-				if cycles > 0 {
+				if cycles > 0 && busy.First+i < tiles.End {
 					perTile[busy.First+i] += s.Runs * (cycles + busy.latency)
 				}
 			}
-			mean := busy.mean(band{0, tiles})
+			mean := busy.mean(tiles)
 			e.mean[activityOf[phase.Kind]] += float64(s.Runs) * mean
 			e.mean[waiting] += float64(s.Runs) * (float64(phase.Cycles) - mean)
 		}
 	}
-	e.busiest = spreadOf(perTile).fullest
+	e.busiest = fullestOf(perTile, tiles.Begin, tiles.End)
 	return e
 }
 

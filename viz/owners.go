@@ -27,7 +27,7 @@ func (p *page) owners(t profile.Tensor, s spread, height int) {
 		return
 	}
 	if s.used == 1 {
-		p.Add(p.ownerCells(ownerRun{s.fullest, p.Width}, "every element is on tile "))
+		p.Add(p.ownerCells(ownerRun{s.fullest, p.Width}, "every element is on tile "+strconv.Itoa(s.fullest)))
 		return
 	}
 	m.columns = t.Shape[len(t.Shape)-1]
@@ -46,13 +46,19 @@ func (p *page) owners(t profile.Tensor, s spread, height int) {
 	m.width = max(p.Width-margin, 1)
 	m.zoom(len(strconv.Itoa(len(t.TileBytes)-1)) + 1)
 
+	if isVector && t.ElementsOn != nil && m.labelled() < s.used {
+		if runs := oneRunEach(t); runs != nil {
+			p.ownerList(runs, height-1)
+			return
+		}
+	}
 	p.Add(text.Join(text.Spaces(margin), m.ruler()))
 	lines := min(m.rows, height-1)
 	for i := range lines {
 		row := i * (m.rows - 1) / max(lines-1, 1)
 		cells := text.Dim.Line(label(row)).PadRight(margin)
 		for _, run := range m.runs(row) {
-			cells = append(cells, p.ownerCells(run, "")...)
+			cells = append(cells, p.ownerCells(run, strconv.Itoa(run.tile))...)
 		}
 		p.Add(cells)
 	}
@@ -73,6 +79,19 @@ func (m *ownerMap) zoom(labelWidth int) {
 	for m.shown > 1 && len(m.runs(0))*labelWidth > m.width {
 		m.shown = ceilDiv(m.shown, 2)
 	}
+}
+
+// labelled is the number of tiles whose numbers the map has room to show.
+func (m ownerMap) labelled() int {
+	tiles := map[int]bool{}
+	for row := range m.rows {
+		for _, run := range m.runs(row) {
+			if len(strconv.Itoa(run.tile)) < run.cells {
+				tiles[run.tile] = true
+			}
+		}
+	}
+	return len(tiles)
 }
 
 func (m ownerMap) ruler() text.Line {
@@ -103,12 +122,11 @@ func ownerStyle(tile int) text.Style {
 	return text.Style{Color: text.Black, Background: ownerColors[abs(tile)%len(ownerColors)]}
 }
 
-func (p *page) ownerCells(run ownerRun, prefix string) text.Line {
+func (p *page) ownerCells(run ownerRun, label string) text.Line {
 	style, edge, filler := text.Normal, "│", "·"
 	if p.Color {
 		style, edge, filler = ownerStyle(run.tile), " ", " "
 	}
-	label := prefix + strconv.Itoa(run.tile)
 	if len(label) >= run.cells {
 		label = ""
 	}

@@ -2,19 +2,21 @@ package viz
 
 import (
 	"slices"
+	"strconv"
 
 	"frepl/ipu/profile"
 	"frepl/viz/text"
 	"frepl/viz/units"
 )
 
-// pairs is the bytes that go from each band of tiles to each other.
+// pairs is the bytes that go from each band of tiles to each other. Senders and receivers have the same bands, so
+// that the diagonal is the traffic within a band.
 type pairs struct {
-	tiles           int
-	from, to        []band
-	bytes           []int
-	rowAt, columnOf []int // by tile: there are millions of messages to file
-	moved           map[*profile.Work][]movement
+	tiles  int
+	bands  []TileRange
+	bandOf []int // by tile: there are millions of messages to file
+	bytes  []int
+	moved  map[*profile.Work][]movement
 }
 
 // movement is how much of one tensor a superstep moves in one run.
@@ -25,14 +27,24 @@ type movement struct {
 
 const pairsMargin = len("from 1000-1471 ")
 
-func newPairs(tiles, rows, width int) *pairs {
-	m := &pairs{tiles: tiles, from: bandsOf(tiles, rows), to: bandsOf(tiles, min((width-pairsMargin)/3, 16)),
-		moved: map[*profile.Work][]movement{}}
-	m.bytes = make([]int, len(m.from)*len(m.to))
-	for tile := range tiles {
-		m.rowAt, m.columnOf = append(m.rowAt, tile/m.from[0].end*len(m.to)), append(m.columnOf, tile/m.to[0].end)
+func newPairs(target profile.Target, bands []TileRange) *pairs {
+	m := &pairs{tiles: max(target.Tiles, 1), bands: bands, moved: map[*profile.Work][]movement{}}
+	m.bytes = make([]int, len(bands)*len(bands))
+	for i, band := range bands {
+		m.bandOf = append(m.bandOf, slices.Repeat([]int{i}, band.Len())...)
 	}
 	return m
+}
+
+// pairBands is as many bands as have room beside a table that wants some rows. A few tiles are never merged, since
+// they would seem to send to themselves.
+func (p *page) pairBands(target profile.Target, tableRows int) []TileRange {
+	const otherRows, leastTableRows, few = 3, 2, 16 // the rearranged total, the ruler and the legend
+	tiles, columns := p.inView(target), (p.Width-pairsMargin)/3
+	if tiles.Len() <= min(few, columns, p.Room()-otherRows-leastTableRows) {
+		return tiles.cut(1)
+	}
+	return tiles.bands(target, min(max(p.Room()-otherRows-tableRows, 4), columns))
 }
 
 // count adds the supersteps that move most, as far as messagesListed allows.
@@ -64,7 +76,7 @@ func (m *pairs) list(s profile.Superstep, runs int) {
 		if uses[last].ID != id {
 			last = useOf[id]
 		}
-		m.bytes[m.rowAt[from]+m.columnOf[to]] += runs * bytes
+		m.bytes[m.bandOf[from]*len(m.bands)+m.bandOf[to]] += runs * bytes
 		if moved[last].bytes += bytes; from == busiest || to == busiest {
 			moved[last].atBusiest += bytes
 		}
@@ -85,7 +97,7 @@ func (m *pairs) draw(p *page, allBytes int) {
 	if cells.total == 0 {
 		return
 	}
-	pitch := min((p.Width-pairsMargin)/len(m.to), 4)
+	pitch := min((p.Width-pairsMargin)/len(m.bands), len(strconv.Itoa(m.tiles))+3)
 	shades := []rune(heatGlyphs)[1:]
 	paint := func(level, width int) text.Line {
 		if p.Color {
@@ -94,16 +106,16 @@ func (m *pairs) draw(p *page, allBytes int) {
 		return text.Normal.Repeat(string(shades[level]), width)
 	}
 	var top text.Line
-	for i, b := range m.to {
-		top = top.Place(i*pitch, text.Dim.Linef("%d", b.begin), p.Width-pairsMargin)
+	for i, b := range m.bands {
+		top = top.Place(i*pitch, text.Dim.Linef("%d", b.Begin), p.Width-pairsMargin)
 	}
 	p.Add(text.Join(text.Dim.Line("to ").PadLeft(pairsMargin), top))
-	for i, b := range m.from {
+	for i, b := range m.bands {
 		row := text.Dim.Line(b.String() + " ").PadLeft(pairsMargin)
 		if i == 0 {
 			row = text.Dim.Line("from " + b.String() + " ").PadLeft(pairsMargin)
 		}
-		for _, bytes := range m.bytes[i*len(m.to):][:len(m.to)] {
+		for _, bytes := range m.bytes[i*len(m.bands):][:len(m.bands)] {
 			cell := text.Dim.Line("·")
 			if bytes > 0 {
 				cell = paint(ceilDiv(fraction(float64(bytes), cells.most, 1)*len(shades), million)-1, max(pitch-1, 1))
@@ -117,6 +129,9 @@ func (m *pairs) draw(p *page, allBytes int) {
 		legend = append(legend, paint(level, 1)...)
 	}
 	phrases := []text.Line{text.Join(legend, text.Dim.Line(" up to "+units.Bytes(cells.most)))}
+	if len(m.bands) < m.tiles {
+		phrases = append(phrases, text.Dim.Line("the diagonal is between tiles of one range"))
+	}
 	if cells.total < allBytes {
 		phrases = append(phrases, text.Dim.Linef("drawn: %s of the bytes", units.Percent(cells.total, allBytes)))
 	}

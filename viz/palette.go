@@ -3,7 +3,8 @@ package viz
 import "frepl/viz/text"
 
 var (
-	spot = text.Style{Color: text.White, Background: text.Magenta, Bold: true} // the fullest tile
+	spot       = text.Style{Color: text.White, Background: text.Magenta, Bold: true} // the fullest tile
+	scopeStyle = text.Style{Color: text.Violet}
 
 	computeStyle  = text.Style{Color: text.Teal}
 	exchangeStyle = text.Style{Color: text.Blue}

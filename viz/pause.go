@@ -12,7 +12,7 @@ import (
 
 // Pause shows the superstep that a paused pass has just run: where it is, what the tiles did, and what it wrote.
 func (s Screen) Pause(target profile.Target, pause profile.Pause, quote Quote) text.Page {
-	out, step, tiles := s.page(), pause.Step, max(target.Tiles, 1)
+	out, step := s.page(), pause.Step
 	if step == nil {
 		out.Say(text.Dim, "The pass is between two supersteps. :next runs one.")
 		return out.Page()
@@ -33,8 +33,8 @@ func (s Screen) Pause(target profile.Target, pause profile.Pause, quote Quote) t
 
 	once := *step
 	once.Runs = 1
-	spent := effortOf([]profile.Superstep{once}, tiles)
-	out.timeline([]timed{{once, 1}}, tiles, spent.busiest, 5)
+	spent := effortOf([]profile.Superstep{once}, out.inView(target))
+	out.timeline([]timed{{once, 1}}, target, spent.busiest, 5)
 	var phases []text.Line
 	for _, phase := range step.Phases {
 		shown := fmt.Sprintf(" %s %s", phase.Kind, units.Exact(phase.Cycles))
@@ -117,7 +117,7 @@ func (p *page) tileWork(step profile.Superstep, t profile.TileStep, tiles int) {
 		sent = append(sent, text.Dim.Line(units.Exact(more)+" more"))
 	}
 	for _, phase := range step.Phases {
-		busy := busyIn(phase).total(band{t.Tile, t.Tile + 1})
+		busy := busyIn(phase).total(TileRange{t.Tile, t.Tile + 1})
 		spent[activityOf[phase.Kind]] += float64(busy)
 		spent[waiting] += float64(phase.Cycles - busy)
 		bytesOut := at(phase.Sent.Values, t.Tile-phase.Sent.First)
@@ -171,7 +171,7 @@ func tileList(tiles []int) string {
 	var runs []string
 	for first, i := 0, 1; i <= len(tiles); i++ {
 		if i == len(tiles) || tiles[i] != tiles[i-1]+1 {
-			runs, first = append(runs, band{tiles[first], tiles[i-1] + 1}.String()), i
+			runs, first = append(runs, TileRange{tiles[first], tiles[i-1] + 1}.String()), i
 		}
 	}
 	switch {

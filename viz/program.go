@@ -3,7 +3,6 @@ package viz
 import (
 	"cmp"
 	"maps"
-	"math"
 	"slices"
 	"strings"
 
@@ -49,7 +48,7 @@ func (s Screen) Program(roots []profile.Node, quote Quote) text.Page {
 	below.Facts(costPhrases(root.cost)...)
 	if rowsOf(root) <= out.Height*3/2 {
 		l.quote = quote
-		unfold(root, math.MaxInt)
+		openAll(root)
 	} else {
 		below.costliestLines(root, quote)
 		unfold(root, max(out.Height-len(below.Rows)-2, 6))
@@ -163,13 +162,13 @@ func (l *listing) label(e *entry) text.Line {
 	var label text.Line
 	switch e.role {
 	case roleHidden:
-		return text.Dim.Linef("⋯ %s more", units.Exact(e.runs))
+		return text.Dim.Linef("⋯ %s more, each smaller", units.Exact(e.runs))
 	case roleStep:
 		label = text.Normal.Line(e.name)
 	case roleOp:
 		label = text.Strong.Line(e.name)
 	case roleScope:
-		label = text.Style{Color: text.Violet}.Line(strings.TrimSuffix(e.name+"…"+e.lastName, "…") + "/")
+		label = scopeStyle.Line(strings.TrimSuffix(e.name+"…"+e.lastName, "…") + "/")
 	default:
 		label = text.Style{Color: text.Violet, Bold: true}.Line(e.name)
 	}

@@ -113,9 +113,12 @@ func poisoned(t profile.Tensor, index int, value float64) profile.Tensor {
 
 func laidOut(t profile.Tensor, target profile.Target, layout string, tileOf func(int) int) profile.Tensor {
 	t.Layout, t.LayoutSource, t.TileOf, t.TileBytes = layout, "train.js:12", tileOf, make([]int, target.Tiles)
+	runs := make([][]profile.Interval, target.Tiles)
 	for i := range elements(t.Shape) {
 		t.TileBytes[tileOf(i)] += 4
+		runs[tileOf(i)] = profile.AppendInterval(runs[tileOf(i)], profile.Interval{Begin: i, End: i + 1})
 	}
+	t.ElementsOn = func(tile int) []profile.Interval { return runs[tile] }
 	return t
 }
 

@@ -14,6 +14,8 @@ type Screen struct {
 	Width  int // in columns; 0 means 80
 	Height int // in rows; 0 means 24
 	Color  bool
+
+	only TileRange // empty for all tiles
 }
 
 // Builder starts a page that leaves one of the screen's rows for the prompt.
@@ -29,6 +31,9 @@ func (s Screen) Builder() *text.Builder {
 }
 
 // page is a view in the making. Its methods draw the parts that views share.
-type page struct{ *text.Builder }
+type page struct {
+	*text.Builder
+	only TileRange
+}
 
-func (s Screen) page() *page { return &page{s.Builder()} }
+func (s Screen) page() *page { return &page{s.Builder(), s.only} }

@@ -12,6 +12,7 @@ import (
 // SparseTiles draws a sparse matrix's pattern with its parts ruled off, and the chip shaded by how full each bucket is.
 func (s Screen) SparseTiles(target profile.Target, label string, w profile.Sparse) text.Page {
 	out := s.page()
+	held := spreadOf(w.Held)
 	c := out.chip(target, w.Held, w.Room, func(held int) string { return units.Percent(held, w.Room) })
 	rowParts, colParts := ceilDiv(w.Shape[0], w.PartShape[0]), ceilDiv(w.Shape[1], w.PartShape[1])
 	name := text.Join(text.Strong.Line(label).Cut(out.Width/2), text.Spaces(2),
@@ -19,8 +20,8 @@ func (s Screen) SparseTiles(target profile.Target, label string, w profile.Spars
 	if w.BlockSize > 1 {
 		name = text.Join(name, text.Normal.Linef(" in %d×%[1]d blocks", w.BlockSize))
 	}
-	out.Facts(name, text.Normal.Linef("%s stored: %s, at most %s", units.Exact(c.total),
-		units.Percent(c.total, elements(w.Shape)), units.Percent(int(w.MaxDensity*million+0.5), million)),
+	out.Facts(name, text.Normal.Linef("%s stored: %s, at most %s", units.Exact(held.total),
+		units.Percent(held.total, elements(w.Shape)), units.Percent(int(w.MaxDensity*million+0.5), million)),
 		text.Normal.Line(units.Bytes(w.Bytes)))
 	out.Facts(text.Normal.Linef("%d×%d parts of %s, each on %s", rowParts, colParts, units.Shape(w.PartShape),
 		units.Count(w.TilesPerPart, "tile")), text.Join(text.Dim.Line("planned at "), sourceText(w.Source)))
@@ -34,8 +35,8 @@ func (s Screen) SparseTiles(target profile.Target, label string, w profile.Spars
 	}
 	out.pattern(w, min(max(out.Room()-chipRows-2, 7), 23))
 	out.Facts(text.Strong.Line("Buckets"), text.Normal.Line("room for "+units.Count(w.Room, "value")),
-		text.Normal.Linef("fullest %s, mean %s", units.Percent(c.most, w.Room),
-			units.Percent(c.total, w.Room*rowParts*colParts*w.TilesPerPart)),
+		text.Normal.Linef("fullest %s, mean %s", units.Percent(held.most, w.Room),
+			units.Percent(held.total, w.Room*rowParts*colParts*w.TilesPerPart)),
 		text.Normal.Line("meta-info up to "+units.Percent(w.MostMeta, w.MetaRoom)))
 	c.shades, c.top, c.toLimit = coolRamp, w.Room, true
 	c.draw()

@@ -10,8 +10,8 @@ import (
 func (s Screen) Tiles(p *profile.Profile) text.Page {
 	out := s.page()
 	c := out.chip(p.Target, p.Memory.Peak, p.Target.BytesPerTile, units.Bytes)
-	title := text.Join(text.Strong.Line("Peak bytes"), text.Normal.Line(" on "+units.Count(p.Target.Tiles, "tile")))
-	if c.total == 0 {
+	title := text.Join(text.Strong.Line("Peak bytes"), text.Normal.Line(" on "+out.tilesInView(p.Target)))
+	if c.total == 0 && s.only.Len() == 0 {
 		out.Facts(title, text.Dim.Line("no tensor has a layout yet"))
 	} else {
 		out.Facts(title, fullestTile(c.spread, p.Target), fullness(c.most, p.Target.BytesPerTile))
@@ -30,13 +30,16 @@ func (s Screen) TensorTiles(target profile.Target, label string, t profile.Tenso
 		return out.Page()
 	}
 	c := out.chip(target, t.TileBytes, target.BytesPerTile, units.Bytes)
-	out.Facts(name, text.Normal.Line(units.Bytes(t.Bytes)), text.Normal.Linef("on %s of %s", units.Exact(c.used),
-		units.Count(target.Tiles, "tile")))
+	extent := text.Normal.Linef("on %s of %s", units.Exact(spreadOf(t.TileBytes).used),
+		units.Count(target.Tiles, "tile"))
+	out.Facts(name, text.Normal.Line(units.Bytes(t.Bytes)), extent)
 	phrases := []text.Line{text.Join(text.Dim.Line("layout "), text.Normal.Line(t.Layout))}
 	if t.LayoutSource != "" {
 		phrases = append(phrases, text.Join(text.Dim.Line("chosen at "), sourceText(t.LayoutSource)))
 	}
 	switch {
+	case s.only.Len() > 0:
+		phrases = append(phrases, text.Normal.Line(units.Bytes(c.total)+" on "+out.tilesInView(target)))
 	case c.used > 1 && c.equal == c.used:
 		phrases = append(phrases, text.Normal.Line(units.Bytes(c.most)+" on each"))
 	case c.equal > 1:
@@ -48,7 +51,11 @@ func (s Screen) TensorTiles(target profile.Target, label string, t profile.Tenso
 		phrases = append(phrases, fullness(c.most, target.BytesPerTile))
 	}
 	out.Facts(phrases...)
-	if c.used > 0 {
+	if s.only.Len() > 0 && s.only.Len() < out.Room() && t.ElementsOn != nil {
+		out.elementsByTile(t, s.only)
+		return out.Page()
+	}
+	if c.used > 0 && s.only.Len() == 0 {
 		chipRows := 14 + len(replicaNote(target)) // a whole chip in half cells, with its ruler and legend
 		if boxes := c.boxes(chipRows - 1); boxes != nil {
 			chipRows = len(boxes) + 1
@@ -59,6 +66,21 @@ func (s Screen) TensorTiles(target profile.Target, label string, t profile.Tenso
 	}
 	c.draw()
 	return out.Page()
+}
+
+// elementsByTile lists which elements each of a few tiles holds.
+func (p *page) elementsByTile(t profile.Tensor, tiles TileRange) {
+	table := text.Table{Columns: []text.Column{
+		{Title: "tile", Right: true}, {Title: "bytes", Right: true}, {Optional: 1}, {Title: "elements", ShrinkTo: 12},
+	}}
+	most := spreadOf(t.TileBytes).most
+	for tile := tiles.Begin; tile < tiles.End; tile++ {
+		bytes := at(t.TileBytes, tile)
+		table.AddFor(text.ID{Kind: text.Tile, Number: tile}, text.Strong.Linef("%d", tile),
+			text.Normal.Line(units.Bytes(bytes)),
+			bar(text.Accent, bytes, most, 8), text.Normal.Line(Elements(t.Shape, t.ElementsOn(tile))))
+	}
+	p.Append(table.Layout(p.Width))
 }
 
 func (p *page) noLayout(t profile.Tensor) {

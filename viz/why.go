@@ -31,12 +31,12 @@ func bytesHere(s share) int { return s.Here }
 // sharesOf folds what a tile holds, the largest first.
 func sharesOf(held []profile.Held) []share {
 	type family struct {
-		name, source, category, layout, chosenAt string
-		buffer                                   bool
+		name, kind, source, category, layout, chosenAt string
+		buffer                                         bool
 	}
 	var shares []share
 	for _, members := range groupBy(held, func(h profile.Held) family {
-		return family{unnumbered(h.Name), h.Source, h.Category, h.Layout, h.LayoutSource, h.Buffer}
+		return family{unnumbered(h.Name), h.DType + units.Shape(h.Shape), h.Source, h.Category, h.Layout, h.LayoutSource, h.Buffer}
 	}) {
 		s := share{members[0], members}
 		for _, h := range members[1:] {

@@ -28,6 +28,23 @@ type Tensor struct {
 	At     func(index int) float64
 	// ReplicasThatDiffer lists those with other values than At gives. It may be nil.
 	ReplicasThatDiffer func() []int
+	// ElementsOn lists the elements that a tile holds, in order. It is nil without a layout, or for a vast broadcast.
+	ElementsOn func(tile int) []Interval
+}
+
+// Interval is the elements from Begin up to, but without, End, in row-major order.
+type Interval struct{ Begin, End int }
+
+// Len is the number of elements.
+func (i Interval) Len() int { return i.End - i.Begin }
+
+// AppendInterval adds to a list in order, and joins intervals that touch.
+func AppendInterval(list []Interval, next Interval) []Interval {
+	if last := len(list) - 1; last >= 0 && list[last].End == next.Begin {
+		list[last].End = next.End
+		return list
+	}
+	return append(list, next)
 }
 
 // Tile lists what one tile holds at its peak.

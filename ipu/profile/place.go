@@ -18,6 +18,14 @@ func (p Place) Path() string {
 	return strings.Join(slices.DeleteFunc([]string{p.Scope, p.Op, p.Stage}, func(part string) bool { return part == "" }), "/")
 }
 
+// Title is what to call the op. A compute set that the user made goes by its own name, not as "Execute".
+func (p Place) Title() string {
+	if p.Op == "Execute" && p.Stage != "" {
+		return p.Stage
+	}
+	return p.Op
+}
+
 // File is the source without its line.
 func (p Place) File() string { return p.Source[:max(strings.LastIndexByte(p.Source, ':'), 0)] }
 

@@ -63,7 +63,15 @@ func (c *Console) Screen() viz.Screen {
 
 // Output is the standard streams, written so that they do not mix with the progress bar.
 func (c *Console) Output() repl.Output {
-	return repl.Output{Stdout: c.status.above(&Stdout), Stderr: c.status.above(os.Stderr), ColorErrors: c.colors(os.Stderr)}
+	out := repl.Output{Stdout: c.status.above(&Stdout), Stderr: c.status.above(os.Stderr),
+		ColorErrors: c.colors(os.Stderr)}
+	if isTerminal(os.Stderr) { // in a file a message stays on one line, where grep can find it
+		out.Width = func() int {
+			width, _ := size(os.Stderr)
+			return width
+		}
+	}
+	return out
 }
 
 // Run calls f with a context that Ctrl-C cancels, and shows the session's progress meanwhile.
@@ -85,7 +93,8 @@ func (c *Console) Run(session *repl.Session, f func(context.Context) error) erro
 	return f(ctx)
 }
 
-func (c *Console) watch(session *repl.Session, signals <-chan os.Signal, finished <-chan struct{}, cancel context.CancelCauseFunc) {
+func (c *Console) watch(session *repl.Session, signals <-chan os.Signal, finished <-chan struct{},
+	cancel context.CancelCauseFunc) {
 	ticker := time.NewTicker(200 * time.Millisecond)
 	defer ticker.Stop()
 	var bar progressBar

@@ -66,6 +66,9 @@ func (s Style) Repeat(glyph string, n int) Line {
 	return Line{{Text: strings.Repeat(glyph, n), Width: n, Style: s}}
 }
 
+// Glyph is one of our own glyphs, once.
+func (s Style) Glyph(glyph string) Span { return Span{Text: glyph, Width: 1, Style: s} }
+
 // Wrap is text in this style, broken between words into rows of at most width.
 func (s Style) Wrap(text string, width int) []Line { return Wrap(s.Line(text), width) }
 

@@ -1,0 +1,92 @@
+package viz
+
+import (
+	"cmp"
+	"strings"
+
+	"frepl/ipu/profile"
+	"frepl/viz/text"
+)
+
+// Module is a scope with all that lies inside it, or else the calls of one op in a scope. Scopes whose names differ
+// only in their numbers, as repeated layers' do, are one module.
+type Module struct {
+	Name     string
+	Copies   int // the scopes that were folded into it
+	Steps    []profile.Superstep
+	Children []*Module // the slowest first; none for an op
+	figures  tally
+}
+
+// Modules arranges supersteps as a tree of scopes, with ops as its leaves.
+func Modules(steps []profile.Superstep) *Module {
+	return &Module{Steps: steps, figures: tallyOf(steps), Children: modulesAt(steps, 0)}
+}
+
+// Cycles is the module's time over all runs.
+func (m *Module) Cycles() int { return m.figures.total() }
+
+// modulesAt groups steps by the part of their scope at a depth.
+func modulesAt(steps []profile.Superstep, depth int) (modules []*Module) {
+	frame := func(s profile.Superstep) string { return frameAt(s.Scope, depth) }
+	type key struct{ scope, op string }
+	for _, group := range groupBy(steps, func(s profile.Superstep) key {
+		if name := frame(s); name != "" {
+			return key{scope: unnumbered(name)}
+		}
+		return key{op: s.Title()}
+	}) {
+		m := &Module{Name: group[0].Title(), Steps: group, figures: tallyOf(group)}
+		if frame(group[0]) != "" {
+			copies := groupBy(group, frame)
+			m.Name = familyName(copies, func(copy []profile.Superstep) string { return frame(copy[0]) })
+			m.Copies, m.Children = len(copies), modulesAt(group, depth+1)
+		}
+		modules = append(modules, m)
+	}
+	largestFirst(modules, (*Module).Cycles)
+	return modules
+}
+
+// frameAt is the part of a scope's path at a depth, or "" if the path is shorter.
+func frameAt(scope string, depth int) string {
+	for range depth {
+		_, scope, _ = strings.Cut(scope, "/")
+	}
+	frame, _, _ := strings.Cut(scope, "/")
+	return frame
+}
+
+// addModules lists the tree of modules, as much of it as there is room for.
+func (l opsList) addModules(steps []profile.Superstep, room int) {
+	root := Modules(steps)
+	children := func(m *Module) []*Module { return m.Children }
+	shown := costliest(root, room, children, func(a, b *Module) int { return cmp.Compare(b.Cycles(), a.Cycles()) })
+
+	var list func(parent *Module, indent string)
+	list = func(parent *Module, indent string) {
+		kept, rest := shown.split(parent.Children)
+		sortRows(kept, l, func(m *Module) (tally, string) { return m.figures, m.Name })
+		for i, m := range kept {
+			lead, below := "├ ", "│ "
+			if parent == root {
+				lead, below = "", ""
+			} else if i == len(kept)-1 && len(rest) == 0 {
+				lead, below = "└ ", "  "
+			}
+			name := text.Normal.Line(m.Name)
+			if len(m.Children) > 0 {
+				name = text.Join(scopeStyle.Line(m.Name+"/"), times(m.Copies))
+			}
+			l.add(text.Join(text.Dim.Line(indent+lead), name), m.figures, "")
+			list(m, indent+below)
+		}
+		if len(kept) > 0 && len(rest) > 0 {
+			if parent != root {
+				indent += "└ "
+			}
+			l.addRest(indent, len(rest), sumOf(rest, (*Module).Cycles))
+		}
+	}
+	list(root, "")
+}
