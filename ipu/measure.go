@@ -36,7 +36,13 @@ func (g *Graph) measure(cs *ComputeSet) *Cost { return g.MeasureVertices(cs, cs.
 
 // MeasureVertices works out a set's cost from its vertices and the layouts of their fields.
 func (g *Graph) MeasureVertices(cs *ComputeSet, vertices []Vertex) *Cost {
-	in := g.fetch(vertices, cs.Irregular, nil).Total(false)
+	var in exchange.Exchange
+	if cs.Irregular && cs.Outline != nil {
+		// Only the outline knows which of the overlapping parts go out as one multicast.
+		in = g.outlineExchange(cs)
+	} else {
+		in = g.fetch(vertices, cs.Irregular, nil).Total(false)
+	}
 	out := g.deliver(vertices, nil).Total(true)
 	load := newLoad(cs)
 	load.addAll(cs, vertices, in.Received, g.Target)
@@ -95,9 +101,7 @@ func (g *Graph) deliver(vertices []Vertex, transfer exchange.Transfer) *exchange
 func (g *Graph) measureOutline(cs *ComputeSet, k key.Key) *Cost {
 	fields := len(cs.Reads) + len(cs.Writes)
 	in := memoOnTiles(g, cs.Outline.Wiring().Text("fetch"), cs.Tiles, func() exchange.Exchange {
-		t := g.newTraffic(nil)
-		cs.Outline.Fetch(t)
-		return t.Total(false)
+		return g.outlineExchange(cs)
 	}, cs.Reads)
 	compute := memoOnTiles(g, k.Text("compute").Int(fields), cs.Tiles, func() *Cost {
 		load := newLoad(cs)
@@ -108,6 +112,12 @@ func (g *Graph) measureOutline(cs *ComputeSet, k key.Key) *Cost {
 		return load.cost(g, cs)
 	})
 	return superstepCost(in, compute, exchange.Exchange{}, false)
+}
+
+func (g *Graph) outlineExchange(cs *ComputeSet) exchange.Exchange {
+	traffic := g.newTraffic(nil)
+	cs.Outline.Fetch(traffic)
+	return traffic.Total(false)
 }
 
 // superstepCost is the cost of a compute phase with its exchanges.
