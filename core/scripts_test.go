@@ -15,9 +15,9 @@ import (
 
 var programs = flag.Int("programs", 60, "how many random programs to try")
 
-// Ops whose meaning needs several replicas, random numbers or a counter have behaviour tests of their own.
+// Ops whose meaning needs several replicas, random numbers, a counter or the host have behaviour tests of their own.
 var testedElsewhere = []string{
-	"allGather", "allToAll", "reduceScatter", "allReduce", "dropout", "adamStepSizeAutoIncrement",
+	"allGather", "allToAll", "reduceScatter", "allReduce", "dropout", "adamStepSizeAutoIncrement", "allClose",
 }
 
 func TestEveryOpHasACase(t *testing.T) {

@@ -142,6 +142,7 @@ func (b *bound) call(this goja.Value, args []goja.Value) goja.Value {
 
 func (b *bound) fail(f *fault.Error) {
 	f.Op = cmp.Or(f.Op, b.op())
+	f.Fix = cmp.Or(f.Fix, foreignUses.fix(b.op()))
 	b.r.throw(f)
 }
 

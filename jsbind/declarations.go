@@ -1,6 +1,7 @@
 package jsbind
 
 import (
+	"cmp"
 	"reflect"
 	"slices"
 	"strings"
@@ -150,7 +151,7 @@ func (n *namespace) suggest(name string) string {
 			return "did you mean " + b.decl.Name + "?"
 		}
 	}
-	return didYouMean(n.path+".", name, n.order)
+	return cmp.Or(n.r.foreignOp(name), didYouMean(n.path+".", name, n.order))
 }
 
 func (n *namespace) Set(name string, _ goja.Value) bool {

@@ -1,6 +1,7 @@
 package jsbind
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -156,11 +157,11 @@ func (r *Runtime) explain(f *fault.Error, exception *goja.Exception) {
 	}
 	if rest, ok := strings.CutPrefix(f.Message, "ReferenceError: "); ok {
 		if name, ok := strings.CutSuffix(rest, " is not defined"); ok {
-			f.Fix = r.suggestGlobal(name)
+			f.Fix = cmp.Or(r.pythonCall(name, r.SourceLine(f.At)), r.suggestGlobal(name))
 		}
 	}
 	if miss := r.lastMiss; miss != nil && f.Message == fmt.Sprintf("TypeError: Object has no member '%s'", miss.name) {
-		better := miss.fault()
+		better := miss.fault(r)
 		f.Message, f.Fix = better.Message, better.Fix
 	}
 }

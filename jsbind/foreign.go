@@ -18,7 +18,7 @@ func (c counterparts) fix(name string) string {
 }
 
 var foreignGlobals = counterparts{
-	{"np numpy torch tf jnp", "tensors and their ops are in fr; :help fr lists them"},
+	{pythonModules, "tensors and their ops are in fr; :help fr lists them"},
 	{"print", "console.log prints a value now, and fr.print prints a tensor whenever the program runs"},
 	{"len", "a tensor has .shape, and an array has .length"},
 	{"range", "fr.arange(n) makes a tensor, and fr.forN(n, body) loops on the device"},
@@ -32,20 +32,4 @@ var foreignGlobals = counterparts{
 	{"In Out __", "_ is the last value shown, and :cells lists the code"},
 	{"help", ":help lists the commands, and :help NAME explains a function"},
 	{"exit quit", ":quit leaves the prompt"},
-}
-
-// foreignProperties are refused even when they are only read, since undefined would fail far from the cause.
-var foreignProperties = counterparts{
-	{"T", "write t.transpose()"},
-	{"ndim", "write t.rank"},
-}
-
-var foreignMethods = counterparts{
-	{"tolist numpy cpu", "t.toArray() gives a nested array, and t.data() a flat typed one"},
-	{"size numel dim", "t.shape, t.numElements and t.rank are properties"},
-	{"view", "write t.reshape([…])"},
-	{"unsqueeze", "write t.expandDims(dim)"},
-	{"detach", "write t.stopGrad()"},
-	{"dot mm", "write a.matMul(b)"},
-	{"to float half int long", `write t.astype("float16"), or another dtype`},
 }

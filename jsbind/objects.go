@@ -213,10 +213,10 @@ type miss struct {
 	name  string
 }
 
-func (m *miss) fault() *fault.Error {
+func (m *miss) fault(r *Runtime) *fault.Error {
 	fix := didYouMean("", m.name, m.class.order)
-	if m.class.Name == tensorClass {
-		fix = cmp.Or(foreignMethods.fix(m.name), fix)
+	if m.class == r.tensor {
+		fix = cmp.Or(r.foreignOp(m.name), fix)
 	}
 	return fault.New("%s has no method %s", withArticle(m.class.Name), inspect.Shorten(m.name, maxName)).WithFix("%s", fix)
 }
@@ -230,7 +230,7 @@ func (r *Runtime) missed(m *miss) {
 	r.lastMiss = m
 	line := r.SourceLine(r.here())
 	if calls := strings.Count(line, "."+m.name+"("); calls > 0 && calls == strings.Count(line, "."+m.name) {
-		r.throw(m.fault())
+		r.throw(m.fault(r))
 	}
 }
 

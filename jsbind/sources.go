@@ -107,7 +107,8 @@ func (r *Runtime) compile(cell Cell, kind syntax.Kind, lower func(*syntax.Parsed
 	r.remember(from, text)
 	parsed, wrong := syntax.Parse(text, kind, cell.TypeScript || IsTypeScript(cell.Name))
 	if wrong != nil {
-		syntaxError(wrong.Message, from.source(wrong.Line, wrong.Column)).Throw()
+		at := from.source(wrong.Line, wrong.Column)
+		syntaxError(wrong.Message, at).WithFix("%s", pythonSyntax(r.SourceLine(at), at.Column)).Throw()
 	}
 	from.places = parsed.Map
 	code := file.NewFile(r.register(from), parsed.Program.File.Source(), 1)

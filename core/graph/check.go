@@ -123,26 +123,34 @@ func RequireSameDType(a, b *Tensor) {
 func BroadcastShape(tensors []*Tensor) []int {
 	shape := tensors[0].Shape()
 	for _, t := range tensors[1:] {
-		long, short := shape, t.Shape()
-		if len(short) == 0 || slices.Equal(long, short) {
-			continue
+		var problem *fault.Error
+		if shape, problem = JointShape(shape, t.Shape()); problem != nil {
+			t.Blame(tensors[0].Blame(problem)).Throw()
 		}
-		if len(long) < len(short) {
-			long, short = short, long
-		}
-		joint := slices.Clone(long)
-		for d, size := range short {
-			if at := &joint[d+len(long)-len(short)]; *at == 1 {
-				*at = size
-			} else if size != 1 && size != *at {
-				t.Blame(tensors[0].Blame(fault.New("the shapes %s and %s do not broadcast: counted from the end, "+
-					"sizes must be equal or 1, but %d meets %d",
-					host.FormatShape(shape), host.FormatShape(t.Shape()), *at, size))).Throw()
-			}
-		}
-		shape = joint
 	}
 	return shape
+}
+
+// JointShape is the shape that two shapes broadcast to, or else why there is none.
+func JointShape(a, b []int) ([]int, *fault.Error) {
+	if len(b) == 0 || slices.Equal(a, b) {
+		return a, nil
+	}
+	long, short := a, b
+	if len(a) < len(b) {
+		long, short = b, a
+	}
+	joint := slices.Clone(long)
+	for d, size := range short {
+		if at := &joint[d+len(long)-len(short)]; *at == 1 {
+			*at = size
+		} else if size != 1 && size != *at {
+			return nil, fault.New("the shapes %s and %s do not broadcast: "+
+				"counted from the end, sizes must be equal or 1, but %d meets %d",
+				host.FormatShape(a), host.FormatShape(b), *at, size)
+		}
+	}
+	return joint, nil
 }
 
 // RequireBroadcastsTo fails unless t can be repeated to fill a shape.

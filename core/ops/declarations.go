@@ -9,19 +9,26 @@ import (
 // Decls lists what this package offers to users.
 func Decls() []api.Decl {
 	return slices.Concat(
+		allCloseDecls(),
 		alongDecls(),
+		arrangeDecls(),
 		binaryDecls(),
 		castDecls(),
 		collectivesDecls(),
 		copyDecls(),
 		createDecls(),
+		cumSumDecls(),
 		distanceDecls(),
+		einsumDecls(),
 		gatherDecls(),
 		logicDecls(),
 		matMulDecls(),
 		reduceDecls(),
+		scalarUnaryDecls(),
 		softmaxDecls(),
+		sortDecls(),
 		topKDecls(),
+		triangleDecls(),
 		unaryDecls(),
 		viewDecls(),
 	)

@@ -15,18 +15,29 @@ import (
 
 const tableExample = `fr.variable("table", {shape: [3, 2], init: [1, 2, 3, 4, 5, 6]})`
 
+type gatherOptions struct {
+	Dim int `json:"dim"`
+}
+
 func gatherDecls() []api.Decl {
 	return api.Methods(
 		api.Decl{
-			Name: "fr.gather", Params: "table, indices", Func: Gather,
+			Name: "fr.gather", Params: "table, indices, options?",
+			Func:    func(t, indices *graph.Tensor, o gatherOptions) *graph.Tensor { return Take(t, indices, o.Dim) },
 			Example: "fr.gather(" + tableExample + `, fr.constant([2, 0], "uint32"))`,
-			Doc: "The rows of a table: [N, D] and [I] give [I, D]. A planner splits the rows, " +
-				"the columns and the indices over the tiles.",
+			Doc: "The rows of a table: [N, D] and [I] give [I, D], and likewise for any ranks. " +
+				"`dim` picks along another dimension, as np.take does. " +
+				"A planner splits the rows, the columns and the indices over the tiles.",
 		},
 		api.Decl{
 			Name: "fr.scatterAdd", Params: "t, indices, rows", Func: ScatterAdd,
 			Example: "fr.scatterAdd(" + tableExample + `, fr.constant([1, 1], "uint32"), fr.ones([2, 2]))`,
 			Doc:     "t[indices[k]] += rows[k], in place and off the tape. Repeats add up.",
+		},
+		api.Decl{
+			Name: "fr.indexAdd", Params: "t, indices, rows", Func: IndexAdd,
+			Example: `fr.indexAdd(fr.zeros([3, 2]), fr.constant([1, 1], "uint32"), fr.ones([2, 2]))`,
+			Doc:     "scatterAdd into a copy of t, with gradients for t and for the rows.",
 		},
 		api.Decl{
 			Name: "fr.dynamicUpdate", Params: "t, index, row", Func: DynamicUpdate,
@@ -46,9 +57,20 @@ func rowsShape(t, indices *graph.Tensor) []int {
 	return append(slices.Clone(indices.Shape()), t.Shape()[1:]...)
 }
 
+// Take is Gather along any dimension.
+func Take(t, indices *graph.Tensor, dim int) *graph.Tensor {
+	if dim == 0 || t.Axis(dim) == 0 {
+		return Gather(t, indices)
+	}
+	d := t.Axis(dim)
+	out := Gather(Permute(t, moveDim(t.Rank(), d, 0)), indices)
+	// The indices' dimensions have come first, and belong after the d that follow them.
+	dims, n := moveDim(out.Rank(), 0, 0), indices.Rank()
+	return Permute(out, slices.Concat(dims[n:n+d], dims[:n], dims[n+d:]))
+}
+
+// Gather picks rows of t's first dimension, for indices of any shape.
 func Gather(t, indices *graph.Tensor) *graph.Tensor {
-	t.RequireRank("the table", 2)
-	indices.RequireRank("the indices", 1)
 	return lookUpRows(t, indices, false).Derive(t, func(up *graph.Tensor) *graph.Tensor {
 		g := t.Graph
 		if up.Len() == 0 {

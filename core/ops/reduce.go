@@ -46,6 +46,7 @@ func reduceOp(name, doc string, f func(t *graph.Tensor, dims []int) *graph.Tenso
 func reduceDecls() []api.Decl {
 	return api.Methods(
 		reduceOp("fr.sum", "The sum, with float32 partials for floats and 32 bits for small integers,", Sum),
+		reduceOp("fr.prod", "The product, with float32 partials for floats,", Prod),
 		reduceOp("fr.mean", "The mean", Mean),
 		reduceOp("fr.reduceMax", "The largest element", ReduceMax),
 		reduceOp("fr.reduceMin", "The smallest element", ReduceMin),
@@ -104,6 +105,20 @@ func Mean(t *graph.Tensor, dims []int) *graph.Tensor {
 	})
 }
 
+func Prod(t *graph.Tensor, dims []int) *graph.Tensor {
+	t = CastIfNeeded(t, SumDType(t.DType()))
+	out := Reduce(t, Reduction{Multiplies: true, To: t.DType()}, dims)
+	return out.Derive(t, func(up *graph.Tensor) *graph.Tensor {
+		// An element's slope is the product of the others, which dividing cannot give where there are zeros.
+		x := CastIfNeeded(t, dtype.Float32)
+		isZero := AsType(Eq(x, x.Number(0)), dtype.Float32)
+		nonZero := Add(x, isZero)
+		others := Div(Reduce(nonZero, Reduction{Multiplies: true, To: dtype.Float32}, dims), nonZero)
+		slope := KeepIfAtLeast(others, isZero, Sum(isZero, dims))
+		return CastIfNeeded(Mul(slope, up), t.DType())
+	}, t)
+}
+
 func ReduceMax(t *graph.Tensor, dims []int) *graph.Tensor { return extreme(t, kernel.Maximum, dims) }
 
 func ReduceMin(t *graph.Tensor, dims []int) *graph.Tensor { return extreme(t, kernel.Minimum, dims) }
@@ -139,9 +154,10 @@ func SumToShape(t *graph.Tensor, shape []int) *graph.Tensor {
 }
 
 type Reduction struct {
-	Op      kernel.Reduction
-	To      dtype.Type
-	Divisor int // of the result, if not 0
+	Op         kernel.Reduction
+	Multiplies bool // in place of Op
+	To         dtype.Type
+	Divisor    int // of the result, if not 0
 }
 
 // Reduce takes the reduced dimensions in the order of memory, each run of neighbours at once.
@@ -151,7 +167,7 @@ func Reduce(t *graph.Tensor, r Reduction, dims []int) *graph.Tensor {
 		kept[d] = 1
 	}
 	if t.Len() == 0 {
-		return Zeros(g, kept, r.To)
+		return Full(g, kept, g.Immediate(float64(lower.OneIf(r.Multiplies)), r.To))
 	}
 	order := t.View.MemoryOrder()
 	view, goal := t.View.Permute(order), lower.Permuted(kept, order)

@@ -14,8 +14,8 @@ import (
 // run reduces runs of rows. Runs of single elements are added in SIMD lanes, and all others row after row.
 func (r Reduction) run(pool *kernel.Pool, to, from []uint32, cuts []int, width int, inLanes bool) {
 	switch {
-	case !r.To.IsFloat():
-		r.runIntegers(to, from, cuts, width)
+	case r.Multiplies || !r.To.IsFloat():
+		r.runSingly(to, from, cuts, width)
 	case inLanes:
 		kernel.Reduce(pool, r.Op, kernel.Floats(to), kernel.Floats(from), cuts, width)
 	default:
@@ -32,15 +32,21 @@ func (r Reduction) divide(totals []uint32) {
 	}
 }
 
-func (r Reduction) runIntegers(to, from []uint32, cuts []int, width int) {
+// runSingly is for the reductions that have no vector code.
+func (r Reduction) runSingly(to, from []uint32, cuts []int, width int) {
 	for j := range len(cuts) - 1 {
 		total := to[j*width:][:width]
 		copy(total, from[cuts[j]*width:])
 		for row := cuts[j] + 1; row < cuts[j+1]; row++ {
 			for i, word := range from[row*width:][:width] {
-				if r.Op == kernel.Sum {
+				switch {
+				case r.Multiplies && r.To.IsFloat():
+					total[i] = math.Float32bits(math.Float32frombits(total[i]) * math.Float32frombits(word))
+				case r.Multiplies:
+					total[i] = r.To.Wrap(total[i] * word)
+				case r.Op == kernel.Sum:
 					total[i] = r.To.Wrap(total[i] + word)
-				} else if (r.To.Number(word) > r.To.Number(total[i])) == (r.Op == kernel.Maximum) {
+				case (r.To.Number(word) > r.To.Number(total[i])) == (r.Op == kernel.Maximum):
 					total[i] = word
 				}
 			}
@@ -52,7 +58,7 @@ func (r Reduction) runIntegers(to, from []uint32, cuts []int, width int) {
 func (r Reduction) emitStages(
 	g *graph.Graph, steps []*ipu.Program, since int, k key.Key, stages []plan.Stage, in, out views.View, width int,
 ) {
-	if !r.To.IsFloat() {
+	if r.Multiplies || !r.To.IsFloat() {
 		for _, step := range steps {
 			g.Emit(step)
 		}

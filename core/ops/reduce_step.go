@@ -29,6 +29,9 @@ func (r *reduceStep) computeSet() *ipu.ComputeSet {
 	name := map[kernel.Reduction]string{
 		kernel.Sum: "ReduceAdd", kernel.Maximum: "ReduceMax", kernel.Minimum: "ReduceMin",
 	}[r.Op]
+	if r.Multiplies {
+		name = "ReduceMul"
+	}
 	work := r.stage.Work
 	return &ipu.ComputeSet{
 		Codelets: lower.Codelets(name, r.fields[0].DType, lower.ReduceCodeBytes), Reads: r.fields[:1:1],

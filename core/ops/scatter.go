@@ -17,6 +17,24 @@ func ScatterAdd(t, indices, rows *graph.Tensor) {
 	updateRows(t, indices, rows, true)
 }
 
+func IndexAdd(t, indices, rows *graph.Tensor) *graph.Tensor {
+	g := t.RequireVisible()
+	indices.RequireRank("the indices", 1)
+	rows.RequireShape("the rows", rowsShape(t, indices))
+	var out *graph.Tensor
+	if rows.Len() == 0 {
+		out = lower.ResultBeside(t.Use(), t.DType(), t.Shape(), t)
+	} else {
+		g.CheckSize(t.Shape())
+		out = g.NewResult(t.DType(), t.Shape(), planLookup(t, indices.Len(), false).table, "sliceable")
+	}
+	lower.EmitCopy(g, t.View, out.View)
+	ScatterAdd(out, indices, rows)
+	return out.
+		Derive(t, graph.PassThrough).
+		Derive(rows, func(up *graph.Tensor) *graph.Tensor { return Gather(up, indices) }, indices)
+}
+
 func DynamicUpdate(t *graph.Tensor, i RowIndex, row *graph.Tensor) {
 	index := i.Tensor
 	if index == nil {
@@ -38,11 +56,16 @@ func updateRows(t, indices, rows *graph.Tensor, adds bool) {
 	}
 }
 
-// update is the step in which each piece of the sliceable layout gets every index, and its columns of every row.
+// update writes or adds rows to a table. Unless the plan splits the indices, that is one step, in which each piece
+// of the sliceable layout gets every index, and its columns of every row.
 func (l *lookup) update(g *graph.Graph, table, indices, rows views.View, adds bool) {
 	table = table.Reshape(l.Rows, l.Cols)
 	indices = indices.Flatten()
 	rows = rows.Reshape(l.Indices, l.Cols)
+	if adds && l.Scatter != nil {
+		emitSplitScatter(g, l, table, indices, rows)
+		return
+	}
 	name := "MultiUpdate"
 	uses := ipu.WritesRows
 	overlaps := table.Shares(rows) || table.Shares(indices)
@@ -51,11 +74,7 @@ func (l *lookup) update(g *graph.Graph, table, indices, rows views.View, adds bo
 	}
 	run := func(block, wanted, values []uint32, r layout.Rect) {
 		graph.CheckIndices(wanted, indices.DType, l.Rows)
-		for k, index := range wanted {
-			if at, width := int(index), r.Col1-r.Col0; at >= r.Row0 && at < r.Row1 {
-				updateRow(block[(at-r.Row0)*width:][:width], values[k*width:][:width], l.DType, adds)
-			}
-		}
+		updateBlock(block, r, wanted, values, l.DType, adds)
 	}
 	pieces := ipu.Memo(g.Graph, l.key.Text("pieces"), func() (pieces []tileRect) {
 		l.table.Each(func(tile int, r layout.Rect) { pieces = append(pieces, tileRect{tile, r}) })
@@ -93,6 +112,16 @@ func (l *lookup) update(g *graph.Graph, table, indices, rows views.View, adds bo
 type tileRect struct {
 	tile int
 	layout.Rect
+}
+
+// updateBlock applies those of the rows that belong in a block, which is the part r of a table.
+func updateBlock(block []uint32, r layout.Rect, indices, rows []uint32, t dtype.Type, adds bool) {
+	width := r.Col1 - r.Col0
+	for k, index := range indices {
+		if at := int(index); at >= r.Row0 && at < r.Row1 {
+			updateRow(block[(at-r.Row0)*width:][:width], rows[k*width:][:width], t, adds)
+		}
+	}
 }
 
 func updateRow(row, values []uint32, t dtype.Type, adds bool) {

@@ -1,7 +1,7 @@
 package ops
 
 import (
-	"math"
+	"cmp"
 	"math/bits"
 	"slices"
 
@@ -15,13 +15,13 @@ import (
 	"frepl/ipu/cycles"
 	"frepl/ipu/dtype"
 	"frepl/ipu/exchange"
-	"frepl/ipu/kernel"
 	"frepl/ipu/key"
 	"frepl/ipu/layout"
 	"frepl/ipu/target"
 	"frepl/ipu/views"
 )
 
+// Largest is some values of each row, and where in the row they were.
 type Largest struct {
 	Values  *graph.Tensor `json:"values"`
 	Indices *graph.Tensor `json:"indices"`
@@ -38,24 +38,31 @@ func topKDecls() []api.Decl {
 			Name: "fr.argMax", Params: "t, dim?", Func: ArgMax, Example: "fr.argMax(fr.constant([3, 9, 5]))",
 			Doc: "The uint32 index of the largest element along a dimension, the last by default.",
 		},
+		api.Decl{
+			Name: "fr.argMin", Params: "t, dim?", Func: ArgMin, Example: "fr.argMin(fr.constant([3, 9, 5]))",
+			Doc: "The uint32 index of the smallest element along a dimension, the last by default.",
+		},
 	)
 }
 
-func ArgMax(t *graph.Tensor, dim *int) *graph.Tensor {
+func ArgMax(t *graph.Tensor, dim *int) *graph.Tensor { return argBest(t, dim, false) }
+
+func ArgMin(t *graph.Tensor, dim *int) *graph.Tensor { return argBest(t, dim, true) }
+
+func argBest(t *graph.Tensor, dim *int, smallest bool) *graph.Tensor {
 	t.RequireRows()
-	d := t.Rank() - 1
-	if dim != nil {
-		d = t.Axis(*dim)
-	}
+	d := t.Axis(*cmp.Or(dim, new(-1)))
 	t.Use()
 	if t.Shape()[d] == 0 {
 		fault.New("the shape %s has no elements to choose from", host.FormatShape(t.Shape())).Throw()
 	}
-	return Squeeze(TopK(Permute(t, moveDim(t.Rank(), d, t.Rank()-1)), 1).Indices, -1)
+	return Squeeze(selectBest(Permute(t, moveDim(t.Rank(), d, t.Rank()-1)), 1, smallest).Indices, -1)
 }
 
-// TopK is a reduction whose partials are each run's k best values, with their indices.
-func TopK(t *graph.Tensor, k int) Largest {
+func TopK(t *graph.Tensor, k int) Largest { return selectBest(t, k, false) }
+
+// selectBest is a reduction whose partials are each run's k best values, with their indices.
+func selectBest(t *graph.Tensor, k int, smallest bool) Largest {
 	t.RequireRows()
 	g, length := t.Use(), t.Shape()[t.Rank()-1]
 	if k < 0 || k > length {
@@ -71,8 +78,9 @@ func TopK(t *graph.Tensor, k int) Largest {
 			Outer: t.Len() / length, Length: length, Width: 1, Vector: 1, Gain: 2 * k,
 		})
 		fields := []views.View{t.View}
+		s := selection{dtype: t.DType(), k: k, length: length, rowWidth: 1, smallest: smallest}
 		for i, stage := range stages {
-			fields = selectStage(g, planKey.Int(i, k), stage, fields, k, length)
+			fields = selectStage(g, planKey.Int(i, k), stage, fields, s)
 		}
 		out = Largest{g.NewTensor(fields[0].Reshape(shape...)), g.NewTensor(fields[1].Reshape(shape...))}
 	}
@@ -108,7 +116,8 @@ func (o *selectOutline) Fetch(t *exchange.Traffic) {
 }
 
 // selectStage takes the tensor's values, or the values and indices of the stage before.
-func selectStage(g *graph.Graph, planKey key.Key, stage plan.Stage, in []views.View, k, length int) []views.View {
+func selectStage(g *graph.Graph, planKey key.Key, stage plan.Stage, in []views.View, s selection) []views.View {
+	k := s.k
 	defer g.Stage(stage.Name)()
 	l := ipu.MemoFrom(g.Graph, lower.HomeTile(g), planKey.Text("layout"), func() *layout.Layout {
 		return stage.Layout.Widen(k)
@@ -117,7 +126,6 @@ func selectStage(g *graph.Graph, planKey key.Key, stage plan.Stage, in []views.V
 		g.NewTemporary(in[0].DType, []int{l.Len()}, l, "reduction result"),
 		g.NewTemporary(dtype.Uint32, []int{l.Len()}, l, "reduction result"),
 	}
-	s := selection{dtype: in[0].DType, k: k, length: length, rowWidth: 1}
 	if len(in) > 1 {
 		s.rowWidth = k
 	}
@@ -158,109 +166,4 @@ func selectStage(g *graph.Graph, planKey key.Key, stage plan.Stage, in []views.V
 		},
 	})
 	return out
-}
-
-type selection struct {
-	dtype               dtype.Type
-	k, length, rowWidth int
-}
-
-// noIndex pads the partial of a run that is shorter than k.
-const noIndex = math.MaxUint32
-
-func (s selection) runAll(pool *kernel.Pool, values, indices []uint32, from [][]uint32, cuts []int) {
-	const grain = 16 << 10
-	runs := len(cuts) - 1
-	pool.For(runs, layout.CeilDiv(grain*runs, len(from[0])), func(_, begin, end int) {
-		part := slices.Clone(from)
-		for field := range part {
-			part[field] = part[field][cuts[begin]*s.rowWidth:]
-		}
-		s.run(values[begin*s.k:], indices[begin*s.k:], part, cuts[begin:end+1])
-	})
-}
-
-// run keeps the best k of each run. from starts at the first run.
-func (s selection) run(values, indices []uint32, from [][]uint32, cuts []int) {
-	if s.k == 1 && len(from) == 1 && s.dtype.IsFloat() {
-		s.findLargest(values, indices, kernel.Floats(from[0]), cuts)
-		return
-	}
-	best := make([]uint64, 0, 2*s.k)
-	for j := range len(cuts) - 1 {
-		begin, end := (cuts[j]-cuts[0])*s.rowWidth, (cuts[j+1]-cuts[0])*s.rowWidth
-		var known []uint32
-		if len(from) > 1 {
-			known = from[1][begin:end]
-		}
-		best = s.best(best[:0], from[0][begin:end], known)
-		for i := range s.k {
-			value, index := uint32(0), uint32(noIndex)
-			if i < len(best) {
-				at := int(uint32(best[i]))
-				value, index = from[0][begin+at], uint32(cuts[j]%s.length+at)
-				if known != nil {
-					index = known[at]
-				}
-			}
-			values[j*s.k+i], indices[j*s.k+i] = value, index
-		}
-	}
-}
-
-// best lists the ranks of a run's best k words, in order. A rank is the word's reversed order above its place in
-// the run, so the least is the best; equal partials are in the order of their indices already.
-func (s selection) best(ranks []uint64, words, indices []uint32) []uint64 {
-	trim := func() {
-		slices.Sort(ranks)
-		ranks = ranks[:min(s.k, len(ranks))]
-	}
-	bar := uint64(math.MaxUint64) // what a rank must beat
-	for i := 0; i < len(words); i++ {
-		if bar != math.MaxUint64 && s.dtype.IsFloat() {
-			i += kernel.FirstNotBelow(kernel.Floats(words[i:]), math.Float32frombits(words[uint32(bar)]))
-			if i == len(words) {
-				break
-			}
-		}
-		if rank := uint64(^s.order(words[i]))<<32 | uint64(i); rank < bar && (indices == nil || indices[i] != noIndex) {
-			ranks = append(ranks, rank)
-			if len(ranks) == 2*s.k {
-				trim()
-				bar = ranks[s.k-1]
-			}
-		}
-	}
-	trim()
-	return ranks
-}
-
-// findLargest is run for one float of each run, in two passes of vector code.
-func (s selection) findLargest(values, indices []uint32, from []float32, cuts []int) {
-	largest := kernel.Floats(values[:len(cuts)-1])
-	kernel.NewTree(kernel.Maximum, [][]int{cuts}, 1).Reduce(nil, largest, from, 0)
-	for j, top := range largest {
-		run := from[cuts[j]-cuts[0] : cuts[j+1]-cuts[0]]
-		at := kernel.FirstNotBelow(run, top)
-		if top != top {
-			at = kernel.FirstNaN(run)
-		}
-		largest[j], indices[j] = run[at], uint32(cuts[j]%s.length+at)
-	}
-}
-
-// order maps words to numbers that sort as their values do. NaN is the largest, as in PyTorch.
-func (s selection) order(word uint32) uint32 {
-	const sign, infinity = 1 << 31, 0x7f800000
-	switch {
-	case s.dtype.IsSigned():
-		return word ^ sign
-	case !s.dtype.IsFloat():
-		return word
-	case word&^sign > infinity:
-		return math.MaxUint32
-	case word > sign:
-		return ^word
-	}
-	return word | sign
 }

@@ -1,6 +1,7 @@
 package ops
 
 import (
+	"cmp"
 	"slices"
 
 	"frepl/core/api"
@@ -16,8 +17,8 @@ const viewExample = "fr.arange(6).reshape([2, 3])"
 func viewDecls() []api.Decl {
 	methods := api.Methods(
 		api.Decl{
-			Name: "fr.transpose", Params: "t", Func: Transpose, Doc: "A view with the last two dimensions swapped.",
-			Example: viewExample + ".transpose()",
+			Name: "fr.transpose", Params: "t, a?, b?", Func: transposeAny, Example: viewExample + ".transpose()",
+			Doc: "A view with two dimensions swapped: a and b, or else the last two.",
 		},
 		api.Decl{
 			Name: "fr.permute", Params: "t, dims", Func: Permute,
@@ -28,8 +29,11 @@ func viewDecls() []api.Decl {
 			Doc: "A view of the same row-major elements in another shape. One size may be −1.", Example: viewExample,
 		},
 		api.Decl{
-			Name: "fr.slice", Params: "t, dim, begin, end", Func: Slice,
-			Doc: "A view of [begin, end) along one dimension.", Example: viewExample + ".slice(1, 0, 2)",
+			Name: "fr.slice", Params: "t, dim, begin, end, step?", Example: viewExample + ".slice(1, 0, 2)",
+			Doc: "A view of [begin, end) along one dimension, or of every step-th element of that.",
+			Func: func(t *graph.Tensor, dim, begin, end int, step *int) *graph.Tensor {
+				return SliceStep(t, dim, begin, end, *cmp.Or(step, new(1)))
+			},
 		},
 		api.Decl{
 			Name: "fr.split", Params: "t, dim, sizes", Func: Split,
@@ -76,6 +80,24 @@ func Transpose(t *graph.Tensor) *graph.Tensor {
 		fault.New("swaps the last two dimensions, but the shape is %s", host.FormatShape(t.Shape())).Throw()
 	}
 	return Permute(t, moveDim(rank, rank-2, rank-1))
+}
+
+func transposeAny(t *graph.Tensor, a, b *int) *graph.Tensor {
+	if (a == nil) != (b == nil) {
+		fault.New("takes two dimensions to swap, or none for the last two").Throw()
+	}
+	if a == nil {
+		return Transpose(t)
+	}
+	return SwapDims(t, *a, *b)
+}
+
+// SwapDims is Transpose for any two dimensions.
+func SwapDims(t *graph.Tensor, a, b int) *graph.Tensor {
+	a, b = t.Axis(a), t.Axis(b)
+	dims := moveDim(t.Rank(), a, a)
+	dims[a], dims[b] = b, a
+	return Permute(t, dims)
 }
 
 // moveDim is the permutation that takes one dimension to another place.
@@ -145,6 +167,24 @@ func Slice(t *graph.Tensor, dim, begin, end int) *graph.Tensor {
 			begin, end, dim, host.FormatShape(t.Shape()), size).Throw()
 	}
 	return t.UseForView().NewTensor(t.View.Slice(d, begin, end)).DeriveSlice(t, d, begin)
+}
+
+// SliceStep keeps begin, begin + step, … of one dimension, up to end.
+func SliceStep(t *graph.Tensor, dim, begin, end, step int) *graph.Tensor {
+	if step < 1 {
+		fault.New("step must be at least 1, not %d", step).WithFix("flip(dim) reverses a dimension").Throw()
+	}
+	part, d := Slice(t, dim, begin, end), t.Axis(dim)
+	if step == 1 {
+		return part
+	}
+	g := t.Graph
+	return g.NewTensor(part.View.Step(d, step)).Derive(part, func(up *graph.Tensor) *graph.Tensor {
+		grad := lower.ResultBeside(g, part.DType(), part.Shape(), part)
+		lower.Fill(g, grad.View, grad.Number(0))
+		lower.EmitCopy(g, up.View, grad.View.Step(d, step))
+		return grad
+	})
 }
 
 func Split(t *graph.Tensor, dim int, sizes []int) []*graph.Tensor {

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 	"sort"
+	"sync"
 
 	"frepl/ipu/cycles"
 	"frepl/ipu/dtype"
@@ -28,18 +29,28 @@ type Gather struct {
 	Grain                          int // of the columns
 	FirstTile                      int // within the range
 
+	// Scatter is how rows are added to the table, or nil if each piece of it is simply sent every index.
+	Scatter *Scatter
+
 	Cycles, TemporaryBytes int // estimated
 }
 
 const indexBytes = 4
+
+// smallScatterBytes is what a scatter may send to a tile without its being worth a second superstep to send less.
+const smallScatterBytes = 8 << 10
+
+// columnGrain is the elements in a 32-bit word, which two tiles do not share.
+func columnGrain(t dtype.Type) int { return max(1, 4/t.Size()) }
 
 // PlanGather lists the quickest plans, the best first. Those whose memory fits come before the others.
 func PlanGather(m Machine, l Lookup, keep int) []*Gather {
 	// A large table must be spread nearly evenly, whatever that costs in time, since its gradient and its optimiser's
 	// state lie as it does. It may be somewhat less even, if that saves more in temporaries than it costs.
 	const smallShare = 4 << 10
+	scatter := sync.OnceValue(func() *Scatter { return PlanScatter(m, l)[0] })
 	mean, leanest := l.Rows*l.Cols*l.DType.Size()/m.Range.Len(), math.MaxInt
-	for p := range candidates(m, l) {
+	for p := range candidates(m, l, scatter) {
 		leanest = min(leanest, p.share()+p.TemporaryBytes)
 	}
 	even, bound := max(smallShare, mean*9/8), int(DefaultProportion*float64(m.BytesPerTile))
@@ -48,7 +59,7 @@ func PlanGather(m Machine, l Lookup, keep int) []*Gather {
 		return max(0, p.TemporaryBytes-bound) + max(0, uneven)
 	}
 	var best []*Gather
-	for p := range candidates(m, l) {
+	for p := range candidates(m, l, scatter) {
 		at := sort.Search(len(best), func(i int) bool { return cmp.Or(excess(p)-excess(best[i]), p.Cycles-best[i].Cycles) < 0 })
 		if at < keep {
 			best = slices.Insert(best[:min(len(best), keep-1)], at, new(*p))
@@ -58,15 +69,17 @@ func PlanGather(m Machine, l Lookup, keep int) []*Gather {
 }
 
 // candidates yields the plans worth estimating, each in the place of the one before.
-func candidates(m Machine, l Lookup) iter.Seq[*Gather] {
+func candidates(m Machine, l Lookup, scatter func() *Scatter) iter.Seq[*Gather] {
 	return func(yield func(*Gather) bool) {
-		tiles, grain := m.Range.Len(), max(1, 4/l.DType.Size())
+		tiles, grain := m.Range.Len(), columnGrain(l.DType)
 		p, byIndex := &Gather{Lookup: l, Machine: m, Grain: grain}, splits(l.Indices, tiles)
 		for _, p.ColParts = range splits(ceilDiv(l.Cols, grain), tiles) {
 			for _, p.RowParts = range splits(l.Rows, tiles/p.ColParts) {
 				fitting, _ := slices.BinarySearch(byIndex, tiles/p.ColParts/p.RowParts+1)
 				for _, p.IndexParts = range slices.Compact([]int{1, byIndex[fitting/2], byIndex[fitting-1]}) {
-					if p.estimate(); !yield(p) {
+					p.estimate()
+					p.chooseScatter(scatter)
+					if !yield(p) {
 						return
 					}
 				}
@@ -110,9 +123,19 @@ func (p *Gather) estimate() {
 		p.Cycles += p.exchange(partials) + cycles.Shared(p.Target, cycles.ReduceRows(p.RowParts, ceilDiv(indices*p.width(), p.RowParts), p.VectorWidth(p.DType)))
 		p.TemporaryBytes = partials + max(received, partials)
 	}
-	// The gradient brings every index, and its row, to each piece of the table.
+}
+
+// chooseScatter decides how the gradient goes, and counts its temporaries. The simple way brings every index, and
+// its row, to each piece of the table.
+func (p *Gather) chooseScatter(splitting func() *Scatter) {
 	piece := ceilDiv(p.width(), min(p.IndexParts, ceilDiv(p.width(), p.Grain)))
-	p.TemporaryBytes = max(p.TemporaryBytes, p.Indices*(indexBytes+piece*p.DType.Size()))
+	bytes := p.Indices * (indexBytes + piece*p.DType.Size())
+	p.Scatter = nil
+	if bytes > smallScatterBytes && splitting().TemporaryBytes < bytes*3/4 {
+		p.Scatter = splitting()
+		bytes = p.Scatter.TemporaryBytes
+	}
+	p.TemporaryBytes = max(p.TemporaryBytes, bytes)
 }
 
 // Tile is the tile of one block of the table and one part of the indices.

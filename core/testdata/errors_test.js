@@ -38,7 +38,7 @@ refused(() => fr.onIpu(1, () => 0), /--ipus 2 --replicas 1/)
 refused(() => fr.scope("half done", () => { x.exp(); throw new Error("mine") }), /^mine$/)
 
 // Device errors.
-refused(() => x.gather(ints.reshape([1, 3])), /rank 1/)
+refused(() => x.gather(ints, {dim: 2}), /no dimension 2/)
 const [eight, negative] = [fr.constant([8], "uint32"), fr.constant([-1], "int32")], row = fr.ones([1, 64])
 refused(() => x.gather(eight), /index 8.*less than 8/)
 refused(() => x.gather(negative), /index -1/)

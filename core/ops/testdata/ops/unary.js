@@ -17,3 +17,10 @@ for (const [op, f] of Object.entries({sqrt: Math.sqrt, rsqrt: (x) => x ** -0.5, 
 test("stopGrad", [[7, 13]], map((x) => x), {noGradient: "that is its purpose"})
 test("astype", [[7, 13]], map(Math.trunc), {call: (t) => t.astype("int8")})
 test("astype", [[7, 13]], map((x) => x), {call: (t) => t.astype("float32")})
+
+const roundToEven = (x) => (Math.abs(x % 1) === 0.5 ? 2 * Math.round(x / 2) : Math.round(x))
+test("round", [[7, 13]], map(roundToEven))
+test("sign", [[7, 13]], map(Math.sign))
+test("log1p", [[7, 13]], map(Math.log1p), {positive: true})
+test("expm1", [[7, 13]], map(Math.expm1))
+test("isInf", [[7, 13]], map((x) => x < 0), {call: (t) => fr.select(t < 0, -Infinity, t).isInf()})
