@@ -36,6 +36,9 @@ type Config struct {
 	// WriteFile makes every file that a cell writes, so that a replay can drop the file or take it back.
 	// If nil, the file is written at once, whole or not at all.
 	WriteFile func(path string, content func(io.Writer) error) error
+	// Locate gives the path to read in place of each that a cell reads, so that a replay can be given an old version.
+	// It may be nil.
+	Locate func(path string) string
 	Rehearsal
 }
 
@@ -70,9 +73,13 @@ func New(c Config) (*Engine, error) {
 	if c.WriteFile == nil {
 		c.WriteFile = files.WriteWhole
 	}
+	if c.Locate == nil {
+		c.Locate = func(path string) string { return path }
+	}
 	e := &Engine{pool: kernel.NewPool(c.Threads)}
 	e.session = graph.Session{
-		NoRun: c.NoRun, StandIns: c.StandIns, MaxMemory: c.MaxMemory, Out: c.Out, Warn: c.Warn, WriteFile: c.WriteFile,
+		NoRun: c.NoRun, StandIns: c.StandIns, MaxMemory: c.MaxMemory, Out: c.Out, Warn: c.Warn,
+		WriteFile: c.WriteFile, Locate: c.Locate,
 	}
 	if err := e.start(c); err != nil {
 		return nil, err

@@ -66,7 +66,7 @@ func (r *Runtime) newModule() *goja.Object {
 }
 
 func (r *Runtime) require(dir string, request goja.Value) (exports goja.Value) {
-	if f := fault.Catch(func() { exports = r.load(resolve(dir, request)).Get("exports") }); f != nil {
+	if f := fault.Catch(func() { exports = r.load(r.resolve(dir, request)).Get("exports") }); f != nil {
 		r.throw(f)
 	}
 	if exports == nil {
@@ -76,7 +76,7 @@ func (r *Runtime) require(dir string, request goja.Value) (exports goja.Value) {
 }
 
 // resolve finds a local file as Node and TypeScript do.
-func resolve(dir string, request goja.Value) string {
+func (r *Runtime) resolve(dir string, request goja.Value) string {
 	name := request.String()
 	if !goja.IsString(request) || name == "" {
 		fault.New("require takes the path of a file").Throw()
@@ -90,7 +90,7 @@ func resolve(dir string, request goja.Value) string {
 		filepath.Join(path, "index.js"), filepath.Join(path, "index.ts"),
 	}
 	i := slices.IndexFunc(candidates, func(candidate string) bool {
-		info, err := os.Stat(candidate)
+		info, err := os.Stat(r.options.Locate(candidate))
 		return err == nil && info.Mode().IsRegular()
 	})
 	local := filepath.IsAbs(name) || strings.HasPrefix(name, ".")
@@ -124,7 +124,7 @@ func (r *Runtime) load(path string) *goja.Object {
 	if module := r.modules[path]; module != nil {
 		return module
 	}
-	text, err := files.ReadText(path)
+	text, err := files.ReadText(r.options.Locate(path))
 	fault.Check(err)
 	module, loaded := r.newModule(), false
 	r.modules[path] = module

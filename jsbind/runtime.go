@@ -14,7 +14,6 @@ import (
 	"io"
 	"path/filepath"
 	"reflect"
-	"slices"
 	"sync/atomic"
 
 	"github.com/dop251/goja"
@@ -36,6 +35,8 @@ type Options struct {
 	Args           []string // fr.args
 	// Command runs fr.command(line, subject?). subject is a class's Go pointer, a *host.Array or nil.
 	Command func(line string, subject any) error
+	// Locate gives the path to read in place of a module's. It may be nil.
+	Locate func(path string) string
 	// Show draws a class's Go pointer or a *host.Array. It gives nil for a default of one line.
 	Show  func(object any) text.Page
 	Color bool
@@ -83,6 +84,9 @@ type Runtime struct {
 // New makes a realm with the engine's names in it.
 func New(options Options) *Runtime {
 	options.Stdout, options.Stderr = cmp.Or(options.Stdout, io.Discard), cmp.Or(options.Stderr, io.Discard)
+	if options.Locate == nil {
+		options.Locate = func(path string) string { return path }
+	}
 	r := &Runtime{
 		options:  options,
 		vm:       goja.New(),
@@ -116,14 +120,6 @@ type Cell struct {
 	Dir        string // for require and __dirname
 	TypeScript bool   // whatever Name ends in
 }
-
-// IsTypeScript reports whether a file's name says that it holds TypeScript.
-func IsTypeScript(name string) bool {
-	return slices.Contains([]string{".ts", ".mts", ".cts"}, filepath.Ext(name))
-}
-
-// WithoutTypes is a cell of TypeScript as JavaScript.
-func WithoutTypes(text string) (string, error) { return syntax.WithoutTypes(text) }
 
 // Run runs a cell. Its error is an *Error. What a failed cell did stays until Restore.
 func (r *Runtime) Run(cell Cell) (Value, error) { return r.run(cell, syntax.Cell) }

@@ -105,7 +105,7 @@ func (r *Runtime) compile(cell Cell, kind syntax.Kind, lower func(*syntax.Parsed
 	}
 	text, from := syntax.Clean(cell.Text), &origin{file: cell.Name, linesBefore: max(cell.FirstLine-1, 0)}
 	r.remember(from, text)
-	parsed, wrong := syntax.Parse(text, kind, cell.TypeScript || IsTypeScript(cell.Name))
+	parsed, wrong := syntax.Parse(text, kind, cell.TypeScript || syntax.IsTypeScript(cell.Name))
 	if wrong != nil {
 		at := from.source(wrong.Line, wrong.Column)
 		syntaxError(wrong.Message, at).WithFix("%s", pythonSyntax(r.SourceLine(at), at.Column)).Throw()

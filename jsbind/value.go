@@ -28,6 +28,12 @@ func (v Value) Object() any {
 	return nil
 }
 
+// IsEmptyObject reports whether v is an ordinary object with no keys. It runs none of the user's code.
+func (v Value) IsEmptyObject() bool {
+	o, isObject := v.js.(*goja.Object)
+	return isObject && !isProxy(o) && o.Prototype() == v.r.builtins["Object"].Get("prototype") && len(o.Keys()) == 0
+}
+
 // Numbers reads v as data: a number, a boolean, or a nested, typed or host array.
 func (v Value) Numbers() (data host.Data, ok bool) {
 	if !v.Shown() {

@@ -24,6 +24,8 @@ type command struct {
 	addsCells bool
 	// whole marks a picture that is never shortened to the screen.
 	whole bool
+	// once marks a command that is not drawn again after :edit, because it has an effect or looks at the session.
+	once bool
 	// choices lists the words that Tab offers for an argument of any other kind. It may be nil.
 	choices func(*Session) []string
 	// A command has one of these. view draws a page; run does something, and returns a plain message about it.
@@ -65,6 +67,12 @@ type call struct {
 	arg     string           // what follows the name
 	subject any              // the second argument of fr.command, if any
 	scratch *jsbind.Snapshot // set once an expression has been evaluated
+
+	name         string        // of the command, with its colon
+	from         notebook.Cell // the place of a command that stands in a file
+	becameCell   bool          // the command made a cell of its argument
+	forced       bool          // it ends in "!", and may replace any file
+	replacedCopy string        // where the file that it replaced is kept
 }
 
 func (s *Session) find(name string) *command {
@@ -84,30 +92,36 @@ func (s *Session) commandNames() []string {
 
 func (c command) usage() string { return strings.TrimSpace(c.name + " " + c.params) }
 
-// dispatch runs one command line and shows its result.
-func (s *Session) dispatch(c *call, line string) error {
-	var name string
-	name, c.arg = cutWord(line)
-	found := s.find(name)
+// dispatch runs one command line and shows its result. If the command only looks, it returns what it showed.
+func (s *Session) dispatch(c *call, line string) (view notebook.Cell, err error) {
+	c.name, c.arg = cutWord(line)
+	found := s.find(c.name)
 	if found == nil {
-		return fault.New("there is no command %s", name).WithFix(":help lists the commands").WithNearest(name, s.commandNames())
+		return view, fault.New("there is no command %s", c.name).
+			WithFix(":help lists the commands").WithNearest(c.name, s.commandNames())
+	}
+	shown, replays := newRecording(), s.replays
+	if !found.promptOnly {
+		c.out = c.out.recordingWarnings(shown)
 	}
 	page, err := found.invoke(c)
-	if known, ok := err.(*fault.Error); ok && known.Op == "" && known.At.File == "" { //nolint:errorlint // a cell's error is not the command's
-		known.Op = name
+	known, isOurs := err.(*fault.Error) //nolint:errorlint // a cell's error is not the command's
+	if isOurs && known.Op == "" && known.At.File == "" {
+		known.Op = c.name
 	}
 	if err != nil || len(page) == 0 {
-		return err
+		return view, err
 	}
 	if found.whole || c.running != nil {
 		s.showWhole(c.out, page)
 	} else {
 		s.show(c.out, page)
 	}
-	if !found.promptOnly {
-		c.keep(notebook.View{Command: strings.TrimSpace(line), Output: page})
+	if found.promptOnly {
+		return view, nil
 	}
-	return nil
+	output := stored(slices.Concat(shown.Page, page))
+	return notebook.Cell{Kind: notebook.View, Text: strings.TrimSpace(line), Output: output, Costly: s.replays != replays}, nil
 }
 
 func (cmd *command) invoke(c *call) (page text.Page, err error) {
@@ -131,15 +145,4 @@ func (cmd *command) invoke(c *call) (page text.Page, err error) {
 	}
 	said, err := cmd.run(c)
 	return message(said), err
-}
-
-// keep files a picture under the cell that it follows, for :export.
-func (w *workspace) keep(view notebook.View) {
-	const viewsKept = 16
-	if w.running != nil {
-		w.record.WritePage(view.Output)
-	} else if len(w.cells) > 0 {
-		views := &w.cells[len(w.cells)-1].Views
-		*views = append((*views)[max(0, len(*views)-viewsKept+1):], view)
-	}
 }

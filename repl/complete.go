@@ -52,7 +52,27 @@ func (s *Session) completeCode(code string) (string, []string) {
 	case kind == syntax.Text && strings.ContainsAny(last[:1], `"'`) && !strings.HasSuffix(last[1:], last[:1]):
 		return completePath(last[1:])
 	}
+	if typed, keys := s.completeOption(code); len(keys) > 0 {
+		return typed, keys
+	}
 	return startingWith(s.live.js.Complete(code))
+}
+
+// completeOption offers the keys of a function's options, inside their braces.
+func (s *Session) completeOption(code string) (typed string, keys []string) {
+	before := strings.TrimRightFunc(code, syntax.InName)
+	callee, given, ok := syntax.OptionAt(before)
+	if !ok {
+		return "", nil
+	}
+	if _, ownFunction := s.live.js.Lookup(callee); ownFunction {
+		return "", nil
+	}
+	for _, decl := range namedBy(s.live.js.Decls(), callee) {
+		keys = append(keys, decl.Options...)
+	}
+	keys = slices.DeleteFunc(keys, func(key string) bool { return slices.Contains(given, key) })
+	return startingWith(code[len(before):], keys)
 }
 
 func completePath(typed string) (string, []string) {

@@ -90,13 +90,14 @@ func startPass(c *call) (text.Page, error) {
 		}
 		return nil, err
 	}
-	c.paused = pass
+	c.paused, pass.cell.Reads = pass, c.reading.now
 	return c.afterAdvance(false)
 }
 
 // asCell calls f where it can print, write files and be interrupted, as a cell's code can.
 func (c *call) asCell(cell notebook.Cell, f func() error) error {
 	c.surroundings, c.running, c.record = c.session.aloud(c.ctx, c.workspace, c.out), &cell, newRecording()
+	c.reading = reading{}
 	defer func() { c.surroundings, c.running = quietly(), nil }()
 	return c.interruptibly(c.ctx, f)
 }
@@ -163,8 +164,9 @@ func (c *call) afterAdvance(finished bool) (text.Page, error) {
 		return nil, err
 	}
 	cell.Output = c.cells[len(c.cells)-1].Output
-	c.cells[len(c.cells)-1], c.beforeLast, c.latest, c.session.beforeReset = cell, nil, cost{}, nil
-	c.session.record(c.out, (*notebook.Journal).Append)
+	c.replaceFrom(len(c.entries)-1, cell)
+	c.beforeLast, c.latest = nil, cost{}
+	c.session.added(c.out)
 	return c.screen().PassEnd(pause, len(c.cells), cell.Text), nil
 }
 
@@ -202,8 +204,10 @@ func (c *call) look(cell notebook.Cell) error {
 
 // abandonPass replays the cells, since a pass keeps no copy of what it overwrote.
 func (c *call) abandonPass() (string, error) {
-	if err := c.rewrite(c.cells, len(c.cells)); err != nil {
+	w, err := c.withEntries(c.entries, len(c.entries))
+	if err != nil {
 		return "", err
 	}
+	c.session.adopt(w, c.out)
 	return "Abandoned the paused pass.\n", nil
 }

@@ -110,19 +110,3 @@ func TestALessonTakesItsWordsBare(t *testing.T) {
 	}
 	u.refuse(":t reset", "again")
 }
-
-func TestSavingKeepsANotebooksProse(t *testing.T) {
-	t.Chdir(t.TempDir())
-	for _, kind := range []string{"markdown", "raw"} {
-		original := `{"nbformat": 4, "cells": [{"cell_type": "` + kind + `", "source": "notes"}, {"cell_type": "code", "source": "1"}]}`
-		if err := os.WriteFile("a.ipynb", []byte(original), 0o600); err != nil {
-			t.Fatal(err)
-		}
-		u := newUser(t, Options{})
-		u.enter(":load a.ipynb", ":save b.ipynb", ":save b.ipynb")
-		u.refuse(":save a.ipynb", "would lose")
-		if now, err := os.ReadFile("a.ipynb"); string(now) != original {
-			t.Errorf("with a %s cell, the file is now %s (%v)", kind, now, err)
-		}
-	}
-}

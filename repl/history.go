@@ -3,194 +3,159 @@ package repl
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
-	"time"
 
-	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
 
 	"frepl/internal/fault"
 	"frepl/repl/notebook"
 	"frepl/repl/syntax"
-	"frepl/viz/text"
 )
 
 func historyCommands() []command {
 	return []command{
-		{name: ":cells", doc: "the cells so far, by number", view: listCells},
-		{name: ":undo", doc: "take back the last cell", promptOnly: true, run: undo},
-		{name: ":edit", params: "N [CODE]", doc: "change a cell, here or in $EDITOR, and rerun from it", promptOnly: true, run: editCell},
+		{name: ":cells", doc: "the cells and notes so far, by number", once: true, view: listCells},
+		{name: ":note", params: "TEXT", doc: "add a note, in Markdown", promptOnly: true, addsCells: true, run: addNote},
+		{name: ":undo", doc: "take back the last cell, or other change", promptOnly: true, run: undo},
+		{name: ":redo", doc: "make again what :undo took back", promptOnly: true, addsCells: true, run: redo},
+		{
+			name: ":edit", params: "N [CODE]", doc: "change a cell, here or in $EDITOR, and rerun from it",
+			promptOnly: true, run: editCell,
+		},
 		{name: ":drop", params: "N…", doc: "remove cells, and rerun the later ones", promptOnly: true, run: dropCells},
-		{name: ":time", params: "[CODE]", doc: "how long the last cell took, or run CODE and time it", promptOnly: true, addsCells: true, run: timeCell},
-		{name: ":whatif", params: "FLAGS", doc: "the same cells under other flags; a list, 1,2,4, sweeps", whole: true, view: whatIf},
+		{
+			name: ":rerun", doc: "run the stale cells again, as new cells",
+			promptOnly: true, addsCells: true, run: rerunStale,
+		},
+		{
+			name: ":time", params: "[CODE]", doc: "how long the last cell took, or run CODE and time it",
+			promptOnly: true, addsCells: true, run: timeCell,
+		},
+		{
+			name: ":whatif", params: "FLAGS", doc: "the same cells under other flags; a list, 1,2,4, sweeps",
+			whole: true, view: whatIf,
+		},
 		{name: ":reset", doc: "start again with no cells", promptOnly: true, run: reset},
+		{name: ":sessions", doc: "this folder's sessions, for frepl --resume=N", promptOnly: true, view: listSessions},
 	}
-}
-
-func listCells(c *call) (text.Page, error) {
-	if len(c.cells) == 0 {
-		return message("There are no cells yet."), nil
-	}
-	width := len(fmt.Sprintf("[%d] ", len(c.cells)))
-	var list text.Page
-	for i, cell := range c.cells {
-		code := strings.TrimSpace(cell.Text)
-		if cell.Interrupted {
-			code += "  // interrupted"
-		}
-		list = append(list, syntax.Paint("", code).Hanging(text.Dim.Linef("[%d]", i+1).PadRight(width))...)
-	}
-	return list, nil
-}
-
-func undo(c *call) (string, error) {
-	s, last := c.session, len(c.cells)
-	if c.paused != nil {
-		return c.abandonPass()
-	}
-	if old := s.beforeReset; old != nil {
-		w, err := s.replay(c.ctx, old.settings, old.cells)
-		if err != nil {
-			return "", err
-		}
-		s.beforeReset = nil
-		s.adopt(w, c.out)
-		return fmt.Sprintf("Undid :reset, by replaying %s.\n", cellCount(len(w.cells))), nil
-	}
-	if last == 0 {
-		return "", fault.New("there is no cell to undo")
-	}
-	if err := c.removeLast(); err != nil {
-		return "", err
-	}
-	return fmt.Sprintf("Undid cell %d.\n", last), nil
-}
-
-func (c *call) removeLast() error {
-	last := len(c.cells)
-	if c.beforeLast == nil {
-		return c.rewrite(c.cells[:last-1], last-1)
-	}
-	c.rollBack(c.beforeLast)
-	c.cells, c.latest = c.cells[:last-1], cost{}
-	c.session.adopt(c.workspace, c.out)
-	return nil
-}
-
-func (c *call) cellNumber(word string) (int, error) {
-	number, err := strconv.Atoi(strings.Trim(word, "[]"))
-	if err != nil || number < 1 || number > len(c.cells) {
-		return 0, fault.New("there is no cell %s: the session has %s", word, cellCount(len(c.cells))).WithFix(":cells lists them")
-	}
-	return number, nil
 }
 
 func editCell(c *call) (string, error) {
-	word, code := cutWord(c.arg)
-	number, err := c.cellNumber(word)
+	word, replacement := cutWord(c.arg)
+	index, label, err := c.findEntry(word)
 	if err != nil {
 		return "", err
 	}
-	old := c.cells[number-1]
-	offer := func(code string) bool {
-		if c.out.Suggest != nil {
-			c.out.Suggest(fmt.Sprintf(":edit %d %s", number, code))
-		}
-		return c.out.Suggest != nil
-	}
-	editor, inEditor := c.session.options.Editor, code == ""
+	old := c.entries[index]
+	editor, inEditor := c.session.options.Editor, replacement == ""
 	switch {
 	case inEditor && editor != nil:
-		if code, err = editor(endLine(old.Text)); err != nil {
+		if replacement, err = editor(endLine(old.Text)); err != nil {
 			return "", err
 		}
-		code = strings.TrimRight(code, "\r\n")
-	case inEditor && offer(old.Text):
+		replacement = strings.TrimRight(replacement, "\r\n")
+	case inEditor && c.offerEdit(label, old.Text):
 		return "", nil
 	case inEditor:
-		return "", fault.New("there is no editor to open").WithFix("write :edit %d CODE, or set $EDITOR", number)
+		return "", fault.New("there is no editor to open").WithFix("write :edit %s CODE, or set $EDITOR", label)
 	}
-	if syntax.Blank(code) {
-		return "", fault.New("the new cell is empty, so nothing was changed").WithFix(":drop %d removes a cell", number)
+
+	entries := slices.Clone(c.entries)
+	entries[index], err = edited(old, replacement, label)
+	if err == nil {
+		err = c.change(":edit "+label, entries, index)
 	}
-	cells := slices.Clone(c.cells)
-	cells[number-1] = notebook.Cell{Text: code, Dir: old.Dir, Script: old.Script, TypeScript: old.IsTypeScript()}
-	if err := c.rewrite(cells, number-1); err != nil {
+	if err != nil {
 		if inEditor {
-			offer(code) // so that the typing is not lost
+			c.offerEdit(label, replacement) // so that the typing is not lost
 		}
 		return "", err
 	}
-	return fmt.Sprintf("Changed cell %d%s.\n", number, andReran(len(cells)-number)), nil
+	if !isCode(old) {
+		return fmt.Sprintf("Changed %s.\n", named(label)), nil
+	}
+	return fmt.Sprintf("Changed %s%s.\n", named(label), andReran(entries[index+1:])), nil
+}
+
+// offerEdit puts the command on the input line, with text for the user to change, if the front end can.
+func (c *call) offerEdit(label, text string) bool {
+	if c.out.Suggest == nil {
+		return false
+	}
+	gap := " "
+	if text = strings.TrimRight(text, "\r\n"); strings.Contains(text, "\n") {
+		gap = "\n"
+	}
+	c.out.Suggest(":edit " + label + gap + text)
+	return true
+}
+
+// edited is an entry with new text. It keeps what it read, so that it sees files as they were at its place in the session.
+func edited(old notebook.Cell, text, label string) (notebook.Cell, error) {
+	switch {
+	case strings.TrimSpace(text) == "", isCode(old) && syntax.Blank(text):
+		return old, fault.New("the new cell is empty, so nothing was changed").WithFix(":drop %s removes a cell", label)
+	case old.Kind == notebook.Comment && !syntax.Blank(text), old.Kind == notebook.Command && !isCommand(text):
+		return old, fault.New("%s is a %s, and the new text is not", named(label), old.Kind)
+	}
+	return notebook.Cell{
+		Kind: old.Kind, Text: text, Heading: old.Heading, Joined: old.Joined, Prefix: old.Prefix,
+		Dir: old.Dir, Script: old.Script, TypeScript: old.IsTypeScript(), Reads: old.Reads,
+	}, nil
 }
 
 func dropCells(c *call) (string, error) {
-	var numbers []int
+	var indices []int
 	for _, word := range strings.Fields(c.arg) {
-		number, err := c.cellNumber(word)
+		index, _, err := c.findEntry(word)
 		if err != nil {
 			return "", err
 		}
-		numbers = append(numbers, number)
+		indices = append(indices, index)
 	}
-	slices.Sort(numbers)
-	numbers = slices.Compact(numbers)
-	cells, first := slices.Clone(c.cells), numbers[0]-1
-	for _, number := range slices.Backward(numbers) {
-		cells = slices.Delete(cells, number-1, number)
+	slices.Sort(indices)
+	indices = slices.Compact(indices)
+
+	var dropped []string
+	entries, allLabels := slices.Clone(c.entries), labels(c.entries)
+	for _, index := range slices.Backward(indices) {
+		dropped = slices.Insert(dropped, 0, allLabels[index])
+		if next := index + 1; next < len(entries) && entries[next].Joined && !entries[index].Joined {
+			entries[next].Heading, entries[next].Joined = entries[index].Heading, false
+		}
+		entries = slices.Delete(entries, index, index+1)
 	}
-	var err error
-	if numbers[0] == len(c.cells) {
-		err = c.removeLast()
-	} else {
-		err = c.rewrite(cells, first)
+	reran := andReran(entries[indices[0]:])
+	if !slices.ContainsFunc(indices, func(i int) bool { return isCode(c.entries[i]) }) {
+		reran = ""
 	}
-	return fmt.Sprintf("Dropped %s %s%s.\n", english.PluralWord(len(numbers), "cell", ""), joinNumbers(numbers), andReran(len(cells)-first)), err
+	err := c.change(":drop "+strings.Join(dropped, " "), entries, indices[0])
+	return fmt.Sprintf("Dropped %s %s%s.\n", english.PluralWord(len(dropped), "cell", ""), strings.Join(dropped, ", "), reran), err
 }
 
-func andReran(later int) string {
-	if later == 0 {
-		return ""
+// change gives the session other entries from an index on, as one step for :undo. It runs none if only notes differ.
+func (c *call) change(name string, entries []notebook.Cell, from int) error {
+	before, w := c.session.present(), c.workspace
+	if !isCode(c.entries[from]) && sameCode(c.entries[from:], entries[from:]) {
+		c.replaceFrom(from, entries[from:]...)
+	} else {
+		var err error
+		if w, err = c.withEntries(entries, from); err != nil {
+			return err
+		}
 	}
-	return ", and reran " + english.Plural(later, "later cell", "")
+	c.session.commit(name, before, w, c.out)
+	return nil
+}
+
+func andReran(later []notebook.Cell) string {
+	if cells := count(later, isCode); cells > 0 {
+		return ", and reran " + english.Plural(cells, "later cell", "")
+	}
+	return ""
 }
 
 func cellCount(n int) string { return english.Plural(n, "cell", "") }
-
-func joinNumbers(numbers []int) string {
-	words := make([]string, len(numbers))
-	for i, number := range numbers {
-		words[i] = strconv.Itoa(number)
-	}
-	return strings.Join(words, ", ")
-}
-
-func timeCell(c *call) (string, error) {
-	if c.arg != "" {
-		if err := c.session.runCell(c.ctx, notebook.Cell{Text: c.arg}, c.out); err != nil {
-			return "", err
-		}
-	}
-	if c.latest == (cost{}) {
-		return "", fault.New("no cell has just run").WithFix("write :time CODE")
-	}
-	cycles := c.latest.after.Cycles - c.latest.before.Cycles
-	if cycles < 0 { // the cell called fr.reset
-		cycles = c.latest.after.Cycles
-	}
-	onDevice := time.Duration(float64(cycles) / c.engine.Target().ClockHz * float64(time.Second))
-	return fmt.Sprintf("Cell %d: %s cycles, or %s on the IPU; simulated in %s.\n",
-		len(c.cells), humanize.Comma(int64(cycles)), threeDigits(onDevice), threeDigits(c.latest.elapsed)), nil
-}
-
-func threeDigits(d time.Duration) time.Duration {
-	unit := time.Duration(1)
-	for d/unit >= 1000 {
-		unit *= 10
-	}
-	return d.Round(unit)
-}
 
 func reset(c *call) (string, error) {
 	s := c.session
@@ -198,11 +163,11 @@ func reset(c *call) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if len(c.cells) > 0 {
-		s.beforeReset = &workspace{settings: c.settings, cells: c.cells}
-		s.adopt(w, c.out)
-		return "Started again; :undo brings the cells back.\n", nil
+	if !slices.ContainsFunc(c.entries, isWork) {
+		w.entries = c.entries // the record of changes counts them
+		s.live = w
+		return "Started again.\n", nil
 	}
-	s.live = w
-	return "Started again.\n", nil
+	s.commit(":reset", s.present(), w, c.out)
+	return "Started again; :undo brings the cells back.\n", nil
 }

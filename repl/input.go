@@ -1,6 +1,7 @@
 package repl
 
 import (
+	"regexp"
 	"strings"
 	"unicode"
 
@@ -32,23 +33,67 @@ func (s *Session) codeOf(text string) (code string, ok bool) {
 	if strings.HasPrefix(found.params, "N ") {
 		_, rest = cutWord(rest)
 	}
-	return rest, true
+	return rest, !takesProse(text)
+}
+
+// takesProse reports whether text starts with a command whose argument is a note, which goes on to the end of the input.
+func takesProse(text string) bool {
+	name, rest := cutWord(text)
+	return name == ":note" || name == ":edit" && isNoteLabel(rest)
+}
+
+var (
+	firstPrompt = regexp.MustCompile(`^\s*>>>( |$)`)
+	laterPrompt = regexp.MustCompile(`^\s*\.\.\.( |$)`)
+)
+
+// withoutPrompts is the inputs of a transcript such as the manual's, where ">>> " starts one and "... " goes on with it.
+// The lines between them are output, and are left out. Any other text is one input.
+func (s *Session) withoutPrompts(text string) (inputs []string) {
+	if !firstPrompt.MatchString(text) {
+		return []string{text}
+	}
+	inOutput := true
+	for line := range strings.SplitSeq(strings.ReplaceAll(text, "\r\n", "\n"), "\n") {
+		last := len(inputs) - 1
+		switch {
+		case firstPrompt.MatchString(line):
+			inputs, inOutput = append(inputs, firstPrompt.ReplaceAllString(line, "")), false
+		case inOutput:
+		case laterPrompt.MatchString(line):
+			inputs[last] += "\n" + laterPrompt.ReplaceAllString(line, "")
+		case s.partIncomplete(inputs[last]):
+			inputs[last] += "\n" + line
+		default:
+			inOutput = true
+		}
+	}
+	return inputs
+}
+
+// lastInput is the end of what was typed, in the form in which it will be run.
+func (s *Session) lastInput(text string) string {
+	inputs := s.withoutPrompts(text)
+	if len(inputs) == 0 {
+		return ""
+	}
+	return s.meant(inputs[len(inputs)-1])
 }
 
 func (s *Session) partIncomplete(text string) bool {
-	code, _ := s.codeOf(text)
-	return code != "" && jsbind.Incomplete(code)
+	code, isCode := s.codeOf(text)
+	return isCode && code != "" && jsbind.Incomplete(code)
 }
 
 // Incomplete reports whether input needs more lines.
 func (s *Session) Incomplete(input string) bool {
-	parts := s.split(notebook.Cell{Text: s.meant(input)})
+	parts := s.split(notebook.Cell{Text: s.lastInput(input)})
 	return s.partIncomplete(parts[len(parts)-1].Text)
 }
 
 // split separates the commands in input from the code around them. It returns at least one part.
 func (s *Session) split(input notebook.Cell) []notebook.Cell {
-	if input.Script {
+	if input.Script || takesProse(input.Text) {
 		return []notebook.Cell{input}
 	}
 	var parts []notebook.Cell

@@ -11,13 +11,12 @@ import (
 	"frepl/core/files"
 	"frepl/internal/fault"
 	"frepl/ipu/profile"
-	"frepl/repl/notebook"
 	"frepl/viz/text"
 )
 
 func markCommands() []command {
 	return []command{
-		{name: ":mark", params: "NAME", doc: "remember the memory and cycles as they are now", run: setMark},
+		{name: ":mark", params: "NAME", doc: "remember the memory and cycles as they are now", once: true, run: setMark},
 		{name: ":diff", params: "NAME", doc: "what has changed since a mark, or a saved .json profile", whole: true, view: diffMark},
 	}
 }
@@ -36,10 +35,7 @@ func setMark(c *call) (string, error) {
 		return "", err
 	}
 	c.session.marks[c.arg] = saved
-	// A journal without cells would hide the last session's. The first cell writes it, with the marks.
-	if len(c.session.live.cells) > 0 {
-		c.session.record(c.out, (*notebook.Journal).Save)
-	}
+	c.session.saveJournal(c.out)
 	return fmt.Sprintf("%s %s; :diff %[2]s compares with it.\n", verb, c.arg), nil
 }
 

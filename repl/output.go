@@ -74,6 +74,13 @@ func (o Output) warn(format string, args ...any) {
 	message(fmt.Sprintf(format, args...)).Prefixed(label, nil).Wrapped(o.width()).Print(o.Stderr, o.ColorErrors)
 }
 
+// recordingWarnings sends a copy of standard error to a recorder.
+func (o Output) recordingWarnings(copyTo *text.Recorder) Output {
+	both := []io.Writer{copyTo, o.Stderr}
+	o.Stderr = cellStream{func() []io.Writer { return both }, o.ColorErrors}
+	return o
+}
+
 func (o Output) forValue() Output {
 	if o.Values != nil {
 		o.Views = o.Values

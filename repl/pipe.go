@@ -90,7 +90,7 @@ func (r *cellReader) next() (string, error) {
 		if count > 32 && lexer.Nested() && bits.OnesCount(count) > 1 {
 			continue
 		}
-		code, isCode := r.session.codeOf(r.session.meant(cell.String()))
+		code, isCode := r.session.codeOf(r.session.lastInput(cell.String()))
 		if !isCode || syntax.Blank(code) || !r.continues() && !jsbind.Incomplete(code) {
 			return cell.String(), nil
 		}
@@ -113,7 +113,7 @@ func (r *cellReader) continues() bool {
 		}
 		name, _ := cutWord(r.session.meant(code))
 		isMagic := code[0] == '%' && r.session.find(name) != nil
-		return code != line && continuesIfIndented.MatchString(code) && !isMagic
+		return code != line && continuesIfIndented.MatchString(code) && !isMagic && !firstPrompt.MatchString(code)
 	}
 }
 

@@ -6,21 +6,20 @@
 // place; every other change of history builds a second workspace by replay, and swaps it in only if
 // the replay succeeds.
 //
-// Start at Session.Execute. The commands are listed in command.go.
+// Start at Session.Execute, in execute.go. The commands are listed in command.go.
 package repl
 
 import (
-	"context"
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"sync/atomic"
 
 	"frepl/core"
-	"frepl/core/files"
 	"frepl/internal/fault"
 	"frepl/repl/course"
-	"frepl/repl/notebook"
-	"frepl/repl/syntax"
+	"frepl/repl/journal"
+	"frepl/repl/versions"
 	"frepl/viz"
 	"frepl/viz/text"
 )
@@ -35,9 +34,9 @@ type Options struct {
 	Screen func() viz.Screen // asked at each use, since a terminal can be resized
 	// Batch says that nothing will be undone, so cells need keep no copy of the data they overwrite.
 	Batch   bool
-	Traced  bool              // for Engine().Trace
-	Journal *notebook.Journal // may be nil
-	// StateDir is where progress in the tutorial is kept. If it is empty, progress ends with the session.
+	Traced  bool             // for Engine().Trace
+	Journal *journal.Journal // may be nil
+	// StateDir is where progress in the tutorial is kept, and the files that :save replaced. It may be empty.
 	StateDir string
 	// Editor lets the user change text, for :edit. It may be nil.
 	Editor func(text string) (string, error)
@@ -54,9 +53,15 @@ type Session struct {
 	tutor    tutor
 	task     atomic.Pointer[Progress] // stands for busy while it is set
 
-	write       writeFile                  // makes the files of cells and commands
-	loading     []string                   // the notebooks being run, outermost first
-	beforeReset *workspace                 // holds only settings and cells, for :undo
+	write    writeFile                    // makes the files of cells and commands; nil drops them
+	versions *versions.Store              // of the files that cells have read
+	owned    map[string][sha256.Size]byte // the text of each file that the session loaded or saved
+	loading  []string                     // the notebooks being run, outermost first
+
+	changes  journal.Changes // for :undo and :redo
+	rewrites int             // counts the changes to the past
+	replays  int             // counts the replays
+
 	shortened   text.Page                  // the whole of the last view that was cut, for :more
 	unjournaled bool                       // the user knows that the journal cannot be written
 	marks       map[string]json.RawMessage // profiles, as the journal keeps them
@@ -67,7 +72,11 @@ func New(options Options) (*Session, error) {
 	if options.Screen == nil {
 		options.Screen = func() viz.Screen { return viz.Screen{Width: 80, Height: 24} }
 	}
-	s := &Session{options: options, commands: allCommands(), write: files.WriteWhole}
+	s := &Session{options: options, commands: allCommands()}
+	s.write, s.versions, s.owned = s.writeAndNote, versions.NewStore(), map[string][sha256.Size]byte{}
+	if options.Journal != nil {
+		s.versions.Folders = options.Journal.KeptFiles()
+	}
 	s.tutor.progress = course.NewStore(options.StateDir)
 	chosen, err := defaultSettings().with(options.Flags)
 	if err != nil {
@@ -91,73 +100,8 @@ func (s *Session) Paused() bool { return s.live.paused != nil }
 // Types is the TypeScript declarations of all that cells can call.
 func (s *Session) Types() string { return s.live.js.Types() }
 
-// Execute runs what the user entered: a cell, a command, or commands with cells between them. It stops
-// at the first failure and returns it, for Report. Cancelling ctx interrupts it.
-func (s *Session) Execute(ctx context.Context, input string, out Output) error {
-	s.tutor.footerShown, input = 0, s.meant(input)
-	return s.meantForLesson(input, s.execute(ctx, notebook.Cell{Text: input}, out))
-}
-
-// Eval runs code that was given on the command line, and shows its value.
-func (s *Session) Eval(ctx context.Context, code string, out Output) error {
-	return s.execute(ctx, notebook.Cell{Text: code, File: "-e", Line: 1}, out)
-}
-
-func (s *Session) execute(ctx context.Context, input notebook.Cell, out Output) error {
-	for _, part := range s.split(input) {
-		var err error
-		if isCommand(part.Text) && !part.Script {
-			err = s.dispatch(&call{workspace: s.live, ctx: ctx, out: out}, part.Text)
-		} else if !syntax.Blank(part.Text) {
-			err = s.runCell(ctx, part, out)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// runCell adds a cell to the notebook, unless it fails.
-func (s *Session) runCell(ctx context.Context, cell notebook.Cell, out Output) error {
-	w, number := s.live, s.NextCell()
-	if w.paused != nil {
-		return (&call{workspace: w, ctx: ctx, out: out}).look(cell)
-	}
-	err := w.run(ctx, cell, s.aloud(ctx, w, out))
-	if len(w.cells) < number {
-		return err
-	}
-	s.beforeReset = nil
-	s.record(out, (*notebook.Journal).Append)
-	if out.Cost != nil {
-		w.screen().CellCost(w.latest.before, w.latest.after).Print(out.Cost, w.screen().Color)
-	}
-	return err
-}
-
-// adopt makes w the session's state.
-func (s *Session) adopt(w *workspace, out Output) {
-	s.live = w
-	s.record(out, (*notebook.Journal).Save)
-}
-
-// record brings the journal up to date. A session goes on without one, and says so once.
-func (s *Session) record(out Output, how func(*notebook.Journal, notebook.Session) error) {
-	if s.tutor.visit != nil {
-		s.keepAnswer(out)
-		return
-	}
-	if s.options.Journal == nil {
-		return
-	}
-	book := notebook.Book{Flags: s.live.settings.flags(), Cells: s.live.cells}
-	err := how(s.options.Journal, notebook.Session{Book: book, Args: s.options.Args, Marks: s.marks})
-	if err != nil && !s.unjournaled {
-		out.warn("--resume will not have these cells, so keep them with :save (%v)", err)
-	}
-	s.unjournaled = err != nil
-}
+// Close removes the session's temporary files.
+func (s *Session) Close() { s.versions.Close() }
 
 // ourBug turns a panic into an error, so that the user keeps the session and sees no Go trace.
 func ourBug(err *error) {

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"frepl/repl/notebook"
+	"frepl/repl/journal"
 	"frepl/viz"
 )
 
@@ -28,6 +28,7 @@ func newUser(t *testing.T, options Options) user {
 	if err != nil {
 		t.Fatal(err)
 	}
+	t.Cleanup(s.Close)
 	return user{s, t}
 }
 
@@ -134,7 +135,7 @@ func TestTimeoutStopsEachCell(t *testing.T) {
 
 func TestResume(t *testing.T) {
 	t.Chdir(t.TempDir())
-	first := newUser(t, Options{Flags: []string{"--tiles=3", "--target=mk1"}, Args: []string{"x"}, Journal: notebook.NewJournal("state", "here")})
+	first := newUser(t, Options{Flags: []string{"--tiles=3", "--target=mk1"}, Args: []string{"x"}, Journal: journal.New("state", "here", true)})
 	first.enter(declareV, "v += 100", ":undo", "v += 10", `fr.io.writeText("out.txt", "1"); fr.io.writeText("in.txt", "1")`, `fr.io.readText("in.txt")`)
 	first.refuse("v += 1000; nope", "nope")
 	first.interrupt(`console.log("now"); for (;;);`)
@@ -143,9 +144,9 @@ func TestResume(t *testing.T) {
 		t.Fatal(err)
 	}
 
-	second := newUser(t, Options{Flags: []string{}, Journal: notebook.NewJournal("state", "here")})
+	second := newUser(t, Options{Flags: []string{}, Journal: journal.New("state", "here", true)})
 	var said strings.Builder
-	if err := second.Resume(context.Background(), Output{Stdout: &said, Stderr: &said}); err != nil {
+	if err := second.Resume(context.Background(), 0, Output{Stdout: &said, Stderr: &said}); err != nil {
 		t.Fatal(err)
 	}
 	if got, want := second.enter(":diff tuned"), first.enter(":diff tuned"); got != want {
@@ -163,10 +164,10 @@ func TestResume(t *testing.T) {
 func TestResumeHasAMarkThatWasSetWithoutCells(t *testing.T) {
 	for _, emptying := range []string{":undo", ":reset"} {
 		state := t.TempDir()
-		first := newUser(t, Options{Journal: notebook.NewJournal(state, "here")})
+		first := newUser(t, Options{Journal: journal.New(state, "here", true)})
 		first.enter(declareV, emptying, ":mark empty", declareV)
-		second := newUser(t, Options{Journal: notebook.NewJournal(state, "here")})
-		if err := second.Resume(t.Context(), silence()); err != nil {
+		second := newUser(t, Options{Journal: journal.New(state, "here", true)})
+		if err := second.Resume(t.Context(), 0, silence()); err != nil {
 			t.Fatal(err)
 		}
 		if got, want := second.enter(":diff empty"), first.enter(":diff empty"); got != want {
@@ -211,7 +212,7 @@ func TestEditor(t *testing.T) {
 	out := silence()
 	out.Suggest = func(input string) { offered = input }
 	u.options.Editor = nil
-	if err := u.Execute(context.Background(), ":edit 1", out); err != nil || offered != ":edit 1 const a = 2 *\n 20" {
+	if err := u.Execute(context.Background(), ":edit 1", out); err != nil || offered != ":edit 1\nconst a = 2 *\n 20" {
 		t.Errorf("without an editor, the user is offered %q, %v", offered, err)
 	}
 }
@@ -239,6 +240,7 @@ func TestComplete(t *testing.T) {
 	for text, want := range map[string]string{
 		":und": ":undo", "1\n:und": ":undo", ":tiles weig": "weights", "f(1,\n fr.logSig": "logSigmoid", "weights.toA": "toArray",
 		":load da": "data/", `fr.io.load("data/my `: "my file.csv", ":whatif --ta": "--target", ":whatif --target=b": "bow",
+		`fr.variable("v", {shape: [1, 2], req`: "requiresGrad", "weights.sum(0, {\n  kee": "keepDims", "f({weig": "weights",
 		":help logSig": "logSigmoid", "// weig": "", "trap().toA": "toArray", ":nope a": "", "1 ? 2\n: weig": "weights",
 	} {
 		prefix, candidates := u.Complete(text)
@@ -271,7 +273,7 @@ func BenchmarkCell(b *testing.B) {
 }
 
 func benchmarkCellAfter(b *testing.B, earlier int) {
-	s, err := New(Options{Journal: notebook.NewJournal(b.TempDir(), "here")})
+	s, err := New(Options{Journal: journal.New(b.TempDir(), "here", true)})
 	if err != nil {
 		b.Fatal(err)
 	}

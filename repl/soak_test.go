@@ -14,7 +14,7 @@ import (
 	"testing"
 	"time"
 
-	"frepl/repl/notebook"
+	"frepl/repl/journal"
 )
 
 var (
@@ -104,7 +104,7 @@ type soaker struct {
 }
 
 func newSoaker(t *testing.T, random *rand.Rand, worked map[string]int, name string) *soaker {
-	s := &soaker{user: newUser(t, Options{Flags: []string{"--tiles=16", "--ipus=2"}, Journal: notebook.NewJournal("state", name)}), random: random, worked: worked}
+	s := &soaker{user: newUser(t, Options{Flags: []string{"--tiles=16", "--ipus=2"}, Journal: journal.New("state", name, true)}), random: random, worked: worked}
 	s.enter(modelCell)
 	return s
 }

@@ -9,6 +9,7 @@ import (
 
 	"frepl/internal/fault"
 	"frepl/repl/course"
+	"frepl/repl/journal"
 	"frepl/tutorials"
 	"frepl/viz"
 	"frepl/viz/text"
@@ -32,8 +33,9 @@ type tutor struct {
 
 // ownWork is the user's part of the session, which waits while a lesson has the prompt.
 type ownWork struct {
-	live, beforeReset *workspace
-	marks             map[string]json.RawMessage
+	live    *workspace
+	changes journal.Changes
+	marks   map[string]json.RawMessage
 }
 
 // visit is the page that is open.
@@ -192,7 +194,7 @@ func previousPage(c *call) (text.Page, error) {
 }
 
 func (s *Session) leaveLesson() {
-	s.live, s.beforeReset, s.marks = s.tutor.own.live, s.tutor.own.beforeReset, s.tutor.own.marks
+	s.live, s.changes, s.marks = s.tutor.own.live, s.tutor.own.changes, s.tutor.own.marks
 	s.tutor = tutor{progress: s.tutor.progress}
 }
 

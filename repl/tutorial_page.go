@@ -9,6 +9,7 @@ import (
 
 	"frepl/internal/fault"
 	"frepl/repl/course"
+	"frepl/repl/journal"
 	"frepl/repl/notebook"
 	"frepl/repl/syntax"
 	"frepl/tutorials"
@@ -30,14 +31,14 @@ func (c *call) openPage(at course.Place, afresh bool) (text.Page, error) {
 		return nil, err
 	}
 	if s.tutor.visit == nil {
-		s.tutor.own = ownWork{s.live, s.beforeReset, s.marks}
+		s.tutor.own = ownWork{s.live, s.changes, s.marks}
 	}
 	open := &visit{at: at}
 	old := s.tutor.visit
 	if old != nil && old.at == at {
 		open.standard = old.standard
 	}
-	s.live, s.beforeReset, s.marks, s.tutor.visit = w, nil, nil, open
+	s.live, s.changes, s.marks, s.tutor.visit = w, journal.Changes{}, nil, open
 	s.remember(c.out, func(p *course.Progress) {
 		p.Latest, p.Pages[at.Lesson.Name] = at.Lesson.Name, page.Key()
 		if afresh && page.Puzzle != nil {

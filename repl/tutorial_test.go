@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"frepl/repl"
-	"frepl/repl/notebook"
+	"frepl/repl/journal"
 )
 
 // learner is a session whose two streams go to one screen.
@@ -96,7 +96,7 @@ func TestTurningPages(t *testing.T) {
 func TestALessonLeavesTheUsersSessionAlone(t *testing.T) {
 	dir := t.TempDir()
 	start := func() *learner {
-		session, err := repl.New(repl.Options{Flags: []string{"--tiles=3"}, Journal: notebook.NewJournal(dir, dir)})
+		session, err := repl.New(repl.Options{Flags: []string{"--tiles=3"}, Journal: journal.New(dir, dir, true)})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -107,7 +107,7 @@ func TestALessonLeavesTheUsersSessionAlone(t *testing.T) {
 	l.must(firstPuzzle + "\n" + firstAnswer)
 
 	resumed := start()
-	if err := resumed.Resume(t.Context(), l.out); err != nil {
+	if err := resumed.Resume(t.Context(), 0, l.out); err != nil {
 		t.Fatal(err)
 	}
 	l.shows(":t stop", "with 1 cell")

@@ -12,6 +12,7 @@ import (
 
 	"frepl/core"
 	"frepl/core/files"
+	"frepl/repl/journal"
 	"frepl/repl/notebook"
 )
 
@@ -32,7 +33,8 @@ func eachScenario(t *testing.T, test func(scenario)) {
 		t.Fatal(paths, err)
 	}
 	for _, path := range paths {
-		book, err := notebook.Read(path)
+		text, _ := files.ReadText(path)
+		book, err := notebook.Parse(path, text)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -75,7 +77,7 @@ func (s scenario) expectTotals(u user, when string) {
 // stopAt runs a cell, and interrupts it at the first moment from m on. It returns that moment, unless the cell ended first.
 func (u user) stopAt(text string, m core.Moment) (core.Moment, bool) {
 	u.t.Helper()
-	if err := u.runCell(context.Background(), notebook.Cell{Text: text, Stop: &notebook.Stop{Moment: m}, Interrupted: true}, silence()); err != nil {
+	if err := u.runCell(context.Background(), notebook.Cell{Text: text, Stop: &notebook.Stop{Events: m.Events, Turns: m.Turns, Steps: m.Steps}, Interrupted: true}, silence()); err != nil {
 		u.t.Fatalf("stopping at %v: %v", m, err)
 	}
 	return u.Engine().Reached()
@@ -154,7 +156,7 @@ func TestInterruptionKeepsWholeSteps(t *testing.T) {
 func TestTrainingRunSurvivesCtrlC(t *testing.T) {
 	for _, endless := range []string{"ipu.Loop(step).run()", "fr.forN(2 ** 31, () => fr.emit(step))", "for (;;) { turns++; step.run() }"} {
 		t.Chdir(t.TempDir())
-		first := newUser(t, Options{Journal: notebook.NewJournal("state", "here")})
+		first := newUser(t, Options{Journal: journal.New("state", "here", true)})
 		first.enter(declareV, `let turns = 0; const step = fr.program(() => { v += 1; fr.if(v > 20, () => fr.print("v", v)) })`)
 		first.interrupt(endless)
 		const state = "[v.item() > 20, v.item(), turns, Math.random()].join()"
@@ -163,10 +165,10 @@ func TestTrainingRunSurvivesCtrlC(t *testing.T) {
 			t.Errorf("%s: the work was not kept: %s", endless, want)
 		}
 		first.expect(":edit 4 "+state, want+"\nChanged cell 4.")
-		first.enter(":undo")
+		first.enter(":drop 4")
 
-		second := newUser(t, Options{Journal: notebook.NewJournal("state", "here")})
-		if err := second.Resume(context.Background(), silence()); err != nil {
+		second := newUser(t, Options{Journal: journal.New("state", "here", true)})
+		if err := second.Resume(context.Background(), 0, silence()); err != nil {
 			t.Fatal(err)
 		}
 		second.expect(state, want)
@@ -184,16 +186,16 @@ func TestMathRandomFollowsTheSeed(t *testing.T) {
 
 // Journals hold moments, so the counting of events and turns is part of their format.
 func TestStoredStopMeansTheSamePlace(t *testing.T) {
-	sample, err := os.ReadFile("notebook/testdata/format1-stop.jsonl")
+	sample, err := os.ReadFile("journal/testdata/format1-stop.jsonl")
 	if err != nil {
 		t.Fatal(err)
 	}
 	state := t.TempDir()
-	newUser(t, Options{Journal: notebook.NewJournal(state, "here")}).enter("0")
-	journal := notebook.NewJournal(state, "here")
-	_, path, _ := journal.Last()
-	u := newUser(t, Options{Journal: journal})
-	if err := errors.Join(os.WriteFile(path, sample, 0o600), u.Resume(context.Background(), silence())); err != nil {
+	newUser(t, Options{Journal: journal.New(state, "here", true)}).enter("0")
+	next := journal.New(state, "here", true)
+	path := next.List()[0].Path
+	u := newUser(t, Options{Journal: next})
+	if err := errors.Join(os.WriteFile(path, sample, 0o600), u.Resume(context.Background(), 0, silence())); err != nil {
 		t.Fatal(err)
 	}
 	u.expect("v.item()", "7") // it stopped as the eighth turn began

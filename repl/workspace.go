@@ -10,12 +10,11 @@ import (
 	"time"
 
 	"frepl/core"
-	"frepl/core/graph"
-	"frepl/core/program"
 	"frepl/internal/fault"
 	"frepl/ipu/profile"
 	"frepl/jsbind"
 	"frepl/repl/notebook"
+	"frepl/repl/stale"
 	"frepl/viz"
 	"frepl/viz/text"
 )
@@ -26,7 +25,13 @@ type workspace struct {
 	settings settings
 	engine   *core.Engine
 	js       *jsbind.Runtime
-	cells    []notebook.Cell
+	entries  []notebook.Cell // see entries.go
+	cells    []notebook.Cell // the entries that are code
+	uses     *stale.Tracker  // nil until it is needed
+
+	rewritten    map[string]bool // the files that its cells have really written
+	changedFiles []changedFile   // that the user has not been told of
+	diverged     bool            // it is a replay that may show other things than the cells first did
 
 	beforeLast *jsbind.Snapshot // nil unless the engine can still undo the last cell
 	paused     *pausedPass
@@ -35,13 +40,14 @@ type workspace struct {
 	surroundings
 	running      *notebook.Cell
 	record       *text.Recorder // of the running cell
+	reading      reading        // by the running cell
 	commandCalls int            // of fr.command, by the running cell
 }
 
 // surroundings is all that a running cell can reach outside its workspace.
 type surroundings struct {
 	out      Output
-	write    writeFile
+	write    writeFile // nil drops the file
 	command  func(line string, subject any) error
 	show     func(value text.Page) // nil in a quiet replay
 	undoable bool
@@ -54,12 +60,13 @@ type cost struct {
 
 func (s *Session) newWorkspace(chosen settings) (*workspace, error) {
 	w := &workspace{session: s, settings: chosen, surroundings: quietly(), record: newRecording()}
+	w.rewritten = map[string]bool{}
 	stdout := cellStream{func() []io.Writer { return []io.Writer{w.record, w.out.Stdout} }, w.screen().Color}
 	stderr := cellStream{func() []io.Writer { return []io.Writer{w.out.Stderr} }, w.screen().Color}
 	config := chosen.Config
 	config.Out, config.SourceLine, config.Traced = stdout, w.sourceLine, s.options.Traced
 	config.Warn = func(message string) { w.out.warn("%s", message) }
-	config.WriteFile = func(path string, content func(io.Writer) error) error { return w.write(path, content) }
+	config.WriteFile, config.Locate = w.writeFromCell, w.locate
 	var err error
 	if w.engine, err = core.New(config); err != nil {
 		return nil, err
@@ -70,6 +77,7 @@ func (s *Session) newWorkspace(chosen settings) (*workspace, error) {
 		Stderr:      stderr,
 		Args:        s.options.Args,
 		Command:     w.commandFromCell,
+		Locate:      w.locate,
 		Show:        w.describe,
 		Color:       w.screen().Color,
 		Width:       func() int { return w.screen().Width },
@@ -85,7 +93,7 @@ func (s *Session) newWorkspace(chosen settings) (*workspace, error) {
 
 // quietly is the surroundings of a replay: nothing is shown or written, and commands do nothing.
 func quietly() surroundings {
-	return surroundings{out: silence(), write: dropFile, command: func(string, any) error { return nil }}
+	return surroundings{out: silence(), command: func(string, any) error { return nil }}
 }
 
 // aloud is the surroundings of a cell that the user asked for.
@@ -94,7 +102,9 @@ func (s *Session) aloud(ctx context.Context, w *workspace, out Output) surroundi
 		out: out, write: s.write, undoable: !s.options.Batch,
 		show: func(value text.Page) { s.show(out.forValue(), value) },
 		command: func(line string, subject any) error {
-			return s.dispatch(&call{workspace: w, ctx: ctx, out: out, subject: subject}, line)
+			view, err := s.dispatch(&call{workspace: w, ctx: ctx, out: out, subject: subject}, line)
+			w.record.WritePage(pageOf(view.Output))
+			return err
 		},
 	}
 }
@@ -109,7 +119,8 @@ func (w *workspace) commandFromCell(line string, subject any) error {
 // run adds a cell to the workspace. One that fails is undone; one that is interrupted keeps what had finished.
 // One that was interrupted before stops at the same place, which is no error.
 func (w *workspace) run(ctx context.Context, cell notebook.Cell, around surroundings) error {
-	w.record = newRecording()
+	w.record, w.reading = newRecording(), newReading(cell)
+	around.out = around.out.recordingWarnings(w.record)
 	w.surroundings, w.running, w.commandCalls = around, &cell, 0
 	defer func() { w.surroundings, w.running = quietly(), nil }()
 
@@ -117,14 +128,14 @@ func (w *workspace) run(ctx context.Context, cell notebook.Cell, around surround
 	before := w.begin(around.undoable)
 	started, limit := time.Now(), w.settings
 	if cell.Stop != nil {
-		w.engine.StopAt(cell.Stop.Moment)
+		w.engine.StopAt(core.Moment{Events: cell.Stop.Events, Turns: cell.Stop.Turns, Steps: cell.Stop.Steps})
 		limit.timeout = 0 // it may be what stopped the cell
 	}
 	var shown text.Page
 	err := w.interruptiblyFor(ctx, limit, func() error {
 		value, err := w.js.Run(w.source(cell))
 		if err == nil && value.Shown() && !cell.Script {
-			if around.show != nil {
+			if around.show != nil && !saysNothingNew(cell.Text, value) {
 				shown = w.js.Display(value)
 			}
 			w.js.SetLast(value)
@@ -142,7 +153,8 @@ func (w *workspace) run(ctx context.Context, cell notebook.Cell, around surround
 		err = nil
 	default:
 		moment, exact := w.engine.Reached()
-		cell.Interrupted, cell.Stop = true, &notebook.Stop{Moment: moment, Rough: !exact}
+		cell.Interrupted = true
+		cell.Stop = &notebook.Stop{Events: moment.Events, Turns: moment.Turns, Steps: moment.Steps, Rough: !exact}
 	}
 	if shown != nil {
 		w.record.WritePage(shown)
@@ -151,9 +163,13 @@ func (w *workspace) run(ctx context.Context, cell notebook.Cell, around surround
 	w.engine.EndCell()
 	spent.after = w.engine.Summary()
 	if around.show != nil {
-		cell.Output = w.record.Page
+		cell.Output, cell.Outdated = stored(w.record.Page), false
+	} else if w.diverged {
+		cell.Outdated = true
 	}
-	w.cells, w.beforeLast, w.latest = append(w.cells, cell), before, spent
+	cell.Reads = w.reading.now
+	w.add(cell)
+	w.beforeLast, w.latest = before, spent
 	if err != nil && around.undoable {
 		return withNote(err, "what had finished is kept as cell %d; :undo takes it back", len(w.cells))
 	}
@@ -190,25 +206,6 @@ func (w *workspace) rollBack(to *jsbind.Snapshot) {
 	w.engine.UndoCell()
 	w.js.Restore(*to)
 	w.beforeLast = nil
-}
-
-// describe is the display of a tensor or a program, or nil for any other object.
-func (w *workspace) describe(object any) text.Page {
-	switch object := object.(type) {
-	case *graph.Tensor:
-		tensor, err := core.Describe(object)
-		if err != nil {
-			return message(err.Error())
-		}
-		return w.screen().Tensor(tensor)
-	case *program.Program:
-		tree, err := core.ProgramTree(object)
-		if err != nil {
-			return message(err.Error())
-		}
-		return w.screen().Program([]profile.Node{tree}, w.sourceLine)
-	}
-	return nil
 }
 
 // sourceLine is the code at "file:line".

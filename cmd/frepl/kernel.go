@@ -83,6 +83,7 @@ func (a *app) runKernel(connectionFile string) error {
 	if err != nil {
 		return err
 	}
+	defer session.Close()
 	// Jupyter's server names the notebook here. A new one is not on disk yet, and a console has none.
 	if path := os.Getenv("JPY_SESSION_NAME"); path != "" {
 		if err := session.FollowFlagsOf(path, terminal.Output()); err != nil {

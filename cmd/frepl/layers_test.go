@@ -34,6 +34,9 @@ func TestImportsPointDownTheLayers(t *testing.T) {
 		for _, imported := range strings.Fields(parts[len(parts)-1]) {
 			to, ours := strings.CutPrefix(imported, "frepl/")
 			within := func(allowed string) bool { return to == allowed || strings.HasPrefix(to, allowed+"/") }
+			if from == "repl/notebook" && ours && !within("internal") && !within("jsbind/syntax") {
+				t.Errorf("%s is a file format, but imports %s", from, to)
+			}
 			if ours && !within(layer) && !within("internal") && !slices.ContainsFunc(below[layer], within) {
 				t.Errorf("%s imports %s", from, to)
 			}

@@ -15,7 +15,7 @@ import (
 	"frepl/internal/fault"
 	"frepl/repl"
 	"frepl/repl/console"
-	"frepl/repl/notebook"
+	"frepl/repl/journal"
 	"frepl/viz/text"
 	"frepl/viz/units"
 )
@@ -26,7 +26,7 @@ type job struct {
 	opening    string // a command that starts the prompt or the pipe
 	eval       bool   // code was given, even if empty
 	args       []string
-	resume     bool
+	resume     resumeFlag
 	stay       bool
 }
 
@@ -38,12 +38,13 @@ func (a *app) startCommand() *cobra.Command {
 	flags.SetInterspersed(false)
 	flags.StringVarP(&j.code, "eval", "e", "", "run `CODE` and print its value")
 	flags.BoolVarP(&j.stay, "interactive", "i", false, "stay at the prompt after FILE or -e")
-	flags.BoolVar(&j.resume, "resume", false, "bring back the cells and flags of the last session in this folder")
+	flags.VarPF(&j.resume, "resume", "", "bring back this folder's last session, or the one that :sessions numbers N").
+		NoOptDefVal = latestSession
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		j.eval, j.args = flags.Changed("eval"), args
 		switch {
-		case j.resume && (j.eval || len(args) > 0):
-			return fault.New("--resume takes no FILE or -e").WithFix("resume first, then use :load")
+		case j.resume.given && (j.eval || len(args) > 0):
+			return fault.New("--resume takes no FILE or -e").WithFix("write --resume=N for a session's number; for a file, resume and then use :load")
 		case j.eval:
 		case len(args) > 0:
 			j.file, j.args = args[0], args[1:]
@@ -92,29 +93,30 @@ func (a *app) start(j job) (*repl.Session, error) {
 	terminal := a.console()
 	options := repl.Options{
 		Flags: repl.GivenFlags(a.settings), Args: j.args, Screen: terminal.Screen, Batch: !j.stay, Editor: terminal.Editor(),
-		Traced: a.trace != "", Stuck: func(reason error) { terminal.Abandon(reason, statusFailed) },
+		StateDir: stateDir(), Traced: a.trace != "", Stuck: func(reason error) { terminal.Abandon(reason, statusFailed) },
 	}
 	if j.stay {
 		workDir, err := os.Getwd()
 		if err != nil {
 			return nil, exit{statusFailed, err}
 		}
-		options.Journal, options.StateDir = notebook.NewJournal(stateDir(), workDir), stateDir()
+		options.Journal = journal.New(stateDir(), workDir, terminal.Interactive())
 	}
 	session, err := repl.New(options)
 	if err != nil {
 		return nil, exit{statusUsage, err}
 	}
+	defer session.Close()
 
 	err = runStep(terminal, session, func(ctx context.Context) error { return j.begin(ctx, session, terminal.Output()) })
 	switch {
 	case errors.Is(err, repl.ErrQuit):
 		err = nil
-	case err != nil && (!j.stay || j.resume):
+	case err != nil && (!j.stay || j.resume.given):
 		return nil, err
 	case j.stay && terminal.Interactive():
 		if j.opening == "" {
-			fmt.Fprintln(os.Stderr, banner(session, j.resume, terminal.Output().ColorErrors))
+			fmt.Fprintln(os.Stderr, banner(session, j.resume.given, terminal.Output().ColorErrors))
 		}
 		if err = terminal.Prompt(session, stateDir(), j.opening); err != nil {
 			err = exit{statusFailed, err}
@@ -130,8 +132,8 @@ func (a *app) start(j job) (*repl.Session, error) {
 
 func (j job) begin(ctx context.Context, session *repl.Session, out repl.Output) (err error) {
 	switch {
-	case j.resume:
-		return session.Resume(ctx, out)
+	case j.resume.given:
+		return session.Resume(ctx, j.resume.number, out)
 	case j.eval:
 		err = session.Eval(ctx, j.code, out)
 	case j.file != "" || !j.stay:
@@ -177,7 +179,10 @@ func banner(session *repl.Session, resumed, color bool) string {
 	}
 	hint := ":help lists the commands, Tab completes, and Ctrl-D leaves."
 	if resumed {
-		hint = "The last session is back; :cells lists it."
+		hint = "The session is back; :cells lists it, and :sessions the others."
+		if session.NextCell() == 1 {
+			hint = "The session is back, and has no cells; :undo takes back its last change."
+		}
 	}
 	return text.Strong.Paint("frepl", color) + ": " + machine + "\n" + text.Dim.Paint(hint, color)
 }

@@ -44,6 +44,8 @@ type Session struct {
 	Warn      func(message string)
 	// WriteFile makes every file that a cell writes.
 	WriteFile func(path string, content func(io.Writer) error) error
+	// Locate comes before each read of a user's file, and gives the path to read.
+	Locate func(path string) string
 }
 
 // Pause is a pass that the debugger has stopped.

@@ -86,7 +86,7 @@ func saveCheckpoint(g *graph.Graph, path string) {
 
 func loadCheckpoint(g *graph.Graph, path string) {
 	g.RequireOutsideBody("record the body first, and then load")
-	contents, err := files.LoadSafetensors(path, g.Session.MaxMemory)
+	contents, err := files.LoadSafetensors(g.Session.Locate(path), g.Session.MaxMemory)
 	fault.Check(err)
 	switch format := contents.Metadata[formatKey]; format {
 	case strconv.Itoa(checkpointFormat):

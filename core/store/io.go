@@ -56,6 +56,7 @@ func ioDecls() []api.Decl {
 			Name: "fr.io.readText", Params: "path, options?", Doc: "A file's text. It is UTF-8, unless `encoding` is given.",
 			Example: `fr.io.writeText("a.txt", "hello"); fr.io.readText("a.txt")`,
 			Func: func(g *graph.Graph, path string, o textOptions) string {
+				path = g.Session.Locate(path)
 				requireRoomFor(g, path)
 				text, err := files.ReadEncodedText(path, o.Encoding)
 				fault.Check(err)
@@ -66,6 +67,7 @@ func ioDecls() []api.Decl {
 			Name: "fr.io.readBytes", Params: "path", Doc: "A file's bytes, as a Uint8Array.",
 			Example: `fr.io.writeText("a.txt", "hello"); fr.io.readBytes("a.txt")`,
 			Func: func(g *graph.Graph, path string) host.Value {
+				path = g.Session.Locate(path)
 				requireRoomFor(g, path)
 				bytes, err := os.ReadFile(path)
 				fault.Check(err)
@@ -104,7 +106,7 @@ func requireRoomFor(g *graph.Graph, path string) {
 }
 
 func loadFile(g *graph.Graph, path string, o files.Options) loaded {
-	contents, err := files.Load(path, o, g.Session.MaxMemory)
+	contents, err := files.Load(g.Session.Locate(path), o, g.Session.MaxMemory)
 	fault.Check(err)
 	if contents.Array != nil {
 		return loaded{Array: contents.Array}

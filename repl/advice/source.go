@@ -47,7 +47,7 @@ func parse(cell jsbind.Cell) *source {
 		s.lines, start = append(s.lines, start), start+len(line)
 	}
 	script := []byte(s.text)
-	if cell.TypeScript || jsbind.IsTypeScript(cell.Name) {
+	if cell.TypeScript || syntax.IsTypeScript(cell.Name) {
 		script = []byte(syntax.BlankTypes(s.text))
 	}
 	for _, words := range moduleSyntax.FindAllStringIndex(s.text, -1) {

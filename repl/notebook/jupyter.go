@@ -5,11 +5,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"os"
+	"maps"
 	"slices"
 	"strings"
 
-	"frepl/core/files"
 	"frepl/internal/fault"
 )
 
@@ -21,40 +20,28 @@ type (
 		Major    int             `json:"nbformat"`
 		Minor    int             `json:"nbformat_minor"`
 	}
-	jupyterMetadata struct {
-		Frepl    *jupyterStamp `json:"frepl"`
-		Kernel   jupyterKernel `json:"kernelspec"`
-		Language struct {
-			Name string `json:"name"`
-		} `json:"language_info"`
-	}
-	jupyterStamp struct {
+	jupyterMetadata map[string]json.RawMessage
+	jupyterStamp    struct {
 		Flags  []string `json:"flags"`
 		Format int      `json:"format"`
 	}
 	jupyterKernel struct {
-		DisplayName string `json:"display_name"`
-		Language    string `json:"language"`
+		DisplayName string `json:"display_name,omitempty"`
+		Language    string `json:"language,omitempty"`
 		Name        string `json:"name"`
 	}
-	jupyterSource struct {
-		Type   string    `json:"cell_type"`
-		Source multiline `json:"source"`
-	}
-	jupyterCellMetadata struct {
-		Dir string `json:"frepl_dir,omitempty"`
-	}
-	// jupyterInput is a cell as it is read. Other kernels' outputs have other forms, so they are left out.
+	// jupyterInput is a cell as it is read. Its outputs are left out, since running it makes them again.
 	jupyterInput struct {
-		jupyterSource
-		Metadata jupyterCellMetadata `json:"metadata"`
+		Type        string                     `json:"cell_type"`
+		Source      multiline                  `json:"source"`
+		Count       int                        `json:"execution_count,omitempty"`
+		ID          string                     `json:"id"`
+		Metadata    map[string]json.RawMessage `json:"metadata"`
+		Attachments json.RawMessage            `json:"attachments,omitempty"`
 	}
 	jupyterCell struct {
-		jupyterSource
-		Count    int                 `json:"execution_count"`
-		ID       string              `json:"id"`
-		Metadata jupyterCellMetadata `json:"metadata"`
-		Outputs  []jupyterStream     `json:"outputs"`
+		jupyterInput
+		Outputs []jupyterStream `json:"outputs,omitzero"`
 	}
 	jupyterStream struct {
 		Name string    `json:"name"`
@@ -76,6 +63,18 @@ func (m *multiline) UnmarshalJSON(data []byte) error {
 	return json.Unmarshal(data, &(*m)[0])
 }
 
+// part reads kernelspec or language_info. One that is absent, or of another form, is empty.
+func (m jupyterMetadata) part(key string) (part jupyterKernel) {
+	_ = json.Unmarshal(m[key], &part)
+	return part
+}
+
+func (m jupyterMetadata) language() string {
+	return strings.ToLower(cmp.Or(m.part("kernelspec").Language, m.part("language_info").Name, "javascript"))
+}
+
+func (m jupyterMetadata) isTypeScript() bool { return m.language() == "typescript" }
+
 func parseJupyter(path, text string) (Book, error) {
 	var file jupyterFile[jupyterInput]
 	if err := json.Unmarshal([]byte(text), &file); err != nil {
@@ -84,60 +83,123 @@ func parseJupyter(path, text string) (Book, error) {
 	if file.Major != 4 {
 		return Book{}, fault.New("%s has nbformat %d, but frepl reads nbformat 4", path, file.Major)
 	}
-	if language := cmp.Or(file.Metadata.Kernel.Language, file.Metadata.Language.Name); language != "" && !strings.EqualFold(language, "javascript") {
-		return Book{}, fault.New("%s is a notebook in %s, but frepl runs JavaScript", path, language)
+	typeScript := file.Metadata.isTypeScript()
+	if language := file.Metadata.language(); language != "javascript" && !typeScript {
+		return Book{}, fault.New("%s is a notebook in %s, but frepl runs JavaScript and TypeScript", path, language)
 	}
-	var book Book
-	if stamp := file.Metadata.Frepl; stamp != nil {
-		if err := checkFormat(path, stamp.Format); err != nil {
-			return Book{}, err
-		}
-		book.Flags = stamp.Flags
+	book, err := parseStamp(path, file.Metadata["frepl"])
+	if err != nil {
+		return Book{}, err
 	}
-	for _, cell := range file.Cells {
-		if cell.Type == "code" {
-			book.Cells = append(book.Cells, Cell{Text: strings.Join(cell.Source, ""), Dir: cell.Metadata.Dir})
-		}
+	if own := file.Metadata.unusual(); len(own) > 0 {
+		book.Cells = []Cell{{Kind: Properties, Heading: Heading{Metadata: own}}}
+	}
+	for _, input := range file.Cells {
+		cell := input.cell()
+		cell.TypeScript = typeScript && cell.Kind == Code
+		book.Cells = append(book.Cells, cell)
 	}
 	return book, nil
 }
 
-// CheckReplaceable refuses a Jupyter notebook that holds more than code, since Read leaves the rest out and saving would destroy it.
-func CheckReplaceable(path string) error {
-	if !isJupyter(path) {
-		return nil
+func parseStamp(path string, text json.RawMessage) (Book, error) {
+	var stamp *jupyterStamp
+	if err := json.Unmarshal(text, &stamp); text != nil && err != nil {
+		return Book{}, fault.New("%s: metadata.frepl is damaged: %v", path, err)
 	}
-	text, err := files.ReadText(path)
-	if _, missing := os.Stat(path); err != nil && missing == nil { // a missing file has nothing to lose
-		return err
+	if stamp == nil {
+		return Book{}, nil
 	}
-	var file struct{ Cells []jupyterSource }
-	_ = json.Unmarshal([]byte(text), &file)
-	for _, cell := range file.Cells {
-		if cell.Type != "code" {
-			return fault.New("%s has Markdown or raw cells, which saving over it would lose", path).WithFix("save under another name")
+	return Book{Flags: stamp.Flags, Stamped: true}, checkFormat(path, stamp.Format)
+}
+
+// unusual leaves out the metadata that frepl writes anyway.
+func (m jupyterMetadata) unusual() jupyterMetadata {
+	own := maps.Clone(m)
+	delete(own, "frepl")
+	if !m.isTypeScript() {
+		delete(own, "language_info")
+		if m.part("kernelspec").Name == "frepl" {
+			delete(own, "kernelspec")
 		}
 	}
-	return nil
+	return own
+}
+
+func (in jupyterInput) cell() Cell {
+	cell := Cell{Kind: Raw, Text: strings.Join(in.Source, ""), Heading: Heading{ID: in.ID, Metadata: in.Metadata}}
+	switch in.Type {
+	case "code":
+		cell.Kind = Code
+	case "markdown":
+		cell.Kind = Markdown
+	}
+	if in.Attachments != nil {
+		cell.Metadata = cell.metadataWith(nil)
+		cell.Metadata["attachments"] = in.Attachments
+	}
+	cell.takeString("title", &cell.Title)
+	cell.takeString("frepl_dir", &cell.Dir)
+	return cell
+}
+
+func (b Book) jupyterMetadata() jupyterMetadata {
+	metadata := jupyterMetadata{}
+	for _, cell := range b.Cells {
+		if cell.Kind == Properties {
+			maps.Copy(metadata, cell.Metadata)
+		}
+	}
+	metadata["frepl"] = toJSON(jupyterStamp{Flags: b.Flags, Format: Format})
+	language := metadata.language()
+	if metadata["kernelspec"] == nil {
+		metadata["kernelspec"] = toJSON(jupyterKernel{DisplayName: "frepl", Language: language, Name: "frepl"})
+	}
+	if metadata["language_info"] == nil {
+		metadata["language_info"] = toJSON(jupyterKernel{Name: language})
+	}
+	return metadata
 }
 
 func (b Book) writeJupyter(w io.Writer) error {
-	file := jupyterFile[jupyterCell]{Cells: []jupyterCell{}, Major: 4, Minor: 5}
-	file.Metadata.Frepl = &jupyterStamp{Flags: b.Flags, Format: Format}
-	file.Metadata.Kernel = jupyterKernel{DisplayName: "frepl", Language: "javascript", Name: "frepl"}
-	file.Metadata.Language.Name = "javascript"
-	for i, cell := range b.Cells {
-		outputs := []jupyterStream{}
-		if len(cell.Output) > 0 {
-			outputs = append(outputs, jupyterStream{Name: "stdout", Type: "stream", Text: linesOf(cell.Output.Render(b.Color))})
+	file := jupyterFile[jupyterCell]{Cells: []jupyterCell{}, Metadata: b.jupyterMetadata(), Major: 4, Minor: 5}
+	usedIDs, count := map[string]bool{"": true}, 0
+	for _, cell := range b.Cells {
+		if cell.Kind == Properties {
+			continue
 		}
-		file.Cells = append(file.Cells, jupyterCell{
-			jupyterSource: jupyterSource{Type: "code", Source: linesOf(cell.runnable())},
-			Count:         i + 1, ID: fmt.Sprintf("cell-%d", i+1), Metadata: jupyterCellMetadata{cell.Dir}, Outputs: outputs,
-		})
+		saved := b.jupyterCell(cell)
+		for n := len(file.Cells) + 1; usedIDs[saved.ID]; n++ {
+			saved.ID = fmt.Sprintf("cell-%d", n)
+		}
+		usedIDs[saved.ID] = true
+		if cell.Kind == Code {
+			count++
+			saved.Count = count
+		}
+		file.Cells = append(file.Cells, saved)
 	}
 	encoder := json.NewEncoder(w)
 	encoder.SetIndent("", " ")
 	encoder.SetEscapeHTML(false)
 	return encoder.Encode(file)
+}
+
+func (b Book) jupyterCell(cell Cell) (saved jupyterCell) {
+	saved.Type, saved.Source, saved.ID = string(cell.Kind), linesOf(cell.Text), cell.ID
+	saved.Metadata = cell.metadataWith(map[string]string{"title": cell.Title, "frepl_dir": cell.Dir})
+	if cell.Kind != Code {
+		saved.Attachments = saved.Metadata["attachments"]
+		delete(saved.Metadata, "attachments")
+		return saved
+	}
+	saved.Type, saved.Outputs = "code", []jupyterStream{}
+	if len(cell.Output) > 0 {
+		render := b.Render
+		if render == nil {
+			render = Output.String
+		}
+		saved.Outputs = []jupyterStream{{Name: "stdout", Type: "stream", Text: linesOf(render(cell.Output))}}
+	}
+	return saved
 }

@@ -3,62 +3,119 @@ package notebook
 import (
 	"fmt"
 	"io"
+	"regexp"
 	"strings"
 
-	"frepl/jsbind"
-	"frepl/repl/syntax"
+	"frepl/jsbind/syntax"
 )
 
 const (
 	marker = "// %%"
-	// dirMarker opens a cell whose imports start in another folder than the script's.
-	dirMarker = "// %%%% dir=%q"
-	header    = "// frepl notebook %d"
+	header = "frepl notebook %d"
+)
+
+var (
+	onlyComments = regexp.MustCompile(`^(?:#!.*)?(?:\s|//.*|/\*(?:[^*]|\*+[^*/])*\*+/)*$`)
+	// Prose that starts with "%%" would be a marker, so it gets a backslash. So does prose that looks like that.
+	proseLikeMarker = regexp.MustCompile(`(?m)^(\\*%%)`)
+	escapedMarker   = regexp.MustCompile(`(?m)^\\(\\*%%)`)
 )
 
 func parseScript(path, text string) (Book, error) {
-	// JavaScript reads the three line ends alike, even inside a template.
-	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
-	flags, err := savedFlags(path, text)
+	text = withUnixLineEnds(text)
+	pieces := splitAtMarkers(text)
+	above, headerLine, below := cutHeader(pieces[0])
+	book, err := parseHeader(path, strings.TrimPrefix(headerLine, "// "))
 	if err != nil {
 		return Book{}, err
 	}
-	book, pieces := Book{Flags: flags}, splitAtMarkers(text)
-	if len(pieces) == 1 {
+	if len(pieces) == 1 && (!book.Stamped || strings.TrimSpace(above+below) != "") {
 		book.Cells = []Cell{{Text: text, File: path, Line: 1, Script: true}}
 		return book, nil
 	}
+
 	line := 1
-	for i, piece := range pieces {
-		code, start, dir := piece, line, ""
-		if i > 0 {
-			_, code, _ = strings.Cut(piece, "\n")
-			start++
-			_, _ = fmt.Sscanf(piece, dirMarker, &dir) // most markers have none
+	for _, piece := range []string{above, headerLine, below} {
+		code := strings.TrimLeft(piece, "\n")
+		if piece != headerLine && strings.TrimSpace(piece) != "" {
+			cell := Cell{Text: strings.TrimRight(code, "\n"), File: path, Line: line + len(piece) - len(code)}
+			cell.Preamble = true
+			book.Cells = append(book.Cells, cell)
 		}
-		book.Cells = append(book.Cells, Cell{Text: strings.TrimRight(code, "\n"), File: path, Line: start, Dir: dir})
+		line += strings.Count(piece, "\n")
+	}
+	for _, piece := range pieces[1:] {
+		book.Cells = append(book.Cells, parsePiece(piece, path, line)...)
 		line += strings.Count(piece, "\n")
 	}
 	return book, nil
 }
 
-// savedFlags reads the header. It may lie below a licence or a #! line, but comes before any code or marker.
-func savedFlags(path, text string) ([]string, error) {
-	at := 0
+// parsePiece reads a marker, which is at a line of a file, and the text below it.
+func parsePiece(piece, path string, line int) []Cell {
+	opening, text, _ := strings.Cut(piece, "\n")
+	_, heading, _ := strings.Cut(opening, "%%")
+	cell := parseHeading(heading)
+	cell.Text, cell.File, cell.Line = strings.TrimRight(text, "\n"), path, line+1
+	if cell.Kind == Code {
+		return []Cell{cell}
+	}
+	// Whatever is not a comment runs when the file is run as plain JavaScript, so it is code here too.
+	prose, code := cutProse(cell.Text)
+	after := Cell{Text: code, File: path, Line: cell.Line + strings.Count(strings.TrimSuffix(cell.Text, code), "\n")}
+	cell.Text = prose
+	if code == "" {
+		return []Cell{cell}
+	}
+	return []Cell{cell, after}
+}
+
+// cutProse takes the comment that text starts with, without its comment marks.
+func cutProse(text string) (prose, code string) {
+	if block, isBlock := strings.CutPrefix(strings.TrimSpace(text), "/*"); isBlock {
+		if prose, code, closed := strings.Cut(block, "*/"); closed {
+			return strings.TrimSpace(prose), strings.TrimSpace(code)
+		}
+	}
+	code = text
 	for line := range strings.Lines(text) {
-		var format int
-		if _, err := fmt.Sscanf(line, header, &format); err == nil {
-			if above := text[:at]; syntax.Blank(strings.Replace(above, "#!", "//", 1)) {
-				return strings.Fields(line)[len(strings.Fields(header)):], checkFormat(path, format)
-			}
+		words, isComment := strings.CutPrefix(strings.TrimLeft(line, " \t"), "//")
+		if !isComment && strings.TrimSpace(line) != "" {
 			break
 		}
-		if isMarker(line) {
+		prose += strings.TrimPrefix(words, " ")
+		code = code[len(line):]
+	}
+	return escapedMarker.ReplaceAllString(strings.TrimRight(prose, "\n"), "$1"), code
+}
+
+// cutHeader finds the header's line. It may lie below a licence or a #! line, but comes before any code.
+func cutHeader(text string) (above, headerLine, below string) {
+	at := 0
+	for line := range strings.Lines(text) {
+		if _, err := fmt.Sscanf(line, "// "+header, new(int)); err == nil {
+			if onlyComments.MatchString(text[:at]) {
+				return text[:at], line, text[at+len(line):]
+			}
 			break
 		}
 		at += len(line)
 	}
-	return nil, nil
+	return "", "", text
+}
+
+// parseHeader gives a book with no cells. A line that is no header gives one that is not stamped.
+func parseHeader(path, line string) (Book, error) {
+	var format int
+	if _, err := fmt.Sscanf(line, header, &format); err != nil {
+		return Book{}, nil //nolint:nilerr // a notebook needs no header
+	}
+	flags := strings.Fields(line)[len(strings.Fields(header)):]
+	return Book{Flags: flags, Stamped: true}, checkFormat(path, format)
+}
+
+func (b Book) header() string {
+	return strings.Join(append([]string{fmt.Sprintf(header, Format)}, b.Flags...), " ")
 }
 
 // isMarker accepts "//%%" too, as editors do, but not a rule of percent signs.
@@ -71,7 +128,7 @@ func splitAtMarkers(text string) []string {
 	var pieces []string
 	start, at := 0, 0
 	for line := range strings.Lines(text) {
-		if isMarker(line) && !jsbind.Incomplete(text[start:at]) {
+		if isMarker(line) && !syntax.Incomplete(text[start:at]) {
 			pieces = append(pieces, text[start:at])
 			start = at
 		}
@@ -82,14 +139,30 @@ func splitAtMarkers(text string) []string {
 
 func (b Book) writeScript(w io.Writer) error {
 	var script strings.Builder
-	fmt.Fprintln(&script, strings.Join(append([]string{fmt.Sprintf(header, Format)}, b.Flags...), " "))
-	for _, cell := range b.Cells {
-		opening := marker
-		if cell.Dir != "" {
-			opening = fmt.Sprintf(dirMarker, cell.Dir)
+	cells := b.Cells
+	// A #! line works only as the first, so the header goes below it.
+	if len(cells) > 0 && strings.HasPrefix(cells[0].Text, "#!") && cells[0].Kind == Code {
+		first := cells[0]
+		var shebang string
+		shebang, first.Text, _ = strings.Cut(first.Text, "\n")
+		script.WriteString(shebang + "\n")
+		if cells = cells[1:]; strings.TrimSpace(first.Text) != "" {
+			cells = append([]Cell{first}, cells...)
 		}
+	}
+	script.WriteString("// " + b.header() + "\n")
+
+	for i, cell := range cells {
 		// The space keeps a marker that the cell itself holds from splitting it.
-		fmt.Fprintf(&script, "\n%s\n%s\n", opening, strings.Join(splitAtMarkers(cell.runnable()), " "))
+		text := strings.Join(splitAtMarkers(cell.Text), " ")
+		if cell.Kind != Code {
+			text = commented(proseLikeMarker.ReplaceAllString(javaScriptLineEnds.Replace(cell.Text), `\$1`))
+		}
+		isPreamble := i == 0 && cell.Preamble && cell.Dir == "" && len(cells) > 1
+		if !isPreamble {
+			script.WriteString("\n" + marker + cell.heading() + "\n")
+		}
+		script.WriteString(text + "\n")
 	}
 	_, err := io.WriteString(w, script.String())
 	return err

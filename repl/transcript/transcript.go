@@ -25,6 +25,7 @@ func Replay(recorded string) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	defer session.Close()
 	var now bytes.Buffer
 	out := repl.Output{Stdout: &marked{&now, ""}, Stderr: &marked{&now, "! "}}
 	for i := 0; i < len(lines); i++ {

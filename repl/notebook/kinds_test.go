@@ -1,0 +1,82 @@
+package notebook
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"slices"
+	"testing"
+)
+
+func ofEveryKind() Book {
+	with := func(key, value string) map[string]json.RawMessage {
+		return map[string]json.RawMessage{key: json.RawMessage(value)}
+	}
+	return Book{Flags: []string{"--target=mk2"}, Cells: []Cell{
+		{Kind: Properties, Heading: Heading{Metadata: with("due date", `{"week":3}`)}},
+		{Kind: Markdown, Text: "# Homework\n\nCentre the **rows**:\n\n    x - mean"},
+		{Kind: Markdown, Text: "%% is no marker, nor \\%%\n\\%% this"},
+		{Text: "const y = fr.ones([4])\n:tiles y", Heading: Heading{Title: "the data", Metadata: with("tags", `["set up"]`)}},
+		{Kind: Markdown, Text: "Not run:\n\n```js\nnope()\n```", Heading: Heading{Title: "odd [markdown] n=1"}},
+		{Kind: Markdown, Text: "![](attachment:a)", Heading: Heading{Metadata: with("attachments", `{"a":{"image/png":"AA=="}}`)}},
+		{Kind: Raw, Text: "\\newpage"},
+		{Text: "const fence = \"\\\n```\""},
+	}}
+}
+
+// contents is all that a file must keep of each cell.
+func contents(book Book) (all []string) {
+	for _, cell := range book.Cells {
+		all = append(all, fmt.Sprintf("%s %q %s %q", cell.Kind, cell.Title, toJSON(cell.Metadata), cell.Text))
+	}
+	return all
+}
+
+// The samples are frozen: files like them are on users' disks.
+func TestEveryFormatKeepsEveryKindOfCell(t *testing.T) {
+	for _, path := range []string{"testdata/format1-kinds.js", "testdata/format1-kinds.ipynb", "testdata/format1-kinds.md"} {
+		text := written(t, ofEveryKind(), path)
+		if text != string(must(os.ReadFile(path))) {
+			t.Errorf("%s is now written as:\n%s", path, text)
+		}
+		if got, want := contents(must(read(path))), contents(ofEveryKind()); !slices.Equal(got, want) {
+			t.Errorf("%s reads as\n%q, want\n%q", path, got, want)
+		}
+	}
+}
+
+func TestProseAsPeopleWriteIt(t *testing.T) {
+	want := contents(Book{Cells: []Cell{{Kind: Markdown, Text: "# One\n\ntwo"}, {Text: "f()"}}})
+	for name, texts := range map[string][]string{
+		"a.js": {
+			"// %% [markdown]\n// # One\n//\n// two\n\n// %%\nf()\n",
+			"//%% [MD]\r\n//# One\r\n\r\n//two\r\n//%%\r\nf()",
+			"// %% [markdown]\n/*\n# One\n\ntwo\n*/\n// %%\nf()",
+			"// %% [markdown]\n// # One\n//\n// two\nf()",
+		},
+		"a.md": {
+			"# One\n\ntwo\n```js\nf()\n```\n",
+			"# One\r\n\r\ntwo\r\n\r\n~~~~ JavaScript\r\nf()\r\n~~~~",
+			"# One\n\ntwo\n\n  ```js\n  f()\n",
+		},
+	} {
+		for _, text := range texts {
+			if got := contents(must(Parse(name, text))); !slices.Equal(got, want) {
+				t.Errorf("%q reads as %q", text, got)
+			}
+		}
+	}
+}
+
+func TestOnlyJavaScriptBlocksRunAndTheyKnowTheirLines(t *testing.T) {
+	const text = "```sh\nls\n```\n> ```js\n> quoted\n> ```\n\n1. Do:\n   ```js\n   listed\n   ```\n\n````\n```js\nshown\n```\n````\n```ts\ntyped\n```"
+	var got []string
+	for _, cell := range must(Parse("a.md", text)).Cells {
+		if cell.Kind == Code {
+			got = append(got, fmt.Sprint(cell.Text, " ", cell.Line, cell.TypeScript))
+		}
+	}
+	if want := []string{"listed 10 false", "typed 19 true"}; !slices.Equal(got, want) {
+		t.Errorf("got %q", got)
+	}
+}

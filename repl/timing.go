@@ -1,0 +1,36 @@
+package repl
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"frepl/internal/fault"
+)
+
+func timeCell(c *call) (string, error) {
+	if c.arg != "" {
+		if err := c.session.runCell(c.ctx, c.cellFrom(c.arg), c.out); err != nil {
+			return "", err
+		}
+	}
+	if c.latest == (cost{}) {
+		return "", fault.New("no cell has just run").WithFix("write :time CODE")
+	}
+	cycles := c.latest.after.Cycles - c.latest.before.Cycles
+	if cycles < 0 { // the cell called fr.reset
+		cycles = c.latest.after.Cycles
+	}
+	onDevice := time.Duration(float64(cycles) / c.engine.Target().ClockHz * float64(time.Second))
+	return fmt.Sprintf("Cell %d: %s cycles, or %s on the IPU; simulated in %s.\n",
+		len(c.cells), humanize.Comma(int64(cycles)), threeDigits(onDevice), threeDigits(c.latest.elapsed)), nil
+}
+
+func threeDigits(d time.Duration) time.Duration {
+	unit := time.Duration(1)
+	for d/unit >= 1000 {
+		unit *= 10
+	}
+	return d.Round(unit)
+}
