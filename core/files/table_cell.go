@@ -23,8 +23,8 @@ func (t *table) value(i int, cell found) (float32, error) {
 		return nan, nil
 	}
 	if c.firstNumber != 0 {
-		if x, plain := readPlain(cell.text, t.mark); plain {
-			return x, t.checkLarge(c, x, cell)
+		if x, plain := readPlain(cell.text, t.mark); plain && isExact(x) {
+			return x, nil
 		}
 	}
 	number := readNumber(cell.text)
@@ -55,10 +55,12 @@ func (t *table) value(i int, cell found) (float32, error) {
 	return x, t.checkLarge(c, x, cell)
 }
 
+// isExact reports whether float32 has every whole number near x.
+func isExact(x float32) bool { return -1<<24 < x && x < 1<<24 }
+
 // checkLarge refuses a number that float32 cannot hold, and a whole number that it cannot tell from an earlier one.
 func (t *table) checkLarge(c *column, x float32, cell found) error {
-	const exactBelow = 1 << 24
-	if -exactBelow < x && x < exactBelow || isInfinity(strings.TrimLeft(cell.text, "+-−")) {
+	if isExact(x) || isInfinity(strings.TrimLeft(cell.text, "+-−")) {
 		return nil
 	}
 	if math.IsInf(float64(x), 0) {
