@@ -71,6 +71,8 @@ type FloatMode struct {
 	NaNOnOverflow bool
 	Stochastic    bool
 	Random        RandomState
+	// RandomChosen says that the user asked for that state, so it holds even where the replicas have parted.
+	RandomChosen bool
 }
 
 // Vertex is one call of a codelet on one tile.
@@ -92,7 +94,7 @@ type VertexCall struct {
 	Failed        bool // set by a vertex that returns false
 	Cycles, Flops int  // set by a vertex whose time depends on data, which then has none of its own
 	// Workers gives the random state of each of the tile's workers.
-	Workers func() []Generator
+	Workers func() Workers
 }
 
 // Lookup says that a set's vertices are given a table, Reads[0], of which they touch only the rows that Reads[1] lists.

@@ -29,7 +29,7 @@ type Frame interface {
 	// Update is Output, holding the view's present elements.
 	Update(views.View) []uint32
 	// Workers is the random state of every worker, tile after tile.
-	Workers(RandomState) []Generator
+	Workers(FloatMode) Workers
 }
 
 // Piecewise is work that falls into equal units, such as elements or rows: each unit of an output

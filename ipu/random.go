@@ -26,6 +26,38 @@ const (
 	Differing
 )
 
+// Workers is the generators of some workers, in one of the states.
+type Workers struct {
+	State      RandomState
+	Generators []Generator
+}
+
+// Draw is a worker's next 64 random bits. On replica 0 both states start equal, so the differing one's
+// draws are scrambled. Otherwise a dropout would replay the draws that made the weights.
+func (w Workers) Draw(worker int) uint64 {
+	drawn := w.Generators[worker].Next()
+	if w.State == Differing {
+		return Scramble(drawn)
+	}
+	return drawn
+}
+
+// OfTile picks one tile's workers out of those of all tiles.
+func (w Workers) OfTile(tile, perTile int) Workers {
+	return Workers{w.State, w.Generators[tile*perTile:][:perTile]}
+}
+
+// Golden is SplitMix64's step.
+const Golden = 0x9e3779b97f4a7c15
+
+// Scramble is SplitMix64's output function. Every bit of the result depends on every bit of x.
+func Scramble(x uint64) uint64 {
+	x += Golden
+	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
+	x = (x ^ x>>27) * 0x94d049bb133111eb
+	return x ^ x>>31
+}
+
 // WordsPerGenerator is the size of one worker's state.
 const WordsPerGenerator = 4
 
@@ -49,7 +81,7 @@ func SeedTile(words []uint32, seed [2]uint32, state RandomState, replica, tile i
 
 // RoundStochastically rounds to float16's precision, away from zero with the probability of the
 // fraction that is dropped. The workers draw in turn, each for two elements.
-func RoundStochastically(words []uint32, workers []Generator) {
+func RoundStochastically(words []uint32, workers Workers) {
 	const (
 		dropped        = 1<<13 - 1 // the bits that float32 has and float16 lacks
 		smallestNormal = 0x1p-14
@@ -58,7 +90,7 @@ func RoundStochastically(words []uint32, workers []Generator) {
 	for i, word := range words {
 		draw >>= 32
 		if i%2 == 0 {
-			draw = workers[i/2%len(workers)].Next()
+			draw = workers.Draw(i / 2 % len(workers.Generators))
 		}
 		x := float64(math.Float32frombits(word))
 		if size := math.Abs(x); size < smallestNormal {

@@ -329,7 +329,7 @@ func (v *handVertex) run(g *graph.Graph, call *ipu.VertexCall, worker int) {
 		}
 	}
 	program.RunUserCode(func() {
-		random := func() float64 { return float64(call.Workers()[worker].Next()>>11) / (1 << 53) }
+		random := func() float64 { return float64(call.Workers().Draw(worker)>>11) / (1 << 53) }
 		call.Failed = !c.Compute(c.arrays, v.params,
 			api.Vertex{Tile: call.Tile, Replica: call.Replica, Random: random}) || call.Failed
 	}, func() string { return fmt.Sprintf("the vertex %s, threw%s", v, program.OnReplica(g, call.Replica)) })

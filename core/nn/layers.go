@@ -23,7 +23,8 @@ func Decls() []api.Decl {
 		api.Decl{
 			Name: "fr.nn.dropout", Params: "t, p", Func: Dropout,
 			Doc: "Zeroes each element with probability p, and scales the rest by 1 / (1 − p). " +
-				"The gradient uses the same mask.",
+				"The gradient uses the same mask. " +
+				"Each replica has its own mask.",
 			Example: "fr.nn.dropout(fr.ones([8]), 0.5)",
 		},
 		api.Decl{
@@ -52,7 +53,7 @@ func Dropout(t *graph.Tensor, p float64) *graph.Tensor {
 	g := t.Use()
 	keep := g.Staged("mask", func() *graph.Tensor {
 		mask := lower.ResultBeside(g, dtype.Bool, t.Shape(), t)
-		random.Draw(g, "Bernoulli", mask.View, random.Coin(1-p, dtype.Bool))
+		random.DrawDiffering(g, "Bernoulli", mask.View, random.Coin(1-p, dtype.Bool))
 		return mask
 	})
 	scale := g.Immediate(0, dtype.Float32)

@@ -46,7 +46,22 @@ func beginRun(g *graph.Graph, p *ipu.Program, inputs runInputs) givenInputs {
 			WithFix("use fr.emit(p) to make it part of the body").Throw()
 	}
 	g.Refresh(p)
+	requireOwnRandomState(g, p)
 	return queueInputs(g, p, inputs)
+}
+
+// requireOwnRandomState refuses a run inside an fr.rng.with that could not reach the program's draws.
+func requireOwnRandomState(g *graph.Graph, p *ipu.Program) {
+	if !g.Mode.RandomChosen {
+		return
+	}
+	p.EachStep(func(s *ipu.Step) {
+		draws := s.Set != nil && s.Set.Impure && !s.Set.OnWorkers
+		if draws && !s.Set.Mode.RandomChosen && s.Set.Mode.Random != g.Mode.Random {
+			fault.New("fr.rng.with cannot change the state of a program that is already recorded").
+				WithNote("it draws at %s", s.Origin.Source).WithFix("call fr.rng.with inside its body").Throw()
+		}
+	})
 }
 
 // forgetOutputs starts a run's outputs afresh, dropping the values left from earlier runs.

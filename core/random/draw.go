@@ -138,26 +138,25 @@ func newRandom(g *graph.Graph, name string, shape []int, o Options, element Dist
 	lower.MapTo(g, lower.Elementwise{
 		Name: name, Indexed: true, Loop: cycles.Random(g.Target.VectorWidth(t)),
 		Kernel: func(out, _ [][]uint32, at lower.Position) {
-			start := scramble(scramble(stream) + uint64(at.Replica))
+			// A seeded element gets its bits from its index alone.
+			start := ipu.Scramble(ipu.Scramble(stream) + uint64(at.Replica))
 			for i := range out[0] {
-				out[0][i] = element(scramble(start + uint64(at.First+i)*golden))
+				out[0][i] = element(ipu.Scramble(start + uint64(at.First+i)*ipu.Golden))
 			}
 		},
 	}, []views.View{out.View}, nil)
 	return out
 }
 
-const golden = 0x9e3779b97f4a7c15
-
-// scramble is SplitMix64's output function, which gives a seeded element its bits from its index alone.
-func scramble(x uint64) uint64 {
-	x += golden
-	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
-	x = (x ^ x>>27) * 0x94d049bb133111eb
-	return x ^ x>>31
-}
-
 const randomCodeBytes = 260 // guessed
+
+// DrawDiffering is Draw from the state that differs by replica, unless fr.rng.with has chosen one.
+func DrawDiffering(g *graph.Graph, name string, view views.View, element Distribution) {
+	if !g.Mode.RandomChosen {
+		defer graph.Swap(&g.Mode.Random, ipu.Differing)()
+	}
+	Draw(g, name, view, element)
+}
 
 // Draw fills a new view from the active state. Each element is drawn on its own tile, whose workers take turns.
 func Draw(g *graph.Graph, name string, view views.View, element Distribution) {
@@ -168,12 +167,12 @@ func Draw(g *graph.Graph, name string, view views.View, element Distribution) {
 	work := g.LayoutOf(view)
 	loop := cycles.Random(g.Target.VectorWidth(view.DType))
 	target := g.Target
-	state := g.Mode.Random
+	mode := g.Mode
 	// fill starts with the given worker, and returns the one whose turn is next.
-	fill := func(out []uint32, workers []ipu.Generator, next int) int {
+	fill := func(out []uint32, workers ipu.Workers, next int) int {
 		for i := range out {
-			out[i], next = element(workers[next].Next()), next+1
-			if next == len(workers) {
+			out[i], next = element(workers.Draw(next)), next+1
+			if next == len(workers.Generators) {
 				next = 0
 			}
 		}
@@ -185,11 +184,11 @@ func Draw(g *graph.Graph, name string, view views.View, element Distribution) {
 		Tiles: work.Range(), Plan: key.Of("draw"), Impure: true,
 		Merged: func(f ipu.Frame) {
 			const grain = 4 << 10
-			out, workers, tiles := f.Output(view), f.Workers(state), work.Tiles()
+			out, workers, tiles := f.Output(view), f.Workers(mode), work.Tiles()
 			work.Rects(tiles[0]) // A layout lists them when first asked, which must not be on two threads.
 			f.Pool().For(len(tiles), layout.CeilDiv(grain*len(tiles), len(out)), func(_, begin, end int) {
 				for _, tile := range tiles[begin:end] {
-					own, next := workers[tile*target.Workers:][:target.Workers], 0
+					own, next := workers.OfTile(tile, target.Workers), 0
 					for _, r := range work.Rects(tile) {
 						for row := r.Row0; row < r.Row1; row++ {
 							next = fill(out[row*work.Cols():][r.Col0:r.Col1], own, next)

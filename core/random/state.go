@@ -62,7 +62,8 @@ func stateDecls() []api.Decl {
 		{
 			Name: "fr.rng.with", Params: "state, f", Wrapper: true, Func: withRandomState,
 			Example: `fr.rng.with("differing", () => fr.randomNormal(0, 1, [2]))`,
-			Doc:     `Calls f. The ops made in it draw from, and advance, the "identical" or the "differing" state.`,
+			Doc: `Calls f. The ops made in it draw from, and advance, the "identical" or the "differing" state. ` +
+				"Without it they use the identical one, but for dropout and in a branch that only some replicas take.",
 		},
 		{
 			Name: "fr.rng.getHwSeeds", Func: getHwSeeds, Example: "fr.rng.getHwSeeds().shape",
@@ -138,6 +139,7 @@ func withRandomState(g *graph.Graph, name string, f graph.Wrapped) api.Opaque {
 	if state < 0 {
 		fault.New(`the state is "identical" or "differing", not %q`, name).Throw()
 	}
+	defer graph.Swap(&g.Mode.RandomChosen, true)()
 	outer := g.Mode.Random
 	if state == outer {
 		return f()

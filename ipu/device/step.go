@@ -34,6 +34,7 @@ func (d *Device) preparedFor(s *ipu.Step) *prepared {
 // step runs one superstep, and counts it.
 func (d *Device) step(s *ipu.Step, active ipu.Mask, weight int) {
 	d.current, d.active = s, active
+	d.SetReplicasParted(active != d.allReplicas())
 	if d.beforeStep != nil {
 		d.beforeStep(s)
 	}

@@ -46,10 +46,7 @@ func (r *vertexRunner) runAll(s *ipu.Step, vertices []ipu.Vertex, replica int) (
 	holdBack := cs.OnWorkers || slices.ContainsFunc(s.Uses, func(u ipu.Use) bool { return u.Read && u.Write })
 	var held []uint32
 	call := &ipu.VertexCall{Replica: replica}
-	call.Workers = func() []ipu.Generator {
-		workers := r.target.Workers
-		return r.data.Generators(cs.Mode.Random, replica)[call.Tile*workers:][:workers]
-	}
+	call.Workers = func() ipu.Workers { return r.data.Workers(cs.Mode, replica).OfTile(call.Tile, r.target.Workers) }
 	for i := range vertices {
 		v := &vertices[i]
 		results := r.fillArena(call, v)

@@ -102,8 +102,8 @@ func (f *Frame) pack(elements kernel.Strided, n int) []uint32 {
 
 func (f *Frame) First(view views.View) uint32 { return f.data.Peek(view, f.replica, 0) }
 
-func (f *Frame) Workers(state ipu.RandomState) []ipu.Generator {
-	return f.data.Generators(state, f.replica)
+func (f *Frame) Workers(mode ipu.FloatMode) ipu.Workers {
+	return f.data.Workers(mode, f.replica)
 }
 
 func (f *Frame) Output(view views.View) []uint32 { return f.output(view, false) }

@@ -11,8 +11,9 @@ import (
 // randomStates keeps each state in a variable, every tile's part on that tile. The workers'
 // registers stand for the active one, so a draw touches no tile memory.
 type randomStates struct {
-	views [2]views.View // by ipu.RandomState
-	seed  [2]uint32
+	views  [2]views.View // by ipu.RandomState
+	seed   [2]uint32
+	parted bool // only some of the replicas run the present step
 }
 
 func (d *Data) addRandomStates() {
@@ -52,8 +53,17 @@ func (d *Data) SetSeed(seed [2]uint32) {
 	}
 }
 
-// Generators is the random state of every worker of a replica, tile after tile. Drawing from one changes the state.
-func (d *Data) Generators(state ipu.RandomState, replica int) []ipu.Generator {
+// SetReplicasParted says whether only some of the replicas run the steps that follow.
+func (d *Data) SetReplicasParted(parted bool) { d.random.parted = parted }
+
+// Workers is the random state of every worker of a replica, tile after tile. Drawing from one changes the state.
+// Replicas that have parted draw from the differing state, so that the identical one stays identical.
+func (d *Data) Workers(mode ipu.FloatMode, replica int) ipu.Workers {
+	state := mode.Random
+	if d.random.parted && !mode.RandomChosen {
+		state = ipu.Differing
+	}
 	words := d.writable(d.random.views[state].Variable(), replica, false)
-	return unsafe.Slice((*ipu.Generator)(unsafe.Pointer(&words[0])), len(words)/ipu.WordsPerGenerator)
+	generators := unsafe.Slice((*ipu.Generator)(unsafe.Pointer(&words[0])), len(words)/ipu.WordsPerGenerator)
+	return ipu.Workers{State: state, Generators: generators}
 }
