@@ -19,7 +19,7 @@ func (t *Tensor) RequireNoLookedUpCopy() {
 		case op == IndexOp:
 			t.Blame(fault.New("t[i] with a tensor index is a copy of the row, so writing to it would not change t")).
 				WithFix("use fr.dynamicUpdate(t, i, row), or fr.scatterAdd(t, indices, rows)").Throw()
-		case op == "gather" || op == "take" || op == "takeAlong":
+		case op == "gather" || op == "takeAlong":
 			t.Blame(fault.New("%s gives a copy, so writing to it would not change its source", op)).
 				WithFix("change the source with fr.dynamicUpdate or fr.scatterAdd, or write to a clone()").Throw()
 		case op == "read" && t.Len() == v.Len && t.Graph.isUnused(v):
