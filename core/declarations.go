@@ -6,6 +6,7 @@ import (
 	"frepl/core/api"
 	"frepl/core/autodiff"
 	"frepl/core/codelet"
+	"frepl/core/conv"
 	"frepl/core/graph"
 	"frepl/core/nn"
 	"frepl/core/ops"
@@ -25,6 +26,7 @@ func (e *Engine) Decls() []api.Decl {
 		ops.Decls(),
 		autodiff.Decls(),
 		nn.Decls(),
+		conv.Decls(),
 		optim.Decls(),
 		random.Decls(),
 		sparse.Decls(),

@@ -48,7 +48,10 @@ func (c *contraction) chooseBlocking(height, width int) blocking {
 }
 
 // workspace is scratch memory that successive calls reuse.
-type workspace struct{ a, b, unfinished, halves []float32 }
+type workspace struct {
+	a, b, unfinished, halves []float32
+	runs                     []termRun
+}
 
 var workspaces = sync.Pool{New: func() any { return new(workspace) }}
 
@@ -170,13 +173,20 @@ func (c *contraction) computeBlock(r region, s *stretch, blocks blocking, w *wor
 // tileHeight is the height of the next tile when so many rows are left.
 func (c *contraction) tileHeight(left int) int {
 	switch {
-	case c.term != productTerm && left < tileRows:
+	case c.term == productTerm:
+		return productTileHeight(left)
+	case left < tileRows:
 		return 1
-	case c.term == productTerm && left > tileRows && left < tileRows+3:
-		return 4 // One or two rows alone have too few chains to hide their latency.
 	default:
-		return min(left, tileRows)
+		return tileRows
 	}
+}
+
+func productTileHeight(left int) int {
+	if left > tileRows && left < tileRows+3 {
+		return 4 // One or two rows alone have too few chains to hide their latency.
+	}
+	return min(left, tileRows)
 }
 
 // packB copies a block of B into panels, each one tile wide and contiguous, and returns them.

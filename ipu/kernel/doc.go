@@ -1,5 +1,5 @@
-// Package kernel holds the host's compute kernels: element-wise functions, copies, reductions and
-// matrix products over plain slices. It knows nothing of tiles.
+// Package kernel holds the host's compute kernels: element-wise functions, copies, reductions,
+// matrix products, convolutions and pools over plain slices. It knows nothing of tiles.
 //
 // A result's bits depend only on the arguments: not on the instruction set, the thread count, the
 // alignment, or an element's place in a slice. So a kernel run on a whole tensor agrees with the

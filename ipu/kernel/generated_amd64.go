@@ -1159,3 +1159,37 @@ func addDotsAVX2(dst []float32, x []float32, dense []float32, rows []uint32, str
 
 //go:noescape
 func addDotsAVX512(dst []float32, x []float32, dense []float32, rows []uint32, stride int)
+
+func (l level) convolveTile(t *windowTile) {
+	switch l {
+	case levelAVX2:
+		convolveTileAVX2(t)
+	case levelAVX512:
+		convolveTileAVX512(t)
+	default:
+		convolveTileGo(t)
+	}
+}
+
+//go:noescape
+func convolveTileAVX2(t *windowTile)
+
+//go:noescape
+func convolveTileAVX512(t *windowTile)
+
+func (l level) depthwiseTile(t *windowTile) {
+	switch l {
+	case levelAVX2:
+		depthwiseTileAVX2(t)
+	case levelAVX512:
+		depthwiseTileAVX512(t)
+	default:
+		depthwiseTileGo(t)
+	}
+}
+
+//go:noescape
+func depthwiseTileAVX2(t *windowTile)
+
+//go:noescape
+func depthwiseTileAVX512(t *windowTile)

@@ -9630,6 +9630,4195 @@ rows_end:
 	VZEROUPPER
 	RET
 
+// func convolveTileAVX2(t *windowTile)
+TEXT ·convolveTileAVX2(SB), NOSPLIT, $0-8
+	MOVQ t+0(FP), AX
+	MOVQ windowTile_runs(AX), R12
+	MOVQ (windowTile_runs+8)(AX), CX
+	MOVQ CX, windowTile_runsLeft(AX)
+	MOVQ windowTile_inputStep(AX), R13
+	SHLQ $2, R13
+	MOVQ windowTile_cols(AX), CX
+	LEAQ -1(CX), DX
+	ANDQ $7, DX
+	INCQ DX
+	LEAQ tailMasks<>+32(SB), R15
+	MOVQ DX, R14
+	SHLQ $2, R14
+	SUBQ R14, R15
+	VMOVUPS (R15), Y15
+	MOVQ windowTile_weightStep(AX), R14
+	SHLQ $2, R14
+	CMPQ (windowTile_rows+8)(AX), $6
+	JNE not_6_rows
+	CMPQ CX, $16
+	JEQ tile6x2
+	CMPQ CX, $8
+	JLE tile6x1_partial
+	CMPQ CX, $16
+	JLE tile6x2_partial
+not_6_rows:
+	CMPQ (windowTile_rows+8)(AX), $5
+	JNE not_5_rows
+	CMPQ CX, $16
+	JEQ tile5x2
+	CMPQ CX, $8
+	JLE tile5x1_partial
+	CMPQ CX, $16
+	JLE tile5x2_partial
+not_5_rows:
+	CMPQ (windowTile_rows+8)(AX), $4
+	JNE not_4_rows
+	CMPQ CX, $16
+	JEQ tile4x2
+	CMPQ CX, $8
+	JLE tile4x1_partial
+	CMPQ CX, $16
+	JLE tile4x2_partial
+not_4_rows:
+	CMPQ (windowTile_rows+8)(AX), $3
+	JNE not_3_rows
+	CMPQ CX, $16
+	JEQ tile3x2
+	CMPQ CX, $8
+	JLE tile3x1_partial
+	CMPQ CX, $16
+	JLE tile3x2_partial
+not_3_rows:
+	CMPQ (windowTile_rows+8)(AX), $2
+	JNE not_2_rows
+	CMPQ CX, $16
+	JEQ tile2x2
+	CMPQ CX, $8
+	JLE tile2x1_partial
+	CMPQ CX, $16
+	JLE tile2x2_partial
+not_2_rows:
+	CMPQ (windowTile_rows+8)(AX), $1
+	JNE not_1_rows
+	CMPQ CX, $16
+	JEQ tile1x2
+	CMPQ CX, $8
+	JLE tile1x1_partial
+	CMPQ CX, $16
+	JLE tile1x2_partial
+not_1_rows:
+	UD2
+tile6x2:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_input(AX), BX
+	MOVQ (windowRow_input+0*windowRow__size)(CX), SI
+	LEAQ (BX)(SI*4), SI
+	MOVQ (windowRow_input+1*windowRow__size)(CX), DI
+	LEAQ (BX)(DI*4), DI
+	MOVQ (windowRow_input+2*windowRow__size)(CX), R8
+	LEAQ (BX)(R8*4), R8
+	MOVQ (windowRow_input+3*windowRow__size)(CX), R9
+	LEAQ (BX)(R9*4), R9
+	MOVQ (windowRow_input+4*windowRow__size)(CX), R10
+	LEAQ (BX)(R10*4), R10
+	MOVQ (windowRow_input+5*windowRow__size)(CX), R11
+	LEAQ (BX)(R11*4), R11
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 32(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 32(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 32(BX)(DX*1)
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 32(BX)(DX*1)
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 32(BX)(DX*1)
+	MOVQ (windowRow_output+5*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 32(BX)(DX*1)
+	CMPB windowTile_resumes(AX), $0
+	JEQ tile6x2_zero
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Y0
+	VMOVUPS 32(BX)(DX*1), Y1
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Y2
+	VMOVUPS 32(BX)(DX*1), Y3
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Y4
+	VMOVUPS 32(BX)(DX*1), Y5
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Y6
+	VMOVUPS 32(BX)(DX*1), Y7
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Y8
+	VMOVUPS 32(BX)(DX*1), Y9
+	MOVQ (windowRow_output+5*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Y10
+	VMOVUPS 32(BX)(DX*1), Y11
+	JMP tile6x2_run
+tile6x2_zero:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	VXORPS Y10, Y10, Y10
+	VXORPS Y11, Y11, Y11
+tile6x2_run:
+	MOVQ termRun_count(R12), CX
+	CMPQ CX, $0
+	JEQ tile6x2_ran
+	MOVQ windowTile_weights(AX), BX
+	MOVQ termRun_weights(R12), DX
+	LEAQ (BX)(DX*4), BX
+	MOVQ termRun_input(R12), DX
+	SHLQ $2, DX
+	PCALIGN $32
+tile6x2_step:
+	VMOVUPS 0(BX), Y12
+	VMOVUPS 32(BX), Y13
+	VBROADCASTSS 0(SI)(DX*1), Y14
+	VFMADD231PS Y12, Y14, Y0
+	VFMADD231PS Y13, Y14, Y1
+	VBROADCASTSS 0(DI)(DX*1), Y14
+	VFMADD231PS Y12, Y14, Y2
+	VFMADD231PS Y13, Y14, Y3
+	VBROADCASTSS 0(R8)(DX*1), Y14
+	VFMADD231PS Y12, Y14, Y4
+	VFMADD231PS Y13, Y14, Y5
+	VBROADCASTSS 0(R9)(DX*1), Y14
+	VFMADD231PS Y12, Y14, Y6
+	VFMADD231PS Y13, Y14, Y7
+	VBROADCASTSS 0(R10)(DX*1), Y14
+	VFMADD231PS Y12, Y14, Y8
+	VFMADD231PS Y13, Y14, Y9
+	VBROADCASTSS 0(R11)(DX*1), Y14
+	VFMADD231PS Y12, Y14, Y10
+	VFMADD231PS Y13, Y14, Y11
+	PREFETCHT0 0(BX)(R14*2)
+	ADDQ R13, DX
+	ADDQ R14, BX
+	DECQ CX
+	JNE tile6x2_step
+tile6x2_ran:
+	DECQ windowTile_runsLeft(AX)
+	CMPB termRun_endsChain(R12), $0
+	LEAQ termRun__size(R12), R12
+	JEQ tile6x2_run
+	CMPB windowTile_adds(AX), $0
+	JEQ tile6x2_store
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Y0, Y0
+	VADDPS 32(BX)(DX*1), Y1, Y1
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Y2, Y2
+	VADDPS 32(BX)(DX*1), Y3, Y3
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Y4, Y4
+	VADDPS 32(BX)(DX*1), Y5, Y5
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Y6, Y6
+	VADDPS 32(BX)(DX*1), Y7, Y7
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Y8, Y8
+	VADDPS 32(BX)(DX*1), Y9, Y9
+	MOVQ (windowRow_output+5*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Y10, Y10
+	VADDPS 32(BX)(DX*1), Y11, Y11
+tile6x2_store:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Y0, 0(BX)(DX*1)
+	VMOVUPS Y1, 32(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Y2, 0(BX)(DX*1)
+	VMOVUPS Y3, 32(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Y4, 0(BX)(DX*1)
+	VMOVUPS Y5, 32(BX)(DX*1)
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Y6, 0(BX)(DX*1)
+	VMOVUPS Y7, 32(BX)(DX*1)
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Y8, 0(BX)(DX*1)
+	VMOVUPS Y9, 32(BX)(DX*1)
+	MOVQ (windowRow_output+5*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Y10, 0(BX)(DX*1)
+	VMOVUPS Y11, 32(BX)(DX*1)
+	MOVB $1, windowTile_adds(AX)
+	CMPQ windowTile_runsLeft(AX), $0
+	JNE tile6x2_zero
+	VZEROUPPER
+	RET
+tile6x1_partial:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_input(AX), BX
+	MOVQ (windowRow_input+0*windowRow__size)(CX), SI
+	LEAQ (BX)(SI*4), SI
+	MOVQ (windowRow_input+1*windowRow__size)(CX), DI
+	LEAQ (BX)(DI*4), DI
+	MOVQ (windowRow_input+2*windowRow__size)(CX), R8
+	LEAQ (BX)(R8*4), R8
+	MOVQ (windowRow_input+3*windowRow__size)(CX), R9
+	LEAQ (BX)(R9*4), R9
+	MOVQ (windowRow_input+4*windowRow__size)(CX), R10
+	LEAQ (BX)(R10*4), R10
+	MOVQ (windowRow_input+5*windowRow__size)(CX), R11
+	LEAQ (BX)(R11*4), R11
+	CMPB windowTile_resumes(AX), $0
+	JEQ tile6x1_partial_zero
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS 0(BX)(DX*1), Y15, Y0
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS 0(BX)(DX*1), Y15, Y1
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS 0(BX)(DX*1), Y15, Y2
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS 0(BX)(DX*1), Y15, Y3
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS 0(BX)(DX*1), Y15, Y4
+	MOVQ (windowRow_output+5*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS 0(BX)(DX*1), Y15, Y5
+	JMP tile6x1_partial_run
+tile6x1_partial_zero:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+tile6x1_partial_run:
+	MOVQ termRun_count(R12), CX
+	CMPQ CX, $0
+	JEQ tile6x1_partial_ran
+	MOVQ windowTile_weights(AX), BX
+	MOVQ termRun_weights(R12), DX
+	LEAQ (BX)(DX*4), BX
+	MOVQ termRun_input(R12), DX
+	SHLQ $2, DX
+	PCALIGN $32
+tile6x1_partial_step:
+	VMASKMOVPS 0(BX), Y15, Y12
+	VBROADCASTSS 0(SI)(DX*1), Y14
+	VFMADD231PS Y12, Y14, Y0
+	VBROADCASTSS 0(DI)(DX*1), Y14
+	VFMADD231PS Y12, Y14, Y1
+	VBROADCASTSS 0(R8)(DX*1), Y14
+	VFMADD231PS Y12, Y14, Y2
+	VBROADCASTSS 0(R9)(DX*1), Y14
+	VFMADD231PS Y12, Y14, Y3
+	VBROADCASTSS 0(R10)(DX*1), Y14
+	VFMADD231PS Y12, Y14, Y4
+	VBROADCASTSS 0(R11)(DX*1), Y14
+	VFMADD231PS Y12, Y14, Y5
+	ADDQ R13, DX
+	ADDQ R14, BX
+	DECQ CX
+	JNE tile6x1_partial_step
+tile6x1_partial_ran:
+	DECQ windowTile_runsLeft(AX)
+	CMPB termRun_endsChain(R12), $0
+	LEAQ termRun__size(R12), R12
+	JEQ tile6x1_partial_run
+	CMPB windowTile_adds(AX), $0
+	JEQ tile6x1_partial_store
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS 0(BX)(DX*1), Y15, Y14
+	VADDPS Y14, Y0, Y0
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS 0(BX)(DX*1), Y15, Y14
+	VADDPS Y14, Y1, Y1
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS 0(BX)(DX*1), Y15, Y14
+	VADDPS Y14, Y2, Y2
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS 0(BX)(DX*1), Y15, Y14
+	VADDPS Y14, Y3, Y3
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS 0(BX)(DX*1), Y15, Y14
+	VADDPS Y14, Y4, Y4
+	MOVQ (windowRow_output+5*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS 0(BX)(DX*1), Y15, Y14
+	VADDPS Y14, Y5, Y5
+tile6x1_partial_store:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS Y0, Y15, 0(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS Y1, Y15, 0(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS Y2, Y15, 0(BX)(DX*1)
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS Y3, Y15, 0(BX)(DX*1)
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS Y4, Y15, 0(BX)(DX*1)
+	MOVQ (windowRow_output+5*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS Y5, Y15, 0(BX)(DX*1)
+	MOVB $1, windowTile_adds(AX)
+	CMPQ windowTile_runsLeft(AX), $0
+	JNE tile6x1_partial_zero
+	VZEROUPPER
+	RET
+tile6x2_partial:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_input(AX), BX
+	MOVQ (windowRow_input+0*windowRow__size)(CX), SI
+	LEAQ (BX)(SI*4), SI
+	MOVQ (windowRow_input+1*windowRow__size)(CX), DI
+	LEAQ (BX)(DI*4), DI
+	MOVQ (windowRow_input+2*windowRow__size)(CX), R8
+	LEAQ (BX)(R8*4), R8
+	MOVQ (windowRow_input+3*windowRow__size)(CX), R9
+	LEAQ (BX)(R9*4), R9
+	MOVQ (windowRow_input+4*windowRow__size)(CX), R10
+	LEAQ (BX)(R10*4), R10
+	MOVQ (windowRow_input+5*windowRow__size)(CX), R11
+	LEAQ (BX)(R11*4), R11
+	CMPB windowTile_resumes(AX), $0
+	JEQ tile6x2_partial_zero
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Y0
+	VMASKMOVPS 32(BX)(DX*1), Y15, Y1
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Y2
+	VMASKMOVPS 32(BX)(DX*1), Y15, Y3
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Y4
+	VMASKMOVPS 32(BX)(DX*1), Y15, Y5
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Y6
+	VMASKMOVPS 32(BX)(DX*1), Y15, Y7
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Y8
+	VMASKMOVPS 32(BX)(DX*1), Y15, Y9
+	MOVQ (windowRow_output+5*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Y10
+	VMASKMOVPS 32(BX)(DX*1), Y15, Y11
+	JMP tile6x2_partial_run
+tile6x2_partial_zero:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	VXORPS Y10, Y10, Y10
+	VXORPS Y11, Y11, Y11
+tile6x2_partial_run:
+	MOVQ termRun_count(R12), CX
+	CMPQ CX, $0
+	JEQ tile6x2_partial_ran
+	MOVQ windowTile_weights(AX), BX
+	MOVQ termRun_weights(R12), DX
+	LEAQ (BX)(DX*4), BX
+	MOVQ termRun_input(R12), DX
+	SHLQ $2, DX
+	PCALIGN $32
+tile6x2_partial_step:
+	VMOVUPS 0(BX), Y12
+	VMASKMOVPS 32(BX), Y15, Y13
+	VBROADCASTSS 0(SI)(DX*1), Y14
+	VFMADD231PS Y12, Y14, Y0
+	VFMADD231PS Y13, Y14, Y1
+	VBROADCASTSS 0(DI)(DX*1), Y14
+	VFMADD231PS Y12, Y14, Y2
+	VFMADD231PS Y13, Y14, Y3
+	VBROADCASTSS 0(R8)(DX*1), Y14
+	VFMADD231PS Y12, Y14, Y4
+	VFMADD231PS Y13, Y14, Y5
+	VBROADCASTSS 0(R9)(DX*1), Y14
+	VFMADD231PS Y12, Y14, Y6
+	VFMADD231PS Y13, Y14, Y7
+	VBROADCASTSS 0(R10)(DX*1), Y14
+	VFMADD231PS Y12, Y14, Y8
+	VFMADD231PS Y13, Y14, Y9
+	VBROADCASTSS 0(R11)(DX*1), Y14
+	VFMADD231PS Y12, Y14, Y10
+	VFMADD231PS Y13, Y14, Y11
+	ADDQ R13, DX
+	ADDQ R14, BX
+	DECQ CX
+	JNE tile6x2_partial_step
+tile6x2_partial_ran:
+	DECQ windowTile_runsLeft(AX)
+	CMPB termRun_endsChain(R12), $0
+	LEAQ termRun__size(R12), R12
+	JEQ tile6x2_partial_run
+	CMPB windowTile_adds(AX), $0
+	JEQ tile6x2_partial_store
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Y0, Y0
+	VMASKMOVPS 32(BX)(DX*1), Y15, Y14
+	VADDPS Y14, Y1, Y1
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Y2, Y2
+	VMASKMOVPS 32(BX)(DX*1), Y15, Y14
+	VADDPS Y14, Y3, Y3
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Y4, Y4
+	VMASKMOVPS 32(BX)(DX*1), Y15, Y14
+	VADDPS Y14, Y5, Y5
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Y6, Y6
+	VMASKMOVPS 32(BX)(DX*1), Y15, Y14
+	VADDPS Y14, Y7, Y7
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Y8, Y8
+	VMASKMOVPS 32(BX)(DX*1), Y15, Y14
+	VADDPS Y14, Y9, Y9
+	MOVQ (windowRow_output+5*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Y10, Y10
+	VMASKMOVPS 32(BX)(DX*1), Y15, Y14
+	VADDPS Y14, Y11, Y11
+tile6x2_partial_store:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Y0, 0(BX)(DX*1)
+	VMASKMOVPS Y1, Y15, 32(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Y2, 0(BX)(DX*1)
+	VMASKMOVPS Y3, Y15, 32(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Y4, 0(BX)(DX*1)
+	VMASKMOVPS Y5, Y15, 32(BX)(DX*1)
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Y6, 0(BX)(DX*1)
+	VMASKMOVPS Y7, Y15, 32(BX)(DX*1)
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Y8, 0(BX)(DX*1)
+	VMASKMOVPS Y9, Y15, 32(BX)(DX*1)
+	MOVQ (windowRow_output+5*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Y10, 0(BX)(DX*1)
+	VMASKMOVPS Y11, Y15, 32(BX)(DX*1)
+	MOVB $1, windowTile_adds(AX)
+	CMPQ windowTile_runsLeft(AX), $0
+	JNE tile6x2_partial_zero
+	VZEROUPPER
+	RET
+tile5x2:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_input(AX), BX
+	MOVQ (windowRow_input+0*windowRow__size)(CX), SI
+	LEAQ (BX)(SI*4), SI
+	MOVQ (windowRow_input+1*windowRow__size)(CX), DI
+	LEAQ (BX)(DI*4), DI
+	MOVQ (windowRow_input+2*windowRow__size)(CX), R8
+	LEAQ (BX)(R8*4), R8
+	MOVQ (windowRow_input+3*windowRow__size)(CX), R9
+	LEAQ (BX)(R9*4), R9
+	MOVQ (windowRow_input+4*windowRow__size)(CX), R10
+	LEAQ (BX)(R10*4), R10
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 32(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 32(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 32(BX)(DX*1)
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 32(BX)(DX*1)
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 32(BX)(DX*1)
+	CMPB windowTile_resumes(AX), $0
+	JEQ tile5x2_zero
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Y0
+	VMOVUPS 32(BX)(DX*1), Y1
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Y2
+	VMOVUPS 32(BX)(DX*1), Y3
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Y4
+	VMOVUPS 32(BX)(DX*1), Y5
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Y6
+	VMOVUPS 32(BX)(DX*1), Y7
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Y8
+	VMOVUPS 32(BX)(DX*1), Y9
+	JMP tile5x2_run
+tile5x2_zero:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+tile5x2_run:
+	MOVQ termRun_count(R12), CX
+	CMPQ CX, $0
+	JEQ tile5x2_ran
+	MOVQ windowTile_weights(AX), BX
+	MOVQ termRun_weights(R12), DX
+	LEAQ (BX)(DX*4), BX
+	MOVQ termRun_input(R12), DX
+	SHLQ $2, DX
+	PCALIGN $32
+tile5x2_step:
+	VMOVUPS 0(BX), Y12
+	VMOVUPS 32(BX), Y13
+	VBROADCASTSS 0(SI)(DX*1), Y14
+	VFMADD231PS Y12, Y14, Y0
+	VFMADD231PS Y13, Y14, Y1
+	VBROADCASTSS 0(DI)(DX*1), Y14
+	VFMADD231PS Y12, Y14, Y2
+	VFMADD231PS Y13, Y14, Y3
+	VBROADCASTSS 0(R8)(DX*1), Y14
+	VFMADD231PS Y12, Y14, Y4
+	VFMADD231PS Y13, Y14, Y5
+	VBROADCASTSS 0(R9)(DX*1), Y14
+	VFMADD231PS Y12, Y14, Y6
+	VFMADD231PS Y13, Y14, Y7
+	VBROADCASTSS 0(R10)(DX*1), Y14
+	VFMADD231PS Y12, Y14, Y8
+	VFMADD231PS Y13, Y14, Y9
+	ADDQ R13, DX
+	ADDQ R14, BX
+	DECQ CX
+	JNE tile5x2_step
+tile5x2_ran:
+	DECQ windowTile_runsLeft(AX)
+	CMPB termRun_endsChain(R12), $0
+	LEAQ termRun__size(R12), R12
+	JEQ tile5x2_run
+	CMPB windowTile_adds(AX), $0
+	JEQ tile5x2_store
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Y0, Y0
+	VADDPS 32(BX)(DX*1), Y1, Y1
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Y2, Y2
+	VADDPS 32(BX)(DX*1), Y3, Y3
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Y4, Y4
+	VADDPS 32(BX)(DX*1), Y5, Y5
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Y6, Y6
+	VADDPS 32(BX)(DX*1), Y7, Y7
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Y8, Y8
+	VADDPS 32(BX)(DX*1), Y9, Y9
+tile5x2_store:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Y0, 0(BX)(DX*1)
+	VMOVUPS Y1, 32(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Y2, 0(BX)(DX*1)
+	VMOVUPS Y3, 32(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Y4, 0(BX)(DX*1)
+	VMOVUPS Y5, 32(BX)(DX*1)
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Y6, 0(BX)(DX*1)
+	VMOVUPS Y7, 32(BX)(DX*1)
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Y8, 0(BX)(DX*1)
+	VMOVUPS Y9, 32(BX)(DX*1)
+	MOVB $1, windowTile_adds(AX)
+	CMPQ windowTile_runsLeft(AX), $0
+	JNE tile5x2_zero
+	VZEROUPPER
+	RET
+tile5x1_partial:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_input(AX), BX
+	MOVQ (windowRow_input+0*windowRow__size)(CX), SI
+	LEAQ (BX)(SI*4), SI
+	MOVQ (windowRow_input+1*windowRow__size)(CX), DI
+	LEAQ (BX)(DI*4), DI
+	MOVQ (windowRow_input+2*windowRow__size)(CX), R8
+	LEAQ (BX)(R8*4), R8
+	MOVQ (windowRow_input+3*windowRow__size)(CX), R9
+	LEAQ (BX)(R9*4), R9
+	MOVQ (windowRow_input+4*windowRow__size)(CX), R10
+	LEAQ (BX)(R10*4), R10
+	CMPB windowTile_resumes(AX), $0
+	JEQ tile5x1_partial_zero
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS 0(BX)(DX*1), Y15, Y0
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS 0(BX)(DX*1), Y15, Y1
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS 0(BX)(DX*1), Y15, Y2
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS 0(BX)(DX*1), Y15, Y3
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS 0(BX)(DX*1), Y15, Y4
+	JMP tile5x1_partial_run
+tile5x1_partial_zero:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+tile5x1_partial_run:
+	MOVQ termRun_count(R12), CX
+	CMPQ CX, $0
+	JEQ tile5x1_partial_ran
+	MOVQ windowTile_weights(AX), BX
+	MOVQ termRun_weights(R12), DX
+	LEAQ (BX)(DX*4), BX
+	MOVQ termRun_input(R12), DX
+	SHLQ $2, DX
+	PCALIGN $32
+tile5x1_partial_step:
+	VMASKMOVPS 0(BX), Y15, Y12
+	VBROADCASTSS 0(SI)(DX*1), Y14
+	VFMADD231PS Y12, Y14, Y0
+	VBROADCASTSS 0(DI)(DX*1), Y14
+	VFMADD231PS Y12, Y14, Y1
+	VBROADCASTSS 0(R8)(DX*1), Y14
+	VFMADD231PS Y12, Y14, Y2
+	VBROADCASTSS 0(R9)(DX*1), Y14
+	VFMADD231PS Y12, Y14, Y3
+	VBROADCASTSS 0(R10)(DX*1), Y14
+	VFMADD231PS Y12, Y14, Y4
+	ADDQ R13, DX
+	ADDQ R14, BX
+	DECQ CX
+	JNE tile5x1_partial_step
+tile5x1_partial_ran:
+	DECQ windowTile_runsLeft(AX)
+	CMPB termRun_endsChain(R12), $0
+	LEAQ termRun__size(R12), R12
+	JEQ tile5x1_partial_run
+	CMPB windowTile_adds(AX), $0
+	JEQ tile5x1_partial_store
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS 0(BX)(DX*1), Y15, Y14
+	VADDPS Y14, Y0, Y0
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS 0(BX)(DX*1), Y15, Y14
+	VADDPS Y14, Y1, Y1
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS 0(BX)(DX*1), Y15, Y14
+	VADDPS Y14, Y2, Y2
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS 0(BX)(DX*1), Y15, Y14
+	VADDPS Y14, Y3, Y3
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS 0(BX)(DX*1), Y15, Y14
+	VADDPS Y14, Y4, Y4
+tile5x1_partial_store:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS Y0, Y15, 0(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS Y1, Y15, 0(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS Y2, Y15, 0(BX)(DX*1)
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS Y3, Y15, 0(BX)(DX*1)
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS Y4, Y15, 0(BX)(DX*1)
+	MOVB $1, windowTile_adds(AX)
+	CMPQ windowTile_runsLeft(AX), $0
+	JNE tile5x1_partial_zero
+	VZEROUPPER
+	RET
+tile5x2_partial:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_input(AX), BX
+	MOVQ (windowRow_input+0*windowRow__size)(CX), SI
+	LEAQ (BX)(SI*4), SI
+	MOVQ (windowRow_input+1*windowRow__size)(CX), DI
+	LEAQ (BX)(DI*4), DI
+	MOVQ (windowRow_input+2*windowRow__size)(CX), R8
+	LEAQ (BX)(R8*4), R8
+	MOVQ (windowRow_input+3*windowRow__size)(CX), R9
+	LEAQ (BX)(R9*4), R9
+	MOVQ (windowRow_input+4*windowRow__size)(CX), R10
+	LEAQ (BX)(R10*4), R10
+	CMPB windowTile_resumes(AX), $0
+	JEQ tile5x2_partial_zero
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Y0
+	VMASKMOVPS 32(BX)(DX*1), Y15, Y1
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Y2
+	VMASKMOVPS 32(BX)(DX*1), Y15, Y3
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Y4
+	VMASKMOVPS 32(BX)(DX*1), Y15, Y5
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Y6
+	VMASKMOVPS 32(BX)(DX*1), Y15, Y7
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Y8
+	VMASKMOVPS 32(BX)(DX*1), Y15, Y9
+	JMP tile5x2_partial_run
+tile5x2_partial_zero:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+tile5x2_partial_run:
+	MOVQ termRun_count(R12), CX
+	CMPQ CX, $0
+	JEQ tile5x2_partial_ran
+	MOVQ windowTile_weights(AX), BX
+	MOVQ termRun_weights(R12), DX
+	LEAQ (BX)(DX*4), BX
+	MOVQ termRun_input(R12), DX
+	SHLQ $2, DX
+	PCALIGN $32
+tile5x2_partial_step:
+	VMOVUPS 0(BX), Y12
+	VMASKMOVPS 32(BX), Y15, Y13
+	VBROADCASTSS 0(SI)(DX*1), Y14
+	VFMADD231PS Y12, Y14, Y0
+	VFMADD231PS Y13, Y14, Y1
+	VBROADCASTSS 0(DI)(DX*1), Y14
+	VFMADD231PS Y12, Y14, Y2
+	VFMADD231PS Y13, Y14, Y3
+	VBROADCASTSS 0(R8)(DX*1), Y14
+	VFMADD231PS Y12, Y14, Y4
+	VFMADD231PS Y13, Y14, Y5
+	VBROADCASTSS 0(R9)(DX*1), Y14
+	VFMADD231PS Y12, Y14, Y6
+	VFMADD231PS Y13, Y14, Y7
+	VBROADCASTSS 0(R10)(DX*1), Y14
+	VFMADD231PS Y12, Y14, Y8
+	VFMADD231PS Y13, Y14, Y9
+	ADDQ R13, DX
+	ADDQ R14, BX
+	DECQ CX
+	JNE tile5x2_partial_step
+tile5x2_partial_ran:
+	DECQ windowTile_runsLeft(AX)
+	CMPB termRun_endsChain(R12), $0
+	LEAQ termRun__size(R12), R12
+	JEQ tile5x2_partial_run
+	CMPB windowTile_adds(AX), $0
+	JEQ tile5x2_partial_store
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Y0, Y0
+	VMASKMOVPS 32(BX)(DX*1), Y15, Y14
+	VADDPS Y14, Y1, Y1
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Y2, Y2
+	VMASKMOVPS 32(BX)(DX*1), Y15, Y14
+	VADDPS Y14, Y3, Y3
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Y4, Y4
+	VMASKMOVPS 32(BX)(DX*1), Y15, Y14
+	VADDPS Y14, Y5, Y5
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Y6, Y6
+	VMASKMOVPS 32(BX)(DX*1), Y15, Y14
+	VADDPS Y14, Y7, Y7
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Y8, Y8
+	VMASKMOVPS 32(BX)(DX*1), Y15, Y14
+	VADDPS Y14, Y9, Y9
+tile5x2_partial_store:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Y0, 0(BX)(DX*1)
+	VMASKMOVPS Y1, Y15, 32(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Y2, 0(BX)(DX*1)
+	VMASKMOVPS Y3, Y15, 32(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Y4, 0(BX)(DX*1)
+	VMASKMOVPS Y5, Y15, 32(BX)(DX*1)
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Y6, 0(BX)(DX*1)
+	VMASKMOVPS Y7, Y15, 32(BX)(DX*1)
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Y8, 0(BX)(DX*1)
+	VMASKMOVPS Y9, Y15, 32(BX)(DX*1)
+	MOVB $1, windowTile_adds(AX)
+	CMPQ windowTile_runsLeft(AX), $0
+	JNE tile5x2_partial_zero
+	VZEROUPPER
+	RET
+tile4x2:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_input(AX), BX
+	MOVQ (windowRow_input+0*windowRow__size)(CX), SI
+	LEAQ (BX)(SI*4), SI
+	MOVQ (windowRow_input+1*windowRow__size)(CX), DI
+	LEAQ (BX)(DI*4), DI
+	MOVQ (windowRow_input+2*windowRow__size)(CX), R8
+	LEAQ (BX)(R8*4), R8
+	MOVQ (windowRow_input+3*windowRow__size)(CX), R9
+	LEAQ (BX)(R9*4), R9
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 32(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 32(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 32(BX)(DX*1)
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 32(BX)(DX*1)
+	CMPB windowTile_resumes(AX), $0
+	JEQ tile4x2_zero
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Y0
+	VMOVUPS 32(BX)(DX*1), Y1
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Y2
+	VMOVUPS 32(BX)(DX*1), Y3
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Y4
+	VMOVUPS 32(BX)(DX*1), Y5
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Y6
+	VMOVUPS 32(BX)(DX*1), Y7
+	JMP tile4x2_run
+tile4x2_zero:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+tile4x2_run:
+	MOVQ termRun_count(R12), CX
+	CMPQ CX, $0
+	JEQ tile4x2_ran
+	MOVQ windowTile_weights(AX), BX
+	MOVQ termRun_weights(R12), DX
+	LEAQ (BX)(DX*4), BX
+	MOVQ termRun_input(R12), DX
+	SHLQ $2, DX
+	PCALIGN $32
+tile4x2_step:
+	VMOVUPS 0(BX), Y12
+	VMOVUPS 32(BX), Y13
+	VBROADCASTSS 0(SI)(DX*1), Y14
+	VFMADD231PS Y12, Y14, Y0
+	VFMADD231PS Y13, Y14, Y1
+	VBROADCASTSS 0(DI)(DX*1), Y14
+	VFMADD231PS Y12, Y14, Y2
+	VFMADD231PS Y13, Y14, Y3
+	VBROADCASTSS 0(R8)(DX*1), Y14
+	VFMADD231PS Y12, Y14, Y4
+	VFMADD231PS Y13, Y14, Y5
+	VBROADCASTSS 0(R9)(DX*1), Y14
+	VFMADD231PS Y12, Y14, Y6
+	VFMADD231PS Y13, Y14, Y7
+	ADDQ R13, DX
+	ADDQ R14, BX
+	DECQ CX
+	JNE tile4x2_step
+tile4x2_ran:
+	DECQ windowTile_runsLeft(AX)
+	CMPB termRun_endsChain(R12), $0
+	LEAQ termRun__size(R12), R12
+	JEQ tile4x2_run
+	CMPB windowTile_adds(AX), $0
+	JEQ tile4x2_store
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Y0, Y0
+	VADDPS 32(BX)(DX*1), Y1, Y1
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Y2, Y2
+	VADDPS 32(BX)(DX*1), Y3, Y3
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Y4, Y4
+	VADDPS 32(BX)(DX*1), Y5, Y5
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Y6, Y6
+	VADDPS 32(BX)(DX*1), Y7, Y7
+tile4x2_store:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Y0, 0(BX)(DX*1)
+	VMOVUPS Y1, 32(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Y2, 0(BX)(DX*1)
+	VMOVUPS Y3, 32(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Y4, 0(BX)(DX*1)
+	VMOVUPS Y5, 32(BX)(DX*1)
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Y6, 0(BX)(DX*1)
+	VMOVUPS Y7, 32(BX)(DX*1)
+	MOVB $1, windowTile_adds(AX)
+	CMPQ windowTile_runsLeft(AX), $0
+	JNE tile4x2_zero
+	VZEROUPPER
+	RET
+tile4x1_partial:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_input(AX), BX
+	MOVQ (windowRow_input+0*windowRow__size)(CX), SI
+	LEAQ (BX)(SI*4), SI
+	MOVQ (windowRow_input+1*windowRow__size)(CX), DI
+	LEAQ (BX)(DI*4), DI
+	MOVQ (windowRow_input+2*windowRow__size)(CX), R8
+	LEAQ (BX)(R8*4), R8
+	MOVQ (windowRow_input+3*windowRow__size)(CX), R9
+	LEAQ (BX)(R9*4), R9
+	CMPB windowTile_resumes(AX), $0
+	JEQ tile4x1_partial_zero
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS 0(BX)(DX*1), Y15, Y0
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS 0(BX)(DX*1), Y15, Y1
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS 0(BX)(DX*1), Y15, Y2
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS 0(BX)(DX*1), Y15, Y3
+	JMP tile4x1_partial_run
+tile4x1_partial_zero:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+tile4x1_partial_run:
+	MOVQ termRun_count(R12), CX
+	CMPQ CX, $0
+	JEQ tile4x1_partial_ran
+	MOVQ windowTile_weights(AX), BX
+	MOVQ termRun_weights(R12), DX
+	LEAQ (BX)(DX*4), BX
+	MOVQ termRun_input(R12), DX
+	SHLQ $2, DX
+	PCALIGN $32
+tile4x1_partial_step:
+	VMASKMOVPS 0(BX), Y15, Y12
+	VBROADCASTSS 0(SI)(DX*1), Y14
+	VFMADD231PS Y12, Y14, Y0
+	VBROADCASTSS 0(DI)(DX*1), Y14
+	VFMADD231PS Y12, Y14, Y1
+	VBROADCASTSS 0(R8)(DX*1), Y14
+	VFMADD231PS Y12, Y14, Y2
+	VBROADCASTSS 0(R9)(DX*1), Y14
+	VFMADD231PS Y12, Y14, Y3
+	ADDQ R13, DX
+	ADDQ R14, BX
+	DECQ CX
+	JNE tile4x1_partial_step
+tile4x1_partial_ran:
+	DECQ windowTile_runsLeft(AX)
+	CMPB termRun_endsChain(R12), $0
+	LEAQ termRun__size(R12), R12
+	JEQ tile4x1_partial_run
+	CMPB windowTile_adds(AX), $0
+	JEQ tile4x1_partial_store
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS 0(BX)(DX*1), Y15, Y14
+	VADDPS Y14, Y0, Y0
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS 0(BX)(DX*1), Y15, Y14
+	VADDPS Y14, Y1, Y1
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS 0(BX)(DX*1), Y15, Y14
+	VADDPS Y14, Y2, Y2
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS 0(BX)(DX*1), Y15, Y14
+	VADDPS Y14, Y3, Y3
+tile4x1_partial_store:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS Y0, Y15, 0(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS Y1, Y15, 0(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS Y2, Y15, 0(BX)(DX*1)
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS Y3, Y15, 0(BX)(DX*1)
+	MOVB $1, windowTile_adds(AX)
+	CMPQ windowTile_runsLeft(AX), $0
+	JNE tile4x1_partial_zero
+	VZEROUPPER
+	RET
+tile4x2_partial:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_input(AX), BX
+	MOVQ (windowRow_input+0*windowRow__size)(CX), SI
+	LEAQ (BX)(SI*4), SI
+	MOVQ (windowRow_input+1*windowRow__size)(CX), DI
+	LEAQ (BX)(DI*4), DI
+	MOVQ (windowRow_input+2*windowRow__size)(CX), R8
+	LEAQ (BX)(R8*4), R8
+	MOVQ (windowRow_input+3*windowRow__size)(CX), R9
+	LEAQ (BX)(R9*4), R9
+	CMPB windowTile_resumes(AX), $0
+	JEQ tile4x2_partial_zero
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Y0
+	VMASKMOVPS 32(BX)(DX*1), Y15, Y1
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Y2
+	VMASKMOVPS 32(BX)(DX*1), Y15, Y3
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Y4
+	VMASKMOVPS 32(BX)(DX*1), Y15, Y5
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Y6
+	VMASKMOVPS 32(BX)(DX*1), Y15, Y7
+	JMP tile4x2_partial_run
+tile4x2_partial_zero:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+tile4x2_partial_run:
+	MOVQ termRun_count(R12), CX
+	CMPQ CX, $0
+	JEQ tile4x2_partial_ran
+	MOVQ windowTile_weights(AX), BX
+	MOVQ termRun_weights(R12), DX
+	LEAQ (BX)(DX*4), BX
+	MOVQ termRun_input(R12), DX
+	SHLQ $2, DX
+	PCALIGN $32
+tile4x2_partial_step:
+	VMOVUPS 0(BX), Y12
+	VMASKMOVPS 32(BX), Y15, Y13
+	VBROADCASTSS 0(SI)(DX*1), Y14
+	VFMADD231PS Y12, Y14, Y0
+	VFMADD231PS Y13, Y14, Y1
+	VBROADCASTSS 0(DI)(DX*1), Y14
+	VFMADD231PS Y12, Y14, Y2
+	VFMADD231PS Y13, Y14, Y3
+	VBROADCASTSS 0(R8)(DX*1), Y14
+	VFMADD231PS Y12, Y14, Y4
+	VFMADD231PS Y13, Y14, Y5
+	VBROADCASTSS 0(R9)(DX*1), Y14
+	VFMADD231PS Y12, Y14, Y6
+	VFMADD231PS Y13, Y14, Y7
+	ADDQ R13, DX
+	ADDQ R14, BX
+	DECQ CX
+	JNE tile4x2_partial_step
+tile4x2_partial_ran:
+	DECQ windowTile_runsLeft(AX)
+	CMPB termRun_endsChain(R12), $0
+	LEAQ termRun__size(R12), R12
+	JEQ tile4x2_partial_run
+	CMPB windowTile_adds(AX), $0
+	JEQ tile4x2_partial_store
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Y0, Y0
+	VMASKMOVPS 32(BX)(DX*1), Y15, Y14
+	VADDPS Y14, Y1, Y1
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Y2, Y2
+	VMASKMOVPS 32(BX)(DX*1), Y15, Y14
+	VADDPS Y14, Y3, Y3
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Y4, Y4
+	VMASKMOVPS 32(BX)(DX*1), Y15, Y14
+	VADDPS Y14, Y5, Y5
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Y6, Y6
+	VMASKMOVPS 32(BX)(DX*1), Y15, Y14
+	VADDPS Y14, Y7, Y7
+tile4x2_partial_store:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Y0, 0(BX)(DX*1)
+	VMASKMOVPS Y1, Y15, 32(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Y2, 0(BX)(DX*1)
+	VMASKMOVPS Y3, Y15, 32(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Y4, 0(BX)(DX*1)
+	VMASKMOVPS Y5, Y15, 32(BX)(DX*1)
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Y6, 0(BX)(DX*1)
+	VMASKMOVPS Y7, Y15, 32(BX)(DX*1)
+	MOVB $1, windowTile_adds(AX)
+	CMPQ windowTile_runsLeft(AX), $0
+	JNE tile4x2_partial_zero
+	VZEROUPPER
+	RET
+tile3x2:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_input(AX), BX
+	MOVQ (windowRow_input+0*windowRow__size)(CX), SI
+	LEAQ (BX)(SI*4), SI
+	MOVQ (windowRow_input+1*windowRow__size)(CX), DI
+	LEAQ (BX)(DI*4), DI
+	MOVQ (windowRow_input+2*windowRow__size)(CX), R8
+	LEAQ (BX)(R8*4), R8
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 32(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 32(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 32(BX)(DX*1)
+	CMPB windowTile_resumes(AX), $0
+	JEQ tile3x2_zero
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Y0
+	VMOVUPS 32(BX)(DX*1), Y1
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Y2
+	VMOVUPS 32(BX)(DX*1), Y3
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Y4
+	VMOVUPS 32(BX)(DX*1), Y5
+	JMP tile3x2_run
+tile3x2_zero:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+tile3x2_run:
+	MOVQ termRun_count(R12), CX
+	CMPQ CX, $0
+	JEQ tile3x2_ran
+	MOVQ windowTile_weights(AX), BX
+	MOVQ termRun_weights(R12), DX
+	LEAQ (BX)(DX*4), BX
+	MOVQ termRun_input(R12), DX
+	SHLQ $2, DX
+	PCALIGN $32
+tile3x2_step:
+	VMOVUPS 0(BX), Y12
+	VMOVUPS 32(BX), Y13
+	VBROADCASTSS 0(SI)(DX*1), Y14
+	VFMADD231PS Y12, Y14, Y0
+	VFMADD231PS Y13, Y14, Y1
+	VBROADCASTSS 0(DI)(DX*1), Y14
+	VFMADD231PS Y12, Y14, Y2
+	VFMADD231PS Y13, Y14, Y3
+	VBROADCASTSS 0(R8)(DX*1), Y14
+	VFMADD231PS Y12, Y14, Y4
+	VFMADD231PS Y13, Y14, Y5
+	ADDQ R13, DX
+	ADDQ R14, BX
+	DECQ CX
+	JNE tile3x2_step
+tile3x2_ran:
+	DECQ windowTile_runsLeft(AX)
+	CMPB termRun_endsChain(R12), $0
+	LEAQ termRun__size(R12), R12
+	JEQ tile3x2_run
+	CMPB windowTile_adds(AX), $0
+	JEQ tile3x2_store
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Y0, Y0
+	VADDPS 32(BX)(DX*1), Y1, Y1
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Y2, Y2
+	VADDPS 32(BX)(DX*1), Y3, Y3
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Y4, Y4
+	VADDPS 32(BX)(DX*1), Y5, Y5
+tile3x2_store:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Y0, 0(BX)(DX*1)
+	VMOVUPS Y1, 32(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Y2, 0(BX)(DX*1)
+	VMOVUPS Y3, 32(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Y4, 0(BX)(DX*1)
+	VMOVUPS Y5, 32(BX)(DX*1)
+	MOVB $1, windowTile_adds(AX)
+	CMPQ windowTile_runsLeft(AX), $0
+	JNE tile3x2_zero
+	VZEROUPPER
+	RET
+tile3x1_partial:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_input(AX), BX
+	MOVQ (windowRow_input+0*windowRow__size)(CX), SI
+	LEAQ (BX)(SI*4), SI
+	MOVQ (windowRow_input+1*windowRow__size)(CX), DI
+	LEAQ (BX)(DI*4), DI
+	MOVQ (windowRow_input+2*windowRow__size)(CX), R8
+	LEAQ (BX)(R8*4), R8
+	CMPB windowTile_resumes(AX), $0
+	JEQ tile3x1_partial_zero
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS 0(BX)(DX*1), Y15, Y0
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS 0(BX)(DX*1), Y15, Y1
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS 0(BX)(DX*1), Y15, Y2
+	JMP tile3x1_partial_run
+tile3x1_partial_zero:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+tile3x1_partial_run:
+	MOVQ termRun_count(R12), CX
+	CMPQ CX, $0
+	JEQ tile3x1_partial_ran
+	MOVQ windowTile_weights(AX), BX
+	MOVQ termRun_weights(R12), DX
+	LEAQ (BX)(DX*4), BX
+	MOVQ termRun_input(R12), DX
+	SHLQ $2, DX
+	PCALIGN $32
+tile3x1_partial_step:
+	VMASKMOVPS 0(BX), Y15, Y12
+	VBROADCASTSS 0(SI)(DX*1), Y14
+	VFMADD231PS Y12, Y14, Y0
+	VBROADCASTSS 0(DI)(DX*1), Y14
+	VFMADD231PS Y12, Y14, Y1
+	VBROADCASTSS 0(R8)(DX*1), Y14
+	VFMADD231PS Y12, Y14, Y2
+	ADDQ R13, DX
+	ADDQ R14, BX
+	DECQ CX
+	JNE tile3x1_partial_step
+tile3x1_partial_ran:
+	DECQ windowTile_runsLeft(AX)
+	CMPB termRun_endsChain(R12), $0
+	LEAQ termRun__size(R12), R12
+	JEQ tile3x1_partial_run
+	CMPB windowTile_adds(AX), $0
+	JEQ tile3x1_partial_store
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS 0(BX)(DX*1), Y15, Y14
+	VADDPS Y14, Y0, Y0
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS 0(BX)(DX*1), Y15, Y14
+	VADDPS Y14, Y1, Y1
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS 0(BX)(DX*1), Y15, Y14
+	VADDPS Y14, Y2, Y2
+tile3x1_partial_store:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS Y0, Y15, 0(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS Y1, Y15, 0(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS Y2, Y15, 0(BX)(DX*1)
+	MOVB $1, windowTile_adds(AX)
+	CMPQ windowTile_runsLeft(AX), $0
+	JNE tile3x1_partial_zero
+	VZEROUPPER
+	RET
+tile3x2_partial:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_input(AX), BX
+	MOVQ (windowRow_input+0*windowRow__size)(CX), SI
+	LEAQ (BX)(SI*4), SI
+	MOVQ (windowRow_input+1*windowRow__size)(CX), DI
+	LEAQ (BX)(DI*4), DI
+	MOVQ (windowRow_input+2*windowRow__size)(CX), R8
+	LEAQ (BX)(R8*4), R8
+	CMPB windowTile_resumes(AX), $0
+	JEQ tile3x2_partial_zero
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Y0
+	VMASKMOVPS 32(BX)(DX*1), Y15, Y1
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Y2
+	VMASKMOVPS 32(BX)(DX*1), Y15, Y3
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Y4
+	VMASKMOVPS 32(BX)(DX*1), Y15, Y5
+	JMP tile3x2_partial_run
+tile3x2_partial_zero:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+tile3x2_partial_run:
+	MOVQ termRun_count(R12), CX
+	CMPQ CX, $0
+	JEQ tile3x2_partial_ran
+	MOVQ windowTile_weights(AX), BX
+	MOVQ termRun_weights(R12), DX
+	LEAQ (BX)(DX*4), BX
+	MOVQ termRun_input(R12), DX
+	SHLQ $2, DX
+	PCALIGN $32
+tile3x2_partial_step:
+	VMOVUPS 0(BX), Y12
+	VMASKMOVPS 32(BX), Y15, Y13
+	VBROADCASTSS 0(SI)(DX*1), Y14
+	VFMADD231PS Y12, Y14, Y0
+	VFMADD231PS Y13, Y14, Y1
+	VBROADCASTSS 0(DI)(DX*1), Y14
+	VFMADD231PS Y12, Y14, Y2
+	VFMADD231PS Y13, Y14, Y3
+	VBROADCASTSS 0(R8)(DX*1), Y14
+	VFMADD231PS Y12, Y14, Y4
+	VFMADD231PS Y13, Y14, Y5
+	ADDQ R13, DX
+	ADDQ R14, BX
+	DECQ CX
+	JNE tile3x2_partial_step
+tile3x2_partial_ran:
+	DECQ windowTile_runsLeft(AX)
+	CMPB termRun_endsChain(R12), $0
+	LEAQ termRun__size(R12), R12
+	JEQ tile3x2_partial_run
+	CMPB windowTile_adds(AX), $0
+	JEQ tile3x2_partial_store
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Y0, Y0
+	VMASKMOVPS 32(BX)(DX*1), Y15, Y14
+	VADDPS Y14, Y1, Y1
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Y2, Y2
+	VMASKMOVPS 32(BX)(DX*1), Y15, Y14
+	VADDPS Y14, Y3, Y3
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Y4, Y4
+	VMASKMOVPS 32(BX)(DX*1), Y15, Y14
+	VADDPS Y14, Y5, Y5
+tile3x2_partial_store:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Y0, 0(BX)(DX*1)
+	VMASKMOVPS Y1, Y15, 32(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Y2, 0(BX)(DX*1)
+	VMASKMOVPS Y3, Y15, 32(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Y4, 0(BX)(DX*1)
+	VMASKMOVPS Y5, Y15, 32(BX)(DX*1)
+	MOVB $1, windowTile_adds(AX)
+	CMPQ windowTile_runsLeft(AX), $0
+	JNE tile3x2_partial_zero
+	VZEROUPPER
+	RET
+tile2x2:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_input(AX), BX
+	MOVQ (windowRow_input+0*windowRow__size)(CX), SI
+	LEAQ (BX)(SI*4), SI
+	MOVQ (windowRow_input+1*windowRow__size)(CX), DI
+	LEAQ (BX)(DI*4), DI
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 32(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 32(BX)(DX*1)
+	CMPB windowTile_resumes(AX), $0
+	JEQ tile2x2_zero
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Y0
+	VMOVUPS 32(BX)(DX*1), Y1
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Y2
+	VMOVUPS 32(BX)(DX*1), Y3
+	JMP tile2x2_run
+tile2x2_zero:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+tile2x2_run:
+	MOVQ termRun_count(R12), CX
+	CMPQ CX, $0
+	JEQ tile2x2_ran
+	MOVQ windowTile_weights(AX), BX
+	MOVQ termRun_weights(R12), DX
+	LEAQ (BX)(DX*4), BX
+	MOVQ termRun_input(R12), DX
+	SHLQ $2, DX
+	PCALIGN $32
+tile2x2_step:
+	VMOVUPS 0(BX), Y12
+	VMOVUPS 32(BX), Y13
+	VBROADCASTSS 0(SI)(DX*1), Y14
+	VFMADD231PS Y12, Y14, Y0
+	VFMADD231PS Y13, Y14, Y1
+	VBROADCASTSS 0(DI)(DX*1), Y14
+	VFMADD231PS Y12, Y14, Y2
+	VFMADD231PS Y13, Y14, Y3
+	ADDQ R13, DX
+	ADDQ R14, BX
+	DECQ CX
+	JNE tile2x2_step
+tile2x2_ran:
+	DECQ windowTile_runsLeft(AX)
+	CMPB termRun_endsChain(R12), $0
+	LEAQ termRun__size(R12), R12
+	JEQ tile2x2_run
+	CMPB windowTile_adds(AX), $0
+	JEQ tile2x2_store
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Y0, Y0
+	VADDPS 32(BX)(DX*1), Y1, Y1
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Y2, Y2
+	VADDPS 32(BX)(DX*1), Y3, Y3
+tile2x2_store:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Y0, 0(BX)(DX*1)
+	VMOVUPS Y1, 32(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Y2, 0(BX)(DX*1)
+	VMOVUPS Y3, 32(BX)(DX*1)
+	MOVB $1, windowTile_adds(AX)
+	CMPQ windowTile_runsLeft(AX), $0
+	JNE tile2x2_zero
+	VZEROUPPER
+	RET
+tile2x1_partial:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_input(AX), BX
+	MOVQ (windowRow_input+0*windowRow__size)(CX), SI
+	LEAQ (BX)(SI*4), SI
+	MOVQ (windowRow_input+1*windowRow__size)(CX), DI
+	LEAQ (BX)(DI*4), DI
+	CMPB windowTile_resumes(AX), $0
+	JEQ tile2x1_partial_zero
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS 0(BX)(DX*1), Y15, Y0
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS 0(BX)(DX*1), Y15, Y1
+	JMP tile2x1_partial_run
+tile2x1_partial_zero:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+tile2x1_partial_run:
+	MOVQ termRun_count(R12), CX
+	CMPQ CX, $0
+	JEQ tile2x1_partial_ran
+	MOVQ windowTile_weights(AX), BX
+	MOVQ termRun_weights(R12), DX
+	LEAQ (BX)(DX*4), BX
+	MOVQ termRun_input(R12), DX
+	SHLQ $2, DX
+	PCALIGN $32
+tile2x1_partial_step:
+	VMASKMOVPS 0(BX), Y15, Y12
+	VBROADCASTSS 0(SI)(DX*1), Y14
+	VFMADD231PS Y12, Y14, Y0
+	VBROADCASTSS 0(DI)(DX*1), Y14
+	VFMADD231PS Y12, Y14, Y1
+	ADDQ R13, DX
+	ADDQ R14, BX
+	DECQ CX
+	JNE tile2x1_partial_step
+tile2x1_partial_ran:
+	DECQ windowTile_runsLeft(AX)
+	CMPB termRun_endsChain(R12), $0
+	LEAQ termRun__size(R12), R12
+	JEQ tile2x1_partial_run
+	CMPB windowTile_adds(AX), $0
+	JEQ tile2x1_partial_store
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS 0(BX)(DX*1), Y15, Y14
+	VADDPS Y14, Y0, Y0
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS 0(BX)(DX*1), Y15, Y14
+	VADDPS Y14, Y1, Y1
+tile2x1_partial_store:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS Y0, Y15, 0(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS Y1, Y15, 0(BX)(DX*1)
+	MOVB $1, windowTile_adds(AX)
+	CMPQ windowTile_runsLeft(AX), $0
+	JNE tile2x1_partial_zero
+	VZEROUPPER
+	RET
+tile2x2_partial:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_input(AX), BX
+	MOVQ (windowRow_input+0*windowRow__size)(CX), SI
+	LEAQ (BX)(SI*4), SI
+	MOVQ (windowRow_input+1*windowRow__size)(CX), DI
+	LEAQ (BX)(DI*4), DI
+	CMPB windowTile_resumes(AX), $0
+	JEQ tile2x2_partial_zero
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Y0
+	VMASKMOVPS 32(BX)(DX*1), Y15, Y1
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Y2
+	VMASKMOVPS 32(BX)(DX*1), Y15, Y3
+	JMP tile2x2_partial_run
+tile2x2_partial_zero:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+tile2x2_partial_run:
+	MOVQ termRun_count(R12), CX
+	CMPQ CX, $0
+	JEQ tile2x2_partial_ran
+	MOVQ windowTile_weights(AX), BX
+	MOVQ termRun_weights(R12), DX
+	LEAQ (BX)(DX*4), BX
+	MOVQ termRun_input(R12), DX
+	SHLQ $2, DX
+	PCALIGN $32
+tile2x2_partial_step:
+	VMOVUPS 0(BX), Y12
+	VMASKMOVPS 32(BX), Y15, Y13
+	VBROADCASTSS 0(SI)(DX*1), Y14
+	VFMADD231PS Y12, Y14, Y0
+	VFMADD231PS Y13, Y14, Y1
+	VBROADCASTSS 0(DI)(DX*1), Y14
+	VFMADD231PS Y12, Y14, Y2
+	VFMADD231PS Y13, Y14, Y3
+	ADDQ R13, DX
+	ADDQ R14, BX
+	DECQ CX
+	JNE tile2x2_partial_step
+tile2x2_partial_ran:
+	DECQ windowTile_runsLeft(AX)
+	CMPB termRun_endsChain(R12), $0
+	LEAQ termRun__size(R12), R12
+	JEQ tile2x2_partial_run
+	CMPB windowTile_adds(AX), $0
+	JEQ tile2x2_partial_store
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Y0, Y0
+	VMASKMOVPS 32(BX)(DX*1), Y15, Y14
+	VADDPS Y14, Y1, Y1
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Y2, Y2
+	VMASKMOVPS 32(BX)(DX*1), Y15, Y14
+	VADDPS Y14, Y3, Y3
+tile2x2_partial_store:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Y0, 0(BX)(DX*1)
+	VMASKMOVPS Y1, Y15, 32(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Y2, 0(BX)(DX*1)
+	VMASKMOVPS Y3, Y15, 32(BX)(DX*1)
+	MOVB $1, windowTile_adds(AX)
+	CMPQ windowTile_runsLeft(AX), $0
+	JNE tile2x2_partial_zero
+	VZEROUPPER
+	RET
+tile1x2:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_input(AX), BX
+	MOVQ (windowRow_input+0*windowRow__size)(CX), SI
+	LEAQ (BX)(SI*4), SI
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 32(BX)(DX*1)
+	CMPB windowTile_resumes(AX), $0
+	JEQ tile1x2_zero
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Y0
+	VMOVUPS 32(BX)(DX*1), Y1
+	JMP tile1x2_run
+tile1x2_zero:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+tile1x2_run:
+	MOVQ termRun_count(R12), CX
+	CMPQ CX, $0
+	JEQ tile1x2_ran
+	MOVQ windowTile_weights(AX), BX
+	MOVQ termRun_weights(R12), DX
+	LEAQ (BX)(DX*4), BX
+	MOVQ termRun_input(R12), DX
+	SHLQ $2, DX
+	PCALIGN $32
+tile1x2_step:
+	VMOVUPS 0(BX), Y12
+	VMOVUPS 32(BX), Y13
+	VBROADCASTSS 0(SI)(DX*1), Y14
+	VFMADD231PS Y12, Y14, Y0
+	VFMADD231PS Y13, Y14, Y1
+	ADDQ R13, DX
+	ADDQ R14, BX
+	DECQ CX
+	JNE tile1x2_step
+tile1x2_ran:
+	DECQ windowTile_runsLeft(AX)
+	CMPB termRun_endsChain(R12), $0
+	LEAQ termRun__size(R12), R12
+	JEQ tile1x2_run
+	CMPB windowTile_adds(AX), $0
+	JEQ tile1x2_store
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Y0, Y0
+	VADDPS 32(BX)(DX*1), Y1, Y1
+tile1x2_store:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Y0, 0(BX)(DX*1)
+	VMOVUPS Y1, 32(BX)(DX*1)
+	MOVB $1, windowTile_adds(AX)
+	CMPQ windowTile_runsLeft(AX), $0
+	JNE tile1x2_zero
+	VZEROUPPER
+	RET
+tile1x1_partial:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_input(AX), BX
+	MOVQ (windowRow_input+0*windowRow__size)(CX), SI
+	LEAQ (BX)(SI*4), SI
+	CMPB windowTile_resumes(AX), $0
+	JEQ tile1x1_partial_zero
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS 0(BX)(DX*1), Y15, Y0
+	JMP tile1x1_partial_run
+tile1x1_partial_zero:
+	VXORPS Y0, Y0, Y0
+tile1x1_partial_run:
+	MOVQ termRun_count(R12), CX
+	CMPQ CX, $0
+	JEQ tile1x1_partial_ran
+	MOVQ windowTile_weights(AX), BX
+	MOVQ termRun_weights(R12), DX
+	LEAQ (BX)(DX*4), BX
+	MOVQ termRun_input(R12), DX
+	SHLQ $2, DX
+	PCALIGN $32
+tile1x1_partial_step:
+	VMASKMOVPS 0(BX), Y15, Y12
+	VBROADCASTSS 0(SI)(DX*1), Y14
+	VFMADD231PS Y12, Y14, Y0
+	ADDQ R13, DX
+	ADDQ R14, BX
+	DECQ CX
+	JNE tile1x1_partial_step
+tile1x1_partial_ran:
+	DECQ windowTile_runsLeft(AX)
+	CMPB termRun_endsChain(R12), $0
+	LEAQ termRun__size(R12), R12
+	JEQ tile1x1_partial_run
+	CMPB windowTile_adds(AX), $0
+	JEQ tile1x1_partial_store
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS 0(BX)(DX*1), Y15, Y14
+	VADDPS Y14, Y0, Y0
+tile1x1_partial_store:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS Y0, Y15, 0(BX)(DX*1)
+	MOVB $1, windowTile_adds(AX)
+	CMPQ windowTile_runsLeft(AX), $0
+	JNE tile1x1_partial_zero
+	VZEROUPPER
+	RET
+tile1x2_partial:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_input(AX), BX
+	MOVQ (windowRow_input+0*windowRow__size)(CX), SI
+	LEAQ (BX)(SI*4), SI
+	CMPB windowTile_resumes(AX), $0
+	JEQ tile1x2_partial_zero
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Y0
+	VMASKMOVPS 32(BX)(DX*1), Y15, Y1
+	JMP tile1x2_partial_run
+tile1x2_partial_zero:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+tile1x2_partial_run:
+	MOVQ termRun_count(R12), CX
+	CMPQ CX, $0
+	JEQ tile1x2_partial_ran
+	MOVQ windowTile_weights(AX), BX
+	MOVQ termRun_weights(R12), DX
+	LEAQ (BX)(DX*4), BX
+	MOVQ termRun_input(R12), DX
+	SHLQ $2, DX
+	PCALIGN $32
+tile1x2_partial_step:
+	VMOVUPS 0(BX), Y12
+	VMASKMOVPS 32(BX), Y15, Y13
+	VBROADCASTSS 0(SI)(DX*1), Y14
+	VFMADD231PS Y12, Y14, Y0
+	VFMADD231PS Y13, Y14, Y1
+	ADDQ R13, DX
+	ADDQ R14, BX
+	DECQ CX
+	JNE tile1x2_partial_step
+tile1x2_partial_ran:
+	DECQ windowTile_runsLeft(AX)
+	CMPB termRun_endsChain(R12), $0
+	LEAQ termRun__size(R12), R12
+	JEQ tile1x2_partial_run
+	CMPB windowTile_adds(AX), $0
+	JEQ tile1x2_partial_store
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Y0, Y0
+	VMASKMOVPS 32(BX)(DX*1), Y15, Y14
+	VADDPS Y14, Y1, Y1
+tile1x2_partial_store:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Y0, 0(BX)(DX*1)
+	VMASKMOVPS Y1, Y15, 32(BX)(DX*1)
+	MOVB $1, windowTile_adds(AX)
+	CMPQ windowTile_runsLeft(AX), $0
+	JNE tile1x2_partial_zero
+	VZEROUPPER
+	RET
+
+// func depthwiseTileAVX2(t *windowTile)
+TEXT ·depthwiseTileAVX2(SB), NOSPLIT, $0-8
+	MOVQ t+0(FP), AX
+	MOVQ windowTile_runs(AX), R12
+	MOVQ (windowTile_runs+8)(AX), CX
+	MOVQ CX, windowTile_runsLeft(AX)
+	MOVQ windowTile_inputStep(AX), R13
+	SHLQ $2, R13
+	MOVQ windowTile_cols(AX), CX
+	LEAQ -1(CX), DX
+	ANDQ $7, DX
+	INCQ DX
+	LEAQ tailMasks<>+32(SB), R15
+	MOVQ DX, R14
+	SHLQ $2, R14
+	SUBQ R14, R15
+	VMOVUPS (R15), Y15
+	MOVQ windowTile_weightStep(AX), R14
+	SHLQ $2, R14
+	CMPQ (windowTile_rows+8)(AX), $6
+	JNE not_6_rows
+	CMPQ CX, $16
+	JEQ tile6x2
+	CMPQ CX, $8
+	JLE tile6x1_partial
+	CMPQ CX, $16
+	JLE tile6x2_partial
+not_6_rows:
+	CMPQ (windowTile_rows+8)(AX), $5
+	JNE not_5_rows
+	CMPQ CX, $16
+	JEQ tile5x2
+	CMPQ CX, $8
+	JLE tile5x1_partial
+	CMPQ CX, $16
+	JLE tile5x2_partial
+not_5_rows:
+	CMPQ (windowTile_rows+8)(AX), $4
+	JNE not_4_rows
+	CMPQ CX, $16
+	JEQ tile4x2
+	CMPQ CX, $8
+	JLE tile4x1_partial
+	CMPQ CX, $16
+	JLE tile4x2_partial
+not_4_rows:
+	CMPQ (windowTile_rows+8)(AX), $3
+	JNE not_3_rows
+	CMPQ CX, $16
+	JEQ tile3x2
+	CMPQ CX, $8
+	JLE tile3x1_partial
+	CMPQ CX, $16
+	JLE tile3x2_partial
+not_3_rows:
+	CMPQ (windowTile_rows+8)(AX), $2
+	JNE not_2_rows
+	CMPQ CX, $16
+	JEQ tile2x2
+	CMPQ CX, $8
+	JLE tile2x1_partial
+	CMPQ CX, $16
+	JLE tile2x2_partial
+not_2_rows:
+	CMPQ (windowTile_rows+8)(AX), $1
+	JNE not_1_rows
+	CMPQ CX, $16
+	JEQ tile1x2
+	CMPQ CX, $8
+	JLE tile1x1_partial
+	CMPQ CX, $16
+	JLE tile1x2_partial
+not_1_rows:
+	UD2
+tile6x2:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_input(AX), BX
+	MOVQ (windowRow_input+0*windowRow__size)(CX), SI
+	LEAQ (BX)(SI*4), SI
+	MOVQ (windowRow_input+1*windowRow__size)(CX), DI
+	LEAQ (BX)(DI*4), DI
+	MOVQ (windowRow_input+2*windowRow__size)(CX), R8
+	LEAQ (BX)(R8*4), R8
+	MOVQ (windowRow_input+3*windowRow__size)(CX), R9
+	LEAQ (BX)(R9*4), R9
+	MOVQ (windowRow_input+4*windowRow__size)(CX), R10
+	LEAQ (BX)(R10*4), R10
+	MOVQ (windowRow_input+5*windowRow__size)(CX), R11
+	LEAQ (BX)(R11*4), R11
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 32(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 32(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 32(BX)(DX*1)
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 32(BX)(DX*1)
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 32(BX)(DX*1)
+	MOVQ (windowRow_output+5*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 32(BX)(DX*1)
+	CMPB windowTile_resumes(AX), $0
+	JEQ tile6x2_zero
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Y0
+	VMOVUPS 32(BX)(DX*1), Y1
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Y2
+	VMOVUPS 32(BX)(DX*1), Y3
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Y4
+	VMOVUPS 32(BX)(DX*1), Y5
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Y6
+	VMOVUPS 32(BX)(DX*1), Y7
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Y8
+	VMOVUPS 32(BX)(DX*1), Y9
+	MOVQ (windowRow_output+5*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Y10
+	VMOVUPS 32(BX)(DX*1), Y11
+	JMP tile6x2_run
+tile6x2_zero:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	VXORPS Y10, Y10, Y10
+	VXORPS Y11, Y11, Y11
+tile6x2_run:
+	MOVQ termRun_count(R12), CX
+	CMPQ CX, $0
+	JEQ tile6x2_ran
+	MOVQ windowTile_weights(AX), BX
+	MOVQ termRun_weights(R12), DX
+	LEAQ (BX)(DX*4), BX
+	MOVQ termRun_input(R12), DX
+	SHLQ $2, DX
+	PCALIGN $32
+tile6x2_step:
+	VMOVUPS 0(BX), Y12
+	VMOVUPS 32(BX), Y13
+	VMOVUPS 0(SI)(DX*1), Y14
+	VFMADD231PS Y12, Y14, Y0
+	VMOVUPS 32(SI)(DX*1), Y14
+	VFMADD231PS Y13, Y14, Y1
+	VMOVUPS 0(DI)(DX*1), Y14
+	VFMADD231PS Y12, Y14, Y2
+	VMOVUPS 32(DI)(DX*1), Y14
+	VFMADD231PS Y13, Y14, Y3
+	VMOVUPS 0(R8)(DX*1), Y14
+	VFMADD231PS Y12, Y14, Y4
+	VMOVUPS 32(R8)(DX*1), Y14
+	VFMADD231PS Y13, Y14, Y5
+	VMOVUPS 0(R9)(DX*1), Y14
+	VFMADD231PS Y12, Y14, Y6
+	VMOVUPS 32(R9)(DX*1), Y14
+	VFMADD231PS Y13, Y14, Y7
+	VMOVUPS 0(R10)(DX*1), Y14
+	VFMADD231PS Y12, Y14, Y8
+	VMOVUPS 32(R10)(DX*1), Y14
+	VFMADD231PS Y13, Y14, Y9
+	VMOVUPS 0(R11)(DX*1), Y14
+	VFMADD231PS Y12, Y14, Y10
+	VMOVUPS 32(R11)(DX*1), Y14
+	VFMADD231PS Y13, Y14, Y11
+	ADDQ R13, DX
+	ADDQ R14, BX
+	DECQ CX
+	JNE tile6x2_step
+tile6x2_ran:
+	DECQ windowTile_runsLeft(AX)
+	CMPB termRun_endsChain(R12), $0
+	LEAQ termRun__size(R12), R12
+	JEQ tile6x2_run
+	CMPB windowTile_adds(AX), $0
+	JEQ tile6x2_store
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Y0, Y0
+	VADDPS 32(BX)(DX*1), Y1, Y1
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Y2, Y2
+	VADDPS 32(BX)(DX*1), Y3, Y3
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Y4, Y4
+	VADDPS 32(BX)(DX*1), Y5, Y5
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Y6, Y6
+	VADDPS 32(BX)(DX*1), Y7, Y7
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Y8, Y8
+	VADDPS 32(BX)(DX*1), Y9, Y9
+	MOVQ (windowRow_output+5*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Y10, Y10
+	VADDPS 32(BX)(DX*1), Y11, Y11
+tile6x2_store:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Y0, 0(BX)(DX*1)
+	VMOVUPS Y1, 32(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Y2, 0(BX)(DX*1)
+	VMOVUPS Y3, 32(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Y4, 0(BX)(DX*1)
+	VMOVUPS Y5, 32(BX)(DX*1)
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Y6, 0(BX)(DX*1)
+	VMOVUPS Y7, 32(BX)(DX*1)
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Y8, 0(BX)(DX*1)
+	VMOVUPS Y9, 32(BX)(DX*1)
+	MOVQ (windowRow_output+5*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Y10, 0(BX)(DX*1)
+	VMOVUPS Y11, 32(BX)(DX*1)
+	MOVB $1, windowTile_adds(AX)
+	CMPQ windowTile_runsLeft(AX), $0
+	JNE tile6x2_zero
+	VZEROUPPER
+	RET
+tile6x1_partial:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_input(AX), BX
+	MOVQ (windowRow_input+0*windowRow__size)(CX), SI
+	LEAQ (BX)(SI*4), SI
+	MOVQ (windowRow_input+1*windowRow__size)(CX), DI
+	LEAQ (BX)(DI*4), DI
+	MOVQ (windowRow_input+2*windowRow__size)(CX), R8
+	LEAQ (BX)(R8*4), R8
+	MOVQ (windowRow_input+3*windowRow__size)(CX), R9
+	LEAQ (BX)(R9*4), R9
+	MOVQ (windowRow_input+4*windowRow__size)(CX), R10
+	LEAQ (BX)(R10*4), R10
+	MOVQ (windowRow_input+5*windowRow__size)(CX), R11
+	LEAQ (BX)(R11*4), R11
+	CMPB windowTile_resumes(AX), $0
+	JEQ tile6x1_partial_zero
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS 0(BX)(DX*1), Y15, Y0
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS 0(BX)(DX*1), Y15, Y1
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS 0(BX)(DX*1), Y15, Y2
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS 0(BX)(DX*1), Y15, Y3
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS 0(BX)(DX*1), Y15, Y4
+	MOVQ (windowRow_output+5*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS 0(BX)(DX*1), Y15, Y5
+	JMP tile6x1_partial_run
+tile6x1_partial_zero:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+tile6x1_partial_run:
+	MOVQ termRun_count(R12), CX
+	CMPQ CX, $0
+	JEQ tile6x1_partial_ran
+	MOVQ windowTile_weights(AX), BX
+	MOVQ termRun_weights(R12), DX
+	LEAQ (BX)(DX*4), BX
+	MOVQ termRun_input(R12), DX
+	SHLQ $2, DX
+	PCALIGN $32
+tile6x1_partial_step:
+	VMASKMOVPS 0(BX), Y15, Y12
+	VMASKMOVPS 0(SI)(DX*1), Y15, Y14
+	VFMADD231PS Y12, Y14, Y0
+	VMASKMOVPS 0(DI)(DX*1), Y15, Y14
+	VFMADD231PS Y12, Y14, Y1
+	VMASKMOVPS 0(R8)(DX*1), Y15, Y14
+	VFMADD231PS Y12, Y14, Y2
+	VMASKMOVPS 0(R9)(DX*1), Y15, Y14
+	VFMADD231PS Y12, Y14, Y3
+	VMASKMOVPS 0(R10)(DX*1), Y15, Y14
+	VFMADD231PS Y12, Y14, Y4
+	VMASKMOVPS 0(R11)(DX*1), Y15, Y14
+	VFMADD231PS Y12, Y14, Y5
+	ADDQ R13, DX
+	ADDQ R14, BX
+	DECQ CX
+	JNE tile6x1_partial_step
+tile6x1_partial_ran:
+	DECQ windowTile_runsLeft(AX)
+	CMPB termRun_endsChain(R12), $0
+	LEAQ termRun__size(R12), R12
+	JEQ tile6x1_partial_run
+	CMPB windowTile_adds(AX), $0
+	JEQ tile6x1_partial_store
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS 0(BX)(DX*1), Y15, Y14
+	VADDPS Y14, Y0, Y0
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS 0(BX)(DX*1), Y15, Y14
+	VADDPS Y14, Y1, Y1
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS 0(BX)(DX*1), Y15, Y14
+	VADDPS Y14, Y2, Y2
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS 0(BX)(DX*1), Y15, Y14
+	VADDPS Y14, Y3, Y3
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS 0(BX)(DX*1), Y15, Y14
+	VADDPS Y14, Y4, Y4
+	MOVQ (windowRow_output+5*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS 0(BX)(DX*1), Y15, Y14
+	VADDPS Y14, Y5, Y5
+tile6x1_partial_store:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS Y0, Y15, 0(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS Y1, Y15, 0(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS Y2, Y15, 0(BX)(DX*1)
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS Y3, Y15, 0(BX)(DX*1)
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS Y4, Y15, 0(BX)(DX*1)
+	MOVQ (windowRow_output+5*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS Y5, Y15, 0(BX)(DX*1)
+	MOVB $1, windowTile_adds(AX)
+	CMPQ windowTile_runsLeft(AX), $0
+	JNE tile6x1_partial_zero
+	VZEROUPPER
+	RET
+tile6x2_partial:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_input(AX), BX
+	MOVQ (windowRow_input+0*windowRow__size)(CX), SI
+	LEAQ (BX)(SI*4), SI
+	MOVQ (windowRow_input+1*windowRow__size)(CX), DI
+	LEAQ (BX)(DI*4), DI
+	MOVQ (windowRow_input+2*windowRow__size)(CX), R8
+	LEAQ (BX)(R8*4), R8
+	MOVQ (windowRow_input+3*windowRow__size)(CX), R9
+	LEAQ (BX)(R9*4), R9
+	MOVQ (windowRow_input+4*windowRow__size)(CX), R10
+	LEAQ (BX)(R10*4), R10
+	MOVQ (windowRow_input+5*windowRow__size)(CX), R11
+	LEAQ (BX)(R11*4), R11
+	CMPB windowTile_resumes(AX), $0
+	JEQ tile6x2_partial_zero
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Y0
+	VMASKMOVPS 32(BX)(DX*1), Y15, Y1
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Y2
+	VMASKMOVPS 32(BX)(DX*1), Y15, Y3
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Y4
+	VMASKMOVPS 32(BX)(DX*1), Y15, Y5
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Y6
+	VMASKMOVPS 32(BX)(DX*1), Y15, Y7
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Y8
+	VMASKMOVPS 32(BX)(DX*1), Y15, Y9
+	MOVQ (windowRow_output+5*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Y10
+	VMASKMOVPS 32(BX)(DX*1), Y15, Y11
+	JMP tile6x2_partial_run
+tile6x2_partial_zero:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	VXORPS Y10, Y10, Y10
+	VXORPS Y11, Y11, Y11
+tile6x2_partial_run:
+	MOVQ termRun_count(R12), CX
+	CMPQ CX, $0
+	JEQ tile6x2_partial_ran
+	MOVQ windowTile_weights(AX), BX
+	MOVQ termRun_weights(R12), DX
+	LEAQ (BX)(DX*4), BX
+	MOVQ termRun_input(R12), DX
+	SHLQ $2, DX
+	PCALIGN $32
+tile6x2_partial_step:
+	VMOVUPS 0(BX), Y12
+	VMASKMOVPS 32(BX), Y15, Y13
+	VMOVUPS 0(SI)(DX*1), Y14
+	VFMADD231PS Y12, Y14, Y0
+	VMASKMOVPS 32(SI)(DX*1), Y15, Y14
+	VFMADD231PS Y13, Y14, Y1
+	VMOVUPS 0(DI)(DX*1), Y14
+	VFMADD231PS Y12, Y14, Y2
+	VMASKMOVPS 32(DI)(DX*1), Y15, Y14
+	VFMADD231PS Y13, Y14, Y3
+	VMOVUPS 0(R8)(DX*1), Y14
+	VFMADD231PS Y12, Y14, Y4
+	VMASKMOVPS 32(R8)(DX*1), Y15, Y14
+	VFMADD231PS Y13, Y14, Y5
+	VMOVUPS 0(R9)(DX*1), Y14
+	VFMADD231PS Y12, Y14, Y6
+	VMASKMOVPS 32(R9)(DX*1), Y15, Y14
+	VFMADD231PS Y13, Y14, Y7
+	VMOVUPS 0(R10)(DX*1), Y14
+	VFMADD231PS Y12, Y14, Y8
+	VMASKMOVPS 32(R10)(DX*1), Y15, Y14
+	VFMADD231PS Y13, Y14, Y9
+	VMOVUPS 0(R11)(DX*1), Y14
+	VFMADD231PS Y12, Y14, Y10
+	VMASKMOVPS 32(R11)(DX*1), Y15, Y14
+	VFMADD231PS Y13, Y14, Y11
+	ADDQ R13, DX
+	ADDQ R14, BX
+	DECQ CX
+	JNE tile6x2_partial_step
+tile6x2_partial_ran:
+	DECQ windowTile_runsLeft(AX)
+	CMPB termRun_endsChain(R12), $0
+	LEAQ termRun__size(R12), R12
+	JEQ tile6x2_partial_run
+	CMPB windowTile_adds(AX), $0
+	JEQ tile6x2_partial_store
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Y0, Y0
+	VMASKMOVPS 32(BX)(DX*1), Y15, Y14
+	VADDPS Y14, Y1, Y1
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Y2, Y2
+	VMASKMOVPS 32(BX)(DX*1), Y15, Y14
+	VADDPS Y14, Y3, Y3
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Y4, Y4
+	VMASKMOVPS 32(BX)(DX*1), Y15, Y14
+	VADDPS Y14, Y5, Y5
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Y6, Y6
+	VMASKMOVPS 32(BX)(DX*1), Y15, Y14
+	VADDPS Y14, Y7, Y7
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Y8, Y8
+	VMASKMOVPS 32(BX)(DX*1), Y15, Y14
+	VADDPS Y14, Y9, Y9
+	MOVQ (windowRow_output+5*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Y10, Y10
+	VMASKMOVPS 32(BX)(DX*1), Y15, Y14
+	VADDPS Y14, Y11, Y11
+tile6x2_partial_store:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Y0, 0(BX)(DX*1)
+	VMASKMOVPS Y1, Y15, 32(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Y2, 0(BX)(DX*1)
+	VMASKMOVPS Y3, Y15, 32(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Y4, 0(BX)(DX*1)
+	VMASKMOVPS Y5, Y15, 32(BX)(DX*1)
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Y6, 0(BX)(DX*1)
+	VMASKMOVPS Y7, Y15, 32(BX)(DX*1)
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Y8, 0(BX)(DX*1)
+	VMASKMOVPS Y9, Y15, 32(BX)(DX*1)
+	MOVQ (windowRow_output+5*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Y10, 0(BX)(DX*1)
+	VMASKMOVPS Y11, Y15, 32(BX)(DX*1)
+	MOVB $1, windowTile_adds(AX)
+	CMPQ windowTile_runsLeft(AX), $0
+	JNE tile6x2_partial_zero
+	VZEROUPPER
+	RET
+tile5x2:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_input(AX), BX
+	MOVQ (windowRow_input+0*windowRow__size)(CX), SI
+	LEAQ (BX)(SI*4), SI
+	MOVQ (windowRow_input+1*windowRow__size)(CX), DI
+	LEAQ (BX)(DI*4), DI
+	MOVQ (windowRow_input+2*windowRow__size)(CX), R8
+	LEAQ (BX)(R8*4), R8
+	MOVQ (windowRow_input+3*windowRow__size)(CX), R9
+	LEAQ (BX)(R9*4), R9
+	MOVQ (windowRow_input+4*windowRow__size)(CX), R10
+	LEAQ (BX)(R10*4), R10
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 32(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 32(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 32(BX)(DX*1)
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 32(BX)(DX*1)
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 32(BX)(DX*1)
+	CMPB windowTile_resumes(AX), $0
+	JEQ tile5x2_zero
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Y0
+	VMOVUPS 32(BX)(DX*1), Y1
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Y2
+	VMOVUPS 32(BX)(DX*1), Y3
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Y4
+	VMOVUPS 32(BX)(DX*1), Y5
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Y6
+	VMOVUPS 32(BX)(DX*1), Y7
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Y8
+	VMOVUPS 32(BX)(DX*1), Y9
+	JMP tile5x2_run
+tile5x2_zero:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+tile5x2_run:
+	MOVQ termRun_count(R12), CX
+	CMPQ CX, $0
+	JEQ tile5x2_ran
+	MOVQ windowTile_weights(AX), BX
+	MOVQ termRun_weights(R12), DX
+	LEAQ (BX)(DX*4), BX
+	MOVQ termRun_input(R12), DX
+	SHLQ $2, DX
+	PCALIGN $32
+tile5x2_step:
+	VMOVUPS 0(BX), Y12
+	VMOVUPS 32(BX), Y13
+	VMOVUPS 0(SI)(DX*1), Y14
+	VFMADD231PS Y12, Y14, Y0
+	VMOVUPS 32(SI)(DX*1), Y14
+	VFMADD231PS Y13, Y14, Y1
+	VMOVUPS 0(DI)(DX*1), Y14
+	VFMADD231PS Y12, Y14, Y2
+	VMOVUPS 32(DI)(DX*1), Y14
+	VFMADD231PS Y13, Y14, Y3
+	VMOVUPS 0(R8)(DX*1), Y14
+	VFMADD231PS Y12, Y14, Y4
+	VMOVUPS 32(R8)(DX*1), Y14
+	VFMADD231PS Y13, Y14, Y5
+	VMOVUPS 0(R9)(DX*1), Y14
+	VFMADD231PS Y12, Y14, Y6
+	VMOVUPS 32(R9)(DX*1), Y14
+	VFMADD231PS Y13, Y14, Y7
+	VMOVUPS 0(R10)(DX*1), Y14
+	VFMADD231PS Y12, Y14, Y8
+	VMOVUPS 32(R10)(DX*1), Y14
+	VFMADD231PS Y13, Y14, Y9
+	ADDQ R13, DX
+	ADDQ R14, BX
+	DECQ CX
+	JNE tile5x2_step
+tile5x2_ran:
+	DECQ windowTile_runsLeft(AX)
+	CMPB termRun_endsChain(R12), $0
+	LEAQ termRun__size(R12), R12
+	JEQ tile5x2_run
+	CMPB windowTile_adds(AX), $0
+	JEQ tile5x2_store
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Y0, Y0
+	VADDPS 32(BX)(DX*1), Y1, Y1
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Y2, Y2
+	VADDPS 32(BX)(DX*1), Y3, Y3
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Y4, Y4
+	VADDPS 32(BX)(DX*1), Y5, Y5
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Y6, Y6
+	VADDPS 32(BX)(DX*1), Y7, Y7
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Y8, Y8
+	VADDPS 32(BX)(DX*1), Y9, Y9
+tile5x2_store:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Y0, 0(BX)(DX*1)
+	VMOVUPS Y1, 32(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Y2, 0(BX)(DX*1)
+	VMOVUPS Y3, 32(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Y4, 0(BX)(DX*1)
+	VMOVUPS Y5, 32(BX)(DX*1)
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Y6, 0(BX)(DX*1)
+	VMOVUPS Y7, 32(BX)(DX*1)
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Y8, 0(BX)(DX*1)
+	VMOVUPS Y9, 32(BX)(DX*1)
+	MOVB $1, windowTile_adds(AX)
+	CMPQ windowTile_runsLeft(AX), $0
+	JNE tile5x2_zero
+	VZEROUPPER
+	RET
+tile5x1_partial:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_input(AX), BX
+	MOVQ (windowRow_input+0*windowRow__size)(CX), SI
+	LEAQ (BX)(SI*4), SI
+	MOVQ (windowRow_input+1*windowRow__size)(CX), DI
+	LEAQ (BX)(DI*4), DI
+	MOVQ (windowRow_input+2*windowRow__size)(CX), R8
+	LEAQ (BX)(R8*4), R8
+	MOVQ (windowRow_input+3*windowRow__size)(CX), R9
+	LEAQ (BX)(R9*4), R9
+	MOVQ (windowRow_input+4*windowRow__size)(CX), R10
+	LEAQ (BX)(R10*4), R10
+	CMPB windowTile_resumes(AX), $0
+	JEQ tile5x1_partial_zero
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS 0(BX)(DX*1), Y15, Y0
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS 0(BX)(DX*1), Y15, Y1
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS 0(BX)(DX*1), Y15, Y2
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS 0(BX)(DX*1), Y15, Y3
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS 0(BX)(DX*1), Y15, Y4
+	JMP tile5x1_partial_run
+tile5x1_partial_zero:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+tile5x1_partial_run:
+	MOVQ termRun_count(R12), CX
+	CMPQ CX, $0
+	JEQ tile5x1_partial_ran
+	MOVQ windowTile_weights(AX), BX
+	MOVQ termRun_weights(R12), DX
+	LEAQ (BX)(DX*4), BX
+	MOVQ termRun_input(R12), DX
+	SHLQ $2, DX
+	PCALIGN $32
+tile5x1_partial_step:
+	VMASKMOVPS 0(BX), Y15, Y12
+	VMASKMOVPS 0(SI)(DX*1), Y15, Y14
+	VFMADD231PS Y12, Y14, Y0
+	VMASKMOVPS 0(DI)(DX*1), Y15, Y14
+	VFMADD231PS Y12, Y14, Y1
+	VMASKMOVPS 0(R8)(DX*1), Y15, Y14
+	VFMADD231PS Y12, Y14, Y2
+	VMASKMOVPS 0(R9)(DX*1), Y15, Y14
+	VFMADD231PS Y12, Y14, Y3
+	VMASKMOVPS 0(R10)(DX*1), Y15, Y14
+	VFMADD231PS Y12, Y14, Y4
+	ADDQ R13, DX
+	ADDQ R14, BX
+	DECQ CX
+	JNE tile5x1_partial_step
+tile5x1_partial_ran:
+	DECQ windowTile_runsLeft(AX)
+	CMPB termRun_endsChain(R12), $0
+	LEAQ termRun__size(R12), R12
+	JEQ tile5x1_partial_run
+	CMPB windowTile_adds(AX), $0
+	JEQ tile5x1_partial_store
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS 0(BX)(DX*1), Y15, Y14
+	VADDPS Y14, Y0, Y0
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS 0(BX)(DX*1), Y15, Y14
+	VADDPS Y14, Y1, Y1
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS 0(BX)(DX*1), Y15, Y14
+	VADDPS Y14, Y2, Y2
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS 0(BX)(DX*1), Y15, Y14
+	VADDPS Y14, Y3, Y3
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS 0(BX)(DX*1), Y15, Y14
+	VADDPS Y14, Y4, Y4
+tile5x1_partial_store:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS Y0, Y15, 0(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS Y1, Y15, 0(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS Y2, Y15, 0(BX)(DX*1)
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS Y3, Y15, 0(BX)(DX*1)
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS Y4, Y15, 0(BX)(DX*1)
+	MOVB $1, windowTile_adds(AX)
+	CMPQ windowTile_runsLeft(AX), $0
+	JNE tile5x1_partial_zero
+	VZEROUPPER
+	RET
+tile5x2_partial:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_input(AX), BX
+	MOVQ (windowRow_input+0*windowRow__size)(CX), SI
+	LEAQ (BX)(SI*4), SI
+	MOVQ (windowRow_input+1*windowRow__size)(CX), DI
+	LEAQ (BX)(DI*4), DI
+	MOVQ (windowRow_input+2*windowRow__size)(CX), R8
+	LEAQ (BX)(R8*4), R8
+	MOVQ (windowRow_input+3*windowRow__size)(CX), R9
+	LEAQ (BX)(R9*4), R9
+	MOVQ (windowRow_input+4*windowRow__size)(CX), R10
+	LEAQ (BX)(R10*4), R10
+	CMPB windowTile_resumes(AX), $0
+	JEQ tile5x2_partial_zero
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Y0
+	VMASKMOVPS 32(BX)(DX*1), Y15, Y1
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Y2
+	VMASKMOVPS 32(BX)(DX*1), Y15, Y3
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Y4
+	VMASKMOVPS 32(BX)(DX*1), Y15, Y5
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Y6
+	VMASKMOVPS 32(BX)(DX*1), Y15, Y7
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Y8
+	VMASKMOVPS 32(BX)(DX*1), Y15, Y9
+	JMP tile5x2_partial_run
+tile5x2_partial_zero:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+tile5x2_partial_run:
+	MOVQ termRun_count(R12), CX
+	CMPQ CX, $0
+	JEQ tile5x2_partial_ran
+	MOVQ windowTile_weights(AX), BX
+	MOVQ termRun_weights(R12), DX
+	LEAQ (BX)(DX*4), BX
+	MOVQ termRun_input(R12), DX
+	SHLQ $2, DX
+	PCALIGN $32
+tile5x2_partial_step:
+	VMOVUPS 0(BX), Y12
+	VMASKMOVPS 32(BX), Y15, Y13
+	VMOVUPS 0(SI)(DX*1), Y14
+	VFMADD231PS Y12, Y14, Y0
+	VMASKMOVPS 32(SI)(DX*1), Y15, Y14
+	VFMADD231PS Y13, Y14, Y1
+	VMOVUPS 0(DI)(DX*1), Y14
+	VFMADD231PS Y12, Y14, Y2
+	VMASKMOVPS 32(DI)(DX*1), Y15, Y14
+	VFMADD231PS Y13, Y14, Y3
+	VMOVUPS 0(R8)(DX*1), Y14
+	VFMADD231PS Y12, Y14, Y4
+	VMASKMOVPS 32(R8)(DX*1), Y15, Y14
+	VFMADD231PS Y13, Y14, Y5
+	VMOVUPS 0(R9)(DX*1), Y14
+	VFMADD231PS Y12, Y14, Y6
+	VMASKMOVPS 32(R9)(DX*1), Y15, Y14
+	VFMADD231PS Y13, Y14, Y7
+	VMOVUPS 0(R10)(DX*1), Y14
+	VFMADD231PS Y12, Y14, Y8
+	VMASKMOVPS 32(R10)(DX*1), Y15, Y14
+	VFMADD231PS Y13, Y14, Y9
+	ADDQ R13, DX
+	ADDQ R14, BX
+	DECQ CX
+	JNE tile5x2_partial_step
+tile5x2_partial_ran:
+	DECQ windowTile_runsLeft(AX)
+	CMPB termRun_endsChain(R12), $0
+	LEAQ termRun__size(R12), R12
+	JEQ tile5x2_partial_run
+	CMPB windowTile_adds(AX), $0
+	JEQ tile5x2_partial_store
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Y0, Y0
+	VMASKMOVPS 32(BX)(DX*1), Y15, Y14
+	VADDPS Y14, Y1, Y1
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Y2, Y2
+	VMASKMOVPS 32(BX)(DX*1), Y15, Y14
+	VADDPS Y14, Y3, Y3
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Y4, Y4
+	VMASKMOVPS 32(BX)(DX*1), Y15, Y14
+	VADDPS Y14, Y5, Y5
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Y6, Y6
+	VMASKMOVPS 32(BX)(DX*1), Y15, Y14
+	VADDPS Y14, Y7, Y7
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Y8, Y8
+	VMASKMOVPS 32(BX)(DX*1), Y15, Y14
+	VADDPS Y14, Y9, Y9
+tile5x2_partial_store:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Y0, 0(BX)(DX*1)
+	VMASKMOVPS Y1, Y15, 32(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Y2, 0(BX)(DX*1)
+	VMASKMOVPS Y3, Y15, 32(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Y4, 0(BX)(DX*1)
+	VMASKMOVPS Y5, Y15, 32(BX)(DX*1)
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Y6, 0(BX)(DX*1)
+	VMASKMOVPS Y7, Y15, 32(BX)(DX*1)
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Y8, 0(BX)(DX*1)
+	VMASKMOVPS Y9, Y15, 32(BX)(DX*1)
+	MOVB $1, windowTile_adds(AX)
+	CMPQ windowTile_runsLeft(AX), $0
+	JNE tile5x2_partial_zero
+	VZEROUPPER
+	RET
+tile4x2:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_input(AX), BX
+	MOVQ (windowRow_input+0*windowRow__size)(CX), SI
+	LEAQ (BX)(SI*4), SI
+	MOVQ (windowRow_input+1*windowRow__size)(CX), DI
+	LEAQ (BX)(DI*4), DI
+	MOVQ (windowRow_input+2*windowRow__size)(CX), R8
+	LEAQ (BX)(R8*4), R8
+	MOVQ (windowRow_input+3*windowRow__size)(CX), R9
+	LEAQ (BX)(R9*4), R9
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 32(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 32(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 32(BX)(DX*1)
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 32(BX)(DX*1)
+	CMPB windowTile_resumes(AX), $0
+	JEQ tile4x2_zero
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Y0
+	VMOVUPS 32(BX)(DX*1), Y1
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Y2
+	VMOVUPS 32(BX)(DX*1), Y3
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Y4
+	VMOVUPS 32(BX)(DX*1), Y5
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Y6
+	VMOVUPS 32(BX)(DX*1), Y7
+	JMP tile4x2_run
+tile4x2_zero:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+tile4x2_run:
+	MOVQ termRun_count(R12), CX
+	CMPQ CX, $0
+	JEQ tile4x2_ran
+	MOVQ windowTile_weights(AX), BX
+	MOVQ termRun_weights(R12), DX
+	LEAQ (BX)(DX*4), BX
+	MOVQ termRun_input(R12), DX
+	SHLQ $2, DX
+	PCALIGN $32
+tile4x2_step:
+	VMOVUPS 0(BX), Y12
+	VMOVUPS 32(BX), Y13
+	VMOVUPS 0(SI)(DX*1), Y14
+	VFMADD231PS Y12, Y14, Y0
+	VMOVUPS 32(SI)(DX*1), Y14
+	VFMADD231PS Y13, Y14, Y1
+	VMOVUPS 0(DI)(DX*1), Y14
+	VFMADD231PS Y12, Y14, Y2
+	VMOVUPS 32(DI)(DX*1), Y14
+	VFMADD231PS Y13, Y14, Y3
+	VMOVUPS 0(R8)(DX*1), Y14
+	VFMADD231PS Y12, Y14, Y4
+	VMOVUPS 32(R8)(DX*1), Y14
+	VFMADD231PS Y13, Y14, Y5
+	VMOVUPS 0(R9)(DX*1), Y14
+	VFMADD231PS Y12, Y14, Y6
+	VMOVUPS 32(R9)(DX*1), Y14
+	VFMADD231PS Y13, Y14, Y7
+	ADDQ R13, DX
+	ADDQ R14, BX
+	DECQ CX
+	JNE tile4x2_step
+tile4x2_ran:
+	DECQ windowTile_runsLeft(AX)
+	CMPB termRun_endsChain(R12), $0
+	LEAQ termRun__size(R12), R12
+	JEQ tile4x2_run
+	CMPB windowTile_adds(AX), $0
+	JEQ tile4x2_store
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Y0, Y0
+	VADDPS 32(BX)(DX*1), Y1, Y1
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Y2, Y2
+	VADDPS 32(BX)(DX*1), Y3, Y3
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Y4, Y4
+	VADDPS 32(BX)(DX*1), Y5, Y5
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Y6, Y6
+	VADDPS 32(BX)(DX*1), Y7, Y7
+tile4x2_store:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Y0, 0(BX)(DX*1)
+	VMOVUPS Y1, 32(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Y2, 0(BX)(DX*1)
+	VMOVUPS Y3, 32(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Y4, 0(BX)(DX*1)
+	VMOVUPS Y5, 32(BX)(DX*1)
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Y6, 0(BX)(DX*1)
+	VMOVUPS Y7, 32(BX)(DX*1)
+	MOVB $1, windowTile_adds(AX)
+	CMPQ windowTile_runsLeft(AX), $0
+	JNE tile4x2_zero
+	VZEROUPPER
+	RET
+tile4x1_partial:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_input(AX), BX
+	MOVQ (windowRow_input+0*windowRow__size)(CX), SI
+	LEAQ (BX)(SI*4), SI
+	MOVQ (windowRow_input+1*windowRow__size)(CX), DI
+	LEAQ (BX)(DI*4), DI
+	MOVQ (windowRow_input+2*windowRow__size)(CX), R8
+	LEAQ (BX)(R8*4), R8
+	MOVQ (windowRow_input+3*windowRow__size)(CX), R9
+	LEAQ (BX)(R9*4), R9
+	CMPB windowTile_resumes(AX), $0
+	JEQ tile4x1_partial_zero
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS 0(BX)(DX*1), Y15, Y0
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS 0(BX)(DX*1), Y15, Y1
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS 0(BX)(DX*1), Y15, Y2
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS 0(BX)(DX*1), Y15, Y3
+	JMP tile4x1_partial_run
+tile4x1_partial_zero:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+tile4x1_partial_run:
+	MOVQ termRun_count(R12), CX
+	CMPQ CX, $0
+	JEQ tile4x1_partial_ran
+	MOVQ windowTile_weights(AX), BX
+	MOVQ termRun_weights(R12), DX
+	LEAQ (BX)(DX*4), BX
+	MOVQ termRun_input(R12), DX
+	SHLQ $2, DX
+	PCALIGN $32
+tile4x1_partial_step:
+	VMASKMOVPS 0(BX), Y15, Y12
+	VMASKMOVPS 0(SI)(DX*1), Y15, Y14
+	VFMADD231PS Y12, Y14, Y0
+	VMASKMOVPS 0(DI)(DX*1), Y15, Y14
+	VFMADD231PS Y12, Y14, Y1
+	VMASKMOVPS 0(R8)(DX*1), Y15, Y14
+	VFMADD231PS Y12, Y14, Y2
+	VMASKMOVPS 0(R9)(DX*1), Y15, Y14
+	VFMADD231PS Y12, Y14, Y3
+	ADDQ R13, DX
+	ADDQ R14, BX
+	DECQ CX
+	JNE tile4x1_partial_step
+tile4x1_partial_ran:
+	DECQ windowTile_runsLeft(AX)
+	CMPB termRun_endsChain(R12), $0
+	LEAQ termRun__size(R12), R12
+	JEQ tile4x1_partial_run
+	CMPB windowTile_adds(AX), $0
+	JEQ tile4x1_partial_store
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS 0(BX)(DX*1), Y15, Y14
+	VADDPS Y14, Y0, Y0
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS 0(BX)(DX*1), Y15, Y14
+	VADDPS Y14, Y1, Y1
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS 0(BX)(DX*1), Y15, Y14
+	VADDPS Y14, Y2, Y2
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS 0(BX)(DX*1), Y15, Y14
+	VADDPS Y14, Y3, Y3
+tile4x1_partial_store:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS Y0, Y15, 0(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS Y1, Y15, 0(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS Y2, Y15, 0(BX)(DX*1)
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS Y3, Y15, 0(BX)(DX*1)
+	MOVB $1, windowTile_adds(AX)
+	CMPQ windowTile_runsLeft(AX), $0
+	JNE tile4x1_partial_zero
+	VZEROUPPER
+	RET
+tile4x2_partial:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_input(AX), BX
+	MOVQ (windowRow_input+0*windowRow__size)(CX), SI
+	LEAQ (BX)(SI*4), SI
+	MOVQ (windowRow_input+1*windowRow__size)(CX), DI
+	LEAQ (BX)(DI*4), DI
+	MOVQ (windowRow_input+2*windowRow__size)(CX), R8
+	LEAQ (BX)(R8*4), R8
+	MOVQ (windowRow_input+3*windowRow__size)(CX), R9
+	LEAQ (BX)(R9*4), R9
+	CMPB windowTile_resumes(AX), $0
+	JEQ tile4x2_partial_zero
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Y0
+	VMASKMOVPS 32(BX)(DX*1), Y15, Y1
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Y2
+	VMASKMOVPS 32(BX)(DX*1), Y15, Y3
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Y4
+	VMASKMOVPS 32(BX)(DX*1), Y15, Y5
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Y6
+	VMASKMOVPS 32(BX)(DX*1), Y15, Y7
+	JMP tile4x2_partial_run
+tile4x2_partial_zero:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+tile4x2_partial_run:
+	MOVQ termRun_count(R12), CX
+	CMPQ CX, $0
+	JEQ tile4x2_partial_ran
+	MOVQ windowTile_weights(AX), BX
+	MOVQ termRun_weights(R12), DX
+	LEAQ (BX)(DX*4), BX
+	MOVQ termRun_input(R12), DX
+	SHLQ $2, DX
+	PCALIGN $32
+tile4x2_partial_step:
+	VMOVUPS 0(BX), Y12
+	VMASKMOVPS 32(BX), Y15, Y13
+	VMOVUPS 0(SI)(DX*1), Y14
+	VFMADD231PS Y12, Y14, Y0
+	VMASKMOVPS 32(SI)(DX*1), Y15, Y14
+	VFMADD231PS Y13, Y14, Y1
+	VMOVUPS 0(DI)(DX*1), Y14
+	VFMADD231PS Y12, Y14, Y2
+	VMASKMOVPS 32(DI)(DX*1), Y15, Y14
+	VFMADD231PS Y13, Y14, Y3
+	VMOVUPS 0(R8)(DX*1), Y14
+	VFMADD231PS Y12, Y14, Y4
+	VMASKMOVPS 32(R8)(DX*1), Y15, Y14
+	VFMADD231PS Y13, Y14, Y5
+	VMOVUPS 0(R9)(DX*1), Y14
+	VFMADD231PS Y12, Y14, Y6
+	VMASKMOVPS 32(R9)(DX*1), Y15, Y14
+	VFMADD231PS Y13, Y14, Y7
+	ADDQ R13, DX
+	ADDQ R14, BX
+	DECQ CX
+	JNE tile4x2_partial_step
+tile4x2_partial_ran:
+	DECQ windowTile_runsLeft(AX)
+	CMPB termRun_endsChain(R12), $0
+	LEAQ termRun__size(R12), R12
+	JEQ tile4x2_partial_run
+	CMPB windowTile_adds(AX), $0
+	JEQ tile4x2_partial_store
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Y0, Y0
+	VMASKMOVPS 32(BX)(DX*1), Y15, Y14
+	VADDPS Y14, Y1, Y1
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Y2, Y2
+	VMASKMOVPS 32(BX)(DX*1), Y15, Y14
+	VADDPS Y14, Y3, Y3
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Y4, Y4
+	VMASKMOVPS 32(BX)(DX*1), Y15, Y14
+	VADDPS Y14, Y5, Y5
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Y6, Y6
+	VMASKMOVPS 32(BX)(DX*1), Y15, Y14
+	VADDPS Y14, Y7, Y7
+tile4x2_partial_store:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Y0, 0(BX)(DX*1)
+	VMASKMOVPS Y1, Y15, 32(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Y2, 0(BX)(DX*1)
+	VMASKMOVPS Y3, Y15, 32(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Y4, 0(BX)(DX*1)
+	VMASKMOVPS Y5, Y15, 32(BX)(DX*1)
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Y6, 0(BX)(DX*1)
+	VMASKMOVPS Y7, Y15, 32(BX)(DX*1)
+	MOVB $1, windowTile_adds(AX)
+	CMPQ windowTile_runsLeft(AX), $0
+	JNE tile4x2_partial_zero
+	VZEROUPPER
+	RET
+tile3x2:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_input(AX), BX
+	MOVQ (windowRow_input+0*windowRow__size)(CX), SI
+	LEAQ (BX)(SI*4), SI
+	MOVQ (windowRow_input+1*windowRow__size)(CX), DI
+	LEAQ (BX)(DI*4), DI
+	MOVQ (windowRow_input+2*windowRow__size)(CX), R8
+	LEAQ (BX)(R8*4), R8
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 32(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 32(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 32(BX)(DX*1)
+	CMPB windowTile_resumes(AX), $0
+	JEQ tile3x2_zero
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Y0
+	VMOVUPS 32(BX)(DX*1), Y1
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Y2
+	VMOVUPS 32(BX)(DX*1), Y3
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Y4
+	VMOVUPS 32(BX)(DX*1), Y5
+	JMP tile3x2_run
+tile3x2_zero:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+tile3x2_run:
+	MOVQ termRun_count(R12), CX
+	CMPQ CX, $0
+	JEQ tile3x2_ran
+	MOVQ windowTile_weights(AX), BX
+	MOVQ termRun_weights(R12), DX
+	LEAQ (BX)(DX*4), BX
+	MOVQ termRun_input(R12), DX
+	SHLQ $2, DX
+	PCALIGN $32
+tile3x2_step:
+	VMOVUPS 0(BX), Y12
+	VMOVUPS 32(BX), Y13
+	VMOVUPS 0(SI)(DX*1), Y14
+	VFMADD231PS Y12, Y14, Y0
+	VMOVUPS 32(SI)(DX*1), Y14
+	VFMADD231PS Y13, Y14, Y1
+	VMOVUPS 0(DI)(DX*1), Y14
+	VFMADD231PS Y12, Y14, Y2
+	VMOVUPS 32(DI)(DX*1), Y14
+	VFMADD231PS Y13, Y14, Y3
+	VMOVUPS 0(R8)(DX*1), Y14
+	VFMADD231PS Y12, Y14, Y4
+	VMOVUPS 32(R8)(DX*1), Y14
+	VFMADD231PS Y13, Y14, Y5
+	ADDQ R13, DX
+	ADDQ R14, BX
+	DECQ CX
+	JNE tile3x2_step
+tile3x2_ran:
+	DECQ windowTile_runsLeft(AX)
+	CMPB termRun_endsChain(R12), $0
+	LEAQ termRun__size(R12), R12
+	JEQ tile3x2_run
+	CMPB windowTile_adds(AX), $0
+	JEQ tile3x2_store
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Y0, Y0
+	VADDPS 32(BX)(DX*1), Y1, Y1
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Y2, Y2
+	VADDPS 32(BX)(DX*1), Y3, Y3
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Y4, Y4
+	VADDPS 32(BX)(DX*1), Y5, Y5
+tile3x2_store:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Y0, 0(BX)(DX*1)
+	VMOVUPS Y1, 32(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Y2, 0(BX)(DX*1)
+	VMOVUPS Y3, 32(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Y4, 0(BX)(DX*1)
+	VMOVUPS Y5, 32(BX)(DX*1)
+	MOVB $1, windowTile_adds(AX)
+	CMPQ windowTile_runsLeft(AX), $0
+	JNE tile3x2_zero
+	VZEROUPPER
+	RET
+tile3x1_partial:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_input(AX), BX
+	MOVQ (windowRow_input+0*windowRow__size)(CX), SI
+	LEAQ (BX)(SI*4), SI
+	MOVQ (windowRow_input+1*windowRow__size)(CX), DI
+	LEAQ (BX)(DI*4), DI
+	MOVQ (windowRow_input+2*windowRow__size)(CX), R8
+	LEAQ (BX)(R8*4), R8
+	CMPB windowTile_resumes(AX), $0
+	JEQ tile3x1_partial_zero
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS 0(BX)(DX*1), Y15, Y0
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS 0(BX)(DX*1), Y15, Y1
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS 0(BX)(DX*1), Y15, Y2
+	JMP tile3x1_partial_run
+tile3x1_partial_zero:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+tile3x1_partial_run:
+	MOVQ termRun_count(R12), CX
+	CMPQ CX, $0
+	JEQ tile3x1_partial_ran
+	MOVQ windowTile_weights(AX), BX
+	MOVQ termRun_weights(R12), DX
+	LEAQ (BX)(DX*4), BX
+	MOVQ termRun_input(R12), DX
+	SHLQ $2, DX
+	PCALIGN $32
+tile3x1_partial_step:
+	VMASKMOVPS 0(BX), Y15, Y12
+	VMASKMOVPS 0(SI)(DX*1), Y15, Y14
+	VFMADD231PS Y12, Y14, Y0
+	VMASKMOVPS 0(DI)(DX*1), Y15, Y14
+	VFMADD231PS Y12, Y14, Y1
+	VMASKMOVPS 0(R8)(DX*1), Y15, Y14
+	VFMADD231PS Y12, Y14, Y2
+	ADDQ R13, DX
+	ADDQ R14, BX
+	DECQ CX
+	JNE tile3x1_partial_step
+tile3x1_partial_ran:
+	DECQ windowTile_runsLeft(AX)
+	CMPB termRun_endsChain(R12), $0
+	LEAQ termRun__size(R12), R12
+	JEQ tile3x1_partial_run
+	CMPB windowTile_adds(AX), $0
+	JEQ tile3x1_partial_store
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS 0(BX)(DX*1), Y15, Y14
+	VADDPS Y14, Y0, Y0
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS 0(BX)(DX*1), Y15, Y14
+	VADDPS Y14, Y1, Y1
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS 0(BX)(DX*1), Y15, Y14
+	VADDPS Y14, Y2, Y2
+tile3x1_partial_store:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS Y0, Y15, 0(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS Y1, Y15, 0(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS Y2, Y15, 0(BX)(DX*1)
+	MOVB $1, windowTile_adds(AX)
+	CMPQ windowTile_runsLeft(AX), $0
+	JNE tile3x1_partial_zero
+	VZEROUPPER
+	RET
+tile3x2_partial:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_input(AX), BX
+	MOVQ (windowRow_input+0*windowRow__size)(CX), SI
+	LEAQ (BX)(SI*4), SI
+	MOVQ (windowRow_input+1*windowRow__size)(CX), DI
+	LEAQ (BX)(DI*4), DI
+	MOVQ (windowRow_input+2*windowRow__size)(CX), R8
+	LEAQ (BX)(R8*4), R8
+	CMPB windowTile_resumes(AX), $0
+	JEQ tile3x2_partial_zero
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Y0
+	VMASKMOVPS 32(BX)(DX*1), Y15, Y1
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Y2
+	VMASKMOVPS 32(BX)(DX*1), Y15, Y3
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Y4
+	VMASKMOVPS 32(BX)(DX*1), Y15, Y5
+	JMP tile3x2_partial_run
+tile3x2_partial_zero:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+tile3x2_partial_run:
+	MOVQ termRun_count(R12), CX
+	CMPQ CX, $0
+	JEQ tile3x2_partial_ran
+	MOVQ windowTile_weights(AX), BX
+	MOVQ termRun_weights(R12), DX
+	LEAQ (BX)(DX*4), BX
+	MOVQ termRun_input(R12), DX
+	SHLQ $2, DX
+	PCALIGN $32
+tile3x2_partial_step:
+	VMOVUPS 0(BX), Y12
+	VMASKMOVPS 32(BX), Y15, Y13
+	VMOVUPS 0(SI)(DX*1), Y14
+	VFMADD231PS Y12, Y14, Y0
+	VMASKMOVPS 32(SI)(DX*1), Y15, Y14
+	VFMADD231PS Y13, Y14, Y1
+	VMOVUPS 0(DI)(DX*1), Y14
+	VFMADD231PS Y12, Y14, Y2
+	VMASKMOVPS 32(DI)(DX*1), Y15, Y14
+	VFMADD231PS Y13, Y14, Y3
+	VMOVUPS 0(R8)(DX*1), Y14
+	VFMADD231PS Y12, Y14, Y4
+	VMASKMOVPS 32(R8)(DX*1), Y15, Y14
+	VFMADD231PS Y13, Y14, Y5
+	ADDQ R13, DX
+	ADDQ R14, BX
+	DECQ CX
+	JNE tile3x2_partial_step
+tile3x2_partial_ran:
+	DECQ windowTile_runsLeft(AX)
+	CMPB termRun_endsChain(R12), $0
+	LEAQ termRun__size(R12), R12
+	JEQ tile3x2_partial_run
+	CMPB windowTile_adds(AX), $0
+	JEQ tile3x2_partial_store
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Y0, Y0
+	VMASKMOVPS 32(BX)(DX*1), Y15, Y14
+	VADDPS Y14, Y1, Y1
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Y2, Y2
+	VMASKMOVPS 32(BX)(DX*1), Y15, Y14
+	VADDPS Y14, Y3, Y3
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Y4, Y4
+	VMASKMOVPS 32(BX)(DX*1), Y15, Y14
+	VADDPS Y14, Y5, Y5
+tile3x2_partial_store:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Y0, 0(BX)(DX*1)
+	VMASKMOVPS Y1, Y15, 32(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Y2, 0(BX)(DX*1)
+	VMASKMOVPS Y3, Y15, 32(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Y4, 0(BX)(DX*1)
+	VMASKMOVPS Y5, Y15, 32(BX)(DX*1)
+	MOVB $1, windowTile_adds(AX)
+	CMPQ windowTile_runsLeft(AX), $0
+	JNE tile3x2_partial_zero
+	VZEROUPPER
+	RET
+tile2x2:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_input(AX), BX
+	MOVQ (windowRow_input+0*windowRow__size)(CX), SI
+	LEAQ (BX)(SI*4), SI
+	MOVQ (windowRow_input+1*windowRow__size)(CX), DI
+	LEAQ (BX)(DI*4), DI
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 32(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 32(BX)(DX*1)
+	CMPB windowTile_resumes(AX), $0
+	JEQ tile2x2_zero
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Y0
+	VMOVUPS 32(BX)(DX*1), Y1
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Y2
+	VMOVUPS 32(BX)(DX*1), Y3
+	JMP tile2x2_run
+tile2x2_zero:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+tile2x2_run:
+	MOVQ termRun_count(R12), CX
+	CMPQ CX, $0
+	JEQ tile2x2_ran
+	MOVQ windowTile_weights(AX), BX
+	MOVQ termRun_weights(R12), DX
+	LEAQ (BX)(DX*4), BX
+	MOVQ termRun_input(R12), DX
+	SHLQ $2, DX
+	PCALIGN $32
+tile2x2_step:
+	VMOVUPS 0(BX), Y12
+	VMOVUPS 32(BX), Y13
+	VMOVUPS 0(SI)(DX*1), Y14
+	VFMADD231PS Y12, Y14, Y0
+	VMOVUPS 32(SI)(DX*1), Y14
+	VFMADD231PS Y13, Y14, Y1
+	VMOVUPS 0(DI)(DX*1), Y14
+	VFMADD231PS Y12, Y14, Y2
+	VMOVUPS 32(DI)(DX*1), Y14
+	VFMADD231PS Y13, Y14, Y3
+	ADDQ R13, DX
+	ADDQ R14, BX
+	DECQ CX
+	JNE tile2x2_step
+tile2x2_ran:
+	DECQ windowTile_runsLeft(AX)
+	CMPB termRun_endsChain(R12), $0
+	LEAQ termRun__size(R12), R12
+	JEQ tile2x2_run
+	CMPB windowTile_adds(AX), $0
+	JEQ tile2x2_store
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Y0, Y0
+	VADDPS 32(BX)(DX*1), Y1, Y1
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Y2, Y2
+	VADDPS 32(BX)(DX*1), Y3, Y3
+tile2x2_store:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Y0, 0(BX)(DX*1)
+	VMOVUPS Y1, 32(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Y2, 0(BX)(DX*1)
+	VMOVUPS Y3, 32(BX)(DX*1)
+	MOVB $1, windowTile_adds(AX)
+	CMPQ windowTile_runsLeft(AX), $0
+	JNE tile2x2_zero
+	VZEROUPPER
+	RET
+tile2x1_partial:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_input(AX), BX
+	MOVQ (windowRow_input+0*windowRow__size)(CX), SI
+	LEAQ (BX)(SI*4), SI
+	MOVQ (windowRow_input+1*windowRow__size)(CX), DI
+	LEAQ (BX)(DI*4), DI
+	CMPB windowTile_resumes(AX), $0
+	JEQ tile2x1_partial_zero
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS 0(BX)(DX*1), Y15, Y0
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS 0(BX)(DX*1), Y15, Y1
+	JMP tile2x1_partial_run
+tile2x1_partial_zero:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+tile2x1_partial_run:
+	MOVQ termRun_count(R12), CX
+	CMPQ CX, $0
+	JEQ tile2x1_partial_ran
+	MOVQ windowTile_weights(AX), BX
+	MOVQ termRun_weights(R12), DX
+	LEAQ (BX)(DX*4), BX
+	MOVQ termRun_input(R12), DX
+	SHLQ $2, DX
+	PCALIGN $32
+tile2x1_partial_step:
+	VMASKMOVPS 0(BX), Y15, Y12
+	VMASKMOVPS 0(SI)(DX*1), Y15, Y14
+	VFMADD231PS Y12, Y14, Y0
+	VMASKMOVPS 0(DI)(DX*1), Y15, Y14
+	VFMADD231PS Y12, Y14, Y1
+	ADDQ R13, DX
+	ADDQ R14, BX
+	DECQ CX
+	JNE tile2x1_partial_step
+tile2x1_partial_ran:
+	DECQ windowTile_runsLeft(AX)
+	CMPB termRun_endsChain(R12), $0
+	LEAQ termRun__size(R12), R12
+	JEQ tile2x1_partial_run
+	CMPB windowTile_adds(AX), $0
+	JEQ tile2x1_partial_store
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS 0(BX)(DX*1), Y15, Y14
+	VADDPS Y14, Y0, Y0
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS 0(BX)(DX*1), Y15, Y14
+	VADDPS Y14, Y1, Y1
+tile2x1_partial_store:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS Y0, Y15, 0(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS Y1, Y15, 0(BX)(DX*1)
+	MOVB $1, windowTile_adds(AX)
+	CMPQ windowTile_runsLeft(AX), $0
+	JNE tile2x1_partial_zero
+	VZEROUPPER
+	RET
+tile2x2_partial:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_input(AX), BX
+	MOVQ (windowRow_input+0*windowRow__size)(CX), SI
+	LEAQ (BX)(SI*4), SI
+	MOVQ (windowRow_input+1*windowRow__size)(CX), DI
+	LEAQ (BX)(DI*4), DI
+	CMPB windowTile_resumes(AX), $0
+	JEQ tile2x2_partial_zero
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Y0
+	VMASKMOVPS 32(BX)(DX*1), Y15, Y1
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Y2
+	VMASKMOVPS 32(BX)(DX*1), Y15, Y3
+	JMP tile2x2_partial_run
+tile2x2_partial_zero:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+tile2x2_partial_run:
+	MOVQ termRun_count(R12), CX
+	CMPQ CX, $0
+	JEQ tile2x2_partial_ran
+	MOVQ windowTile_weights(AX), BX
+	MOVQ termRun_weights(R12), DX
+	LEAQ (BX)(DX*4), BX
+	MOVQ termRun_input(R12), DX
+	SHLQ $2, DX
+	PCALIGN $32
+tile2x2_partial_step:
+	VMOVUPS 0(BX), Y12
+	VMASKMOVPS 32(BX), Y15, Y13
+	VMOVUPS 0(SI)(DX*1), Y14
+	VFMADD231PS Y12, Y14, Y0
+	VMASKMOVPS 32(SI)(DX*1), Y15, Y14
+	VFMADD231PS Y13, Y14, Y1
+	VMOVUPS 0(DI)(DX*1), Y14
+	VFMADD231PS Y12, Y14, Y2
+	VMASKMOVPS 32(DI)(DX*1), Y15, Y14
+	VFMADD231PS Y13, Y14, Y3
+	ADDQ R13, DX
+	ADDQ R14, BX
+	DECQ CX
+	JNE tile2x2_partial_step
+tile2x2_partial_ran:
+	DECQ windowTile_runsLeft(AX)
+	CMPB termRun_endsChain(R12), $0
+	LEAQ termRun__size(R12), R12
+	JEQ tile2x2_partial_run
+	CMPB windowTile_adds(AX), $0
+	JEQ tile2x2_partial_store
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Y0, Y0
+	VMASKMOVPS 32(BX)(DX*1), Y15, Y14
+	VADDPS Y14, Y1, Y1
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Y2, Y2
+	VMASKMOVPS 32(BX)(DX*1), Y15, Y14
+	VADDPS Y14, Y3, Y3
+tile2x2_partial_store:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Y0, 0(BX)(DX*1)
+	VMASKMOVPS Y1, Y15, 32(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Y2, 0(BX)(DX*1)
+	VMASKMOVPS Y3, Y15, 32(BX)(DX*1)
+	MOVB $1, windowTile_adds(AX)
+	CMPQ windowTile_runsLeft(AX), $0
+	JNE tile2x2_partial_zero
+	VZEROUPPER
+	RET
+tile1x2:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_input(AX), BX
+	MOVQ (windowRow_input+0*windowRow__size)(CX), SI
+	LEAQ (BX)(SI*4), SI
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 32(BX)(DX*1)
+	CMPB windowTile_resumes(AX), $0
+	JEQ tile1x2_zero
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Y0
+	VMOVUPS 32(BX)(DX*1), Y1
+	JMP tile1x2_run
+tile1x2_zero:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+tile1x2_run:
+	MOVQ termRun_count(R12), CX
+	CMPQ CX, $0
+	JEQ tile1x2_ran
+	MOVQ windowTile_weights(AX), BX
+	MOVQ termRun_weights(R12), DX
+	LEAQ (BX)(DX*4), BX
+	MOVQ termRun_input(R12), DX
+	SHLQ $2, DX
+	PCALIGN $32
+tile1x2_step:
+	VMOVUPS 0(BX), Y12
+	VMOVUPS 32(BX), Y13
+	VMOVUPS 0(SI)(DX*1), Y14
+	VFMADD231PS Y12, Y14, Y0
+	VMOVUPS 32(SI)(DX*1), Y14
+	VFMADD231PS Y13, Y14, Y1
+	ADDQ R13, DX
+	ADDQ R14, BX
+	DECQ CX
+	JNE tile1x2_step
+tile1x2_ran:
+	DECQ windowTile_runsLeft(AX)
+	CMPB termRun_endsChain(R12), $0
+	LEAQ termRun__size(R12), R12
+	JEQ tile1x2_run
+	CMPB windowTile_adds(AX), $0
+	JEQ tile1x2_store
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Y0, Y0
+	VADDPS 32(BX)(DX*1), Y1, Y1
+tile1x2_store:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Y0, 0(BX)(DX*1)
+	VMOVUPS Y1, 32(BX)(DX*1)
+	MOVB $1, windowTile_adds(AX)
+	CMPQ windowTile_runsLeft(AX), $0
+	JNE tile1x2_zero
+	VZEROUPPER
+	RET
+tile1x1_partial:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_input(AX), BX
+	MOVQ (windowRow_input+0*windowRow__size)(CX), SI
+	LEAQ (BX)(SI*4), SI
+	CMPB windowTile_resumes(AX), $0
+	JEQ tile1x1_partial_zero
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS 0(BX)(DX*1), Y15, Y0
+	JMP tile1x1_partial_run
+tile1x1_partial_zero:
+	VXORPS Y0, Y0, Y0
+tile1x1_partial_run:
+	MOVQ termRun_count(R12), CX
+	CMPQ CX, $0
+	JEQ tile1x1_partial_ran
+	MOVQ windowTile_weights(AX), BX
+	MOVQ termRun_weights(R12), DX
+	LEAQ (BX)(DX*4), BX
+	MOVQ termRun_input(R12), DX
+	SHLQ $2, DX
+	PCALIGN $32
+tile1x1_partial_step:
+	VMASKMOVPS 0(BX), Y15, Y12
+	VMASKMOVPS 0(SI)(DX*1), Y15, Y14
+	VFMADD231PS Y12, Y14, Y0
+	ADDQ R13, DX
+	ADDQ R14, BX
+	DECQ CX
+	JNE tile1x1_partial_step
+tile1x1_partial_ran:
+	DECQ windowTile_runsLeft(AX)
+	CMPB termRun_endsChain(R12), $0
+	LEAQ termRun__size(R12), R12
+	JEQ tile1x1_partial_run
+	CMPB windowTile_adds(AX), $0
+	JEQ tile1x1_partial_store
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS 0(BX)(DX*1), Y15, Y14
+	VADDPS Y14, Y0, Y0
+tile1x1_partial_store:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMASKMOVPS Y0, Y15, 0(BX)(DX*1)
+	MOVB $1, windowTile_adds(AX)
+	CMPQ windowTile_runsLeft(AX), $0
+	JNE tile1x1_partial_zero
+	VZEROUPPER
+	RET
+tile1x2_partial:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_input(AX), BX
+	MOVQ (windowRow_input+0*windowRow__size)(CX), SI
+	LEAQ (BX)(SI*4), SI
+	CMPB windowTile_resumes(AX), $0
+	JEQ tile1x2_partial_zero
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Y0
+	VMASKMOVPS 32(BX)(DX*1), Y15, Y1
+	JMP tile1x2_partial_run
+tile1x2_partial_zero:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+tile1x2_partial_run:
+	MOVQ termRun_count(R12), CX
+	CMPQ CX, $0
+	JEQ tile1x2_partial_ran
+	MOVQ windowTile_weights(AX), BX
+	MOVQ termRun_weights(R12), DX
+	LEAQ (BX)(DX*4), BX
+	MOVQ termRun_input(R12), DX
+	SHLQ $2, DX
+	PCALIGN $32
+tile1x2_partial_step:
+	VMOVUPS 0(BX), Y12
+	VMASKMOVPS 32(BX), Y15, Y13
+	VMOVUPS 0(SI)(DX*1), Y14
+	VFMADD231PS Y12, Y14, Y0
+	VMASKMOVPS 32(SI)(DX*1), Y15, Y14
+	VFMADD231PS Y13, Y14, Y1
+	ADDQ R13, DX
+	ADDQ R14, BX
+	DECQ CX
+	JNE tile1x2_partial_step
+tile1x2_partial_ran:
+	DECQ windowTile_runsLeft(AX)
+	CMPB termRun_endsChain(R12), $0
+	LEAQ termRun__size(R12), R12
+	JEQ tile1x2_partial_run
+	CMPB windowTile_adds(AX), $0
+	JEQ tile1x2_partial_store
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Y0, Y0
+	VMASKMOVPS 32(BX)(DX*1), Y15, Y14
+	VADDPS Y14, Y1, Y1
+tile1x2_partial_store:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Y0, 0(BX)(DX*1)
+	VMASKMOVPS Y1, Y15, 32(BX)(DX*1)
+	MOVB $1, windowTile_adds(AX)
+	CMPQ windowTile_runsLeft(AX), $0
+	JNE tile1x2_partial_zero
+	VZEROUPPER
+	RET
+
 DATA constants<>+0(SB)/4, $0x80000000
 DATA constants<>+4(SB)/4, $0x7fffffff
 DATA constants<>+8(SB)/4, $0x00000000

@@ -12372,6 +12372,8295 @@ rows_end:
 	VZEROUPPER
 	RET
 
+// func convolveTileAVX512(t *windowTile)
+TEXT ·convolveTileAVX512(SB), NOSPLIT, $0-8
+	MOVQ t+0(FP), AX
+	MOVQ windowTile_runs(AX), R12
+	MOVQ (windowTile_runs+8)(AX), CX
+	MOVQ CX, windowTile_runsLeft(AX)
+	MOVQ windowTile_inputStep(AX), R13
+	SHLQ $2, R13
+	MOVQ windowTile_cols(AX), CX
+	LEAQ -1(CX), DX
+	ANDQ $15, DX
+	INCQ DX
+	MOVQ $-1, R14
+	BZHIQ DX, R14, R14
+	KMOVW R14, K7
+	MOVQ windowTile_weightStep(AX), R14
+	SHLQ $2, R14
+	CMPQ (windowTile_rows+8)(AX), $6
+	JNE not_6_rows
+	CMPQ CX, $64
+	JEQ tile6x4
+	CMPQ CX, $16
+	JLE tile6x1_partial
+	CMPQ CX, $32
+	JLE tile6x2_partial
+	CMPQ CX, $48
+	JLE tile6x3_partial
+	CMPQ CX, $64
+	JLE tile6x4_partial
+not_6_rows:
+	CMPQ (windowTile_rows+8)(AX), $5
+	JNE not_5_rows
+	CMPQ CX, $64
+	JEQ tile5x4
+	CMPQ CX, $16
+	JLE tile5x1_partial
+	CMPQ CX, $32
+	JLE tile5x2_partial
+	CMPQ CX, $48
+	JLE tile5x3_partial
+	CMPQ CX, $64
+	JLE tile5x4_partial
+not_5_rows:
+	CMPQ (windowTile_rows+8)(AX), $4
+	JNE not_4_rows
+	CMPQ CX, $64
+	JEQ tile4x4
+	CMPQ CX, $16
+	JLE tile4x1_partial
+	CMPQ CX, $32
+	JLE tile4x2_partial
+	CMPQ CX, $48
+	JLE tile4x3_partial
+	CMPQ CX, $64
+	JLE tile4x4_partial
+not_4_rows:
+	CMPQ (windowTile_rows+8)(AX), $3
+	JNE not_3_rows
+	CMPQ CX, $64
+	JEQ tile3x4
+	CMPQ CX, $16
+	JLE tile3x1_partial
+	CMPQ CX, $32
+	JLE tile3x2_partial
+	CMPQ CX, $48
+	JLE tile3x3_partial
+	CMPQ CX, $64
+	JLE tile3x4_partial
+not_3_rows:
+	CMPQ (windowTile_rows+8)(AX), $2
+	JNE not_2_rows
+	CMPQ CX, $64
+	JEQ tile2x4
+	CMPQ CX, $16
+	JLE tile2x1_partial
+	CMPQ CX, $32
+	JLE tile2x2_partial
+	CMPQ CX, $48
+	JLE tile2x3_partial
+	CMPQ CX, $64
+	JLE tile2x4_partial
+not_2_rows:
+	CMPQ (windowTile_rows+8)(AX), $1
+	JNE not_1_rows
+	CMPQ CX, $64
+	JEQ tile1x4
+	CMPQ CX, $16
+	JLE tile1x1_partial
+	CMPQ CX, $32
+	JLE tile1x2_partial
+	CMPQ CX, $48
+	JLE tile1x3_partial
+	CMPQ CX, $64
+	JLE tile1x4_partial
+not_1_rows:
+	UD2
+tile6x4:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_input(AX), BX
+	MOVQ (windowRow_input+0*windowRow__size)(CX), SI
+	LEAQ (BX)(SI*4), SI
+	MOVQ (windowRow_input+1*windowRow__size)(CX), DI
+	LEAQ (BX)(DI*4), DI
+	MOVQ (windowRow_input+2*windowRow__size)(CX), R8
+	LEAQ (BX)(R8*4), R8
+	MOVQ (windowRow_input+3*windowRow__size)(CX), R9
+	LEAQ (BX)(R9*4), R9
+	MOVQ (windowRow_input+4*windowRow__size)(CX), R10
+	LEAQ (BX)(R10*4), R10
+	MOVQ (windowRow_input+5*windowRow__size)(CX), R11
+	LEAQ (BX)(R11*4), R11
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	PREFETCHT0 192(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	PREFETCHT0 192(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	PREFETCHT0 192(BX)(DX*1)
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	PREFETCHT0 192(BX)(DX*1)
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	PREFETCHT0 192(BX)(DX*1)
+	MOVQ (windowRow_output+5*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	PREFETCHT0 192(BX)(DX*1)
+	CMPB windowTile_resumes(AX), $0
+	JEQ tile6x4_zero
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z0
+	VMOVUPS 64(BX)(DX*1), Z1
+	VMOVUPS 128(BX)(DX*1), Z2
+	VMOVUPS 192(BX)(DX*1), Z3
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z4
+	VMOVUPS 64(BX)(DX*1), Z5
+	VMOVUPS 128(BX)(DX*1), Z6
+	VMOVUPS 192(BX)(DX*1), Z7
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z8
+	VMOVUPS 64(BX)(DX*1), Z9
+	VMOVUPS 128(BX)(DX*1), Z10
+	VMOVUPS 192(BX)(DX*1), Z11
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z12
+	VMOVUPS 64(BX)(DX*1), Z13
+	VMOVUPS 128(BX)(DX*1), Z14
+	VMOVUPS 192(BX)(DX*1), Z15
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z16
+	VMOVUPS 64(BX)(DX*1), Z17
+	VMOVUPS 128(BX)(DX*1), Z18
+	VMOVUPS 192(BX)(DX*1), Z19
+	MOVQ (windowRow_output+5*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z20
+	VMOVUPS 64(BX)(DX*1), Z21
+	VMOVUPS 128(BX)(DX*1), Z22
+	VMOVUPS 192(BX)(DX*1), Z23
+	JMP tile6x4_run
+tile6x4_zero:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+	VXORPS Z13, Z13, Z13
+	VXORPS Z14, Z14, Z14
+	VXORPS Z15, Z15, Z15
+	VXORPS Z16, Z16, Z16
+	VXORPS Z17, Z17, Z17
+	VXORPS Z18, Z18, Z18
+	VXORPS Z19, Z19, Z19
+	VXORPS Z20, Z20, Z20
+	VXORPS Z21, Z21, Z21
+	VXORPS Z22, Z22, Z22
+	VXORPS Z23, Z23, Z23
+tile6x4_run:
+	MOVQ termRun_count(R12), CX
+	CMPQ CX, $0
+	JEQ tile6x4_ran
+	MOVQ windowTile_weights(AX), BX
+	MOVQ termRun_weights(R12), DX
+	LEAQ (BX)(DX*4), BX
+	MOVQ termRun_input(R12), DX
+	SHLQ $2, DX
+	PCALIGN $32
+tile6x4_step:
+	VMOVUPS 0(BX), Z24
+	VMOVUPS 64(BX), Z25
+	VMOVUPS 128(BX), Z26
+	VMOVUPS 192(BX), Z27
+	VBROADCASTSS 0(SI)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z0
+	VFMADD231PS Z25, Z28, Z1
+	VFMADD231PS Z26, Z28, Z2
+	VFMADD231PS Z27, Z28, Z3
+	VBROADCASTSS 0(DI)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z4
+	VFMADD231PS Z25, Z28, Z5
+	VFMADD231PS Z26, Z28, Z6
+	VFMADD231PS Z27, Z28, Z7
+	VBROADCASTSS 0(R8)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z8
+	VFMADD231PS Z25, Z28, Z9
+	VFMADD231PS Z26, Z28, Z10
+	VFMADD231PS Z27, Z28, Z11
+	VBROADCASTSS 0(R9)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z12
+	VFMADD231PS Z25, Z28, Z13
+	VFMADD231PS Z26, Z28, Z14
+	VFMADD231PS Z27, Z28, Z15
+	VBROADCASTSS 0(R10)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z16
+	VFMADD231PS Z25, Z28, Z17
+	VFMADD231PS Z26, Z28, Z18
+	VFMADD231PS Z27, Z28, Z19
+	VBROADCASTSS 0(R11)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z20
+	VFMADD231PS Z25, Z28, Z21
+	VFMADD231PS Z26, Z28, Z22
+	VFMADD231PS Z27, Z28, Z23
+	PREFETCHT0 0(BX)(R14*2)
+	PREFETCHT0 64(BX)(R14*2)
+	PREFETCHT0 128(BX)(R14*2)
+	PREFETCHT0 192(BX)(R14*2)
+	ADDQ R13, DX
+	ADDQ R14, BX
+	DECQ CX
+	JNE tile6x4_step
+tile6x4_ran:
+	DECQ windowTile_runsLeft(AX)
+	CMPB termRun_endsChain(R12), $0
+	LEAQ termRun__size(R12), R12
+	JEQ tile6x4_run
+	CMPB windowTile_adds(AX), $0
+	JEQ tile6x4_store
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z0, Z0
+	VADDPS 64(BX)(DX*1), Z1, Z1
+	VADDPS 128(BX)(DX*1), Z2, Z2
+	VADDPS 192(BX)(DX*1), Z3, Z3
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z4, Z4
+	VADDPS 64(BX)(DX*1), Z5, Z5
+	VADDPS 128(BX)(DX*1), Z6, Z6
+	VADDPS 192(BX)(DX*1), Z7, Z7
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z8, Z8
+	VADDPS 64(BX)(DX*1), Z9, Z9
+	VADDPS 128(BX)(DX*1), Z10, Z10
+	VADDPS 192(BX)(DX*1), Z11, Z11
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z12, Z12
+	VADDPS 64(BX)(DX*1), Z13, Z13
+	VADDPS 128(BX)(DX*1), Z14, Z14
+	VADDPS 192(BX)(DX*1), Z15, Z15
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z16, Z16
+	VADDPS 64(BX)(DX*1), Z17, Z17
+	VADDPS 128(BX)(DX*1), Z18, Z18
+	VADDPS 192(BX)(DX*1), Z19, Z19
+	MOVQ (windowRow_output+5*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z20, Z20
+	VADDPS 64(BX)(DX*1), Z21, Z21
+	VADDPS 128(BX)(DX*1), Z22, Z22
+	VADDPS 192(BX)(DX*1), Z23, Z23
+tile6x4_store:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z0, 0(BX)(DX*1)
+	VMOVUPS Z1, 64(BX)(DX*1)
+	VMOVUPS Z2, 128(BX)(DX*1)
+	VMOVUPS Z3, 192(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z4, 0(BX)(DX*1)
+	VMOVUPS Z5, 64(BX)(DX*1)
+	VMOVUPS Z6, 128(BX)(DX*1)
+	VMOVUPS Z7, 192(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z8, 0(BX)(DX*1)
+	VMOVUPS Z9, 64(BX)(DX*1)
+	VMOVUPS Z10, 128(BX)(DX*1)
+	VMOVUPS Z11, 192(BX)(DX*1)
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z12, 0(BX)(DX*1)
+	VMOVUPS Z13, 64(BX)(DX*1)
+	VMOVUPS Z14, 128(BX)(DX*1)
+	VMOVUPS Z15, 192(BX)(DX*1)
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z16, 0(BX)(DX*1)
+	VMOVUPS Z17, 64(BX)(DX*1)
+	VMOVUPS Z18, 128(BX)(DX*1)
+	VMOVUPS Z19, 192(BX)(DX*1)
+	MOVQ (windowRow_output+5*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z20, 0(BX)(DX*1)
+	VMOVUPS Z21, 64(BX)(DX*1)
+	VMOVUPS Z22, 128(BX)(DX*1)
+	VMOVUPS Z23, 192(BX)(DX*1)
+	MOVB $1, windowTile_adds(AX)
+	CMPQ windowTile_runsLeft(AX), $0
+	JNE tile6x4_zero
+	VZEROUPPER
+	RET
+tile6x1_partial:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_input(AX), BX
+	MOVQ (windowRow_input+0*windowRow__size)(CX), SI
+	LEAQ (BX)(SI*4), SI
+	MOVQ (windowRow_input+1*windowRow__size)(CX), DI
+	LEAQ (BX)(DI*4), DI
+	MOVQ (windowRow_input+2*windowRow__size)(CX), R8
+	LEAQ (BX)(R8*4), R8
+	MOVQ (windowRow_input+3*windowRow__size)(CX), R9
+	LEAQ (BX)(R9*4), R9
+	MOVQ (windowRow_input+4*windowRow__size)(CX), R10
+	LEAQ (BX)(R10*4), R10
+	MOVQ (windowRow_input+5*windowRow__size)(CX), R11
+	LEAQ (BX)(R11*4), R11
+	CMPB windowTile_resumes(AX), $0
+	JEQ tile6x1_partial_zero
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS.Z 0(BX)(DX*1), K7, Z0
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS.Z 0(BX)(DX*1), K7, Z1
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS.Z 0(BX)(DX*1), K7, Z2
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS.Z 0(BX)(DX*1), K7, Z3
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS.Z 0(BX)(DX*1), K7, Z4
+	MOVQ (windowRow_output+5*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS.Z 0(BX)(DX*1), K7, Z5
+	JMP tile6x1_partial_run
+tile6x1_partial_zero:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+tile6x1_partial_run:
+	MOVQ termRun_count(R12), CX
+	CMPQ CX, $0
+	JEQ tile6x1_partial_ran
+	MOVQ windowTile_weights(AX), BX
+	MOVQ termRun_weights(R12), DX
+	LEAQ (BX)(DX*4), BX
+	MOVQ termRun_input(R12), DX
+	SHLQ $2, DX
+	PCALIGN $32
+tile6x1_partial_step:
+	VMOVUPS.Z 0(BX), K7, Z24
+	VBROADCASTSS 0(SI)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z0
+	VBROADCASTSS 0(DI)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z1
+	VBROADCASTSS 0(R8)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z2
+	VBROADCASTSS 0(R9)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z3
+	VBROADCASTSS 0(R10)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z4
+	VBROADCASTSS 0(R11)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z5
+	ADDQ R13, DX
+	ADDQ R14, BX
+	DECQ CX
+	JNE tile6x1_partial_step
+tile6x1_partial_ran:
+	DECQ windowTile_runsLeft(AX)
+	CMPB termRun_endsChain(R12), $0
+	LEAQ termRun__size(R12), R12
+	JEQ tile6x1_partial_run
+	CMPB windowTile_adds(AX), $0
+	JEQ tile6x1_partial_store
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS.Z 0(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z0, Z0
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS.Z 0(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z1, Z1
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS.Z 0(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z2, Z2
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS.Z 0(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z3, Z3
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS.Z 0(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z4, Z4
+	MOVQ (windowRow_output+5*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS.Z 0(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z5, Z5
+tile6x1_partial_store:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z0, K7, 0(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z1, K7, 0(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z2, K7, 0(BX)(DX*1)
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z3, K7, 0(BX)(DX*1)
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z4, K7, 0(BX)(DX*1)
+	MOVQ (windowRow_output+5*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z5, K7, 0(BX)(DX*1)
+	MOVB $1, windowTile_adds(AX)
+	CMPQ windowTile_runsLeft(AX), $0
+	JNE tile6x1_partial_zero
+	VZEROUPPER
+	RET
+tile6x2_partial:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_input(AX), BX
+	MOVQ (windowRow_input+0*windowRow__size)(CX), SI
+	LEAQ (BX)(SI*4), SI
+	MOVQ (windowRow_input+1*windowRow__size)(CX), DI
+	LEAQ (BX)(DI*4), DI
+	MOVQ (windowRow_input+2*windowRow__size)(CX), R8
+	LEAQ (BX)(R8*4), R8
+	MOVQ (windowRow_input+3*windowRow__size)(CX), R9
+	LEAQ (BX)(R9*4), R9
+	MOVQ (windowRow_input+4*windowRow__size)(CX), R10
+	LEAQ (BX)(R10*4), R10
+	MOVQ (windowRow_input+5*windowRow__size)(CX), R11
+	LEAQ (BX)(R11*4), R11
+	CMPB windowTile_resumes(AX), $0
+	JEQ tile6x2_partial_zero
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z0
+	VMOVUPS.Z 64(BX)(DX*1), K7, Z1
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z2
+	VMOVUPS.Z 64(BX)(DX*1), K7, Z3
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z4
+	VMOVUPS.Z 64(BX)(DX*1), K7, Z5
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z6
+	VMOVUPS.Z 64(BX)(DX*1), K7, Z7
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z8
+	VMOVUPS.Z 64(BX)(DX*1), K7, Z9
+	MOVQ (windowRow_output+5*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z10
+	VMOVUPS.Z 64(BX)(DX*1), K7, Z11
+	JMP tile6x2_partial_run
+tile6x2_partial_zero:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+tile6x2_partial_run:
+	MOVQ termRun_count(R12), CX
+	CMPQ CX, $0
+	JEQ tile6x2_partial_ran
+	MOVQ windowTile_weights(AX), BX
+	MOVQ termRun_weights(R12), DX
+	LEAQ (BX)(DX*4), BX
+	MOVQ termRun_input(R12), DX
+	SHLQ $2, DX
+	PCALIGN $32
+tile6x2_partial_step:
+	VMOVUPS 0(BX), Z24
+	VMOVUPS.Z 64(BX), K7, Z25
+	VBROADCASTSS 0(SI)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z0
+	VFMADD231PS Z25, Z28, Z1
+	VBROADCASTSS 0(DI)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z2
+	VFMADD231PS Z25, Z28, Z3
+	VBROADCASTSS 0(R8)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z4
+	VFMADD231PS Z25, Z28, Z5
+	VBROADCASTSS 0(R9)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z6
+	VFMADD231PS Z25, Z28, Z7
+	VBROADCASTSS 0(R10)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z8
+	VFMADD231PS Z25, Z28, Z9
+	VBROADCASTSS 0(R11)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z10
+	VFMADD231PS Z25, Z28, Z11
+	ADDQ R13, DX
+	ADDQ R14, BX
+	DECQ CX
+	JNE tile6x2_partial_step
+tile6x2_partial_ran:
+	DECQ windowTile_runsLeft(AX)
+	CMPB termRun_endsChain(R12), $0
+	LEAQ termRun__size(R12), R12
+	JEQ tile6x2_partial_run
+	CMPB windowTile_adds(AX), $0
+	JEQ tile6x2_partial_store
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z0, Z0
+	VMOVUPS.Z 64(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z1, Z1
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z2, Z2
+	VMOVUPS.Z 64(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z3, Z3
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z4, Z4
+	VMOVUPS.Z 64(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z5, Z5
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z6, Z6
+	VMOVUPS.Z 64(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z7, Z7
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z8, Z8
+	VMOVUPS.Z 64(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z9, Z9
+	MOVQ (windowRow_output+5*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z10, Z10
+	VMOVUPS.Z 64(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z11, Z11
+tile6x2_partial_store:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z0, 0(BX)(DX*1)
+	VMOVUPS Z1, K7, 64(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z2, 0(BX)(DX*1)
+	VMOVUPS Z3, K7, 64(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z4, 0(BX)(DX*1)
+	VMOVUPS Z5, K7, 64(BX)(DX*1)
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z6, 0(BX)(DX*1)
+	VMOVUPS Z7, K7, 64(BX)(DX*1)
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z8, 0(BX)(DX*1)
+	VMOVUPS Z9, K7, 64(BX)(DX*1)
+	MOVQ (windowRow_output+5*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z10, 0(BX)(DX*1)
+	VMOVUPS Z11, K7, 64(BX)(DX*1)
+	MOVB $1, windowTile_adds(AX)
+	CMPQ windowTile_runsLeft(AX), $0
+	JNE tile6x2_partial_zero
+	VZEROUPPER
+	RET
+tile6x3_partial:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_input(AX), BX
+	MOVQ (windowRow_input+0*windowRow__size)(CX), SI
+	LEAQ (BX)(SI*4), SI
+	MOVQ (windowRow_input+1*windowRow__size)(CX), DI
+	LEAQ (BX)(DI*4), DI
+	MOVQ (windowRow_input+2*windowRow__size)(CX), R8
+	LEAQ (BX)(R8*4), R8
+	MOVQ (windowRow_input+3*windowRow__size)(CX), R9
+	LEAQ (BX)(R9*4), R9
+	MOVQ (windowRow_input+4*windowRow__size)(CX), R10
+	LEAQ (BX)(R10*4), R10
+	MOVQ (windowRow_input+5*windowRow__size)(CX), R11
+	LEAQ (BX)(R11*4), R11
+	CMPB windowTile_resumes(AX), $0
+	JEQ tile6x3_partial_zero
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z0
+	VMOVUPS 64(BX)(DX*1), Z1
+	VMOVUPS.Z 128(BX)(DX*1), K7, Z2
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z3
+	VMOVUPS 64(BX)(DX*1), Z4
+	VMOVUPS.Z 128(BX)(DX*1), K7, Z5
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z6
+	VMOVUPS 64(BX)(DX*1), Z7
+	VMOVUPS.Z 128(BX)(DX*1), K7, Z8
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z9
+	VMOVUPS 64(BX)(DX*1), Z10
+	VMOVUPS.Z 128(BX)(DX*1), K7, Z11
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z12
+	VMOVUPS 64(BX)(DX*1), Z13
+	VMOVUPS.Z 128(BX)(DX*1), K7, Z14
+	MOVQ (windowRow_output+5*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z15
+	VMOVUPS 64(BX)(DX*1), Z16
+	VMOVUPS.Z 128(BX)(DX*1), K7, Z17
+	JMP tile6x3_partial_run
+tile6x3_partial_zero:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+	VXORPS Z13, Z13, Z13
+	VXORPS Z14, Z14, Z14
+	VXORPS Z15, Z15, Z15
+	VXORPS Z16, Z16, Z16
+	VXORPS Z17, Z17, Z17
+tile6x3_partial_run:
+	MOVQ termRun_count(R12), CX
+	CMPQ CX, $0
+	JEQ tile6x3_partial_ran
+	MOVQ windowTile_weights(AX), BX
+	MOVQ termRun_weights(R12), DX
+	LEAQ (BX)(DX*4), BX
+	MOVQ termRun_input(R12), DX
+	SHLQ $2, DX
+	PCALIGN $32
+tile6x3_partial_step:
+	VMOVUPS 0(BX), Z24
+	VMOVUPS 64(BX), Z25
+	VMOVUPS.Z 128(BX), K7, Z26
+	VBROADCASTSS 0(SI)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z0
+	VFMADD231PS Z25, Z28, Z1
+	VFMADD231PS Z26, Z28, Z2
+	VBROADCASTSS 0(DI)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z3
+	VFMADD231PS Z25, Z28, Z4
+	VFMADD231PS Z26, Z28, Z5
+	VBROADCASTSS 0(R8)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z6
+	VFMADD231PS Z25, Z28, Z7
+	VFMADD231PS Z26, Z28, Z8
+	VBROADCASTSS 0(R9)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z9
+	VFMADD231PS Z25, Z28, Z10
+	VFMADD231PS Z26, Z28, Z11
+	VBROADCASTSS 0(R10)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z12
+	VFMADD231PS Z25, Z28, Z13
+	VFMADD231PS Z26, Z28, Z14
+	VBROADCASTSS 0(R11)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z15
+	VFMADD231PS Z25, Z28, Z16
+	VFMADD231PS Z26, Z28, Z17
+	ADDQ R13, DX
+	ADDQ R14, BX
+	DECQ CX
+	JNE tile6x3_partial_step
+tile6x3_partial_ran:
+	DECQ windowTile_runsLeft(AX)
+	CMPB termRun_endsChain(R12), $0
+	LEAQ termRun__size(R12), R12
+	JEQ tile6x3_partial_run
+	CMPB windowTile_adds(AX), $0
+	JEQ tile6x3_partial_store
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z0, Z0
+	VADDPS 64(BX)(DX*1), Z1, Z1
+	VMOVUPS.Z 128(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z2, Z2
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z3, Z3
+	VADDPS 64(BX)(DX*1), Z4, Z4
+	VMOVUPS.Z 128(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z5, Z5
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z6, Z6
+	VADDPS 64(BX)(DX*1), Z7, Z7
+	VMOVUPS.Z 128(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z8, Z8
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z9, Z9
+	VADDPS 64(BX)(DX*1), Z10, Z10
+	VMOVUPS.Z 128(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z11, Z11
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z12, Z12
+	VADDPS 64(BX)(DX*1), Z13, Z13
+	VMOVUPS.Z 128(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z14, Z14
+	MOVQ (windowRow_output+5*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z15, Z15
+	VADDPS 64(BX)(DX*1), Z16, Z16
+	VMOVUPS.Z 128(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z17, Z17
+tile6x3_partial_store:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z0, 0(BX)(DX*1)
+	VMOVUPS Z1, 64(BX)(DX*1)
+	VMOVUPS Z2, K7, 128(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z3, 0(BX)(DX*1)
+	VMOVUPS Z4, 64(BX)(DX*1)
+	VMOVUPS Z5, K7, 128(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z6, 0(BX)(DX*1)
+	VMOVUPS Z7, 64(BX)(DX*1)
+	VMOVUPS Z8, K7, 128(BX)(DX*1)
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z9, 0(BX)(DX*1)
+	VMOVUPS Z10, 64(BX)(DX*1)
+	VMOVUPS Z11, K7, 128(BX)(DX*1)
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z12, 0(BX)(DX*1)
+	VMOVUPS Z13, 64(BX)(DX*1)
+	VMOVUPS Z14, K7, 128(BX)(DX*1)
+	MOVQ (windowRow_output+5*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z15, 0(BX)(DX*1)
+	VMOVUPS Z16, 64(BX)(DX*1)
+	VMOVUPS Z17, K7, 128(BX)(DX*1)
+	MOVB $1, windowTile_adds(AX)
+	CMPQ windowTile_runsLeft(AX), $0
+	JNE tile6x3_partial_zero
+	VZEROUPPER
+	RET
+tile6x4_partial:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_input(AX), BX
+	MOVQ (windowRow_input+0*windowRow__size)(CX), SI
+	LEAQ (BX)(SI*4), SI
+	MOVQ (windowRow_input+1*windowRow__size)(CX), DI
+	LEAQ (BX)(DI*4), DI
+	MOVQ (windowRow_input+2*windowRow__size)(CX), R8
+	LEAQ (BX)(R8*4), R8
+	MOVQ (windowRow_input+3*windowRow__size)(CX), R9
+	LEAQ (BX)(R9*4), R9
+	MOVQ (windowRow_input+4*windowRow__size)(CX), R10
+	LEAQ (BX)(R10*4), R10
+	MOVQ (windowRow_input+5*windowRow__size)(CX), R11
+	LEAQ (BX)(R11*4), R11
+	CMPB windowTile_resumes(AX), $0
+	JEQ tile6x4_partial_zero
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z0
+	VMOVUPS 64(BX)(DX*1), Z1
+	VMOVUPS 128(BX)(DX*1), Z2
+	VMOVUPS.Z 192(BX)(DX*1), K7, Z3
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z4
+	VMOVUPS 64(BX)(DX*1), Z5
+	VMOVUPS 128(BX)(DX*1), Z6
+	VMOVUPS.Z 192(BX)(DX*1), K7, Z7
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z8
+	VMOVUPS 64(BX)(DX*1), Z9
+	VMOVUPS 128(BX)(DX*1), Z10
+	VMOVUPS.Z 192(BX)(DX*1), K7, Z11
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z12
+	VMOVUPS 64(BX)(DX*1), Z13
+	VMOVUPS 128(BX)(DX*1), Z14
+	VMOVUPS.Z 192(BX)(DX*1), K7, Z15
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z16
+	VMOVUPS 64(BX)(DX*1), Z17
+	VMOVUPS 128(BX)(DX*1), Z18
+	VMOVUPS.Z 192(BX)(DX*1), K7, Z19
+	MOVQ (windowRow_output+5*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z20
+	VMOVUPS 64(BX)(DX*1), Z21
+	VMOVUPS 128(BX)(DX*1), Z22
+	VMOVUPS.Z 192(BX)(DX*1), K7, Z23
+	JMP tile6x4_partial_run
+tile6x4_partial_zero:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+	VXORPS Z13, Z13, Z13
+	VXORPS Z14, Z14, Z14
+	VXORPS Z15, Z15, Z15
+	VXORPS Z16, Z16, Z16
+	VXORPS Z17, Z17, Z17
+	VXORPS Z18, Z18, Z18
+	VXORPS Z19, Z19, Z19
+	VXORPS Z20, Z20, Z20
+	VXORPS Z21, Z21, Z21
+	VXORPS Z22, Z22, Z22
+	VXORPS Z23, Z23, Z23
+tile6x4_partial_run:
+	MOVQ termRun_count(R12), CX
+	CMPQ CX, $0
+	JEQ tile6x4_partial_ran
+	MOVQ windowTile_weights(AX), BX
+	MOVQ termRun_weights(R12), DX
+	LEAQ (BX)(DX*4), BX
+	MOVQ termRun_input(R12), DX
+	SHLQ $2, DX
+	PCALIGN $32
+tile6x4_partial_step:
+	VMOVUPS 0(BX), Z24
+	VMOVUPS 64(BX), Z25
+	VMOVUPS 128(BX), Z26
+	VMOVUPS.Z 192(BX), K7, Z27
+	VBROADCASTSS 0(SI)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z0
+	VFMADD231PS Z25, Z28, Z1
+	VFMADD231PS Z26, Z28, Z2
+	VFMADD231PS Z27, Z28, Z3
+	VBROADCASTSS 0(DI)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z4
+	VFMADD231PS Z25, Z28, Z5
+	VFMADD231PS Z26, Z28, Z6
+	VFMADD231PS Z27, Z28, Z7
+	VBROADCASTSS 0(R8)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z8
+	VFMADD231PS Z25, Z28, Z9
+	VFMADD231PS Z26, Z28, Z10
+	VFMADD231PS Z27, Z28, Z11
+	VBROADCASTSS 0(R9)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z12
+	VFMADD231PS Z25, Z28, Z13
+	VFMADD231PS Z26, Z28, Z14
+	VFMADD231PS Z27, Z28, Z15
+	VBROADCASTSS 0(R10)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z16
+	VFMADD231PS Z25, Z28, Z17
+	VFMADD231PS Z26, Z28, Z18
+	VFMADD231PS Z27, Z28, Z19
+	VBROADCASTSS 0(R11)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z20
+	VFMADD231PS Z25, Z28, Z21
+	VFMADD231PS Z26, Z28, Z22
+	VFMADD231PS Z27, Z28, Z23
+	ADDQ R13, DX
+	ADDQ R14, BX
+	DECQ CX
+	JNE tile6x4_partial_step
+tile6x4_partial_ran:
+	DECQ windowTile_runsLeft(AX)
+	CMPB termRun_endsChain(R12), $0
+	LEAQ termRun__size(R12), R12
+	JEQ tile6x4_partial_run
+	CMPB windowTile_adds(AX), $0
+	JEQ tile6x4_partial_store
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z0, Z0
+	VADDPS 64(BX)(DX*1), Z1, Z1
+	VADDPS 128(BX)(DX*1), Z2, Z2
+	VMOVUPS.Z 192(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z3, Z3
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z4, Z4
+	VADDPS 64(BX)(DX*1), Z5, Z5
+	VADDPS 128(BX)(DX*1), Z6, Z6
+	VMOVUPS.Z 192(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z7, Z7
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z8, Z8
+	VADDPS 64(BX)(DX*1), Z9, Z9
+	VADDPS 128(BX)(DX*1), Z10, Z10
+	VMOVUPS.Z 192(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z11, Z11
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z12, Z12
+	VADDPS 64(BX)(DX*1), Z13, Z13
+	VADDPS 128(BX)(DX*1), Z14, Z14
+	VMOVUPS.Z 192(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z15, Z15
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z16, Z16
+	VADDPS 64(BX)(DX*1), Z17, Z17
+	VADDPS 128(BX)(DX*1), Z18, Z18
+	VMOVUPS.Z 192(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z19, Z19
+	MOVQ (windowRow_output+5*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z20, Z20
+	VADDPS 64(BX)(DX*1), Z21, Z21
+	VADDPS 128(BX)(DX*1), Z22, Z22
+	VMOVUPS.Z 192(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z23, Z23
+tile6x4_partial_store:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z0, 0(BX)(DX*1)
+	VMOVUPS Z1, 64(BX)(DX*1)
+	VMOVUPS Z2, 128(BX)(DX*1)
+	VMOVUPS Z3, K7, 192(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z4, 0(BX)(DX*1)
+	VMOVUPS Z5, 64(BX)(DX*1)
+	VMOVUPS Z6, 128(BX)(DX*1)
+	VMOVUPS Z7, K7, 192(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z8, 0(BX)(DX*1)
+	VMOVUPS Z9, 64(BX)(DX*1)
+	VMOVUPS Z10, 128(BX)(DX*1)
+	VMOVUPS Z11, K7, 192(BX)(DX*1)
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z12, 0(BX)(DX*1)
+	VMOVUPS Z13, 64(BX)(DX*1)
+	VMOVUPS Z14, 128(BX)(DX*1)
+	VMOVUPS Z15, K7, 192(BX)(DX*1)
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z16, 0(BX)(DX*1)
+	VMOVUPS Z17, 64(BX)(DX*1)
+	VMOVUPS Z18, 128(BX)(DX*1)
+	VMOVUPS Z19, K7, 192(BX)(DX*1)
+	MOVQ (windowRow_output+5*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z20, 0(BX)(DX*1)
+	VMOVUPS Z21, 64(BX)(DX*1)
+	VMOVUPS Z22, 128(BX)(DX*1)
+	VMOVUPS Z23, K7, 192(BX)(DX*1)
+	MOVB $1, windowTile_adds(AX)
+	CMPQ windowTile_runsLeft(AX), $0
+	JNE tile6x4_partial_zero
+	VZEROUPPER
+	RET
+tile5x4:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_input(AX), BX
+	MOVQ (windowRow_input+0*windowRow__size)(CX), SI
+	LEAQ (BX)(SI*4), SI
+	MOVQ (windowRow_input+1*windowRow__size)(CX), DI
+	LEAQ (BX)(DI*4), DI
+	MOVQ (windowRow_input+2*windowRow__size)(CX), R8
+	LEAQ (BX)(R8*4), R8
+	MOVQ (windowRow_input+3*windowRow__size)(CX), R9
+	LEAQ (BX)(R9*4), R9
+	MOVQ (windowRow_input+4*windowRow__size)(CX), R10
+	LEAQ (BX)(R10*4), R10
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	PREFETCHT0 192(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	PREFETCHT0 192(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	PREFETCHT0 192(BX)(DX*1)
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	PREFETCHT0 192(BX)(DX*1)
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	PREFETCHT0 192(BX)(DX*1)
+	CMPB windowTile_resumes(AX), $0
+	JEQ tile5x4_zero
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z0
+	VMOVUPS 64(BX)(DX*1), Z1
+	VMOVUPS 128(BX)(DX*1), Z2
+	VMOVUPS 192(BX)(DX*1), Z3
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z4
+	VMOVUPS 64(BX)(DX*1), Z5
+	VMOVUPS 128(BX)(DX*1), Z6
+	VMOVUPS 192(BX)(DX*1), Z7
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z8
+	VMOVUPS 64(BX)(DX*1), Z9
+	VMOVUPS 128(BX)(DX*1), Z10
+	VMOVUPS 192(BX)(DX*1), Z11
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z12
+	VMOVUPS 64(BX)(DX*1), Z13
+	VMOVUPS 128(BX)(DX*1), Z14
+	VMOVUPS 192(BX)(DX*1), Z15
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z16
+	VMOVUPS 64(BX)(DX*1), Z17
+	VMOVUPS 128(BX)(DX*1), Z18
+	VMOVUPS 192(BX)(DX*1), Z19
+	JMP tile5x4_run
+tile5x4_zero:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+	VXORPS Z13, Z13, Z13
+	VXORPS Z14, Z14, Z14
+	VXORPS Z15, Z15, Z15
+	VXORPS Z16, Z16, Z16
+	VXORPS Z17, Z17, Z17
+	VXORPS Z18, Z18, Z18
+	VXORPS Z19, Z19, Z19
+tile5x4_run:
+	MOVQ termRun_count(R12), CX
+	CMPQ CX, $0
+	JEQ tile5x4_ran
+	MOVQ windowTile_weights(AX), BX
+	MOVQ termRun_weights(R12), DX
+	LEAQ (BX)(DX*4), BX
+	MOVQ termRun_input(R12), DX
+	SHLQ $2, DX
+	PCALIGN $32
+tile5x4_step:
+	VMOVUPS 0(BX), Z24
+	VMOVUPS 64(BX), Z25
+	VMOVUPS 128(BX), Z26
+	VMOVUPS 192(BX), Z27
+	VBROADCASTSS 0(SI)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z0
+	VFMADD231PS Z25, Z28, Z1
+	VFMADD231PS Z26, Z28, Z2
+	VFMADD231PS Z27, Z28, Z3
+	VBROADCASTSS 0(DI)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z4
+	VFMADD231PS Z25, Z28, Z5
+	VFMADD231PS Z26, Z28, Z6
+	VFMADD231PS Z27, Z28, Z7
+	VBROADCASTSS 0(R8)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z8
+	VFMADD231PS Z25, Z28, Z9
+	VFMADD231PS Z26, Z28, Z10
+	VFMADD231PS Z27, Z28, Z11
+	VBROADCASTSS 0(R9)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z12
+	VFMADD231PS Z25, Z28, Z13
+	VFMADD231PS Z26, Z28, Z14
+	VFMADD231PS Z27, Z28, Z15
+	VBROADCASTSS 0(R10)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z16
+	VFMADD231PS Z25, Z28, Z17
+	VFMADD231PS Z26, Z28, Z18
+	VFMADD231PS Z27, Z28, Z19
+	ADDQ R13, DX
+	ADDQ R14, BX
+	DECQ CX
+	JNE tile5x4_step
+tile5x4_ran:
+	DECQ windowTile_runsLeft(AX)
+	CMPB termRun_endsChain(R12), $0
+	LEAQ termRun__size(R12), R12
+	JEQ tile5x4_run
+	CMPB windowTile_adds(AX), $0
+	JEQ tile5x4_store
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z0, Z0
+	VADDPS 64(BX)(DX*1), Z1, Z1
+	VADDPS 128(BX)(DX*1), Z2, Z2
+	VADDPS 192(BX)(DX*1), Z3, Z3
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z4, Z4
+	VADDPS 64(BX)(DX*1), Z5, Z5
+	VADDPS 128(BX)(DX*1), Z6, Z6
+	VADDPS 192(BX)(DX*1), Z7, Z7
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z8, Z8
+	VADDPS 64(BX)(DX*1), Z9, Z9
+	VADDPS 128(BX)(DX*1), Z10, Z10
+	VADDPS 192(BX)(DX*1), Z11, Z11
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z12, Z12
+	VADDPS 64(BX)(DX*1), Z13, Z13
+	VADDPS 128(BX)(DX*1), Z14, Z14
+	VADDPS 192(BX)(DX*1), Z15, Z15
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z16, Z16
+	VADDPS 64(BX)(DX*1), Z17, Z17
+	VADDPS 128(BX)(DX*1), Z18, Z18
+	VADDPS 192(BX)(DX*1), Z19, Z19
+tile5x4_store:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z0, 0(BX)(DX*1)
+	VMOVUPS Z1, 64(BX)(DX*1)
+	VMOVUPS Z2, 128(BX)(DX*1)
+	VMOVUPS Z3, 192(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z4, 0(BX)(DX*1)
+	VMOVUPS Z5, 64(BX)(DX*1)
+	VMOVUPS Z6, 128(BX)(DX*1)
+	VMOVUPS Z7, 192(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z8, 0(BX)(DX*1)
+	VMOVUPS Z9, 64(BX)(DX*1)
+	VMOVUPS Z10, 128(BX)(DX*1)
+	VMOVUPS Z11, 192(BX)(DX*1)
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z12, 0(BX)(DX*1)
+	VMOVUPS Z13, 64(BX)(DX*1)
+	VMOVUPS Z14, 128(BX)(DX*1)
+	VMOVUPS Z15, 192(BX)(DX*1)
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z16, 0(BX)(DX*1)
+	VMOVUPS Z17, 64(BX)(DX*1)
+	VMOVUPS Z18, 128(BX)(DX*1)
+	VMOVUPS Z19, 192(BX)(DX*1)
+	MOVB $1, windowTile_adds(AX)
+	CMPQ windowTile_runsLeft(AX), $0
+	JNE tile5x4_zero
+	VZEROUPPER
+	RET
+tile5x1_partial:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_input(AX), BX
+	MOVQ (windowRow_input+0*windowRow__size)(CX), SI
+	LEAQ (BX)(SI*4), SI
+	MOVQ (windowRow_input+1*windowRow__size)(CX), DI
+	LEAQ (BX)(DI*4), DI
+	MOVQ (windowRow_input+2*windowRow__size)(CX), R8
+	LEAQ (BX)(R8*4), R8
+	MOVQ (windowRow_input+3*windowRow__size)(CX), R9
+	LEAQ (BX)(R9*4), R9
+	MOVQ (windowRow_input+4*windowRow__size)(CX), R10
+	LEAQ (BX)(R10*4), R10
+	CMPB windowTile_resumes(AX), $0
+	JEQ tile5x1_partial_zero
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS.Z 0(BX)(DX*1), K7, Z0
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS.Z 0(BX)(DX*1), K7, Z1
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS.Z 0(BX)(DX*1), K7, Z2
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS.Z 0(BX)(DX*1), K7, Z3
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS.Z 0(BX)(DX*1), K7, Z4
+	JMP tile5x1_partial_run
+tile5x1_partial_zero:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+tile5x1_partial_run:
+	MOVQ termRun_count(R12), CX
+	CMPQ CX, $0
+	JEQ tile5x1_partial_ran
+	MOVQ windowTile_weights(AX), BX
+	MOVQ termRun_weights(R12), DX
+	LEAQ (BX)(DX*4), BX
+	MOVQ termRun_input(R12), DX
+	SHLQ $2, DX
+	PCALIGN $32
+tile5x1_partial_step:
+	VMOVUPS.Z 0(BX), K7, Z24
+	VBROADCASTSS 0(SI)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z0
+	VBROADCASTSS 0(DI)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z1
+	VBROADCASTSS 0(R8)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z2
+	VBROADCASTSS 0(R9)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z3
+	VBROADCASTSS 0(R10)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z4
+	ADDQ R13, DX
+	ADDQ R14, BX
+	DECQ CX
+	JNE tile5x1_partial_step
+tile5x1_partial_ran:
+	DECQ windowTile_runsLeft(AX)
+	CMPB termRun_endsChain(R12), $0
+	LEAQ termRun__size(R12), R12
+	JEQ tile5x1_partial_run
+	CMPB windowTile_adds(AX), $0
+	JEQ tile5x1_partial_store
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS.Z 0(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z0, Z0
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS.Z 0(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z1, Z1
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS.Z 0(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z2, Z2
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS.Z 0(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z3, Z3
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS.Z 0(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z4, Z4
+tile5x1_partial_store:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z0, K7, 0(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z1, K7, 0(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z2, K7, 0(BX)(DX*1)
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z3, K7, 0(BX)(DX*1)
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z4, K7, 0(BX)(DX*1)
+	MOVB $1, windowTile_adds(AX)
+	CMPQ windowTile_runsLeft(AX), $0
+	JNE tile5x1_partial_zero
+	VZEROUPPER
+	RET
+tile5x2_partial:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_input(AX), BX
+	MOVQ (windowRow_input+0*windowRow__size)(CX), SI
+	LEAQ (BX)(SI*4), SI
+	MOVQ (windowRow_input+1*windowRow__size)(CX), DI
+	LEAQ (BX)(DI*4), DI
+	MOVQ (windowRow_input+2*windowRow__size)(CX), R8
+	LEAQ (BX)(R8*4), R8
+	MOVQ (windowRow_input+3*windowRow__size)(CX), R9
+	LEAQ (BX)(R9*4), R9
+	MOVQ (windowRow_input+4*windowRow__size)(CX), R10
+	LEAQ (BX)(R10*4), R10
+	CMPB windowTile_resumes(AX), $0
+	JEQ tile5x2_partial_zero
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z0
+	VMOVUPS.Z 64(BX)(DX*1), K7, Z1
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z2
+	VMOVUPS.Z 64(BX)(DX*1), K7, Z3
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z4
+	VMOVUPS.Z 64(BX)(DX*1), K7, Z5
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z6
+	VMOVUPS.Z 64(BX)(DX*1), K7, Z7
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z8
+	VMOVUPS.Z 64(BX)(DX*1), K7, Z9
+	JMP tile5x2_partial_run
+tile5x2_partial_zero:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+tile5x2_partial_run:
+	MOVQ termRun_count(R12), CX
+	CMPQ CX, $0
+	JEQ tile5x2_partial_ran
+	MOVQ windowTile_weights(AX), BX
+	MOVQ termRun_weights(R12), DX
+	LEAQ (BX)(DX*4), BX
+	MOVQ termRun_input(R12), DX
+	SHLQ $2, DX
+	PCALIGN $32
+tile5x2_partial_step:
+	VMOVUPS 0(BX), Z24
+	VMOVUPS.Z 64(BX), K7, Z25
+	VBROADCASTSS 0(SI)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z0
+	VFMADD231PS Z25, Z28, Z1
+	VBROADCASTSS 0(DI)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z2
+	VFMADD231PS Z25, Z28, Z3
+	VBROADCASTSS 0(R8)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z4
+	VFMADD231PS Z25, Z28, Z5
+	VBROADCASTSS 0(R9)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z6
+	VFMADD231PS Z25, Z28, Z7
+	VBROADCASTSS 0(R10)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z8
+	VFMADD231PS Z25, Z28, Z9
+	ADDQ R13, DX
+	ADDQ R14, BX
+	DECQ CX
+	JNE tile5x2_partial_step
+tile5x2_partial_ran:
+	DECQ windowTile_runsLeft(AX)
+	CMPB termRun_endsChain(R12), $0
+	LEAQ termRun__size(R12), R12
+	JEQ tile5x2_partial_run
+	CMPB windowTile_adds(AX), $0
+	JEQ tile5x2_partial_store
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z0, Z0
+	VMOVUPS.Z 64(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z1, Z1
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z2, Z2
+	VMOVUPS.Z 64(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z3, Z3
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z4, Z4
+	VMOVUPS.Z 64(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z5, Z5
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z6, Z6
+	VMOVUPS.Z 64(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z7, Z7
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z8, Z8
+	VMOVUPS.Z 64(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z9, Z9
+tile5x2_partial_store:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z0, 0(BX)(DX*1)
+	VMOVUPS Z1, K7, 64(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z2, 0(BX)(DX*1)
+	VMOVUPS Z3, K7, 64(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z4, 0(BX)(DX*1)
+	VMOVUPS Z5, K7, 64(BX)(DX*1)
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z6, 0(BX)(DX*1)
+	VMOVUPS Z7, K7, 64(BX)(DX*1)
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z8, 0(BX)(DX*1)
+	VMOVUPS Z9, K7, 64(BX)(DX*1)
+	MOVB $1, windowTile_adds(AX)
+	CMPQ windowTile_runsLeft(AX), $0
+	JNE tile5x2_partial_zero
+	VZEROUPPER
+	RET
+tile5x3_partial:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_input(AX), BX
+	MOVQ (windowRow_input+0*windowRow__size)(CX), SI
+	LEAQ (BX)(SI*4), SI
+	MOVQ (windowRow_input+1*windowRow__size)(CX), DI
+	LEAQ (BX)(DI*4), DI
+	MOVQ (windowRow_input+2*windowRow__size)(CX), R8
+	LEAQ (BX)(R8*4), R8
+	MOVQ (windowRow_input+3*windowRow__size)(CX), R9
+	LEAQ (BX)(R9*4), R9
+	MOVQ (windowRow_input+4*windowRow__size)(CX), R10
+	LEAQ (BX)(R10*4), R10
+	CMPB windowTile_resumes(AX), $0
+	JEQ tile5x3_partial_zero
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z0
+	VMOVUPS 64(BX)(DX*1), Z1
+	VMOVUPS.Z 128(BX)(DX*1), K7, Z2
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z3
+	VMOVUPS 64(BX)(DX*1), Z4
+	VMOVUPS.Z 128(BX)(DX*1), K7, Z5
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z6
+	VMOVUPS 64(BX)(DX*1), Z7
+	VMOVUPS.Z 128(BX)(DX*1), K7, Z8
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z9
+	VMOVUPS 64(BX)(DX*1), Z10
+	VMOVUPS.Z 128(BX)(DX*1), K7, Z11
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z12
+	VMOVUPS 64(BX)(DX*1), Z13
+	VMOVUPS.Z 128(BX)(DX*1), K7, Z14
+	JMP tile5x3_partial_run
+tile5x3_partial_zero:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+	VXORPS Z13, Z13, Z13
+	VXORPS Z14, Z14, Z14
+tile5x3_partial_run:
+	MOVQ termRun_count(R12), CX
+	CMPQ CX, $0
+	JEQ tile5x3_partial_ran
+	MOVQ windowTile_weights(AX), BX
+	MOVQ termRun_weights(R12), DX
+	LEAQ (BX)(DX*4), BX
+	MOVQ termRun_input(R12), DX
+	SHLQ $2, DX
+	PCALIGN $32
+tile5x3_partial_step:
+	VMOVUPS 0(BX), Z24
+	VMOVUPS 64(BX), Z25
+	VMOVUPS.Z 128(BX), K7, Z26
+	VBROADCASTSS 0(SI)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z0
+	VFMADD231PS Z25, Z28, Z1
+	VFMADD231PS Z26, Z28, Z2
+	VBROADCASTSS 0(DI)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z3
+	VFMADD231PS Z25, Z28, Z4
+	VFMADD231PS Z26, Z28, Z5
+	VBROADCASTSS 0(R8)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z6
+	VFMADD231PS Z25, Z28, Z7
+	VFMADD231PS Z26, Z28, Z8
+	VBROADCASTSS 0(R9)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z9
+	VFMADD231PS Z25, Z28, Z10
+	VFMADD231PS Z26, Z28, Z11
+	VBROADCASTSS 0(R10)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z12
+	VFMADD231PS Z25, Z28, Z13
+	VFMADD231PS Z26, Z28, Z14
+	ADDQ R13, DX
+	ADDQ R14, BX
+	DECQ CX
+	JNE tile5x3_partial_step
+tile5x3_partial_ran:
+	DECQ windowTile_runsLeft(AX)
+	CMPB termRun_endsChain(R12), $0
+	LEAQ termRun__size(R12), R12
+	JEQ tile5x3_partial_run
+	CMPB windowTile_adds(AX), $0
+	JEQ tile5x3_partial_store
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z0, Z0
+	VADDPS 64(BX)(DX*1), Z1, Z1
+	VMOVUPS.Z 128(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z2, Z2
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z3, Z3
+	VADDPS 64(BX)(DX*1), Z4, Z4
+	VMOVUPS.Z 128(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z5, Z5
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z6, Z6
+	VADDPS 64(BX)(DX*1), Z7, Z7
+	VMOVUPS.Z 128(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z8, Z8
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z9, Z9
+	VADDPS 64(BX)(DX*1), Z10, Z10
+	VMOVUPS.Z 128(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z11, Z11
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z12, Z12
+	VADDPS 64(BX)(DX*1), Z13, Z13
+	VMOVUPS.Z 128(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z14, Z14
+tile5x3_partial_store:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z0, 0(BX)(DX*1)
+	VMOVUPS Z1, 64(BX)(DX*1)
+	VMOVUPS Z2, K7, 128(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z3, 0(BX)(DX*1)
+	VMOVUPS Z4, 64(BX)(DX*1)
+	VMOVUPS Z5, K7, 128(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z6, 0(BX)(DX*1)
+	VMOVUPS Z7, 64(BX)(DX*1)
+	VMOVUPS Z8, K7, 128(BX)(DX*1)
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z9, 0(BX)(DX*1)
+	VMOVUPS Z10, 64(BX)(DX*1)
+	VMOVUPS Z11, K7, 128(BX)(DX*1)
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z12, 0(BX)(DX*1)
+	VMOVUPS Z13, 64(BX)(DX*1)
+	VMOVUPS Z14, K7, 128(BX)(DX*1)
+	MOVB $1, windowTile_adds(AX)
+	CMPQ windowTile_runsLeft(AX), $0
+	JNE tile5x3_partial_zero
+	VZEROUPPER
+	RET
+tile5x4_partial:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_input(AX), BX
+	MOVQ (windowRow_input+0*windowRow__size)(CX), SI
+	LEAQ (BX)(SI*4), SI
+	MOVQ (windowRow_input+1*windowRow__size)(CX), DI
+	LEAQ (BX)(DI*4), DI
+	MOVQ (windowRow_input+2*windowRow__size)(CX), R8
+	LEAQ (BX)(R8*4), R8
+	MOVQ (windowRow_input+3*windowRow__size)(CX), R9
+	LEAQ (BX)(R9*4), R9
+	MOVQ (windowRow_input+4*windowRow__size)(CX), R10
+	LEAQ (BX)(R10*4), R10
+	CMPB windowTile_resumes(AX), $0
+	JEQ tile5x4_partial_zero
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z0
+	VMOVUPS 64(BX)(DX*1), Z1
+	VMOVUPS 128(BX)(DX*1), Z2
+	VMOVUPS.Z 192(BX)(DX*1), K7, Z3
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z4
+	VMOVUPS 64(BX)(DX*1), Z5
+	VMOVUPS 128(BX)(DX*1), Z6
+	VMOVUPS.Z 192(BX)(DX*1), K7, Z7
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z8
+	VMOVUPS 64(BX)(DX*1), Z9
+	VMOVUPS 128(BX)(DX*1), Z10
+	VMOVUPS.Z 192(BX)(DX*1), K7, Z11
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z12
+	VMOVUPS 64(BX)(DX*1), Z13
+	VMOVUPS 128(BX)(DX*1), Z14
+	VMOVUPS.Z 192(BX)(DX*1), K7, Z15
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z16
+	VMOVUPS 64(BX)(DX*1), Z17
+	VMOVUPS 128(BX)(DX*1), Z18
+	VMOVUPS.Z 192(BX)(DX*1), K7, Z19
+	JMP tile5x4_partial_run
+tile5x4_partial_zero:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+	VXORPS Z13, Z13, Z13
+	VXORPS Z14, Z14, Z14
+	VXORPS Z15, Z15, Z15
+	VXORPS Z16, Z16, Z16
+	VXORPS Z17, Z17, Z17
+	VXORPS Z18, Z18, Z18
+	VXORPS Z19, Z19, Z19
+tile5x4_partial_run:
+	MOVQ termRun_count(R12), CX
+	CMPQ CX, $0
+	JEQ tile5x4_partial_ran
+	MOVQ windowTile_weights(AX), BX
+	MOVQ termRun_weights(R12), DX
+	LEAQ (BX)(DX*4), BX
+	MOVQ termRun_input(R12), DX
+	SHLQ $2, DX
+	PCALIGN $32
+tile5x4_partial_step:
+	VMOVUPS 0(BX), Z24
+	VMOVUPS 64(BX), Z25
+	VMOVUPS 128(BX), Z26
+	VMOVUPS.Z 192(BX), K7, Z27
+	VBROADCASTSS 0(SI)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z0
+	VFMADD231PS Z25, Z28, Z1
+	VFMADD231PS Z26, Z28, Z2
+	VFMADD231PS Z27, Z28, Z3
+	VBROADCASTSS 0(DI)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z4
+	VFMADD231PS Z25, Z28, Z5
+	VFMADD231PS Z26, Z28, Z6
+	VFMADD231PS Z27, Z28, Z7
+	VBROADCASTSS 0(R8)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z8
+	VFMADD231PS Z25, Z28, Z9
+	VFMADD231PS Z26, Z28, Z10
+	VFMADD231PS Z27, Z28, Z11
+	VBROADCASTSS 0(R9)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z12
+	VFMADD231PS Z25, Z28, Z13
+	VFMADD231PS Z26, Z28, Z14
+	VFMADD231PS Z27, Z28, Z15
+	VBROADCASTSS 0(R10)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z16
+	VFMADD231PS Z25, Z28, Z17
+	VFMADD231PS Z26, Z28, Z18
+	VFMADD231PS Z27, Z28, Z19
+	ADDQ R13, DX
+	ADDQ R14, BX
+	DECQ CX
+	JNE tile5x4_partial_step
+tile5x4_partial_ran:
+	DECQ windowTile_runsLeft(AX)
+	CMPB termRun_endsChain(R12), $0
+	LEAQ termRun__size(R12), R12
+	JEQ tile5x4_partial_run
+	CMPB windowTile_adds(AX), $0
+	JEQ tile5x4_partial_store
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z0, Z0
+	VADDPS 64(BX)(DX*1), Z1, Z1
+	VADDPS 128(BX)(DX*1), Z2, Z2
+	VMOVUPS.Z 192(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z3, Z3
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z4, Z4
+	VADDPS 64(BX)(DX*1), Z5, Z5
+	VADDPS 128(BX)(DX*1), Z6, Z6
+	VMOVUPS.Z 192(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z7, Z7
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z8, Z8
+	VADDPS 64(BX)(DX*1), Z9, Z9
+	VADDPS 128(BX)(DX*1), Z10, Z10
+	VMOVUPS.Z 192(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z11, Z11
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z12, Z12
+	VADDPS 64(BX)(DX*1), Z13, Z13
+	VADDPS 128(BX)(DX*1), Z14, Z14
+	VMOVUPS.Z 192(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z15, Z15
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z16, Z16
+	VADDPS 64(BX)(DX*1), Z17, Z17
+	VADDPS 128(BX)(DX*1), Z18, Z18
+	VMOVUPS.Z 192(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z19, Z19
+tile5x4_partial_store:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z0, 0(BX)(DX*1)
+	VMOVUPS Z1, 64(BX)(DX*1)
+	VMOVUPS Z2, 128(BX)(DX*1)
+	VMOVUPS Z3, K7, 192(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z4, 0(BX)(DX*1)
+	VMOVUPS Z5, 64(BX)(DX*1)
+	VMOVUPS Z6, 128(BX)(DX*1)
+	VMOVUPS Z7, K7, 192(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z8, 0(BX)(DX*1)
+	VMOVUPS Z9, 64(BX)(DX*1)
+	VMOVUPS Z10, 128(BX)(DX*1)
+	VMOVUPS Z11, K7, 192(BX)(DX*1)
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z12, 0(BX)(DX*1)
+	VMOVUPS Z13, 64(BX)(DX*1)
+	VMOVUPS Z14, 128(BX)(DX*1)
+	VMOVUPS Z15, K7, 192(BX)(DX*1)
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z16, 0(BX)(DX*1)
+	VMOVUPS Z17, 64(BX)(DX*1)
+	VMOVUPS Z18, 128(BX)(DX*1)
+	VMOVUPS Z19, K7, 192(BX)(DX*1)
+	MOVB $1, windowTile_adds(AX)
+	CMPQ windowTile_runsLeft(AX), $0
+	JNE tile5x4_partial_zero
+	VZEROUPPER
+	RET
+tile4x4:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_input(AX), BX
+	MOVQ (windowRow_input+0*windowRow__size)(CX), SI
+	LEAQ (BX)(SI*4), SI
+	MOVQ (windowRow_input+1*windowRow__size)(CX), DI
+	LEAQ (BX)(DI*4), DI
+	MOVQ (windowRow_input+2*windowRow__size)(CX), R8
+	LEAQ (BX)(R8*4), R8
+	MOVQ (windowRow_input+3*windowRow__size)(CX), R9
+	LEAQ (BX)(R9*4), R9
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	PREFETCHT0 192(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	PREFETCHT0 192(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	PREFETCHT0 192(BX)(DX*1)
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	PREFETCHT0 192(BX)(DX*1)
+	CMPB windowTile_resumes(AX), $0
+	JEQ tile4x4_zero
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z0
+	VMOVUPS 64(BX)(DX*1), Z1
+	VMOVUPS 128(BX)(DX*1), Z2
+	VMOVUPS 192(BX)(DX*1), Z3
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z4
+	VMOVUPS 64(BX)(DX*1), Z5
+	VMOVUPS 128(BX)(DX*1), Z6
+	VMOVUPS 192(BX)(DX*1), Z7
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z8
+	VMOVUPS 64(BX)(DX*1), Z9
+	VMOVUPS 128(BX)(DX*1), Z10
+	VMOVUPS 192(BX)(DX*1), Z11
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z12
+	VMOVUPS 64(BX)(DX*1), Z13
+	VMOVUPS 128(BX)(DX*1), Z14
+	VMOVUPS 192(BX)(DX*1), Z15
+	JMP tile4x4_run
+tile4x4_zero:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+	VXORPS Z13, Z13, Z13
+	VXORPS Z14, Z14, Z14
+	VXORPS Z15, Z15, Z15
+tile4x4_run:
+	MOVQ termRun_count(R12), CX
+	CMPQ CX, $0
+	JEQ tile4x4_ran
+	MOVQ windowTile_weights(AX), BX
+	MOVQ termRun_weights(R12), DX
+	LEAQ (BX)(DX*4), BX
+	MOVQ termRun_input(R12), DX
+	SHLQ $2, DX
+	PCALIGN $32
+tile4x4_step:
+	VMOVUPS 0(BX), Z24
+	VMOVUPS 64(BX), Z25
+	VMOVUPS 128(BX), Z26
+	VMOVUPS 192(BX), Z27
+	VBROADCASTSS 0(SI)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z0
+	VFMADD231PS Z25, Z28, Z1
+	VFMADD231PS Z26, Z28, Z2
+	VFMADD231PS Z27, Z28, Z3
+	VBROADCASTSS 0(DI)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z4
+	VFMADD231PS Z25, Z28, Z5
+	VFMADD231PS Z26, Z28, Z6
+	VFMADD231PS Z27, Z28, Z7
+	VBROADCASTSS 0(R8)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z8
+	VFMADD231PS Z25, Z28, Z9
+	VFMADD231PS Z26, Z28, Z10
+	VFMADD231PS Z27, Z28, Z11
+	VBROADCASTSS 0(R9)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z12
+	VFMADD231PS Z25, Z28, Z13
+	VFMADD231PS Z26, Z28, Z14
+	VFMADD231PS Z27, Z28, Z15
+	ADDQ R13, DX
+	ADDQ R14, BX
+	DECQ CX
+	JNE tile4x4_step
+tile4x4_ran:
+	DECQ windowTile_runsLeft(AX)
+	CMPB termRun_endsChain(R12), $0
+	LEAQ termRun__size(R12), R12
+	JEQ tile4x4_run
+	CMPB windowTile_adds(AX), $0
+	JEQ tile4x4_store
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z0, Z0
+	VADDPS 64(BX)(DX*1), Z1, Z1
+	VADDPS 128(BX)(DX*1), Z2, Z2
+	VADDPS 192(BX)(DX*1), Z3, Z3
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z4, Z4
+	VADDPS 64(BX)(DX*1), Z5, Z5
+	VADDPS 128(BX)(DX*1), Z6, Z6
+	VADDPS 192(BX)(DX*1), Z7, Z7
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z8, Z8
+	VADDPS 64(BX)(DX*1), Z9, Z9
+	VADDPS 128(BX)(DX*1), Z10, Z10
+	VADDPS 192(BX)(DX*1), Z11, Z11
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z12, Z12
+	VADDPS 64(BX)(DX*1), Z13, Z13
+	VADDPS 128(BX)(DX*1), Z14, Z14
+	VADDPS 192(BX)(DX*1), Z15, Z15
+tile4x4_store:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z0, 0(BX)(DX*1)
+	VMOVUPS Z1, 64(BX)(DX*1)
+	VMOVUPS Z2, 128(BX)(DX*1)
+	VMOVUPS Z3, 192(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z4, 0(BX)(DX*1)
+	VMOVUPS Z5, 64(BX)(DX*1)
+	VMOVUPS Z6, 128(BX)(DX*1)
+	VMOVUPS Z7, 192(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z8, 0(BX)(DX*1)
+	VMOVUPS Z9, 64(BX)(DX*1)
+	VMOVUPS Z10, 128(BX)(DX*1)
+	VMOVUPS Z11, 192(BX)(DX*1)
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z12, 0(BX)(DX*1)
+	VMOVUPS Z13, 64(BX)(DX*1)
+	VMOVUPS Z14, 128(BX)(DX*1)
+	VMOVUPS Z15, 192(BX)(DX*1)
+	MOVB $1, windowTile_adds(AX)
+	CMPQ windowTile_runsLeft(AX), $0
+	JNE tile4x4_zero
+	VZEROUPPER
+	RET
+tile4x1_partial:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_input(AX), BX
+	MOVQ (windowRow_input+0*windowRow__size)(CX), SI
+	LEAQ (BX)(SI*4), SI
+	MOVQ (windowRow_input+1*windowRow__size)(CX), DI
+	LEAQ (BX)(DI*4), DI
+	MOVQ (windowRow_input+2*windowRow__size)(CX), R8
+	LEAQ (BX)(R8*4), R8
+	MOVQ (windowRow_input+3*windowRow__size)(CX), R9
+	LEAQ (BX)(R9*4), R9
+	CMPB windowTile_resumes(AX), $0
+	JEQ tile4x1_partial_zero
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS.Z 0(BX)(DX*1), K7, Z0
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS.Z 0(BX)(DX*1), K7, Z1
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS.Z 0(BX)(DX*1), K7, Z2
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS.Z 0(BX)(DX*1), K7, Z3
+	JMP tile4x1_partial_run
+tile4x1_partial_zero:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+tile4x1_partial_run:
+	MOVQ termRun_count(R12), CX
+	CMPQ CX, $0
+	JEQ tile4x1_partial_ran
+	MOVQ windowTile_weights(AX), BX
+	MOVQ termRun_weights(R12), DX
+	LEAQ (BX)(DX*4), BX
+	MOVQ termRun_input(R12), DX
+	SHLQ $2, DX
+	PCALIGN $32
+tile4x1_partial_step:
+	VMOVUPS.Z 0(BX), K7, Z24
+	VBROADCASTSS 0(SI)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z0
+	VBROADCASTSS 0(DI)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z1
+	VBROADCASTSS 0(R8)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z2
+	VBROADCASTSS 0(R9)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z3
+	ADDQ R13, DX
+	ADDQ R14, BX
+	DECQ CX
+	JNE tile4x1_partial_step
+tile4x1_partial_ran:
+	DECQ windowTile_runsLeft(AX)
+	CMPB termRun_endsChain(R12), $0
+	LEAQ termRun__size(R12), R12
+	JEQ tile4x1_partial_run
+	CMPB windowTile_adds(AX), $0
+	JEQ tile4x1_partial_store
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS.Z 0(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z0, Z0
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS.Z 0(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z1, Z1
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS.Z 0(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z2, Z2
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS.Z 0(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z3, Z3
+tile4x1_partial_store:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z0, K7, 0(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z1, K7, 0(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z2, K7, 0(BX)(DX*1)
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z3, K7, 0(BX)(DX*1)
+	MOVB $1, windowTile_adds(AX)
+	CMPQ windowTile_runsLeft(AX), $0
+	JNE tile4x1_partial_zero
+	VZEROUPPER
+	RET
+tile4x2_partial:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_input(AX), BX
+	MOVQ (windowRow_input+0*windowRow__size)(CX), SI
+	LEAQ (BX)(SI*4), SI
+	MOVQ (windowRow_input+1*windowRow__size)(CX), DI
+	LEAQ (BX)(DI*4), DI
+	MOVQ (windowRow_input+2*windowRow__size)(CX), R8
+	LEAQ (BX)(R8*4), R8
+	MOVQ (windowRow_input+3*windowRow__size)(CX), R9
+	LEAQ (BX)(R9*4), R9
+	CMPB windowTile_resumes(AX), $0
+	JEQ tile4x2_partial_zero
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z0
+	VMOVUPS.Z 64(BX)(DX*1), K7, Z1
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z2
+	VMOVUPS.Z 64(BX)(DX*1), K7, Z3
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z4
+	VMOVUPS.Z 64(BX)(DX*1), K7, Z5
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z6
+	VMOVUPS.Z 64(BX)(DX*1), K7, Z7
+	JMP tile4x2_partial_run
+tile4x2_partial_zero:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+tile4x2_partial_run:
+	MOVQ termRun_count(R12), CX
+	CMPQ CX, $0
+	JEQ tile4x2_partial_ran
+	MOVQ windowTile_weights(AX), BX
+	MOVQ termRun_weights(R12), DX
+	LEAQ (BX)(DX*4), BX
+	MOVQ termRun_input(R12), DX
+	SHLQ $2, DX
+	PCALIGN $32
+tile4x2_partial_step:
+	VMOVUPS 0(BX), Z24
+	VMOVUPS.Z 64(BX), K7, Z25
+	VBROADCASTSS 0(SI)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z0
+	VFMADD231PS Z25, Z28, Z1
+	VBROADCASTSS 0(DI)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z2
+	VFMADD231PS Z25, Z28, Z3
+	VBROADCASTSS 0(R8)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z4
+	VFMADD231PS Z25, Z28, Z5
+	VBROADCASTSS 0(R9)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z6
+	VFMADD231PS Z25, Z28, Z7
+	ADDQ R13, DX
+	ADDQ R14, BX
+	DECQ CX
+	JNE tile4x2_partial_step
+tile4x2_partial_ran:
+	DECQ windowTile_runsLeft(AX)
+	CMPB termRun_endsChain(R12), $0
+	LEAQ termRun__size(R12), R12
+	JEQ tile4x2_partial_run
+	CMPB windowTile_adds(AX), $0
+	JEQ tile4x2_partial_store
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z0, Z0
+	VMOVUPS.Z 64(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z1, Z1
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z2, Z2
+	VMOVUPS.Z 64(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z3, Z3
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z4, Z4
+	VMOVUPS.Z 64(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z5, Z5
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z6, Z6
+	VMOVUPS.Z 64(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z7, Z7
+tile4x2_partial_store:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z0, 0(BX)(DX*1)
+	VMOVUPS Z1, K7, 64(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z2, 0(BX)(DX*1)
+	VMOVUPS Z3, K7, 64(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z4, 0(BX)(DX*1)
+	VMOVUPS Z5, K7, 64(BX)(DX*1)
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z6, 0(BX)(DX*1)
+	VMOVUPS Z7, K7, 64(BX)(DX*1)
+	MOVB $1, windowTile_adds(AX)
+	CMPQ windowTile_runsLeft(AX), $0
+	JNE tile4x2_partial_zero
+	VZEROUPPER
+	RET
+tile4x3_partial:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_input(AX), BX
+	MOVQ (windowRow_input+0*windowRow__size)(CX), SI
+	LEAQ (BX)(SI*4), SI
+	MOVQ (windowRow_input+1*windowRow__size)(CX), DI
+	LEAQ (BX)(DI*4), DI
+	MOVQ (windowRow_input+2*windowRow__size)(CX), R8
+	LEAQ (BX)(R8*4), R8
+	MOVQ (windowRow_input+3*windowRow__size)(CX), R9
+	LEAQ (BX)(R9*4), R9
+	CMPB windowTile_resumes(AX), $0
+	JEQ tile4x3_partial_zero
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z0
+	VMOVUPS 64(BX)(DX*1), Z1
+	VMOVUPS.Z 128(BX)(DX*1), K7, Z2
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z3
+	VMOVUPS 64(BX)(DX*1), Z4
+	VMOVUPS.Z 128(BX)(DX*1), K7, Z5
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z6
+	VMOVUPS 64(BX)(DX*1), Z7
+	VMOVUPS.Z 128(BX)(DX*1), K7, Z8
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z9
+	VMOVUPS 64(BX)(DX*1), Z10
+	VMOVUPS.Z 128(BX)(DX*1), K7, Z11
+	JMP tile4x3_partial_run
+tile4x3_partial_zero:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+tile4x3_partial_run:
+	MOVQ termRun_count(R12), CX
+	CMPQ CX, $0
+	JEQ tile4x3_partial_ran
+	MOVQ windowTile_weights(AX), BX
+	MOVQ termRun_weights(R12), DX
+	LEAQ (BX)(DX*4), BX
+	MOVQ termRun_input(R12), DX
+	SHLQ $2, DX
+	PCALIGN $32
+tile4x3_partial_step:
+	VMOVUPS 0(BX), Z24
+	VMOVUPS 64(BX), Z25
+	VMOVUPS.Z 128(BX), K7, Z26
+	VBROADCASTSS 0(SI)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z0
+	VFMADD231PS Z25, Z28, Z1
+	VFMADD231PS Z26, Z28, Z2
+	VBROADCASTSS 0(DI)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z3
+	VFMADD231PS Z25, Z28, Z4
+	VFMADD231PS Z26, Z28, Z5
+	VBROADCASTSS 0(R8)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z6
+	VFMADD231PS Z25, Z28, Z7
+	VFMADD231PS Z26, Z28, Z8
+	VBROADCASTSS 0(R9)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z9
+	VFMADD231PS Z25, Z28, Z10
+	VFMADD231PS Z26, Z28, Z11
+	ADDQ R13, DX
+	ADDQ R14, BX
+	DECQ CX
+	JNE tile4x3_partial_step
+tile4x3_partial_ran:
+	DECQ windowTile_runsLeft(AX)
+	CMPB termRun_endsChain(R12), $0
+	LEAQ termRun__size(R12), R12
+	JEQ tile4x3_partial_run
+	CMPB windowTile_adds(AX), $0
+	JEQ tile4x3_partial_store
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z0, Z0
+	VADDPS 64(BX)(DX*1), Z1, Z1
+	VMOVUPS.Z 128(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z2, Z2
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z3, Z3
+	VADDPS 64(BX)(DX*1), Z4, Z4
+	VMOVUPS.Z 128(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z5, Z5
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z6, Z6
+	VADDPS 64(BX)(DX*1), Z7, Z7
+	VMOVUPS.Z 128(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z8, Z8
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z9, Z9
+	VADDPS 64(BX)(DX*1), Z10, Z10
+	VMOVUPS.Z 128(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z11, Z11
+tile4x3_partial_store:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z0, 0(BX)(DX*1)
+	VMOVUPS Z1, 64(BX)(DX*1)
+	VMOVUPS Z2, K7, 128(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z3, 0(BX)(DX*1)
+	VMOVUPS Z4, 64(BX)(DX*1)
+	VMOVUPS Z5, K7, 128(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z6, 0(BX)(DX*1)
+	VMOVUPS Z7, 64(BX)(DX*1)
+	VMOVUPS Z8, K7, 128(BX)(DX*1)
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z9, 0(BX)(DX*1)
+	VMOVUPS Z10, 64(BX)(DX*1)
+	VMOVUPS Z11, K7, 128(BX)(DX*1)
+	MOVB $1, windowTile_adds(AX)
+	CMPQ windowTile_runsLeft(AX), $0
+	JNE tile4x3_partial_zero
+	VZEROUPPER
+	RET
+tile4x4_partial:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_input(AX), BX
+	MOVQ (windowRow_input+0*windowRow__size)(CX), SI
+	LEAQ (BX)(SI*4), SI
+	MOVQ (windowRow_input+1*windowRow__size)(CX), DI
+	LEAQ (BX)(DI*4), DI
+	MOVQ (windowRow_input+2*windowRow__size)(CX), R8
+	LEAQ (BX)(R8*4), R8
+	MOVQ (windowRow_input+3*windowRow__size)(CX), R9
+	LEAQ (BX)(R9*4), R9
+	CMPB windowTile_resumes(AX), $0
+	JEQ tile4x4_partial_zero
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z0
+	VMOVUPS 64(BX)(DX*1), Z1
+	VMOVUPS 128(BX)(DX*1), Z2
+	VMOVUPS.Z 192(BX)(DX*1), K7, Z3
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z4
+	VMOVUPS 64(BX)(DX*1), Z5
+	VMOVUPS 128(BX)(DX*1), Z6
+	VMOVUPS.Z 192(BX)(DX*1), K7, Z7
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z8
+	VMOVUPS 64(BX)(DX*1), Z9
+	VMOVUPS 128(BX)(DX*1), Z10
+	VMOVUPS.Z 192(BX)(DX*1), K7, Z11
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z12
+	VMOVUPS 64(BX)(DX*1), Z13
+	VMOVUPS 128(BX)(DX*1), Z14
+	VMOVUPS.Z 192(BX)(DX*1), K7, Z15
+	JMP tile4x4_partial_run
+tile4x4_partial_zero:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+	VXORPS Z13, Z13, Z13
+	VXORPS Z14, Z14, Z14
+	VXORPS Z15, Z15, Z15
+tile4x4_partial_run:
+	MOVQ termRun_count(R12), CX
+	CMPQ CX, $0
+	JEQ tile4x4_partial_ran
+	MOVQ windowTile_weights(AX), BX
+	MOVQ termRun_weights(R12), DX
+	LEAQ (BX)(DX*4), BX
+	MOVQ termRun_input(R12), DX
+	SHLQ $2, DX
+	PCALIGN $32
+tile4x4_partial_step:
+	VMOVUPS 0(BX), Z24
+	VMOVUPS 64(BX), Z25
+	VMOVUPS 128(BX), Z26
+	VMOVUPS.Z 192(BX), K7, Z27
+	VBROADCASTSS 0(SI)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z0
+	VFMADD231PS Z25, Z28, Z1
+	VFMADD231PS Z26, Z28, Z2
+	VFMADD231PS Z27, Z28, Z3
+	VBROADCASTSS 0(DI)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z4
+	VFMADD231PS Z25, Z28, Z5
+	VFMADD231PS Z26, Z28, Z6
+	VFMADD231PS Z27, Z28, Z7
+	VBROADCASTSS 0(R8)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z8
+	VFMADD231PS Z25, Z28, Z9
+	VFMADD231PS Z26, Z28, Z10
+	VFMADD231PS Z27, Z28, Z11
+	VBROADCASTSS 0(R9)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z12
+	VFMADD231PS Z25, Z28, Z13
+	VFMADD231PS Z26, Z28, Z14
+	VFMADD231PS Z27, Z28, Z15
+	ADDQ R13, DX
+	ADDQ R14, BX
+	DECQ CX
+	JNE tile4x4_partial_step
+tile4x4_partial_ran:
+	DECQ windowTile_runsLeft(AX)
+	CMPB termRun_endsChain(R12), $0
+	LEAQ termRun__size(R12), R12
+	JEQ tile4x4_partial_run
+	CMPB windowTile_adds(AX), $0
+	JEQ tile4x4_partial_store
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z0, Z0
+	VADDPS 64(BX)(DX*1), Z1, Z1
+	VADDPS 128(BX)(DX*1), Z2, Z2
+	VMOVUPS.Z 192(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z3, Z3
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z4, Z4
+	VADDPS 64(BX)(DX*1), Z5, Z5
+	VADDPS 128(BX)(DX*1), Z6, Z6
+	VMOVUPS.Z 192(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z7, Z7
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z8, Z8
+	VADDPS 64(BX)(DX*1), Z9, Z9
+	VADDPS 128(BX)(DX*1), Z10, Z10
+	VMOVUPS.Z 192(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z11, Z11
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z12, Z12
+	VADDPS 64(BX)(DX*1), Z13, Z13
+	VADDPS 128(BX)(DX*1), Z14, Z14
+	VMOVUPS.Z 192(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z15, Z15
+tile4x4_partial_store:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z0, 0(BX)(DX*1)
+	VMOVUPS Z1, 64(BX)(DX*1)
+	VMOVUPS Z2, 128(BX)(DX*1)
+	VMOVUPS Z3, K7, 192(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z4, 0(BX)(DX*1)
+	VMOVUPS Z5, 64(BX)(DX*1)
+	VMOVUPS Z6, 128(BX)(DX*1)
+	VMOVUPS Z7, K7, 192(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z8, 0(BX)(DX*1)
+	VMOVUPS Z9, 64(BX)(DX*1)
+	VMOVUPS Z10, 128(BX)(DX*1)
+	VMOVUPS Z11, K7, 192(BX)(DX*1)
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z12, 0(BX)(DX*1)
+	VMOVUPS Z13, 64(BX)(DX*1)
+	VMOVUPS Z14, 128(BX)(DX*1)
+	VMOVUPS Z15, K7, 192(BX)(DX*1)
+	MOVB $1, windowTile_adds(AX)
+	CMPQ windowTile_runsLeft(AX), $0
+	JNE tile4x4_partial_zero
+	VZEROUPPER
+	RET
+tile3x4:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_input(AX), BX
+	MOVQ (windowRow_input+0*windowRow__size)(CX), SI
+	LEAQ (BX)(SI*4), SI
+	MOVQ (windowRow_input+1*windowRow__size)(CX), DI
+	LEAQ (BX)(DI*4), DI
+	MOVQ (windowRow_input+2*windowRow__size)(CX), R8
+	LEAQ (BX)(R8*4), R8
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	PREFETCHT0 192(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	PREFETCHT0 192(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	PREFETCHT0 192(BX)(DX*1)
+	CMPB windowTile_resumes(AX), $0
+	JEQ tile3x4_zero
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z0
+	VMOVUPS 64(BX)(DX*1), Z1
+	VMOVUPS 128(BX)(DX*1), Z2
+	VMOVUPS 192(BX)(DX*1), Z3
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z4
+	VMOVUPS 64(BX)(DX*1), Z5
+	VMOVUPS 128(BX)(DX*1), Z6
+	VMOVUPS 192(BX)(DX*1), Z7
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z8
+	VMOVUPS 64(BX)(DX*1), Z9
+	VMOVUPS 128(BX)(DX*1), Z10
+	VMOVUPS 192(BX)(DX*1), Z11
+	JMP tile3x4_run
+tile3x4_zero:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+tile3x4_run:
+	MOVQ termRun_count(R12), CX
+	CMPQ CX, $0
+	JEQ tile3x4_ran
+	MOVQ windowTile_weights(AX), BX
+	MOVQ termRun_weights(R12), DX
+	LEAQ (BX)(DX*4), BX
+	MOVQ termRun_input(R12), DX
+	SHLQ $2, DX
+	PCALIGN $32
+tile3x4_step:
+	VMOVUPS 0(BX), Z24
+	VMOVUPS 64(BX), Z25
+	VMOVUPS 128(BX), Z26
+	VMOVUPS 192(BX), Z27
+	VBROADCASTSS 0(SI)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z0
+	VFMADD231PS Z25, Z28, Z1
+	VFMADD231PS Z26, Z28, Z2
+	VFMADD231PS Z27, Z28, Z3
+	VBROADCASTSS 0(DI)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z4
+	VFMADD231PS Z25, Z28, Z5
+	VFMADD231PS Z26, Z28, Z6
+	VFMADD231PS Z27, Z28, Z7
+	VBROADCASTSS 0(R8)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z8
+	VFMADD231PS Z25, Z28, Z9
+	VFMADD231PS Z26, Z28, Z10
+	VFMADD231PS Z27, Z28, Z11
+	ADDQ R13, DX
+	ADDQ R14, BX
+	DECQ CX
+	JNE tile3x4_step
+tile3x4_ran:
+	DECQ windowTile_runsLeft(AX)
+	CMPB termRun_endsChain(R12), $0
+	LEAQ termRun__size(R12), R12
+	JEQ tile3x4_run
+	CMPB windowTile_adds(AX), $0
+	JEQ tile3x4_store
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z0, Z0
+	VADDPS 64(BX)(DX*1), Z1, Z1
+	VADDPS 128(BX)(DX*1), Z2, Z2
+	VADDPS 192(BX)(DX*1), Z3, Z3
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z4, Z4
+	VADDPS 64(BX)(DX*1), Z5, Z5
+	VADDPS 128(BX)(DX*1), Z6, Z6
+	VADDPS 192(BX)(DX*1), Z7, Z7
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z8, Z8
+	VADDPS 64(BX)(DX*1), Z9, Z9
+	VADDPS 128(BX)(DX*1), Z10, Z10
+	VADDPS 192(BX)(DX*1), Z11, Z11
+tile3x4_store:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z0, 0(BX)(DX*1)
+	VMOVUPS Z1, 64(BX)(DX*1)
+	VMOVUPS Z2, 128(BX)(DX*1)
+	VMOVUPS Z3, 192(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z4, 0(BX)(DX*1)
+	VMOVUPS Z5, 64(BX)(DX*1)
+	VMOVUPS Z6, 128(BX)(DX*1)
+	VMOVUPS Z7, 192(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z8, 0(BX)(DX*1)
+	VMOVUPS Z9, 64(BX)(DX*1)
+	VMOVUPS Z10, 128(BX)(DX*1)
+	VMOVUPS Z11, 192(BX)(DX*1)
+	MOVB $1, windowTile_adds(AX)
+	CMPQ windowTile_runsLeft(AX), $0
+	JNE tile3x4_zero
+	VZEROUPPER
+	RET
+tile3x1_partial:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_input(AX), BX
+	MOVQ (windowRow_input+0*windowRow__size)(CX), SI
+	LEAQ (BX)(SI*4), SI
+	MOVQ (windowRow_input+1*windowRow__size)(CX), DI
+	LEAQ (BX)(DI*4), DI
+	MOVQ (windowRow_input+2*windowRow__size)(CX), R8
+	LEAQ (BX)(R8*4), R8
+	CMPB windowTile_resumes(AX), $0
+	JEQ tile3x1_partial_zero
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS.Z 0(BX)(DX*1), K7, Z0
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS.Z 0(BX)(DX*1), K7, Z1
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS.Z 0(BX)(DX*1), K7, Z2
+	JMP tile3x1_partial_run
+tile3x1_partial_zero:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+tile3x1_partial_run:
+	MOVQ termRun_count(R12), CX
+	CMPQ CX, $0
+	JEQ tile3x1_partial_ran
+	MOVQ windowTile_weights(AX), BX
+	MOVQ termRun_weights(R12), DX
+	LEAQ (BX)(DX*4), BX
+	MOVQ termRun_input(R12), DX
+	SHLQ $2, DX
+	PCALIGN $32
+tile3x1_partial_step:
+	VMOVUPS.Z 0(BX), K7, Z24
+	VBROADCASTSS 0(SI)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z0
+	VBROADCASTSS 0(DI)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z1
+	VBROADCASTSS 0(R8)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z2
+	ADDQ R13, DX
+	ADDQ R14, BX
+	DECQ CX
+	JNE tile3x1_partial_step
+tile3x1_partial_ran:
+	DECQ windowTile_runsLeft(AX)
+	CMPB termRun_endsChain(R12), $0
+	LEAQ termRun__size(R12), R12
+	JEQ tile3x1_partial_run
+	CMPB windowTile_adds(AX), $0
+	JEQ tile3x1_partial_store
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS.Z 0(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z0, Z0
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS.Z 0(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z1, Z1
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS.Z 0(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z2, Z2
+tile3x1_partial_store:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z0, K7, 0(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z1, K7, 0(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z2, K7, 0(BX)(DX*1)
+	MOVB $1, windowTile_adds(AX)
+	CMPQ windowTile_runsLeft(AX), $0
+	JNE tile3x1_partial_zero
+	VZEROUPPER
+	RET
+tile3x2_partial:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_input(AX), BX
+	MOVQ (windowRow_input+0*windowRow__size)(CX), SI
+	LEAQ (BX)(SI*4), SI
+	MOVQ (windowRow_input+1*windowRow__size)(CX), DI
+	LEAQ (BX)(DI*4), DI
+	MOVQ (windowRow_input+2*windowRow__size)(CX), R8
+	LEAQ (BX)(R8*4), R8
+	CMPB windowTile_resumes(AX), $0
+	JEQ tile3x2_partial_zero
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z0
+	VMOVUPS.Z 64(BX)(DX*1), K7, Z1
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z2
+	VMOVUPS.Z 64(BX)(DX*1), K7, Z3
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z4
+	VMOVUPS.Z 64(BX)(DX*1), K7, Z5
+	JMP tile3x2_partial_run
+tile3x2_partial_zero:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+tile3x2_partial_run:
+	MOVQ termRun_count(R12), CX
+	CMPQ CX, $0
+	JEQ tile3x2_partial_ran
+	MOVQ windowTile_weights(AX), BX
+	MOVQ termRun_weights(R12), DX
+	LEAQ (BX)(DX*4), BX
+	MOVQ termRun_input(R12), DX
+	SHLQ $2, DX
+	PCALIGN $32
+tile3x2_partial_step:
+	VMOVUPS 0(BX), Z24
+	VMOVUPS.Z 64(BX), K7, Z25
+	VBROADCASTSS 0(SI)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z0
+	VFMADD231PS Z25, Z28, Z1
+	VBROADCASTSS 0(DI)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z2
+	VFMADD231PS Z25, Z28, Z3
+	VBROADCASTSS 0(R8)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z4
+	VFMADD231PS Z25, Z28, Z5
+	ADDQ R13, DX
+	ADDQ R14, BX
+	DECQ CX
+	JNE tile3x2_partial_step
+tile3x2_partial_ran:
+	DECQ windowTile_runsLeft(AX)
+	CMPB termRun_endsChain(R12), $0
+	LEAQ termRun__size(R12), R12
+	JEQ tile3x2_partial_run
+	CMPB windowTile_adds(AX), $0
+	JEQ tile3x2_partial_store
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z0, Z0
+	VMOVUPS.Z 64(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z1, Z1
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z2, Z2
+	VMOVUPS.Z 64(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z3, Z3
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z4, Z4
+	VMOVUPS.Z 64(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z5, Z5
+tile3x2_partial_store:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z0, 0(BX)(DX*1)
+	VMOVUPS Z1, K7, 64(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z2, 0(BX)(DX*1)
+	VMOVUPS Z3, K7, 64(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z4, 0(BX)(DX*1)
+	VMOVUPS Z5, K7, 64(BX)(DX*1)
+	MOVB $1, windowTile_adds(AX)
+	CMPQ windowTile_runsLeft(AX), $0
+	JNE tile3x2_partial_zero
+	VZEROUPPER
+	RET
+tile3x3_partial:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_input(AX), BX
+	MOVQ (windowRow_input+0*windowRow__size)(CX), SI
+	LEAQ (BX)(SI*4), SI
+	MOVQ (windowRow_input+1*windowRow__size)(CX), DI
+	LEAQ (BX)(DI*4), DI
+	MOVQ (windowRow_input+2*windowRow__size)(CX), R8
+	LEAQ (BX)(R8*4), R8
+	CMPB windowTile_resumes(AX), $0
+	JEQ tile3x3_partial_zero
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z0
+	VMOVUPS 64(BX)(DX*1), Z1
+	VMOVUPS.Z 128(BX)(DX*1), K7, Z2
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z3
+	VMOVUPS 64(BX)(DX*1), Z4
+	VMOVUPS.Z 128(BX)(DX*1), K7, Z5
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z6
+	VMOVUPS 64(BX)(DX*1), Z7
+	VMOVUPS.Z 128(BX)(DX*1), K7, Z8
+	JMP tile3x3_partial_run
+tile3x3_partial_zero:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+tile3x3_partial_run:
+	MOVQ termRun_count(R12), CX
+	CMPQ CX, $0
+	JEQ tile3x3_partial_ran
+	MOVQ windowTile_weights(AX), BX
+	MOVQ termRun_weights(R12), DX
+	LEAQ (BX)(DX*4), BX
+	MOVQ termRun_input(R12), DX
+	SHLQ $2, DX
+	PCALIGN $32
+tile3x3_partial_step:
+	VMOVUPS 0(BX), Z24
+	VMOVUPS 64(BX), Z25
+	VMOVUPS.Z 128(BX), K7, Z26
+	VBROADCASTSS 0(SI)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z0
+	VFMADD231PS Z25, Z28, Z1
+	VFMADD231PS Z26, Z28, Z2
+	VBROADCASTSS 0(DI)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z3
+	VFMADD231PS Z25, Z28, Z4
+	VFMADD231PS Z26, Z28, Z5
+	VBROADCASTSS 0(R8)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z6
+	VFMADD231PS Z25, Z28, Z7
+	VFMADD231PS Z26, Z28, Z8
+	ADDQ R13, DX
+	ADDQ R14, BX
+	DECQ CX
+	JNE tile3x3_partial_step
+tile3x3_partial_ran:
+	DECQ windowTile_runsLeft(AX)
+	CMPB termRun_endsChain(R12), $0
+	LEAQ termRun__size(R12), R12
+	JEQ tile3x3_partial_run
+	CMPB windowTile_adds(AX), $0
+	JEQ tile3x3_partial_store
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z0, Z0
+	VADDPS 64(BX)(DX*1), Z1, Z1
+	VMOVUPS.Z 128(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z2, Z2
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z3, Z3
+	VADDPS 64(BX)(DX*1), Z4, Z4
+	VMOVUPS.Z 128(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z5, Z5
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z6, Z6
+	VADDPS 64(BX)(DX*1), Z7, Z7
+	VMOVUPS.Z 128(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z8, Z8
+tile3x3_partial_store:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z0, 0(BX)(DX*1)
+	VMOVUPS Z1, 64(BX)(DX*1)
+	VMOVUPS Z2, K7, 128(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z3, 0(BX)(DX*1)
+	VMOVUPS Z4, 64(BX)(DX*1)
+	VMOVUPS Z5, K7, 128(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z6, 0(BX)(DX*1)
+	VMOVUPS Z7, 64(BX)(DX*1)
+	VMOVUPS Z8, K7, 128(BX)(DX*1)
+	MOVB $1, windowTile_adds(AX)
+	CMPQ windowTile_runsLeft(AX), $0
+	JNE tile3x3_partial_zero
+	VZEROUPPER
+	RET
+tile3x4_partial:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_input(AX), BX
+	MOVQ (windowRow_input+0*windowRow__size)(CX), SI
+	LEAQ (BX)(SI*4), SI
+	MOVQ (windowRow_input+1*windowRow__size)(CX), DI
+	LEAQ (BX)(DI*4), DI
+	MOVQ (windowRow_input+2*windowRow__size)(CX), R8
+	LEAQ (BX)(R8*4), R8
+	CMPB windowTile_resumes(AX), $0
+	JEQ tile3x4_partial_zero
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z0
+	VMOVUPS 64(BX)(DX*1), Z1
+	VMOVUPS 128(BX)(DX*1), Z2
+	VMOVUPS.Z 192(BX)(DX*1), K7, Z3
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z4
+	VMOVUPS 64(BX)(DX*1), Z5
+	VMOVUPS 128(BX)(DX*1), Z6
+	VMOVUPS.Z 192(BX)(DX*1), K7, Z7
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z8
+	VMOVUPS 64(BX)(DX*1), Z9
+	VMOVUPS 128(BX)(DX*1), Z10
+	VMOVUPS.Z 192(BX)(DX*1), K7, Z11
+	JMP tile3x4_partial_run
+tile3x4_partial_zero:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+tile3x4_partial_run:
+	MOVQ termRun_count(R12), CX
+	CMPQ CX, $0
+	JEQ tile3x4_partial_ran
+	MOVQ windowTile_weights(AX), BX
+	MOVQ termRun_weights(R12), DX
+	LEAQ (BX)(DX*4), BX
+	MOVQ termRun_input(R12), DX
+	SHLQ $2, DX
+	PCALIGN $32
+tile3x4_partial_step:
+	VMOVUPS 0(BX), Z24
+	VMOVUPS 64(BX), Z25
+	VMOVUPS 128(BX), Z26
+	VMOVUPS.Z 192(BX), K7, Z27
+	VBROADCASTSS 0(SI)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z0
+	VFMADD231PS Z25, Z28, Z1
+	VFMADD231PS Z26, Z28, Z2
+	VFMADD231PS Z27, Z28, Z3
+	VBROADCASTSS 0(DI)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z4
+	VFMADD231PS Z25, Z28, Z5
+	VFMADD231PS Z26, Z28, Z6
+	VFMADD231PS Z27, Z28, Z7
+	VBROADCASTSS 0(R8)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z8
+	VFMADD231PS Z25, Z28, Z9
+	VFMADD231PS Z26, Z28, Z10
+	VFMADD231PS Z27, Z28, Z11
+	ADDQ R13, DX
+	ADDQ R14, BX
+	DECQ CX
+	JNE tile3x4_partial_step
+tile3x4_partial_ran:
+	DECQ windowTile_runsLeft(AX)
+	CMPB termRun_endsChain(R12), $0
+	LEAQ termRun__size(R12), R12
+	JEQ tile3x4_partial_run
+	CMPB windowTile_adds(AX), $0
+	JEQ tile3x4_partial_store
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z0, Z0
+	VADDPS 64(BX)(DX*1), Z1, Z1
+	VADDPS 128(BX)(DX*1), Z2, Z2
+	VMOVUPS.Z 192(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z3, Z3
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z4, Z4
+	VADDPS 64(BX)(DX*1), Z5, Z5
+	VADDPS 128(BX)(DX*1), Z6, Z6
+	VMOVUPS.Z 192(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z7, Z7
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z8, Z8
+	VADDPS 64(BX)(DX*1), Z9, Z9
+	VADDPS 128(BX)(DX*1), Z10, Z10
+	VMOVUPS.Z 192(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z11, Z11
+tile3x4_partial_store:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z0, 0(BX)(DX*1)
+	VMOVUPS Z1, 64(BX)(DX*1)
+	VMOVUPS Z2, 128(BX)(DX*1)
+	VMOVUPS Z3, K7, 192(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z4, 0(BX)(DX*1)
+	VMOVUPS Z5, 64(BX)(DX*1)
+	VMOVUPS Z6, 128(BX)(DX*1)
+	VMOVUPS Z7, K7, 192(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z8, 0(BX)(DX*1)
+	VMOVUPS Z9, 64(BX)(DX*1)
+	VMOVUPS Z10, 128(BX)(DX*1)
+	VMOVUPS Z11, K7, 192(BX)(DX*1)
+	MOVB $1, windowTile_adds(AX)
+	CMPQ windowTile_runsLeft(AX), $0
+	JNE tile3x4_partial_zero
+	VZEROUPPER
+	RET
+tile2x4:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_input(AX), BX
+	MOVQ (windowRow_input+0*windowRow__size)(CX), SI
+	LEAQ (BX)(SI*4), SI
+	MOVQ (windowRow_input+1*windowRow__size)(CX), DI
+	LEAQ (BX)(DI*4), DI
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	PREFETCHT0 192(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	PREFETCHT0 192(BX)(DX*1)
+	CMPB windowTile_resumes(AX), $0
+	JEQ tile2x4_zero
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z0
+	VMOVUPS 64(BX)(DX*1), Z1
+	VMOVUPS 128(BX)(DX*1), Z2
+	VMOVUPS 192(BX)(DX*1), Z3
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z4
+	VMOVUPS 64(BX)(DX*1), Z5
+	VMOVUPS 128(BX)(DX*1), Z6
+	VMOVUPS 192(BX)(DX*1), Z7
+	JMP tile2x4_run
+tile2x4_zero:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+tile2x4_run:
+	MOVQ termRun_count(R12), CX
+	CMPQ CX, $0
+	JEQ tile2x4_ran
+	MOVQ windowTile_weights(AX), BX
+	MOVQ termRun_weights(R12), DX
+	LEAQ (BX)(DX*4), BX
+	MOVQ termRun_input(R12), DX
+	SHLQ $2, DX
+	PCALIGN $32
+tile2x4_step:
+	VMOVUPS 0(BX), Z24
+	VMOVUPS 64(BX), Z25
+	VMOVUPS 128(BX), Z26
+	VMOVUPS 192(BX), Z27
+	VBROADCASTSS 0(SI)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z0
+	VFMADD231PS Z25, Z28, Z1
+	VFMADD231PS Z26, Z28, Z2
+	VFMADD231PS Z27, Z28, Z3
+	VBROADCASTSS 0(DI)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z4
+	VFMADD231PS Z25, Z28, Z5
+	VFMADD231PS Z26, Z28, Z6
+	VFMADD231PS Z27, Z28, Z7
+	ADDQ R13, DX
+	ADDQ R14, BX
+	DECQ CX
+	JNE tile2x4_step
+tile2x4_ran:
+	DECQ windowTile_runsLeft(AX)
+	CMPB termRun_endsChain(R12), $0
+	LEAQ termRun__size(R12), R12
+	JEQ tile2x4_run
+	CMPB windowTile_adds(AX), $0
+	JEQ tile2x4_store
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z0, Z0
+	VADDPS 64(BX)(DX*1), Z1, Z1
+	VADDPS 128(BX)(DX*1), Z2, Z2
+	VADDPS 192(BX)(DX*1), Z3, Z3
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z4, Z4
+	VADDPS 64(BX)(DX*1), Z5, Z5
+	VADDPS 128(BX)(DX*1), Z6, Z6
+	VADDPS 192(BX)(DX*1), Z7, Z7
+tile2x4_store:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z0, 0(BX)(DX*1)
+	VMOVUPS Z1, 64(BX)(DX*1)
+	VMOVUPS Z2, 128(BX)(DX*1)
+	VMOVUPS Z3, 192(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z4, 0(BX)(DX*1)
+	VMOVUPS Z5, 64(BX)(DX*1)
+	VMOVUPS Z6, 128(BX)(DX*1)
+	VMOVUPS Z7, 192(BX)(DX*1)
+	MOVB $1, windowTile_adds(AX)
+	CMPQ windowTile_runsLeft(AX), $0
+	JNE tile2x4_zero
+	VZEROUPPER
+	RET
+tile2x1_partial:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_input(AX), BX
+	MOVQ (windowRow_input+0*windowRow__size)(CX), SI
+	LEAQ (BX)(SI*4), SI
+	MOVQ (windowRow_input+1*windowRow__size)(CX), DI
+	LEAQ (BX)(DI*4), DI
+	CMPB windowTile_resumes(AX), $0
+	JEQ tile2x1_partial_zero
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS.Z 0(BX)(DX*1), K7, Z0
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS.Z 0(BX)(DX*1), K7, Z1
+	JMP tile2x1_partial_run
+tile2x1_partial_zero:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+tile2x1_partial_run:
+	MOVQ termRun_count(R12), CX
+	CMPQ CX, $0
+	JEQ tile2x1_partial_ran
+	MOVQ windowTile_weights(AX), BX
+	MOVQ termRun_weights(R12), DX
+	LEAQ (BX)(DX*4), BX
+	MOVQ termRun_input(R12), DX
+	SHLQ $2, DX
+	PCALIGN $32
+tile2x1_partial_step:
+	VMOVUPS.Z 0(BX), K7, Z24
+	VBROADCASTSS 0(SI)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z0
+	VBROADCASTSS 0(DI)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z1
+	ADDQ R13, DX
+	ADDQ R14, BX
+	DECQ CX
+	JNE tile2x1_partial_step
+tile2x1_partial_ran:
+	DECQ windowTile_runsLeft(AX)
+	CMPB termRun_endsChain(R12), $0
+	LEAQ termRun__size(R12), R12
+	JEQ tile2x1_partial_run
+	CMPB windowTile_adds(AX), $0
+	JEQ tile2x1_partial_store
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS.Z 0(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z0, Z0
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS.Z 0(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z1, Z1
+tile2x1_partial_store:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z0, K7, 0(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z1, K7, 0(BX)(DX*1)
+	MOVB $1, windowTile_adds(AX)
+	CMPQ windowTile_runsLeft(AX), $0
+	JNE tile2x1_partial_zero
+	VZEROUPPER
+	RET
+tile2x2_partial:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_input(AX), BX
+	MOVQ (windowRow_input+0*windowRow__size)(CX), SI
+	LEAQ (BX)(SI*4), SI
+	MOVQ (windowRow_input+1*windowRow__size)(CX), DI
+	LEAQ (BX)(DI*4), DI
+	CMPB windowTile_resumes(AX), $0
+	JEQ tile2x2_partial_zero
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z0
+	VMOVUPS.Z 64(BX)(DX*1), K7, Z1
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z2
+	VMOVUPS.Z 64(BX)(DX*1), K7, Z3
+	JMP tile2x2_partial_run
+tile2x2_partial_zero:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+tile2x2_partial_run:
+	MOVQ termRun_count(R12), CX
+	CMPQ CX, $0
+	JEQ tile2x2_partial_ran
+	MOVQ windowTile_weights(AX), BX
+	MOVQ termRun_weights(R12), DX
+	LEAQ (BX)(DX*4), BX
+	MOVQ termRun_input(R12), DX
+	SHLQ $2, DX
+	PCALIGN $32
+tile2x2_partial_step:
+	VMOVUPS 0(BX), Z24
+	VMOVUPS.Z 64(BX), K7, Z25
+	VBROADCASTSS 0(SI)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z0
+	VFMADD231PS Z25, Z28, Z1
+	VBROADCASTSS 0(DI)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z2
+	VFMADD231PS Z25, Z28, Z3
+	ADDQ R13, DX
+	ADDQ R14, BX
+	DECQ CX
+	JNE tile2x2_partial_step
+tile2x2_partial_ran:
+	DECQ windowTile_runsLeft(AX)
+	CMPB termRun_endsChain(R12), $0
+	LEAQ termRun__size(R12), R12
+	JEQ tile2x2_partial_run
+	CMPB windowTile_adds(AX), $0
+	JEQ tile2x2_partial_store
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z0, Z0
+	VMOVUPS.Z 64(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z1, Z1
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z2, Z2
+	VMOVUPS.Z 64(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z3, Z3
+tile2x2_partial_store:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z0, 0(BX)(DX*1)
+	VMOVUPS Z1, K7, 64(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z2, 0(BX)(DX*1)
+	VMOVUPS Z3, K7, 64(BX)(DX*1)
+	MOVB $1, windowTile_adds(AX)
+	CMPQ windowTile_runsLeft(AX), $0
+	JNE tile2x2_partial_zero
+	VZEROUPPER
+	RET
+tile2x3_partial:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_input(AX), BX
+	MOVQ (windowRow_input+0*windowRow__size)(CX), SI
+	LEAQ (BX)(SI*4), SI
+	MOVQ (windowRow_input+1*windowRow__size)(CX), DI
+	LEAQ (BX)(DI*4), DI
+	CMPB windowTile_resumes(AX), $0
+	JEQ tile2x3_partial_zero
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z0
+	VMOVUPS 64(BX)(DX*1), Z1
+	VMOVUPS.Z 128(BX)(DX*1), K7, Z2
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z3
+	VMOVUPS 64(BX)(DX*1), Z4
+	VMOVUPS.Z 128(BX)(DX*1), K7, Z5
+	JMP tile2x3_partial_run
+tile2x3_partial_zero:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+tile2x3_partial_run:
+	MOVQ termRun_count(R12), CX
+	CMPQ CX, $0
+	JEQ tile2x3_partial_ran
+	MOVQ windowTile_weights(AX), BX
+	MOVQ termRun_weights(R12), DX
+	LEAQ (BX)(DX*4), BX
+	MOVQ termRun_input(R12), DX
+	SHLQ $2, DX
+	PCALIGN $32
+tile2x3_partial_step:
+	VMOVUPS 0(BX), Z24
+	VMOVUPS 64(BX), Z25
+	VMOVUPS.Z 128(BX), K7, Z26
+	VBROADCASTSS 0(SI)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z0
+	VFMADD231PS Z25, Z28, Z1
+	VFMADD231PS Z26, Z28, Z2
+	VBROADCASTSS 0(DI)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z3
+	VFMADD231PS Z25, Z28, Z4
+	VFMADD231PS Z26, Z28, Z5
+	ADDQ R13, DX
+	ADDQ R14, BX
+	DECQ CX
+	JNE tile2x3_partial_step
+tile2x3_partial_ran:
+	DECQ windowTile_runsLeft(AX)
+	CMPB termRun_endsChain(R12), $0
+	LEAQ termRun__size(R12), R12
+	JEQ tile2x3_partial_run
+	CMPB windowTile_adds(AX), $0
+	JEQ tile2x3_partial_store
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z0, Z0
+	VADDPS 64(BX)(DX*1), Z1, Z1
+	VMOVUPS.Z 128(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z2, Z2
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z3, Z3
+	VADDPS 64(BX)(DX*1), Z4, Z4
+	VMOVUPS.Z 128(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z5, Z5
+tile2x3_partial_store:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z0, 0(BX)(DX*1)
+	VMOVUPS Z1, 64(BX)(DX*1)
+	VMOVUPS Z2, K7, 128(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z3, 0(BX)(DX*1)
+	VMOVUPS Z4, 64(BX)(DX*1)
+	VMOVUPS Z5, K7, 128(BX)(DX*1)
+	MOVB $1, windowTile_adds(AX)
+	CMPQ windowTile_runsLeft(AX), $0
+	JNE tile2x3_partial_zero
+	VZEROUPPER
+	RET
+tile2x4_partial:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_input(AX), BX
+	MOVQ (windowRow_input+0*windowRow__size)(CX), SI
+	LEAQ (BX)(SI*4), SI
+	MOVQ (windowRow_input+1*windowRow__size)(CX), DI
+	LEAQ (BX)(DI*4), DI
+	CMPB windowTile_resumes(AX), $0
+	JEQ tile2x4_partial_zero
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z0
+	VMOVUPS 64(BX)(DX*1), Z1
+	VMOVUPS 128(BX)(DX*1), Z2
+	VMOVUPS.Z 192(BX)(DX*1), K7, Z3
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z4
+	VMOVUPS 64(BX)(DX*1), Z5
+	VMOVUPS 128(BX)(DX*1), Z6
+	VMOVUPS.Z 192(BX)(DX*1), K7, Z7
+	JMP tile2x4_partial_run
+tile2x4_partial_zero:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+tile2x4_partial_run:
+	MOVQ termRun_count(R12), CX
+	CMPQ CX, $0
+	JEQ tile2x4_partial_ran
+	MOVQ windowTile_weights(AX), BX
+	MOVQ termRun_weights(R12), DX
+	LEAQ (BX)(DX*4), BX
+	MOVQ termRun_input(R12), DX
+	SHLQ $2, DX
+	PCALIGN $32
+tile2x4_partial_step:
+	VMOVUPS 0(BX), Z24
+	VMOVUPS 64(BX), Z25
+	VMOVUPS 128(BX), Z26
+	VMOVUPS.Z 192(BX), K7, Z27
+	VBROADCASTSS 0(SI)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z0
+	VFMADD231PS Z25, Z28, Z1
+	VFMADD231PS Z26, Z28, Z2
+	VFMADD231PS Z27, Z28, Z3
+	VBROADCASTSS 0(DI)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z4
+	VFMADD231PS Z25, Z28, Z5
+	VFMADD231PS Z26, Z28, Z6
+	VFMADD231PS Z27, Z28, Z7
+	ADDQ R13, DX
+	ADDQ R14, BX
+	DECQ CX
+	JNE tile2x4_partial_step
+tile2x4_partial_ran:
+	DECQ windowTile_runsLeft(AX)
+	CMPB termRun_endsChain(R12), $0
+	LEAQ termRun__size(R12), R12
+	JEQ tile2x4_partial_run
+	CMPB windowTile_adds(AX), $0
+	JEQ tile2x4_partial_store
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z0, Z0
+	VADDPS 64(BX)(DX*1), Z1, Z1
+	VADDPS 128(BX)(DX*1), Z2, Z2
+	VMOVUPS.Z 192(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z3, Z3
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z4, Z4
+	VADDPS 64(BX)(DX*1), Z5, Z5
+	VADDPS 128(BX)(DX*1), Z6, Z6
+	VMOVUPS.Z 192(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z7, Z7
+tile2x4_partial_store:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z0, 0(BX)(DX*1)
+	VMOVUPS Z1, 64(BX)(DX*1)
+	VMOVUPS Z2, 128(BX)(DX*1)
+	VMOVUPS Z3, K7, 192(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z4, 0(BX)(DX*1)
+	VMOVUPS Z5, 64(BX)(DX*1)
+	VMOVUPS Z6, 128(BX)(DX*1)
+	VMOVUPS Z7, K7, 192(BX)(DX*1)
+	MOVB $1, windowTile_adds(AX)
+	CMPQ windowTile_runsLeft(AX), $0
+	JNE tile2x4_partial_zero
+	VZEROUPPER
+	RET
+tile1x4:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_input(AX), BX
+	MOVQ (windowRow_input+0*windowRow__size)(CX), SI
+	LEAQ (BX)(SI*4), SI
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	PREFETCHT0 192(BX)(DX*1)
+	CMPB windowTile_resumes(AX), $0
+	JEQ tile1x4_zero
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z0
+	VMOVUPS 64(BX)(DX*1), Z1
+	VMOVUPS 128(BX)(DX*1), Z2
+	VMOVUPS 192(BX)(DX*1), Z3
+	JMP tile1x4_run
+tile1x4_zero:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+tile1x4_run:
+	MOVQ termRun_count(R12), CX
+	CMPQ CX, $0
+	JEQ tile1x4_ran
+	MOVQ windowTile_weights(AX), BX
+	MOVQ termRun_weights(R12), DX
+	LEAQ (BX)(DX*4), BX
+	MOVQ termRun_input(R12), DX
+	SHLQ $2, DX
+	PCALIGN $32
+tile1x4_step:
+	VMOVUPS 0(BX), Z24
+	VMOVUPS 64(BX), Z25
+	VMOVUPS 128(BX), Z26
+	VMOVUPS 192(BX), Z27
+	VBROADCASTSS 0(SI)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z0
+	VFMADD231PS Z25, Z28, Z1
+	VFMADD231PS Z26, Z28, Z2
+	VFMADD231PS Z27, Z28, Z3
+	ADDQ R13, DX
+	ADDQ R14, BX
+	DECQ CX
+	JNE tile1x4_step
+tile1x4_ran:
+	DECQ windowTile_runsLeft(AX)
+	CMPB termRun_endsChain(R12), $0
+	LEAQ termRun__size(R12), R12
+	JEQ tile1x4_run
+	CMPB windowTile_adds(AX), $0
+	JEQ tile1x4_store
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z0, Z0
+	VADDPS 64(BX)(DX*1), Z1, Z1
+	VADDPS 128(BX)(DX*1), Z2, Z2
+	VADDPS 192(BX)(DX*1), Z3, Z3
+tile1x4_store:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z0, 0(BX)(DX*1)
+	VMOVUPS Z1, 64(BX)(DX*1)
+	VMOVUPS Z2, 128(BX)(DX*1)
+	VMOVUPS Z3, 192(BX)(DX*1)
+	MOVB $1, windowTile_adds(AX)
+	CMPQ windowTile_runsLeft(AX), $0
+	JNE tile1x4_zero
+	VZEROUPPER
+	RET
+tile1x1_partial:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_input(AX), BX
+	MOVQ (windowRow_input+0*windowRow__size)(CX), SI
+	LEAQ (BX)(SI*4), SI
+	CMPB windowTile_resumes(AX), $0
+	JEQ tile1x1_partial_zero
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS.Z 0(BX)(DX*1), K7, Z0
+	JMP tile1x1_partial_run
+tile1x1_partial_zero:
+	VXORPS Z0, Z0, Z0
+tile1x1_partial_run:
+	MOVQ termRun_count(R12), CX
+	CMPQ CX, $0
+	JEQ tile1x1_partial_ran
+	MOVQ windowTile_weights(AX), BX
+	MOVQ termRun_weights(R12), DX
+	LEAQ (BX)(DX*4), BX
+	MOVQ termRun_input(R12), DX
+	SHLQ $2, DX
+	PCALIGN $32
+tile1x1_partial_step:
+	VMOVUPS.Z 0(BX), K7, Z24
+	VBROADCASTSS 0(SI)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z0
+	ADDQ R13, DX
+	ADDQ R14, BX
+	DECQ CX
+	JNE tile1x1_partial_step
+tile1x1_partial_ran:
+	DECQ windowTile_runsLeft(AX)
+	CMPB termRun_endsChain(R12), $0
+	LEAQ termRun__size(R12), R12
+	JEQ tile1x1_partial_run
+	CMPB windowTile_adds(AX), $0
+	JEQ tile1x1_partial_store
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS.Z 0(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z0, Z0
+tile1x1_partial_store:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z0, K7, 0(BX)(DX*1)
+	MOVB $1, windowTile_adds(AX)
+	CMPQ windowTile_runsLeft(AX), $0
+	JNE tile1x1_partial_zero
+	VZEROUPPER
+	RET
+tile1x2_partial:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_input(AX), BX
+	MOVQ (windowRow_input+0*windowRow__size)(CX), SI
+	LEAQ (BX)(SI*4), SI
+	CMPB windowTile_resumes(AX), $0
+	JEQ tile1x2_partial_zero
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z0
+	VMOVUPS.Z 64(BX)(DX*1), K7, Z1
+	JMP tile1x2_partial_run
+tile1x2_partial_zero:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+tile1x2_partial_run:
+	MOVQ termRun_count(R12), CX
+	CMPQ CX, $0
+	JEQ tile1x2_partial_ran
+	MOVQ windowTile_weights(AX), BX
+	MOVQ termRun_weights(R12), DX
+	LEAQ (BX)(DX*4), BX
+	MOVQ termRun_input(R12), DX
+	SHLQ $2, DX
+	PCALIGN $32
+tile1x2_partial_step:
+	VMOVUPS 0(BX), Z24
+	VMOVUPS.Z 64(BX), K7, Z25
+	VBROADCASTSS 0(SI)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z0
+	VFMADD231PS Z25, Z28, Z1
+	ADDQ R13, DX
+	ADDQ R14, BX
+	DECQ CX
+	JNE tile1x2_partial_step
+tile1x2_partial_ran:
+	DECQ windowTile_runsLeft(AX)
+	CMPB termRun_endsChain(R12), $0
+	LEAQ termRun__size(R12), R12
+	JEQ tile1x2_partial_run
+	CMPB windowTile_adds(AX), $0
+	JEQ tile1x2_partial_store
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z0, Z0
+	VMOVUPS.Z 64(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z1, Z1
+tile1x2_partial_store:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z0, 0(BX)(DX*1)
+	VMOVUPS Z1, K7, 64(BX)(DX*1)
+	MOVB $1, windowTile_adds(AX)
+	CMPQ windowTile_runsLeft(AX), $0
+	JNE tile1x2_partial_zero
+	VZEROUPPER
+	RET
+tile1x3_partial:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_input(AX), BX
+	MOVQ (windowRow_input+0*windowRow__size)(CX), SI
+	LEAQ (BX)(SI*4), SI
+	CMPB windowTile_resumes(AX), $0
+	JEQ tile1x3_partial_zero
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z0
+	VMOVUPS 64(BX)(DX*1), Z1
+	VMOVUPS.Z 128(BX)(DX*1), K7, Z2
+	JMP tile1x3_partial_run
+tile1x3_partial_zero:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+tile1x3_partial_run:
+	MOVQ termRun_count(R12), CX
+	CMPQ CX, $0
+	JEQ tile1x3_partial_ran
+	MOVQ windowTile_weights(AX), BX
+	MOVQ termRun_weights(R12), DX
+	LEAQ (BX)(DX*4), BX
+	MOVQ termRun_input(R12), DX
+	SHLQ $2, DX
+	PCALIGN $32
+tile1x3_partial_step:
+	VMOVUPS 0(BX), Z24
+	VMOVUPS 64(BX), Z25
+	VMOVUPS.Z 128(BX), K7, Z26
+	VBROADCASTSS 0(SI)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z0
+	VFMADD231PS Z25, Z28, Z1
+	VFMADD231PS Z26, Z28, Z2
+	ADDQ R13, DX
+	ADDQ R14, BX
+	DECQ CX
+	JNE tile1x3_partial_step
+tile1x3_partial_ran:
+	DECQ windowTile_runsLeft(AX)
+	CMPB termRun_endsChain(R12), $0
+	LEAQ termRun__size(R12), R12
+	JEQ tile1x3_partial_run
+	CMPB windowTile_adds(AX), $0
+	JEQ tile1x3_partial_store
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z0, Z0
+	VADDPS 64(BX)(DX*1), Z1, Z1
+	VMOVUPS.Z 128(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z2, Z2
+tile1x3_partial_store:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z0, 0(BX)(DX*1)
+	VMOVUPS Z1, 64(BX)(DX*1)
+	VMOVUPS Z2, K7, 128(BX)(DX*1)
+	MOVB $1, windowTile_adds(AX)
+	CMPQ windowTile_runsLeft(AX), $0
+	JNE tile1x3_partial_zero
+	VZEROUPPER
+	RET
+tile1x4_partial:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_input(AX), BX
+	MOVQ (windowRow_input+0*windowRow__size)(CX), SI
+	LEAQ (BX)(SI*4), SI
+	CMPB windowTile_resumes(AX), $0
+	JEQ tile1x4_partial_zero
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z0
+	VMOVUPS 64(BX)(DX*1), Z1
+	VMOVUPS 128(BX)(DX*1), Z2
+	VMOVUPS.Z 192(BX)(DX*1), K7, Z3
+	JMP tile1x4_partial_run
+tile1x4_partial_zero:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+tile1x4_partial_run:
+	MOVQ termRun_count(R12), CX
+	CMPQ CX, $0
+	JEQ tile1x4_partial_ran
+	MOVQ windowTile_weights(AX), BX
+	MOVQ termRun_weights(R12), DX
+	LEAQ (BX)(DX*4), BX
+	MOVQ termRun_input(R12), DX
+	SHLQ $2, DX
+	PCALIGN $32
+tile1x4_partial_step:
+	VMOVUPS 0(BX), Z24
+	VMOVUPS 64(BX), Z25
+	VMOVUPS 128(BX), Z26
+	VMOVUPS.Z 192(BX), K7, Z27
+	VBROADCASTSS 0(SI)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z0
+	VFMADD231PS Z25, Z28, Z1
+	VFMADD231PS Z26, Z28, Z2
+	VFMADD231PS Z27, Z28, Z3
+	ADDQ R13, DX
+	ADDQ R14, BX
+	DECQ CX
+	JNE tile1x4_partial_step
+tile1x4_partial_ran:
+	DECQ windowTile_runsLeft(AX)
+	CMPB termRun_endsChain(R12), $0
+	LEAQ termRun__size(R12), R12
+	JEQ tile1x4_partial_run
+	CMPB windowTile_adds(AX), $0
+	JEQ tile1x4_partial_store
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z0, Z0
+	VADDPS 64(BX)(DX*1), Z1, Z1
+	VADDPS 128(BX)(DX*1), Z2, Z2
+	VMOVUPS.Z 192(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z3, Z3
+tile1x4_partial_store:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z0, 0(BX)(DX*1)
+	VMOVUPS Z1, 64(BX)(DX*1)
+	VMOVUPS Z2, 128(BX)(DX*1)
+	VMOVUPS Z3, K7, 192(BX)(DX*1)
+	MOVB $1, windowTile_adds(AX)
+	CMPQ windowTile_runsLeft(AX), $0
+	JNE tile1x4_partial_zero
+	VZEROUPPER
+	RET
+
+// func depthwiseTileAVX512(t *windowTile)
+TEXT ·depthwiseTileAVX512(SB), NOSPLIT, $0-8
+	MOVQ t+0(FP), AX
+	MOVQ windowTile_runs(AX), R12
+	MOVQ (windowTile_runs+8)(AX), CX
+	MOVQ CX, windowTile_runsLeft(AX)
+	MOVQ windowTile_inputStep(AX), R13
+	SHLQ $2, R13
+	MOVQ windowTile_cols(AX), CX
+	LEAQ -1(CX), DX
+	ANDQ $15, DX
+	INCQ DX
+	MOVQ $-1, R14
+	BZHIQ DX, R14, R14
+	KMOVW R14, K7
+	MOVQ windowTile_weightStep(AX), R14
+	SHLQ $2, R14
+	CMPQ (windowTile_rows+8)(AX), $6
+	JNE not_6_rows
+	CMPQ CX, $64
+	JEQ tile6x4
+	CMPQ CX, $16
+	JLE tile6x1_partial
+	CMPQ CX, $32
+	JLE tile6x2_partial
+	CMPQ CX, $48
+	JLE tile6x3_partial
+	CMPQ CX, $64
+	JLE tile6x4_partial
+not_6_rows:
+	CMPQ (windowTile_rows+8)(AX), $5
+	JNE not_5_rows
+	CMPQ CX, $64
+	JEQ tile5x4
+	CMPQ CX, $16
+	JLE tile5x1_partial
+	CMPQ CX, $32
+	JLE tile5x2_partial
+	CMPQ CX, $48
+	JLE tile5x3_partial
+	CMPQ CX, $64
+	JLE tile5x4_partial
+not_5_rows:
+	CMPQ (windowTile_rows+8)(AX), $4
+	JNE not_4_rows
+	CMPQ CX, $64
+	JEQ tile4x4
+	CMPQ CX, $16
+	JLE tile4x1_partial
+	CMPQ CX, $32
+	JLE tile4x2_partial
+	CMPQ CX, $48
+	JLE tile4x3_partial
+	CMPQ CX, $64
+	JLE tile4x4_partial
+not_4_rows:
+	CMPQ (windowTile_rows+8)(AX), $3
+	JNE not_3_rows
+	CMPQ CX, $64
+	JEQ tile3x4
+	CMPQ CX, $16
+	JLE tile3x1_partial
+	CMPQ CX, $32
+	JLE tile3x2_partial
+	CMPQ CX, $48
+	JLE tile3x3_partial
+	CMPQ CX, $64
+	JLE tile3x4_partial
+not_3_rows:
+	CMPQ (windowTile_rows+8)(AX), $2
+	JNE not_2_rows
+	CMPQ CX, $64
+	JEQ tile2x4
+	CMPQ CX, $16
+	JLE tile2x1_partial
+	CMPQ CX, $32
+	JLE tile2x2_partial
+	CMPQ CX, $48
+	JLE tile2x3_partial
+	CMPQ CX, $64
+	JLE tile2x4_partial
+not_2_rows:
+	CMPQ (windowTile_rows+8)(AX), $1
+	JNE not_1_rows
+	CMPQ CX, $64
+	JEQ tile1x4
+	CMPQ CX, $16
+	JLE tile1x1_partial
+	CMPQ CX, $32
+	JLE tile1x2_partial
+	CMPQ CX, $48
+	JLE tile1x3_partial
+	CMPQ CX, $64
+	JLE tile1x4_partial
+not_1_rows:
+	UD2
+tile6x4:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_input(AX), BX
+	MOVQ (windowRow_input+0*windowRow__size)(CX), SI
+	LEAQ (BX)(SI*4), SI
+	MOVQ (windowRow_input+1*windowRow__size)(CX), DI
+	LEAQ (BX)(DI*4), DI
+	MOVQ (windowRow_input+2*windowRow__size)(CX), R8
+	LEAQ (BX)(R8*4), R8
+	MOVQ (windowRow_input+3*windowRow__size)(CX), R9
+	LEAQ (BX)(R9*4), R9
+	MOVQ (windowRow_input+4*windowRow__size)(CX), R10
+	LEAQ (BX)(R10*4), R10
+	MOVQ (windowRow_input+5*windowRow__size)(CX), R11
+	LEAQ (BX)(R11*4), R11
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	PREFETCHT0 192(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	PREFETCHT0 192(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	PREFETCHT0 192(BX)(DX*1)
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	PREFETCHT0 192(BX)(DX*1)
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	PREFETCHT0 192(BX)(DX*1)
+	MOVQ (windowRow_output+5*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	PREFETCHT0 192(BX)(DX*1)
+	CMPB windowTile_resumes(AX), $0
+	JEQ tile6x4_zero
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z0
+	VMOVUPS 64(BX)(DX*1), Z1
+	VMOVUPS 128(BX)(DX*1), Z2
+	VMOVUPS 192(BX)(DX*1), Z3
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z4
+	VMOVUPS 64(BX)(DX*1), Z5
+	VMOVUPS 128(BX)(DX*1), Z6
+	VMOVUPS 192(BX)(DX*1), Z7
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z8
+	VMOVUPS 64(BX)(DX*1), Z9
+	VMOVUPS 128(BX)(DX*1), Z10
+	VMOVUPS 192(BX)(DX*1), Z11
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z12
+	VMOVUPS 64(BX)(DX*1), Z13
+	VMOVUPS 128(BX)(DX*1), Z14
+	VMOVUPS 192(BX)(DX*1), Z15
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z16
+	VMOVUPS 64(BX)(DX*1), Z17
+	VMOVUPS 128(BX)(DX*1), Z18
+	VMOVUPS 192(BX)(DX*1), Z19
+	MOVQ (windowRow_output+5*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z20
+	VMOVUPS 64(BX)(DX*1), Z21
+	VMOVUPS 128(BX)(DX*1), Z22
+	VMOVUPS 192(BX)(DX*1), Z23
+	JMP tile6x4_run
+tile6x4_zero:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+	VXORPS Z13, Z13, Z13
+	VXORPS Z14, Z14, Z14
+	VXORPS Z15, Z15, Z15
+	VXORPS Z16, Z16, Z16
+	VXORPS Z17, Z17, Z17
+	VXORPS Z18, Z18, Z18
+	VXORPS Z19, Z19, Z19
+	VXORPS Z20, Z20, Z20
+	VXORPS Z21, Z21, Z21
+	VXORPS Z22, Z22, Z22
+	VXORPS Z23, Z23, Z23
+tile6x4_run:
+	MOVQ termRun_count(R12), CX
+	CMPQ CX, $0
+	JEQ tile6x4_ran
+	MOVQ windowTile_weights(AX), BX
+	MOVQ termRun_weights(R12), DX
+	LEAQ (BX)(DX*4), BX
+	MOVQ termRun_input(R12), DX
+	SHLQ $2, DX
+	PCALIGN $32
+tile6x4_step:
+	VMOVUPS 0(BX), Z24
+	VMOVUPS 64(BX), Z25
+	VMOVUPS 128(BX), Z26
+	VMOVUPS 192(BX), Z27
+	VMOVUPS 0(SI)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z0
+	VMOVUPS 64(SI)(DX*1), Z28
+	VFMADD231PS Z25, Z28, Z1
+	VMOVUPS 128(SI)(DX*1), Z28
+	VFMADD231PS Z26, Z28, Z2
+	VMOVUPS 192(SI)(DX*1), Z28
+	VFMADD231PS Z27, Z28, Z3
+	VMOVUPS 0(DI)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z4
+	VMOVUPS 64(DI)(DX*1), Z28
+	VFMADD231PS Z25, Z28, Z5
+	VMOVUPS 128(DI)(DX*1), Z28
+	VFMADD231PS Z26, Z28, Z6
+	VMOVUPS 192(DI)(DX*1), Z28
+	VFMADD231PS Z27, Z28, Z7
+	VMOVUPS 0(R8)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z8
+	VMOVUPS 64(R8)(DX*1), Z28
+	VFMADD231PS Z25, Z28, Z9
+	VMOVUPS 128(R8)(DX*1), Z28
+	VFMADD231PS Z26, Z28, Z10
+	VMOVUPS 192(R8)(DX*1), Z28
+	VFMADD231PS Z27, Z28, Z11
+	VMOVUPS 0(R9)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z12
+	VMOVUPS 64(R9)(DX*1), Z28
+	VFMADD231PS Z25, Z28, Z13
+	VMOVUPS 128(R9)(DX*1), Z28
+	VFMADD231PS Z26, Z28, Z14
+	VMOVUPS 192(R9)(DX*1), Z28
+	VFMADD231PS Z27, Z28, Z15
+	VMOVUPS 0(R10)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z16
+	VMOVUPS 64(R10)(DX*1), Z28
+	VFMADD231PS Z25, Z28, Z17
+	VMOVUPS 128(R10)(DX*1), Z28
+	VFMADD231PS Z26, Z28, Z18
+	VMOVUPS 192(R10)(DX*1), Z28
+	VFMADD231PS Z27, Z28, Z19
+	VMOVUPS 0(R11)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z20
+	VMOVUPS 64(R11)(DX*1), Z28
+	VFMADD231PS Z25, Z28, Z21
+	VMOVUPS 128(R11)(DX*1), Z28
+	VFMADD231PS Z26, Z28, Z22
+	VMOVUPS 192(R11)(DX*1), Z28
+	VFMADD231PS Z27, Z28, Z23
+	ADDQ R13, DX
+	ADDQ R14, BX
+	DECQ CX
+	JNE tile6x4_step
+tile6x4_ran:
+	DECQ windowTile_runsLeft(AX)
+	CMPB termRun_endsChain(R12), $0
+	LEAQ termRun__size(R12), R12
+	JEQ tile6x4_run
+	CMPB windowTile_adds(AX), $0
+	JEQ tile6x4_store
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z0, Z0
+	VADDPS 64(BX)(DX*1), Z1, Z1
+	VADDPS 128(BX)(DX*1), Z2, Z2
+	VADDPS 192(BX)(DX*1), Z3, Z3
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z4, Z4
+	VADDPS 64(BX)(DX*1), Z5, Z5
+	VADDPS 128(BX)(DX*1), Z6, Z6
+	VADDPS 192(BX)(DX*1), Z7, Z7
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z8, Z8
+	VADDPS 64(BX)(DX*1), Z9, Z9
+	VADDPS 128(BX)(DX*1), Z10, Z10
+	VADDPS 192(BX)(DX*1), Z11, Z11
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z12, Z12
+	VADDPS 64(BX)(DX*1), Z13, Z13
+	VADDPS 128(BX)(DX*1), Z14, Z14
+	VADDPS 192(BX)(DX*1), Z15, Z15
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z16, Z16
+	VADDPS 64(BX)(DX*1), Z17, Z17
+	VADDPS 128(BX)(DX*1), Z18, Z18
+	VADDPS 192(BX)(DX*1), Z19, Z19
+	MOVQ (windowRow_output+5*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z20, Z20
+	VADDPS 64(BX)(DX*1), Z21, Z21
+	VADDPS 128(BX)(DX*1), Z22, Z22
+	VADDPS 192(BX)(DX*1), Z23, Z23
+tile6x4_store:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z0, 0(BX)(DX*1)
+	VMOVUPS Z1, 64(BX)(DX*1)
+	VMOVUPS Z2, 128(BX)(DX*1)
+	VMOVUPS Z3, 192(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z4, 0(BX)(DX*1)
+	VMOVUPS Z5, 64(BX)(DX*1)
+	VMOVUPS Z6, 128(BX)(DX*1)
+	VMOVUPS Z7, 192(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z8, 0(BX)(DX*1)
+	VMOVUPS Z9, 64(BX)(DX*1)
+	VMOVUPS Z10, 128(BX)(DX*1)
+	VMOVUPS Z11, 192(BX)(DX*1)
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z12, 0(BX)(DX*1)
+	VMOVUPS Z13, 64(BX)(DX*1)
+	VMOVUPS Z14, 128(BX)(DX*1)
+	VMOVUPS Z15, 192(BX)(DX*1)
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z16, 0(BX)(DX*1)
+	VMOVUPS Z17, 64(BX)(DX*1)
+	VMOVUPS Z18, 128(BX)(DX*1)
+	VMOVUPS Z19, 192(BX)(DX*1)
+	MOVQ (windowRow_output+5*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z20, 0(BX)(DX*1)
+	VMOVUPS Z21, 64(BX)(DX*1)
+	VMOVUPS Z22, 128(BX)(DX*1)
+	VMOVUPS Z23, 192(BX)(DX*1)
+	MOVB $1, windowTile_adds(AX)
+	CMPQ windowTile_runsLeft(AX), $0
+	JNE tile6x4_zero
+	VZEROUPPER
+	RET
+tile6x1_partial:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_input(AX), BX
+	MOVQ (windowRow_input+0*windowRow__size)(CX), SI
+	LEAQ (BX)(SI*4), SI
+	MOVQ (windowRow_input+1*windowRow__size)(CX), DI
+	LEAQ (BX)(DI*4), DI
+	MOVQ (windowRow_input+2*windowRow__size)(CX), R8
+	LEAQ (BX)(R8*4), R8
+	MOVQ (windowRow_input+3*windowRow__size)(CX), R9
+	LEAQ (BX)(R9*4), R9
+	MOVQ (windowRow_input+4*windowRow__size)(CX), R10
+	LEAQ (BX)(R10*4), R10
+	MOVQ (windowRow_input+5*windowRow__size)(CX), R11
+	LEAQ (BX)(R11*4), R11
+	CMPB windowTile_resumes(AX), $0
+	JEQ tile6x1_partial_zero
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS.Z 0(BX)(DX*1), K7, Z0
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS.Z 0(BX)(DX*1), K7, Z1
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS.Z 0(BX)(DX*1), K7, Z2
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS.Z 0(BX)(DX*1), K7, Z3
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS.Z 0(BX)(DX*1), K7, Z4
+	MOVQ (windowRow_output+5*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS.Z 0(BX)(DX*1), K7, Z5
+	JMP tile6x1_partial_run
+tile6x1_partial_zero:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+tile6x1_partial_run:
+	MOVQ termRun_count(R12), CX
+	CMPQ CX, $0
+	JEQ tile6x1_partial_ran
+	MOVQ windowTile_weights(AX), BX
+	MOVQ termRun_weights(R12), DX
+	LEAQ (BX)(DX*4), BX
+	MOVQ termRun_input(R12), DX
+	SHLQ $2, DX
+	PCALIGN $32
+tile6x1_partial_step:
+	VMOVUPS.Z 0(BX), K7, Z24
+	VMOVUPS.Z 0(SI)(DX*1), K7, Z28
+	VFMADD231PS Z24, Z28, Z0
+	VMOVUPS.Z 0(DI)(DX*1), K7, Z28
+	VFMADD231PS Z24, Z28, Z1
+	VMOVUPS.Z 0(R8)(DX*1), K7, Z28
+	VFMADD231PS Z24, Z28, Z2
+	VMOVUPS.Z 0(R9)(DX*1), K7, Z28
+	VFMADD231PS Z24, Z28, Z3
+	VMOVUPS.Z 0(R10)(DX*1), K7, Z28
+	VFMADD231PS Z24, Z28, Z4
+	VMOVUPS.Z 0(R11)(DX*1), K7, Z28
+	VFMADD231PS Z24, Z28, Z5
+	ADDQ R13, DX
+	ADDQ R14, BX
+	DECQ CX
+	JNE tile6x1_partial_step
+tile6x1_partial_ran:
+	DECQ windowTile_runsLeft(AX)
+	CMPB termRun_endsChain(R12), $0
+	LEAQ termRun__size(R12), R12
+	JEQ tile6x1_partial_run
+	CMPB windowTile_adds(AX), $0
+	JEQ tile6x1_partial_store
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS.Z 0(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z0, Z0
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS.Z 0(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z1, Z1
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS.Z 0(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z2, Z2
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS.Z 0(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z3, Z3
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS.Z 0(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z4, Z4
+	MOVQ (windowRow_output+5*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS.Z 0(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z5, Z5
+tile6x1_partial_store:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z0, K7, 0(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z1, K7, 0(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z2, K7, 0(BX)(DX*1)
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z3, K7, 0(BX)(DX*1)
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z4, K7, 0(BX)(DX*1)
+	MOVQ (windowRow_output+5*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z5, K7, 0(BX)(DX*1)
+	MOVB $1, windowTile_adds(AX)
+	CMPQ windowTile_runsLeft(AX), $0
+	JNE tile6x1_partial_zero
+	VZEROUPPER
+	RET
+tile6x2_partial:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_input(AX), BX
+	MOVQ (windowRow_input+0*windowRow__size)(CX), SI
+	LEAQ (BX)(SI*4), SI
+	MOVQ (windowRow_input+1*windowRow__size)(CX), DI
+	LEAQ (BX)(DI*4), DI
+	MOVQ (windowRow_input+2*windowRow__size)(CX), R8
+	LEAQ (BX)(R8*4), R8
+	MOVQ (windowRow_input+3*windowRow__size)(CX), R9
+	LEAQ (BX)(R9*4), R9
+	MOVQ (windowRow_input+4*windowRow__size)(CX), R10
+	LEAQ (BX)(R10*4), R10
+	MOVQ (windowRow_input+5*windowRow__size)(CX), R11
+	LEAQ (BX)(R11*4), R11
+	CMPB windowTile_resumes(AX), $0
+	JEQ tile6x2_partial_zero
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z0
+	VMOVUPS.Z 64(BX)(DX*1), K7, Z1
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z2
+	VMOVUPS.Z 64(BX)(DX*1), K7, Z3
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z4
+	VMOVUPS.Z 64(BX)(DX*1), K7, Z5
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z6
+	VMOVUPS.Z 64(BX)(DX*1), K7, Z7
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z8
+	VMOVUPS.Z 64(BX)(DX*1), K7, Z9
+	MOVQ (windowRow_output+5*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z10
+	VMOVUPS.Z 64(BX)(DX*1), K7, Z11
+	JMP tile6x2_partial_run
+tile6x2_partial_zero:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+tile6x2_partial_run:
+	MOVQ termRun_count(R12), CX
+	CMPQ CX, $0
+	JEQ tile6x2_partial_ran
+	MOVQ windowTile_weights(AX), BX
+	MOVQ termRun_weights(R12), DX
+	LEAQ (BX)(DX*4), BX
+	MOVQ termRun_input(R12), DX
+	SHLQ $2, DX
+	PCALIGN $32
+tile6x2_partial_step:
+	VMOVUPS 0(BX), Z24
+	VMOVUPS.Z 64(BX), K7, Z25
+	VMOVUPS 0(SI)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z0
+	VMOVUPS.Z 64(SI)(DX*1), K7, Z28
+	VFMADD231PS Z25, Z28, Z1
+	VMOVUPS 0(DI)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z2
+	VMOVUPS.Z 64(DI)(DX*1), K7, Z28
+	VFMADD231PS Z25, Z28, Z3
+	VMOVUPS 0(R8)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z4
+	VMOVUPS.Z 64(R8)(DX*1), K7, Z28
+	VFMADD231PS Z25, Z28, Z5
+	VMOVUPS 0(R9)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z6
+	VMOVUPS.Z 64(R9)(DX*1), K7, Z28
+	VFMADD231PS Z25, Z28, Z7
+	VMOVUPS 0(R10)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z8
+	VMOVUPS.Z 64(R10)(DX*1), K7, Z28
+	VFMADD231PS Z25, Z28, Z9
+	VMOVUPS 0(R11)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z10
+	VMOVUPS.Z 64(R11)(DX*1), K7, Z28
+	VFMADD231PS Z25, Z28, Z11
+	ADDQ R13, DX
+	ADDQ R14, BX
+	DECQ CX
+	JNE tile6x2_partial_step
+tile6x2_partial_ran:
+	DECQ windowTile_runsLeft(AX)
+	CMPB termRun_endsChain(R12), $0
+	LEAQ termRun__size(R12), R12
+	JEQ tile6x2_partial_run
+	CMPB windowTile_adds(AX), $0
+	JEQ tile6x2_partial_store
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z0, Z0
+	VMOVUPS.Z 64(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z1, Z1
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z2, Z2
+	VMOVUPS.Z 64(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z3, Z3
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z4, Z4
+	VMOVUPS.Z 64(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z5, Z5
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z6, Z6
+	VMOVUPS.Z 64(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z7, Z7
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z8, Z8
+	VMOVUPS.Z 64(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z9, Z9
+	MOVQ (windowRow_output+5*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z10, Z10
+	VMOVUPS.Z 64(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z11, Z11
+tile6x2_partial_store:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z0, 0(BX)(DX*1)
+	VMOVUPS Z1, K7, 64(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z2, 0(BX)(DX*1)
+	VMOVUPS Z3, K7, 64(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z4, 0(BX)(DX*1)
+	VMOVUPS Z5, K7, 64(BX)(DX*1)
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z6, 0(BX)(DX*1)
+	VMOVUPS Z7, K7, 64(BX)(DX*1)
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z8, 0(BX)(DX*1)
+	VMOVUPS Z9, K7, 64(BX)(DX*1)
+	MOVQ (windowRow_output+5*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z10, 0(BX)(DX*1)
+	VMOVUPS Z11, K7, 64(BX)(DX*1)
+	MOVB $1, windowTile_adds(AX)
+	CMPQ windowTile_runsLeft(AX), $0
+	JNE tile6x2_partial_zero
+	VZEROUPPER
+	RET
+tile6x3_partial:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_input(AX), BX
+	MOVQ (windowRow_input+0*windowRow__size)(CX), SI
+	LEAQ (BX)(SI*4), SI
+	MOVQ (windowRow_input+1*windowRow__size)(CX), DI
+	LEAQ (BX)(DI*4), DI
+	MOVQ (windowRow_input+2*windowRow__size)(CX), R8
+	LEAQ (BX)(R8*4), R8
+	MOVQ (windowRow_input+3*windowRow__size)(CX), R9
+	LEAQ (BX)(R9*4), R9
+	MOVQ (windowRow_input+4*windowRow__size)(CX), R10
+	LEAQ (BX)(R10*4), R10
+	MOVQ (windowRow_input+5*windowRow__size)(CX), R11
+	LEAQ (BX)(R11*4), R11
+	CMPB windowTile_resumes(AX), $0
+	JEQ tile6x3_partial_zero
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z0
+	VMOVUPS 64(BX)(DX*1), Z1
+	VMOVUPS.Z 128(BX)(DX*1), K7, Z2
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z3
+	VMOVUPS 64(BX)(DX*1), Z4
+	VMOVUPS.Z 128(BX)(DX*1), K7, Z5
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z6
+	VMOVUPS 64(BX)(DX*1), Z7
+	VMOVUPS.Z 128(BX)(DX*1), K7, Z8
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z9
+	VMOVUPS 64(BX)(DX*1), Z10
+	VMOVUPS.Z 128(BX)(DX*1), K7, Z11
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z12
+	VMOVUPS 64(BX)(DX*1), Z13
+	VMOVUPS.Z 128(BX)(DX*1), K7, Z14
+	MOVQ (windowRow_output+5*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z15
+	VMOVUPS 64(BX)(DX*1), Z16
+	VMOVUPS.Z 128(BX)(DX*1), K7, Z17
+	JMP tile6x3_partial_run
+tile6x3_partial_zero:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+	VXORPS Z13, Z13, Z13
+	VXORPS Z14, Z14, Z14
+	VXORPS Z15, Z15, Z15
+	VXORPS Z16, Z16, Z16
+	VXORPS Z17, Z17, Z17
+tile6x3_partial_run:
+	MOVQ termRun_count(R12), CX
+	CMPQ CX, $0
+	JEQ tile6x3_partial_ran
+	MOVQ windowTile_weights(AX), BX
+	MOVQ termRun_weights(R12), DX
+	LEAQ (BX)(DX*4), BX
+	MOVQ termRun_input(R12), DX
+	SHLQ $2, DX
+	PCALIGN $32
+tile6x3_partial_step:
+	VMOVUPS 0(BX), Z24
+	VMOVUPS 64(BX), Z25
+	VMOVUPS.Z 128(BX), K7, Z26
+	VMOVUPS 0(SI)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z0
+	VMOVUPS 64(SI)(DX*1), Z28
+	VFMADD231PS Z25, Z28, Z1
+	VMOVUPS.Z 128(SI)(DX*1), K7, Z28
+	VFMADD231PS Z26, Z28, Z2
+	VMOVUPS 0(DI)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z3
+	VMOVUPS 64(DI)(DX*1), Z28
+	VFMADD231PS Z25, Z28, Z4
+	VMOVUPS.Z 128(DI)(DX*1), K7, Z28
+	VFMADD231PS Z26, Z28, Z5
+	VMOVUPS 0(R8)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z6
+	VMOVUPS 64(R8)(DX*1), Z28
+	VFMADD231PS Z25, Z28, Z7
+	VMOVUPS.Z 128(R8)(DX*1), K7, Z28
+	VFMADD231PS Z26, Z28, Z8
+	VMOVUPS 0(R9)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z9
+	VMOVUPS 64(R9)(DX*1), Z28
+	VFMADD231PS Z25, Z28, Z10
+	VMOVUPS.Z 128(R9)(DX*1), K7, Z28
+	VFMADD231PS Z26, Z28, Z11
+	VMOVUPS 0(R10)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z12
+	VMOVUPS 64(R10)(DX*1), Z28
+	VFMADD231PS Z25, Z28, Z13
+	VMOVUPS.Z 128(R10)(DX*1), K7, Z28
+	VFMADD231PS Z26, Z28, Z14
+	VMOVUPS 0(R11)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z15
+	VMOVUPS 64(R11)(DX*1), Z28
+	VFMADD231PS Z25, Z28, Z16
+	VMOVUPS.Z 128(R11)(DX*1), K7, Z28
+	VFMADD231PS Z26, Z28, Z17
+	ADDQ R13, DX
+	ADDQ R14, BX
+	DECQ CX
+	JNE tile6x3_partial_step
+tile6x3_partial_ran:
+	DECQ windowTile_runsLeft(AX)
+	CMPB termRun_endsChain(R12), $0
+	LEAQ termRun__size(R12), R12
+	JEQ tile6x3_partial_run
+	CMPB windowTile_adds(AX), $0
+	JEQ tile6x3_partial_store
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z0, Z0
+	VADDPS 64(BX)(DX*1), Z1, Z1
+	VMOVUPS.Z 128(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z2, Z2
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z3, Z3
+	VADDPS 64(BX)(DX*1), Z4, Z4
+	VMOVUPS.Z 128(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z5, Z5
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z6, Z6
+	VADDPS 64(BX)(DX*1), Z7, Z7
+	VMOVUPS.Z 128(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z8, Z8
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z9, Z9
+	VADDPS 64(BX)(DX*1), Z10, Z10
+	VMOVUPS.Z 128(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z11, Z11
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z12, Z12
+	VADDPS 64(BX)(DX*1), Z13, Z13
+	VMOVUPS.Z 128(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z14, Z14
+	MOVQ (windowRow_output+5*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z15, Z15
+	VADDPS 64(BX)(DX*1), Z16, Z16
+	VMOVUPS.Z 128(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z17, Z17
+tile6x3_partial_store:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z0, 0(BX)(DX*1)
+	VMOVUPS Z1, 64(BX)(DX*1)
+	VMOVUPS Z2, K7, 128(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z3, 0(BX)(DX*1)
+	VMOVUPS Z4, 64(BX)(DX*1)
+	VMOVUPS Z5, K7, 128(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z6, 0(BX)(DX*1)
+	VMOVUPS Z7, 64(BX)(DX*1)
+	VMOVUPS Z8, K7, 128(BX)(DX*1)
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z9, 0(BX)(DX*1)
+	VMOVUPS Z10, 64(BX)(DX*1)
+	VMOVUPS Z11, K7, 128(BX)(DX*1)
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z12, 0(BX)(DX*1)
+	VMOVUPS Z13, 64(BX)(DX*1)
+	VMOVUPS Z14, K7, 128(BX)(DX*1)
+	MOVQ (windowRow_output+5*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z15, 0(BX)(DX*1)
+	VMOVUPS Z16, 64(BX)(DX*1)
+	VMOVUPS Z17, K7, 128(BX)(DX*1)
+	MOVB $1, windowTile_adds(AX)
+	CMPQ windowTile_runsLeft(AX), $0
+	JNE tile6x3_partial_zero
+	VZEROUPPER
+	RET
+tile6x4_partial:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_input(AX), BX
+	MOVQ (windowRow_input+0*windowRow__size)(CX), SI
+	LEAQ (BX)(SI*4), SI
+	MOVQ (windowRow_input+1*windowRow__size)(CX), DI
+	LEAQ (BX)(DI*4), DI
+	MOVQ (windowRow_input+2*windowRow__size)(CX), R8
+	LEAQ (BX)(R8*4), R8
+	MOVQ (windowRow_input+3*windowRow__size)(CX), R9
+	LEAQ (BX)(R9*4), R9
+	MOVQ (windowRow_input+4*windowRow__size)(CX), R10
+	LEAQ (BX)(R10*4), R10
+	MOVQ (windowRow_input+5*windowRow__size)(CX), R11
+	LEAQ (BX)(R11*4), R11
+	CMPB windowTile_resumes(AX), $0
+	JEQ tile6x4_partial_zero
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z0
+	VMOVUPS 64(BX)(DX*1), Z1
+	VMOVUPS 128(BX)(DX*1), Z2
+	VMOVUPS.Z 192(BX)(DX*1), K7, Z3
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z4
+	VMOVUPS 64(BX)(DX*1), Z5
+	VMOVUPS 128(BX)(DX*1), Z6
+	VMOVUPS.Z 192(BX)(DX*1), K7, Z7
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z8
+	VMOVUPS 64(BX)(DX*1), Z9
+	VMOVUPS 128(BX)(DX*1), Z10
+	VMOVUPS.Z 192(BX)(DX*1), K7, Z11
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z12
+	VMOVUPS 64(BX)(DX*1), Z13
+	VMOVUPS 128(BX)(DX*1), Z14
+	VMOVUPS.Z 192(BX)(DX*1), K7, Z15
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z16
+	VMOVUPS 64(BX)(DX*1), Z17
+	VMOVUPS 128(BX)(DX*1), Z18
+	VMOVUPS.Z 192(BX)(DX*1), K7, Z19
+	MOVQ (windowRow_output+5*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z20
+	VMOVUPS 64(BX)(DX*1), Z21
+	VMOVUPS 128(BX)(DX*1), Z22
+	VMOVUPS.Z 192(BX)(DX*1), K7, Z23
+	JMP tile6x4_partial_run
+tile6x4_partial_zero:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+	VXORPS Z13, Z13, Z13
+	VXORPS Z14, Z14, Z14
+	VXORPS Z15, Z15, Z15
+	VXORPS Z16, Z16, Z16
+	VXORPS Z17, Z17, Z17
+	VXORPS Z18, Z18, Z18
+	VXORPS Z19, Z19, Z19
+	VXORPS Z20, Z20, Z20
+	VXORPS Z21, Z21, Z21
+	VXORPS Z22, Z22, Z22
+	VXORPS Z23, Z23, Z23
+tile6x4_partial_run:
+	MOVQ termRun_count(R12), CX
+	CMPQ CX, $0
+	JEQ tile6x4_partial_ran
+	MOVQ windowTile_weights(AX), BX
+	MOVQ termRun_weights(R12), DX
+	LEAQ (BX)(DX*4), BX
+	MOVQ termRun_input(R12), DX
+	SHLQ $2, DX
+	PCALIGN $32
+tile6x4_partial_step:
+	VMOVUPS 0(BX), Z24
+	VMOVUPS 64(BX), Z25
+	VMOVUPS 128(BX), Z26
+	VMOVUPS.Z 192(BX), K7, Z27
+	VMOVUPS 0(SI)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z0
+	VMOVUPS 64(SI)(DX*1), Z28
+	VFMADD231PS Z25, Z28, Z1
+	VMOVUPS 128(SI)(DX*1), Z28
+	VFMADD231PS Z26, Z28, Z2
+	VMOVUPS.Z 192(SI)(DX*1), K7, Z28
+	VFMADD231PS Z27, Z28, Z3
+	VMOVUPS 0(DI)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z4
+	VMOVUPS 64(DI)(DX*1), Z28
+	VFMADD231PS Z25, Z28, Z5
+	VMOVUPS 128(DI)(DX*1), Z28
+	VFMADD231PS Z26, Z28, Z6
+	VMOVUPS.Z 192(DI)(DX*1), K7, Z28
+	VFMADD231PS Z27, Z28, Z7
+	VMOVUPS 0(R8)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z8
+	VMOVUPS 64(R8)(DX*1), Z28
+	VFMADD231PS Z25, Z28, Z9
+	VMOVUPS 128(R8)(DX*1), Z28
+	VFMADD231PS Z26, Z28, Z10
+	VMOVUPS.Z 192(R8)(DX*1), K7, Z28
+	VFMADD231PS Z27, Z28, Z11
+	VMOVUPS 0(R9)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z12
+	VMOVUPS 64(R9)(DX*1), Z28
+	VFMADD231PS Z25, Z28, Z13
+	VMOVUPS 128(R9)(DX*1), Z28
+	VFMADD231PS Z26, Z28, Z14
+	VMOVUPS.Z 192(R9)(DX*1), K7, Z28
+	VFMADD231PS Z27, Z28, Z15
+	VMOVUPS 0(R10)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z16
+	VMOVUPS 64(R10)(DX*1), Z28
+	VFMADD231PS Z25, Z28, Z17
+	VMOVUPS 128(R10)(DX*1), Z28
+	VFMADD231PS Z26, Z28, Z18
+	VMOVUPS.Z 192(R10)(DX*1), K7, Z28
+	VFMADD231PS Z27, Z28, Z19
+	VMOVUPS 0(R11)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z20
+	VMOVUPS 64(R11)(DX*1), Z28
+	VFMADD231PS Z25, Z28, Z21
+	VMOVUPS 128(R11)(DX*1), Z28
+	VFMADD231PS Z26, Z28, Z22
+	VMOVUPS.Z 192(R11)(DX*1), K7, Z28
+	VFMADD231PS Z27, Z28, Z23
+	ADDQ R13, DX
+	ADDQ R14, BX
+	DECQ CX
+	JNE tile6x4_partial_step
+tile6x4_partial_ran:
+	DECQ windowTile_runsLeft(AX)
+	CMPB termRun_endsChain(R12), $0
+	LEAQ termRun__size(R12), R12
+	JEQ tile6x4_partial_run
+	CMPB windowTile_adds(AX), $0
+	JEQ tile6x4_partial_store
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z0, Z0
+	VADDPS 64(BX)(DX*1), Z1, Z1
+	VADDPS 128(BX)(DX*1), Z2, Z2
+	VMOVUPS.Z 192(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z3, Z3
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z4, Z4
+	VADDPS 64(BX)(DX*1), Z5, Z5
+	VADDPS 128(BX)(DX*1), Z6, Z6
+	VMOVUPS.Z 192(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z7, Z7
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z8, Z8
+	VADDPS 64(BX)(DX*1), Z9, Z9
+	VADDPS 128(BX)(DX*1), Z10, Z10
+	VMOVUPS.Z 192(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z11, Z11
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z12, Z12
+	VADDPS 64(BX)(DX*1), Z13, Z13
+	VADDPS 128(BX)(DX*1), Z14, Z14
+	VMOVUPS.Z 192(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z15, Z15
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z16, Z16
+	VADDPS 64(BX)(DX*1), Z17, Z17
+	VADDPS 128(BX)(DX*1), Z18, Z18
+	VMOVUPS.Z 192(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z19, Z19
+	MOVQ (windowRow_output+5*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z20, Z20
+	VADDPS 64(BX)(DX*1), Z21, Z21
+	VADDPS 128(BX)(DX*1), Z22, Z22
+	VMOVUPS.Z 192(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z23, Z23
+tile6x4_partial_store:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z0, 0(BX)(DX*1)
+	VMOVUPS Z1, 64(BX)(DX*1)
+	VMOVUPS Z2, 128(BX)(DX*1)
+	VMOVUPS Z3, K7, 192(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z4, 0(BX)(DX*1)
+	VMOVUPS Z5, 64(BX)(DX*1)
+	VMOVUPS Z6, 128(BX)(DX*1)
+	VMOVUPS Z7, K7, 192(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z8, 0(BX)(DX*1)
+	VMOVUPS Z9, 64(BX)(DX*1)
+	VMOVUPS Z10, 128(BX)(DX*1)
+	VMOVUPS Z11, K7, 192(BX)(DX*1)
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z12, 0(BX)(DX*1)
+	VMOVUPS Z13, 64(BX)(DX*1)
+	VMOVUPS Z14, 128(BX)(DX*1)
+	VMOVUPS Z15, K7, 192(BX)(DX*1)
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z16, 0(BX)(DX*1)
+	VMOVUPS Z17, 64(BX)(DX*1)
+	VMOVUPS Z18, 128(BX)(DX*1)
+	VMOVUPS Z19, K7, 192(BX)(DX*1)
+	MOVQ (windowRow_output+5*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z20, 0(BX)(DX*1)
+	VMOVUPS Z21, 64(BX)(DX*1)
+	VMOVUPS Z22, 128(BX)(DX*1)
+	VMOVUPS Z23, K7, 192(BX)(DX*1)
+	MOVB $1, windowTile_adds(AX)
+	CMPQ windowTile_runsLeft(AX), $0
+	JNE tile6x4_partial_zero
+	VZEROUPPER
+	RET
+tile5x4:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_input(AX), BX
+	MOVQ (windowRow_input+0*windowRow__size)(CX), SI
+	LEAQ (BX)(SI*4), SI
+	MOVQ (windowRow_input+1*windowRow__size)(CX), DI
+	LEAQ (BX)(DI*4), DI
+	MOVQ (windowRow_input+2*windowRow__size)(CX), R8
+	LEAQ (BX)(R8*4), R8
+	MOVQ (windowRow_input+3*windowRow__size)(CX), R9
+	LEAQ (BX)(R9*4), R9
+	MOVQ (windowRow_input+4*windowRow__size)(CX), R10
+	LEAQ (BX)(R10*4), R10
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	PREFETCHT0 192(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	PREFETCHT0 192(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	PREFETCHT0 192(BX)(DX*1)
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	PREFETCHT0 192(BX)(DX*1)
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	PREFETCHT0 192(BX)(DX*1)
+	CMPB windowTile_resumes(AX), $0
+	JEQ tile5x4_zero
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z0
+	VMOVUPS 64(BX)(DX*1), Z1
+	VMOVUPS 128(BX)(DX*1), Z2
+	VMOVUPS 192(BX)(DX*1), Z3
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z4
+	VMOVUPS 64(BX)(DX*1), Z5
+	VMOVUPS 128(BX)(DX*1), Z6
+	VMOVUPS 192(BX)(DX*1), Z7
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z8
+	VMOVUPS 64(BX)(DX*1), Z9
+	VMOVUPS 128(BX)(DX*1), Z10
+	VMOVUPS 192(BX)(DX*1), Z11
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z12
+	VMOVUPS 64(BX)(DX*1), Z13
+	VMOVUPS 128(BX)(DX*1), Z14
+	VMOVUPS 192(BX)(DX*1), Z15
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z16
+	VMOVUPS 64(BX)(DX*1), Z17
+	VMOVUPS 128(BX)(DX*1), Z18
+	VMOVUPS 192(BX)(DX*1), Z19
+	JMP tile5x4_run
+tile5x4_zero:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+	VXORPS Z13, Z13, Z13
+	VXORPS Z14, Z14, Z14
+	VXORPS Z15, Z15, Z15
+	VXORPS Z16, Z16, Z16
+	VXORPS Z17, Z17, Z17
+	VXORPS Z18, Z18, Z18
+	VXORPS Z19, Z19, Z19
+tile5x4_run:
+	MOVQ termRun_count(R12), CX
+	CMPQ CX, $0
+	JEQ tile5x4_ran
+	MOVQ windowTile_weights(AX), BX
+	MOVQ termRun_weights(R12), DX
+	LEAQ (BX)(DX*4), BX
+	MOVQ termRun_input(R12), DX
+	SHLQ $2, DX
+	PCALIGN $32
+tile5x4_step:
+	VMOVUPS 0(BX), Z24
+	VMOVUPS 64(BX), Z25
+	VMOVUPS 128(BX), Z26
+	VMOVUPS 192(BX), Z27
+	VMOVUPS 0(SI)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z0
+	VMOVUPS 64(SI)(DX*1), Z28
+	VFMADD231PS Z25, Z28, Z1
+	VMOVUPS 128(SI)(DX*1), Z28
+	VFMADD231PS Z26, Z28, Z2
+	VMOVUPS 192(SI)(DX*1), Z28
+	VFMADD231PS Z27, Z28, Z3
+	VMOVUPS 0(DI)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z4
+	VMOVUPS 64(DI)(DX*1), Z28
+	VFMADD231PS Z25, Z28, Z5
+	VMOVUPS 128(DI)(DX*1), Z28
+	VFMADD231PS Z26, Z28, Z6
+	VMOVUPS 192(DI)(DX*1), Z28
+	VFMADD231PS Z27, Z28, Z7
+	VMOVUPS 0(R8)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z8
+	VMOVUPS 64(R8)(DX*1), Z28
+	VFMADD231PS Z25, Z28, Z9
+	VMOVUPS 128(R8)(DX*1), Z28
+	VFMADD231PS Z26, Z28, Z10
+	VMOVUPS 192(R8)(DX*1), Z28
+	VFMADD231PS Z27, Z28, Z11
+	VMOVUPS 0(R9)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z12
+	VMOVUPS 64(R9)(DX*1), Z28
+	VFMADD231PS Z25, Z28, Z13
+	VMOVUPS 128(R9)(DX*1), Z28
+	VFMADD231PS Z26, Z28, Z14
+	VMOVUPS 192(R9)(DX*1), Z28
+	VFMADD231PS Z27, Z28, Z15
+	VMOVUPS 0(R10)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z16
+	VMOVUPS 64(R10)(DX*1), Z28
+	VFMADD231PS Z25, Z28, Z17
+	VMOVUPS 128(R10)(DX*1), Z28
+	VFMADD231PS Z26, Z28, Z18
+	VMOVUPS 192(R10)(DX*1), Z28
+	VFMADD231PS Z27, Z28, Z19
+	ADDQ R13, DX
+	ADDQ R14, BX
+	DECQ CX
+	JNE tile5x4_step
+tile5x4_ran:
+	DECQ windowTile_runsLeft(AX)
+	CMPB termRun_endsChain(R12), $0
+	LEAQ termRun__size(R12), R12
+	JEQ tile5x4_run
+	CMPB windowTile_adds(AX), $0
+	JEQ tile5x4_store
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z0, Z0
+	VADDPS 64(BX)(DX*1), Z1, Z1
+	VADDPS 128(BX)(DX*1), Z2, Z2
+	VADDPS 192(BX)(DX*1), Z3, Z3
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z4, Z4
+	VADDPS 64(BX)(DX*1), Z5, Z5
+	VADDPS 128(BX)(DX*1), Z6, Z6
+	VADDPS 192(BX)(DX*1), Z7, Z7
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z8, Z8
+	VADDPS 64(BX)(DX*1), Z9, Z9
+	VADDPS 128(BX)(DX*1), Z10, Z10
+	VADDPS 192(BX)(DX*1), Z11, Z11
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z12, Z12
+	VADDPS 64(BX)(DX*1), Z13, Z13
+	VADDPS 128(BX)(DX*1), Z14, Z14
+	VADDPS 192(BX)(DX*1), Z15, Z15
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z16, Z16
+	VADDPS 64(BX)(DX*1), Z17, Z17
+	VADDPS 128(BX)(DX*1), Z18, Z18
+	VADDPS 192(BX)(DX*1), Z19, Z19
+tile5x4_store:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z0, 0(BX)(DX*1)
+	VMOVUPS Z1, 64(BX)(DX*1)
+	VMOVUPS Z2, 128(BX)(DX*1)
+	VMOVUPS Z3, 192(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z4, 0(BX)(DX*1)
+	VMOVUPS Z5, 64(BX)(DX*1)
+	VMOVUPS Z6, 128(BX)(DX*1)
+	VMOVUPS Z7, 192(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z8, 0(BX)(DX*1)
+	VMOVUPS Z9, 64(BX)(DX*1)
+	VMOVUPS Z10, 128(BX)(DX*1)
+	VMOVUPS Z11, 192(BX)(DX*1)
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z12, 0(BX)(DX*1)
+	VMOVUPS Z13, 64(BX)(DX*1)
+	VMOVUPS Z14, 128(BX)(DX*1)
+	VMOVUPS Z15, 192(BX)(DX*1)
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z16, 0(BX)(DX*1)
+	VMOVUPS Z17, 64(BX)(DX*1)
+	VMOVUPS Z18, 128(BX)(DX*1)
+	VMOVUPS Z19, 192(BX)(DX*1)
+	MOVB $1, windowTile_adds(AX)
+	CMPQ windowTile_runsLeft(AX), $0
+	JNE tile5x4_zero
+	VZEROUPPER
+	RET
+tile5x1_partial:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_input(AX), BX
+	MOVQ (windowRow_input+0*windowRow__size)(CX), SI
+	LEAQ (BX)(SI*4), SI
+	MOVQ (windowRow_input+1*windowRow__size)(CX), DI
+	LEAQ (BX)(DI*4), DI
+	MOVQ (windowRow_input+2*windowRow__size)(CX), R8
+	LEAQ (BX)(R8*4), R8
+	MOVQ (windowRow_input+3*windowRow__size)(CX), R9
+	LEAQ (BX)(R9*4), R9
+	MOVQ (windowRow_input+4*windowRow__size)(CX), R10
+	LEAQ (BX)(R10*4), R10
+	CMPB windowTile_resumes(AX), $0
+	JEQ tile5x1_partial_zero
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS.Z 0(BX)(DX*1), K7, Z0
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS.Z 0(BX)(DX*1), K7, Z1
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS.Z 0(BX)(DX*1), K7, Z2
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS.Z 0(BX)(DX*1), K7, Z3
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS.Z 0(BX)(DX*1), K7, Z4
+	JMP tile5x1_partial_run
+tile5x1_partial_zero:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+tile5x1_partial_run:
+	MOVQ termRun_count(R12), CX
+	CMPQ CX, $0
+	JEQ tile5x1_partial_ran
+	MOVQ windowTile_weights(AX), BX
+	MOVQ termRun_weights(R12), DX
+	LEAQ (BX)(DX*4), BX
+	MOVQ termRun_input(R12), DX
+	SHLQ $2, DX
+	PCALIGN $32
+tile5x1_partial_step:
+	VMOVUPS.Z 0(BX), K7, Z24
+	VMOVUPS.Z 0(SI)(DX*1), K7, Z28
+	VFMADD231PS Z24, Z28, Z0
+	VMOVUPS.Z 0(DI)(DX*1), K7, Z28
+	VFMADD231PS Z24, Z28, Z1
+	VMOVUPS.Z 0(R8)(DX*1), K7, Z28
+	VFMADD231PS Z24, Z28, Z2
+	VMOVUPS.Z 0(R9)(DX*1), K7, Z28
+	VFMADD231PS Z24, Z28, Z3
+	VMOVUPS.Z 0(R10)(DX*1), K7, Z28
+	VFMADD231PS Z24, Z28, Z4
+	ADDQ R13, DX
+	ADDQ R14, BX
+	DECQ CX
+	JNE tile5x1_partial_step
+tile5x1_partial_ran:
+	DECQ windowTile_runsLeft(AX)
+	CMPB termRun_endsChain(R12), $0
+	LEAQ termRun__size(R12), R12
+	JEQ tile5x1_partial_run
+	CMPB windowTile_adds(AX), $0
+	JEQ tile5x1_partial_store
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS.Z 0(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z0, Z0
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS.Z 0(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z1, Z1
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS.Z 0(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z2, Z2
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS.Z 0(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z3, Z3
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS.Z 0(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z4, Z4
+tile5x1_partial_store:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z0, K7, 0(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z1, K7, 0(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z2, K7, 0(BX)(DX*1)
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z3, K7, 0(BX)(DX*1)
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z4, K7, 0(BX)(DX*1)
+	MOVB $1, windowTile_adds(AX)
+	CMPQ windowTile_runsLeft(AX), $0
+	JNE tile5x1_partial_zero
+	VZEROUPPER
+	RET
+tile5x2_partial:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_input(AX), BX
+	MOVQ (windowRow_input+0*windowRow__size)(CX), SI
+	LEAQ (BX)(SI*4), SI
+	MOVQ (windowRow_input+1*windowRow__size)(CX), DI
+	LEAQ (BX)(DI*4), DI
+	MOVQ (windowRow_input+2*windowRow__size)(CX), R8
+	LEAQ (BX)(R8*4), R8
+	MOVQ (windowRow_input+3*windowRow__size)(CX), R9
+	LEAQ (BX)(R9*4), R9
+	MOVQ (windowRow_input+4*windowRow__size)(CX), R10
+	LEAQ (BX)(R10*4), R10
+	CMPB windowTile_resumes(AX), $0
+	JEQ tile5x2_partial_zero
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z0
+	VMOVUPS.Z 64(BX)(DX*1), K7, Z1
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z2
+	VMOVUPS.Z 64(BX)(DX*1), K7, Z3
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z4
+	VMOVUPS.Z 64(BX)(DX*1), K7, Z5
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z6
+	VMOVUPS.Z 64(BX)(DX*1), K7, Z7
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z8
+	VMOVUPS.Z 64(BX)(DX*1), K7, Z9
+	JMP tile5x2_partial_run
+tile5x2_partial_zero:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+tile5x2_partial_run:
+	MOVQ termRun_count(R12), CX
+	CMPQ CX, $0
+	JEQ tile5x2_partial_ran
+	MOVQ windowTile_weights(AX), BX
+	MOVQ termRun_weights(R12), DX
+	LEAQ (BX)(DX*4), BX
+	MOVQ termRun_input(R12), DX
+	SHLQ $2, DX
+	PCALIGN $32
+tile5x2_partial_step:
+	VMOVUPS 0(BX), Z24
+	VMOVUPS.Z 64(BX), K7, Z25
+	VMOVUPS 0(SI)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z0
+	VMOVUPS.Z 64(SI)(DX*1), K7, Z28
+	VFMADD231PS Z25, Z28, Z1
+	VMOVUPS 0(DI)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z2
+	VMOVUPS.Z 64(DI)(DX*1), K7, Z28
+	VFMADD231PS Z25, Z28, Z3
+	VMOVUPS 0(R8)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z4
+	VMOVUPS.Z 64(R8)(DX*1), K7, Z28
+	VFMADD231PS Z25, Z28, Z5
+	VMOVUPS 0(R9)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z6
+	VMOVUPS.Z 64(R9)(DX*1), K7, Z28
+	VFMADD231PS Z25, Z28, Z7
+	VMOVUPS 0(R10)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z8
+	VMOVUPS.Z 64(R10)(DX*1), K7, Z28
+	VFMADD231PS Z25, Z28, Z9
+	ADDQ R13, DX
+	ADDQ R14, BX
+	DECQ CX
+	JNE tile5x2_partial_step
+tile5x2_partial_ran:
+	DECQ windowTile_runsLeft(AX)
+	CMPB termRun_endsChain(R12), $0
+	LEAQ termRun__size(R12), R12
+	JEQ tile5x2_partial_run
+	CMPB windowTile_adds(AX), $0
+	JEQ tile5x2_partial_store
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z0, Z0
+	VMOVUPS.Z 64(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z1, Z1
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z2, Z2
+	VMOVUPS.Z 64(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z3, Z3
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z4, Z4
+	VMOVUPS.Z 64(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z5, Z5
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z6, Z6
+	VMOVUPS.Z 64(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z7, Z7
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z8, Z8
+	VMOVUPS.Z 64(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z9, Z9
+tile5x2_partial_store:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z0, 0(BX)(DX*1)
+	VMOVUPS Z1, K7, 64(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z2, 0(BX)(DX*1)
+	VMOVUPS Z3, K7, 64(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z4, 0(BX)(DX*1)
+	VMOVUPS Z5, K7, 64(BX)(DX*1)
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z6, 0(BX)(DX*1)
+	VMOVUPS Z7, K7, 64(BX)(DX*1)
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z8, 0(BX)(DX*1)
+	VMOVUPS Z9, K7, 64(BX)(DX*1)
+	MOVB $1, windowTile_adds(AX)
+	CMPQ windowTile_runsLeft(AX), $0
+	JNE tile5x2_partial_zero
+	VZEROUPPER
+	RET
+tile5x3_partial:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_input(AX), BX
+	MOVQ (windowRow_input+0*windowRow__size)(CX), SI
+	LEAQ (BX)(SI*4), SI
+	MOVQ (windowRow_input+1*windowRow__size)(CX), DI
+	LEAQ (BX)(DI*4), DI
+	MOVQ (windowRow_input+2*windowRow__size)(CX), R8
+	LEAQ (BX)(R8*4), R8
+	MOVQ (windowRow_input+3*windowRow__size)(CX), R9
+	LEAQ (BX)(R9*4), R9
+	MOVQ (windowRow_input+4*windowRow__size)(CX), R10
+	LEAQ (BX)(R10*4), R10
+	CMPB windowTile_resumes(AX), $0
+	JEQ tile5x3_partial_zero
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z0
+	VMOVUPS 64(BX)(DX*1), Z1
+	VMOVUPS.Z 128(BX)(DX*1), K7, Z2
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z3
+	VMOVUPS 64(BX)(DX*1), Z4
+	VMOVUPS.Z 128(BX)(DX*1), K7, Z5
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z6
+	VMOVUPS 64(BX)(DX*1), Z7
+	VMOVUPS.Z 128(BX)(DX*1), K7, Z8
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z9
+	VMOVUPS 64(BX)(DX*1), Z10
+	VMOVUPS.Z 128(BX)(DX*1), K7, Z11
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z12
+	VMOVUPS 64(BX)(DX*1), Z13
+	VMOVUPS.Z 128(BX)(DX*1), K7, Z14
+	JMP tile5x3_partial_run
+tile5x3_partial_zero:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+	VXORPS Z13, Z13, Z13
+	VXORPS Z14, Z14, Z14
+tile5x3_partial_run:
+	MOVQ termRun_count(R12), CX
+	CMPQ CX, $0
+	JEQ tile5x3_partial_ran
+	MOVQ windowTile_weights(AX), BX
+	MOVQ termRun_weights(R12), DX
+	LEAQ (BX)(DX*4), BX
+	MOVQ termRun_input(R12), DX
+	SHLQ $2, DX
+	PCALIGN $32
+tile5x3_partial_step:
+	VMOVUPS 0(BX), Z24
+	VMOVUPS 64(BX), Z25
+	VMOVUPS.Z 128(BX), K7, Z26
+	VMOVUPS 0(SI)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z0
+	VMOVUPS 64(SI)(DX*1), Z28
+	VFMADD231PS Z25, Z28, Z1
+	VMOVUPS.Z 128(SI)(DX*1), K7, Z28
+	VFMADD231PS Z26, Z28, Z2
+	VMOVUPS 0(DI)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z3
+	VMOVUPS 64(DI)(DX*1), Z28
+	VFMADD231PS Z25, Z28, Z4
+	VMOVUPS.Z 128(DI)(DX*1), K7, Z28
+	VFMADD231PS Z26, Z28, Z5
+	VMOVUPS 0(R8)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z6
+	VMOVUPS 64(R8)(DX*1), Z28
+	VFMADD231PS Z25, Z28, Z7
+	VMOVUPS.Z 128(R8)(DX*1), K7, Z28
+	VFMADD231PS Z26, Z28, Z8
+	VMOVUPS 0(R9)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z9
+	VMOVUPS 64(R9)(DX*1), Z28
+	VFMADD231PS Z25, Z28, Z10
+	VMOVUPS.Z 128(R9)(DX*1), K7, Z28
+	VFMADD231PS Z26, Z28, Z11
+	VMOVUPS 0(R10)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z12
+	VMOVUPS 64(R10)(DX*1), Z28
+	VFMADD231PS Z25, Z28, Z13
+	VMOVUPS.Z 128(R10)(DX*1), K7, Z28
+	VFMADD231PS Z26, Z28, Z14
+	ADDQ R13, DX
+	ADDQ R14, BX
+	DECQ CX
+	JNE tile5x3_partial_step
+tile5x3_partial_ran:
+	DECQ windowTile_runsLeft(AX)
+	CMPB termRun_endsChain(R12), $0
+	LEAQ termRun__size(R12), R12
+	JEQ tile5x3_partial_run
+	CMPB windowTile_adds(AX), $0
+	JEQ tile5x3_partial_store
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z0, Z0
+	VADDPS 64(BX)(DX*1), Z1, Z1
+	VMOVUPS.Z 128(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z2, Z2
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z3, Z3
+	VADDPS 64(BX)(DX*1), Z4, Z4
+	VMOVUPS.Z 128(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z5, Z5
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z6, Z6
+	VADDPS 64(BX)(DX*1), Z7, Z7
+	VMOVUPS.Z 128(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z8, Z8
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z9, Z9
+	VADDPS 64(BX)(DX*1), Z10, Z10
+	VMOVUPS.Z 128(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z11, Z11
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z12, Z12
+	VADDPS 64(BX)(DX*1), Z13, Z13
+	VMOVUPS.Z 128(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z14, Z14
+tile5x3_partial_store:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z0, 0(BX)(DX*1)
+	VMOVUPS Z1, 64(BX)(DX*1)
+	VMOVUPS Z2, K7, 128(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z3, 0(BX)(DX*1)
+	VMOVUPS Z4, 64(BX)(DX*1)
+	VMOVUPS Z5, K7, 128(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z6, 0(BX)(DX*1)
+	VMOVUPS Z7, 64(BX)(DX*1)
+	VMOVUPS Z8, K7, 128(BX)(DX*1)
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z9, 0(BX)(DX*1)
+	VMOVUPS Z10, 64(BX)(DX*1)
+	VMOVUPS Z11, K7, 128(BX)(DX*1)
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z12, 0(BX)(DX*1)
+	VMOVUPS Z13, 64(BX)(DX*1)
+	VMOVUPS Z14, K7, 128(BX)(DX*1)
+	MOVB $1, windowTile_adds(AX)
+	CMPQ windowTile_runsLeft(AX), $0
+	JNE tile5x3_partial_zero
+	VZEROUPPER
+	RET
+tile5x4_partial:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_input(AX), BX
+	MOVQ (windowRow_input+0*windowRow__size)(CX), SI
+	LEAQ (BX)(SI*4), SI
+	MOVQ (windowRow_input+1*windowRow__size)(CX), DI
+	LEAQ (BX)(DI*4), DI
+	MOVQ (windowRow_input+2*windowRow__size)(CX), R8
+	LEAQ (BX)(R8*4), R8
+	MOVQ (windowRow_input+3*windowRow__size)(CX), R9
+	LEAQ (BX)(R9*4), R9
+	MOVQ (windowRow_input+4*windowRow__size)(CX), R10
+	LEAQ (BX)(R10*4), R10
+	CMPB windowTile_resumes(AX), $0
+	JEQ tile5x4_partial_zero
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z0
+	VMOVUPS 64(BX)(DX*1), Z1
+	VMOVUPS 128(BX)(DX*1), Z2
+	VMOVUPS.Z 192(BX)(DX*1), K7, Z3
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z4
+	VMOVUPS 64(BX)(DX*1), Z5
+	VMOVUPS 128(BX)(DX*1), Z6
+	VMOVUPS.Z 192(BX)(DX*1), K7, Z7
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z8
+	VMOVUPS 64(BX)(DX*1), Z9
+	VMOVUPS 128(BX)(DX*1), Z10
+	VMOVUPS.Z 192(BX)(DX*1), K7, Z11
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z12
+	VMOVUPS 64(BX)(DX*1), Z13
+	VMOVUPS 128(BX)(DX*1), Z14
+	VMOVUPS.Z 192(BX)(DX*1), K7, Z15
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z16
+	VMOVUPS 64(BX)(DX*1), Z17
+	VMOVUPS 128(BX)(DX*1), Z18
+	VMOVUPS.Z 192(BX)(DX*1), K7, Z19
+	JMP tile5x4_partial_run
+tile5x4_partial_zero:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+	VXORPS Z13, Z13, Z13
+	VXORPS Z14, Z14, Z14
+	VXORPS Z15, Z15, Z15
+	VXORPS Z16, Z16, Z16
+	VXORPS Z17, Z17, Z17
+	VXORPS Z18, Z18, Z18
+	VXORPS Z19, Z19, Z19
+tile5x4_partial_run:
+	MOVQ termRun_count(R12), CX
+	CMPQ CX, $0
+	JEQ tile5x4_partial_ran
+	MOVQ windowTile_weights(AX), BX
+	MOVQ termRun_weights(R12), DX
+	LEAQ (BX)(DX*4), BX
+	MOVQ termRun_input(R12), DX
+	SHLQ $2, DX
+	PCALIGN $32
+tile5x4_partial_step:
+	VMOVUPS 0(BX), Z24
+	VMOVUPS 64(BX), Z25
+	VMOVUPS 128(BX), Z26
+	VMOVUPS.Z 192(BX), K7, Z27
+	VMOVUPS 0(SI)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z0
+	VMOVUPS 64(SI)(DX*1), Z28
+	VFMADD231PS Z25, Z28, Z1
+	VMOVUPS 128(SI)(DX*1), Z28
+	VFMADD231PS Z26, Z28, Z2
+	VMOVUPS.Z 192(SI)(DX*1), K7, Z28
+	VFMADD231PS Z27, Z28, Z3
+	VMOVUPS 0(DI)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z4
+	VMOVUPS 64(DI)(DX*1), Z28
+	VFMADD231PS Z25, Z28, Z5
+	VMOVUPS 128(DI)(DX*1), Z28
+	VFMADD231PS Z26, Z28, Z6
+	VMOVUPS.Z 192(DI)(DX*1), K7, Z28
+	VFMADD231PS Z27, Z28, Z7
+	VMOVUPS 0(R8)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z8
+	VMOVUPS 64(R8)(DX*1), Z28
+	VFMADD231PS Z25, Z28, Z9
+	VMOVUPS 128(R8)(DX*1), Z28
+	VFMADD231PS Z26, Z28, Z10
+	VMOVUPS.Z 192(R8)(DX*1), K7, Z28
+	VFMADD231PS Z27, Z28, Z11
+	VMOVUPS 0(R9)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z12
+	VMOVUPS 64(R9)(DX*1), Z28
+	VFMADD231PS Z25, Z28, Z13
+	VMOVUPS 128(R9)(DX*1), Z28
+	VFMADD231PS Z26, Z28, Z14
+	VMOVUPS.Z 192(R9)(DX*1), K7, Z28
+	VFMADD231PS Z27, Z28, Z15
+	VMOVUPS 0(R10)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z16
+	VMOVUPS 64(R10)(DX*1), Z28
+	VFMADD231PS Z25, Z28, Z17
+	VMOVUPS 128(R10)(DX*1), Z28
+	VFMADD231PS Z26, Z28, Z18
+	VMOVUPS.Z 192(R10)(DX*1), K7, Z28
+	VFMADD231PS Z27, Z28, Z19
+	ADDQ R13, DX
+	ADDQ R14, BX
+	DECQ CX
+	JNE tile5x4_partial_step
+tile5x4_partial_ran:
+	DECQ windowTile_runsLeft(AX)
+	CMPB termRun_endsChain(R12), $0
+	LEAQ termRun__size(R12), R12
+	JEQ tile5x4_partial_run
+	CMPB windowTile_adds(AX), $0
+	JEQ tile5x4_partial_store
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z0, Z0
+	VADDPS 64(BX)(DX*1), Z1, Z1
+	VADDPS 128(BX)(DX*1), Z2, Z2
+	VMOVUPS.Z 192(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z3, Z3
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z4, Z4
+	VADDPS 64(BX)(DX*1), Z5, Z5
+	VADDPS 128(BX)(DX*1), Z6, Z6
+	VMOVUPS.Z 192(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z7, Z7
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z8, Z8
+	VADDPS 64(BX)(DX*1), Z9, Z9
+	VADDPS 128(BX)(DX*1), Z10, Z10
+	VMOVUPS.Z 192(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z11, Z11
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z12, Z12
+	VADDPS 64(BX)(DX*1), Z13, Z13
+	VADDPS 128(BX)(DX*1), Z14, Z14
+	VMOVUPS.Z 192(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z15, Z15
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z16, Z16
+	VADDPS 64(BX)(DX*1), Z17, Z17
+	VADDPS 128(BX)(DX*1), Z18, Z18
+	VMOVUPS.Z 192(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z19, Z19
+tile5x4_partial_store:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z0, 0(BX)(DX*1)
+	VMOVUPS Z1, 64(BX)(DX*1)
+	VMOVUPS Z2, 128(BX)(DX*1)
+	VMOVUPS Z3, K7, 192(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z4, 0(BX)(DX*1)
+	VMOVUPS Z5, 64(BX)(DX*1)
+	VMOVUPS Z6, 128(BX)(DX*1)
+	VMOVUPS Z7, K7, 192(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z8, 0(BX)(DX*1)
+	VMOVUPS Z9, 64(BX)(DX*1)
+	VMOVUPS Z10, 128(BX)(DX*1)
+	VMOVUPS Z11, K7, 192(BX)(DX*1)
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z12, 0(BX)(DX*1)
+	VMOVUPS Z13, 64(BX)(DX*1)
+	VMOVUPS Z14, 128(BX)(DX*1)
+	VMOVUPS Z15, K7, 192(BX)(DX*1)
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z16, 0(BX)(DX*1)
+	VMOVUPS Z17, 64(BX)(DX*1)
+	VMOVUPS Z18, 128(BX)(DX*1)
+	VMOVUPS Z19, K7, 192(BX)(DX*1)
+	MOVB $1, windowTile_adds(AX)
+	CMPQ windowTile_runsLeft(AX), $0
+	JNE tile5x4_partial_zero
+	VZEROUPPER
+	RET
+tile4x4:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_input(AX), BX
+	MOVQ (windowRow_input+0*windowRow__size)(CX), SI
+	LEAQ (BX)(SI*4), SI
+	MOVQ (windowRow_input+1*windowRow__size)(CX), DI
+	LEAQ (BX)(DI*4), DI
+	MOVQ (windowRow_input+2*windowRow__size)(CX), R8
+	LEAQ (BX)(R8*4), R8
+	MOVQ (windowRow_input+3*windowRow__size)(CX), R9
+	LEAQ (BX)(R9*4), R9
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	PREFETCHT0 192(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	PREFETCHT0 192(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	PREFETCHT0 192(BX)(DX*1)
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	PREFETCHT0 192(BX)(DX*1)
+	CMPB windowTile_resumes(AX), $0
+	JEQ tile4x4_zero
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z0
+	VMOVUPS 64(BX)(DX*1), Z1
+	VMOVUPS 128(BX)(DX*1), Z2
+	VMOVUPS 192(BX)(DX*1), Z3
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z4
+	VMOVUPS 64(BX)(DX*1), Z5
+	VMOVUPS 128(BX)(DX*1), Z6
+	VMOVUPS 192(BX)(DX*1), Z7
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z8
+	VMOVUPS 64(BX)(DX*1), Z9
+	VMOVUPS 128(BX)(DX*1), Z10
+	VMOVUPS 192(BX)(DX*1), Z11
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z12
+	VMOVUPS 64(BX)(DX*1), Z13
+	VMOVUPS 128(BX)(DX*1), Z14
+	VMOVUPS 192(BX)(DX*1), Z15
+	JMP tile4x4_run
+tile4x4_zero:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+	VXORPS Z13, Z13, Z13
+	VXORPS Z14, Z14, Z14
+	VXORPS Z15, Z15, Z15
+tile4x4_run:
+	MOVQ termRun_count(R12), CX
+	CMPQ CX, $0
+	JEQ tile4x4_ran
+	MOVQ windowTile_weights(AX), BX
+	MOVQ termRun_weights(R12), DX
+	LEAQ (BX)(DX*4), BX
+	MOVQ termRun_input(R12), DX
+	SHLQ $2, DX
+	PCALIGN $32
+tile4x4_step:
+	VMOVUPS 0(BX), Z24
+	VMOVUPS 64(BX), Z25
+	VMOVUPS 128(BX), Z26
+	VMOVUPS 192(BX), Z27
+	VMOVUPS 0(SI)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z0
+	VMOVUPS 64(SI)(DX*1), Z28
+	VFMADD231PS Z25, Z28, Z1
+	VMOVUPS 128(SI)(DX*1), Z28
+	VFMADD231PS Z26, Z28, Z2
+	VMOVUPS 192(SI)(DX*1), Z28
+	VFMADD231PS Z27, Z28, Z3
+	VMOVUPS 0(DI)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z4
+	VMOVUPS 64(DI)(DX*1), Z28
+	VFMADD231PS Z25, Z28, Z5
+	VMOVUPS 128(DI)(DX*1), Z28
+	VFMADD231PS Z26, Z28, Z6
+	VMOVUPS 192(DI)(DX*1), Z28
+	VFMADD231PS Z27, Z28, Z7
+	VMOVUPS 0(R8)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z8
+	VMOVUPS 64(R8)(DX*1), Z28
+	VFMADD231PS Z25, Z28, Z9
+	VMOVUPS 128(R8)(DX*1), Z28
+	VFMADD231PS Z26, Z28, Z10
+	VMOVUPS 192(R8)(DX*1), Z28
+	VFMADD231PS Z27, Z28, Z11
+	VMOVUPS 0(R9)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z12
+	VMOVUPS 64(R9)(DX*1), Z28
+	VFMADD231PS Z25, Z28, Z13
+	VMOVUPS 128(R9)(DX*1), Z28
+	VFMADD231PS Z26, Z28, Z14
+	VMOVUPS 192(R9)(DX*1), Z28
+	VFMADD231PS Z27, Z28, Z15
+	ADDQ R13, DX
+	ADDQ R14, BX
+	DECQ CX
+	JNE tile4x4_step
+tile4x4_ran:
+	DECQ windowTile_runsLeft(AX)
+	CMPB termRun_endsChain(R12), $0
+	LEAQ termRun__size(R12), R12
+	JEQ tile4x4_run
+	CMPB windowTile_adds(AX), $0
+	JEQ tile4x4_store
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z0, Z0
+	VADDPS 64(BX)(DX*1), Z1, Z1
+	VADDPS 128(BX)(DX*1), Z2, Z2
+	VADDPS 192(BX)(DX*1), Z3, Z3
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z4, Z4
+	VADDPS 64(BX)(DX*1), Z5, Z5
+	VADDPS 128(BX)(DX*1), Z6, Z6
+	VADDPS 192(BX)(DX*1), Z7, Z7
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z8, Z8
+	VADDPS 64(BX)(DX*1), Z9, Z9
+	VADDPS 128(BX)(DX*1), Z10, Z10
+	VADDPS 192(BX)(DX*1), Z11, Z11
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z12, Z12
+	VADDPS 64(BX)(DX*1), Z13, Z13
+	VADDPS 128(BX)(DX*1), Z14, Z14
+	VADDPS 192(BX)(DX*1), Z15, Z15
+tile4x4_store:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z0, 0(BX)(DX*1)
+	VMOVUPS Z1, 64(BX)(DX*1)
+	VMOVUPS Z2, 128(BX)(DX*1)
+	VMOVUPS Z3, 192(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z4, 0(BX)(DX*1)
+	VMOVUPS Z5, 64(BX)(DX*1)
+	VMOVUPS Z6, 128(BX)(DX*1)
+	VMOVUPS Z7, 192(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z8, 0(BX)(DX*1)
+	VMOVUPS Z9, 64(BX)(DX*1)
+	VMOVUPS Z10, 128(BX)(DX*1)
+	VMOVUPS Z11, 192(BX)(DX*1)
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z12, 0(BX)(DX*1)
+	VMOVUPS Z13, 64(BX)(DX*1)
+	VMOVUPS Z14, 128(BX)(DX*1)
+	VMOVUPS Z15, 192(BX)(DX*1)
+	MOVB $1, windowTile_adds(AX)
+	CMPQ windowTile_runsLeft(AX), $0
+	JNE tile4x4_zero
+	VZEROUPPER
+	RET
+tile4x1_partial:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_input(AX), BX
+	MOVQ (windowRow_input+0*windowRow__size)(CX), SI
+	LEAQ (BX)(SI*4), SI
+	MOVQ (windowRow_input+1*windowRow__size)(CX), DI
+	LEAQ (BX)(DI*4), DI
+	MOVQ (windowRow_input+2*windowRow__size)(CX), R8
+	LEAQ (BX)(R8*4), R8
+	MOVQ (windowRow_input+3*windowRow__size)(CX), R9
+	LEAQ (BX)(R9*4), R9
+	CMPB windowTile_resumes(AX), $0
+	JEQ tile4x1_partial_zero
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS.Z 0(BX)(DX*1), K7, Z0
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS.Z 0(BX)(DX*1), K7, Z1
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS.Z 0(BX)(DX*1), K7, Z2
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS.Z 0(BX)(DX*1), K7, Z3
+	JMP tile4x1_partial_run
+tile4x1_partial_zero:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+tile4x1_partial_run:
+	MOVQ termRun_count(R12), CX
+	CMPQ CX, $0
+	JEQ tile4x1_partial_ran
+	MOVQ windowTile_weights(AX), BX
+	MOVQ termRun_weights(R12), DX
+	LEAQ (BX)(DX*4), BX
+	MOVQ termRun_input(R12), DX
+	SHLQ $2, DX
+	PCALIGN $32
+tile4x1_partial_step:
+	VMOVUPS.Z 0(BX), K7, Z24
+	VMOVUPS.Z 0(SI)(DX*1), K7, Z28
+	VFMADD231PS Z24, Z28, Z0
+	VMOVUPS.Z 0(DI)(DX*1), K7, Z28
+	VFMADD231PS Z24, Z28, Z1
+	VMOVUPS.Z 0(R8)(DX*1), K7, Z28
+	VFMADD231PS Z24, Z28, Z2
+	VMOVUPS.Z 0(R9)(DX*1), K7, Z28
+	VFMADD231PS Z24, Z28, Z3
+	ADDQ R13, DX
+	ADDQ R14, BX
+	DECQ CX
+	JNE tile4x1_partial_step
+tile4x1_partial_ran:
+	DECQ windowTile_runsLeft(AX)
+	CMPB termRun_endsChain(R12), $0
+	LEAQ termRun__size(R12), R12
+	JEQ tile4x1_partial_run
+	CMPB windowTile_adds(AX), $0
+	JEQ tile4x1_partial_store
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS.Z 0(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z0, Z0
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS.Z 0(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z1, Z1
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS.Z 0(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z2, Z2
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS.Z 0(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z3, Z3
+tile4x1_partial_store:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z0, K7, 0(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z1, K7, 0(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z2, K7, 0(BX)(DX*1)
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z3, K7, 0(BX)(DX*1)
+	MOVB $1, windowTile_adds(AX)
+	CMPQ windowTile_runsLeft(AX), $0
+	JNE tile4x1_partial_zero
+	VZEROUPPER
+	RET
+tile4x2_partial:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_input(AX), BX
+	MOVQ (windowRow_input+0*windowRow__size)(CX), SI
+	LEAQ (BX)(SI*4), SI
+	MOVQ (windowRow_input+1*windowRow__size)(CX), DI
+	LEAQ (BX)(DI*4), DI
+	MOVQ (windowRow_input+2*windowRow__size)(CX), R8
+	LEAQ (BX)(R8*4), R8
+	MOVQ (windowRow_input+3*windowRow__size)(CX), R9
+	LEAQ (BX)(R9*4), R9
+	CMPB windowTile_resumes(AX), $0
+	JEQ tile4x2_partial_zero
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z0
+	VMOVUPS.Z 64(BX)(DX*1), K7, Z1
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z2
+	VMOVUPS.Z 64(BX)(DX*1), K7, Z3
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z4
+	VMOVUPS.Z 64(BX)(DX*1), K7, Z5
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z6
+	VMOVUPS.Z 64(BX)(DX*1), K7, Z7
+	JMP tile4x2_partial_run
+tile4x2_partial_zero:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+tile4x2_partial_run:
+	MOVQ termRun_count(R12), CX
+	CMPQ CX, $0
+	JEQ tile4x2_partial_ran
+	MOVQ windowTile_weights(AX), BX
+	MOVQ termRun_weights(R12), DX
+	LEAQ (BX)(DX*4), BX
+	MOVQ termRun_input(R12), DX
+	SHLQ $2, DX
+	PCALIGN $32
+tile4x2_partial_step:
+	VMOVUPS 0(BX), Z24
+	VMOVUPS.Z 64(BX), K7, Z25
+	VMOVUPS 0(SI)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z0
+	VMOVUPS.Z 64(SI)(DX*1), K7, Z28
+	VFMADD231PS Z25, Z28, Z1
+	VMOVUPS 0(DI)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z2
+	VMOVUPS.Z 64(DI)(DX*1), K7, Z28
+	VFMADD231PS Z25, Z28, Z3
+	VMOVUPS 0(R8)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z4
+	VMOVUPS.Z 64(R8)(DX*1), K7, Z28
+	VFMADD231PS Z25, Z28, Z5
+	VMOVUPS 0(R9)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z6
+	VMOVUPS.Z 64(R9)(DX*1), K7, Z28
+	VFMADD231PS Z25, Z28, Z7
+	ADDQ R13, DX
+	ADDQ R14, BX
+	DECQ CX
+	JNE tile4x2_partial_step
+tile4x2_partial_ran:
+	DECQ windowTile_runsLeft(AX)
+	CMPB termRun_endsChain(R12), $0
+	LEAQ termRun__size(R12), R12
+	JEQ tile4x2_partial_run
+	CMPB windowTile_adds(AX), $0
+	JEQ tile4x2_partial_store
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z0, Z0
+	VMOVUPS.Z 64(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z1, Z1
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z2, Z2
+	VMOVUPS.Z 64(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z3, Z3
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z4, Z4
+	VMOVUPS.Z 64(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z5, Z5
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z6, Z6
+	VMOVUPS.Z 64(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z7, Z7
+tile4x2_partial_store:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z0, 0(BX)(DX*1)
+	VMOVUPS Z1, K7, 64(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z2, 0(BX)(DX*1)
+	VMOVUPS Z3, K7, 64(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z4, 0(BX)(DX*1)
+	VMOVUPS Z5, K7, 64(BX)(DX*1)
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z6, 0(BX)(DX*1)
+	VMOVUPS Z7, K7, 64(BX)(DX*1)
+	MOVB $1, windowTile_adds(AX)
+	CMPQ windowTile_runsLeft(AX), $0
+	JNE tile4x2_partial_zero
+	VZEROUPPER
+	RET
+tile4x3_partial:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_input(AX), BX
+	MOVQ (windowRow_input+0*windowRow__size)(CX), SI
+	LEAQ (BX)(SI*4), SI
+	MOVQ (windowRow_input+1*windowRow__size)(CX), DI
+	LEAQ (BX)(DI*4), DI
+	MOVQ (windowRow_input+2*windowRow__size)(CX), R8
+	LEAQ (BX)(R8*4), R8
+	MOVQ (windowRow_input+3*windowRow__size)(CX), R9
+	LEAQ (BX)(R9*4), R9
+	CMPB windowTile_resumes(AX), $0
+	JEQ tile4x3_partial_zero
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z0
+	VMOVUPS 64(BX)(DX*1), Z1
+	VMOVUPS.Z 128(BX)(DX*1), K7, Z2
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z3
+	VMOVUPS 64(BX)(DX*1), Z4
+	VMOVUPS.Z 128(BX)(DX*1), K7, Z5
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z6
+	VMOVUPS 64(BX)(DX*1), Z7
+	VMOVUPS.Z 128(BX)(DX*1), K7, Z8
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z9
+	VMOVUPS 64(BX)(DX*1), Z10
+	VMOVUPS.Z 128(BX)(DX*1), K7, Z11
+	JMP tile4x3_partial_run
+tile4x3_partial_zero:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+tile4x3_partial_run:
+	MOVQ termRun_count(R12), CX
+	CMPQ CX, $0
+	JEQ tile4x3_partial_ran
+	MOVQ windowTile_weights(AX), BX
+	MOVQ termRun_weights(R12), DX
+	LEAQ (BX)(DX*4), BX
+	MOVQ termRun_input(R12), DX
+	SHLQ $2, DX
+	PCALIGN $32
+tile4x3_partial_step:
+	VMOVUPS 0(BX), Z24
+	VMOVUPS 64(BX), Z25
+	VMOVUPS.Z 128(BX), K7, Z26
+	VMOVUPS 0(SI)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z0
+	VMOVUPS 64(SI)(DX*1), Z28
+	VFMADD231PS Z25, Z28, Z1
+	VMOVUPS.Z 128(SI)(DX*1), K7, Z28
+	VFMADD231PS Z26, Z28, Z2
+	VMOVUPS 0(DI)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z3
+	VMOVUPS 64(DI)(DX*1), Z28
+	VFMADD231PS Z25, Z28, Z4
+	VMOVUPS.Z 128(DI)(DX*1), K7, Z28
+	VFMADD231PS Z26, Z28, Z5
+	VMOVUPS 0(R8)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z6
+	VMOVUPS 64(R8)(DX*1), Z28
+	VFMADD231PS Z25, Z28, Z7
+	VMOVUPS.Z 128(R8)(DX*1), K7, Z28
+	VFMADD231PS Z26, Z28, Z8
+	VMOVUPS 0(R9)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z9
+	VMOVUPS 64(R9)(DX*1), Z28
+	VFMADD231PS Z25, Z28, Z10
+	VMOVUPS.Z 128(R9)(DX*1), K7, Z28
+	VFMADD231PS Z26, Z28, Z11
+	ADDQ R13, DX
+	ADDQ R14, BX
+	DECQ CX
+	JNE tile4x3_partial_step
+tile4x3_partial_ran:
+	DECQ windowTile_runsLeft(AX)
+	CMPB termRun_endsChain(R12), $0
+	LEAQ termRun__size(R12), R12
+	JEQ tile4x3_partial_run
+	CMPB windowTile_adds(AX), $0
+	JEQ tile4x3_partial_store
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z0, Z0
+	VADDPS 64(BX)(DX*1), Z1, Z1
+	VMOVUPS.Z 128(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z2, Z2
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z3, Z3
+	VADDPS 64(BX)(DX*1), Z4, Z4
+	VMOVUPS.Z 128(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z5, Z5
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z6, Z6
+	VADDPS 64(BX)(DX*1), Z7, Z7
+	VMOVUPS.Z 128(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z8, Z8
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z9, Z9
+	VADDPS 64(BX)(DX*1), Z10, Z10
+	VMOVUPS.Z 128(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z11, Z11
+tile4x3_partial_store:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z0, 0(BX)(DX*1)
+	VMOVUPS Z1, 64(BX)(DX*1)
+	VMOVUPS Z2, K7, 128(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z3, 0(BX)(DX*1)
+	VMOVUPS Z4, 64(BX)(DX*1)
+	VMOVUPS Z5, K7, 128(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z6, 0(BX)(DX*1)
+	VMOVUPS Z7, 64(BX)(DX*1)
+	VMOVUPS Z8, K7, 128(BX)(DX*1)
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z9, 0(BX)(DX*1)
+	VMOVUPS Z10, 64(BX)(DX*1)
+	VMOVUPS Z11, K7, 128(BX)(DX*1)
+	MOVB $1, windowTile_adds(AX)
+	CMPQ windowTile_runsLeft(AX), $0
+	JNE tile4x3_partial_zero
+	VZEROUPPER
+	RET
+tile4x4_partial:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_input(AX), BX
+	MOVQ (windowRow_input+0*windowRow__size)(CX), SI
+	LEAQ (BX)(SI*4), SI
+	MOVQ (windowRow_input+1*windowRow__size)(CX), DI
+	LEAQ (BX)(DI*4), DI
+	MOVQ (windowRow_input+2*windowRow__size)(CX), R8
+	LEAQ (BX)(R8*4), R8
+	MOVQ (windowRow_input+3*windowRow__size)(CX), R9
+	LEAQ (BX)(R9*4), R9
+	CMPB windowTile_resumes(AX), $0
+	JEQ tile4x4_partial_zero
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z0
+	VMOVUPS 64(BX)(DX*1), Z1
+	VMOVUPS 128(BX)(DX*1), Z2
+	VMOVUPS.Z 192(BX)(DX*1), K7, Z3
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z4
+	VMOVUPS 64(BX)(DX*1), Z5
+	VMOVUPS 128(BX)(DX*1), Z6
+	VMOVUPS.Z 192(BX)(DX*1), K7, Z7
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z8
+	VMOVUPS 64(BX)(DX*1), Z9
+	VMOVUPS 128(BX)(DX*1), Z10
+	VMOVUPS.Z 192(BX)(DX*1), K7, Z11
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z12
+	VMOVUPS 64(BX)(DX*1), Z13
+	VMOVUPS 128(BX)(DX*1), Z14
+	VMOVUPS.Z 192(BX)(DX*1), K7, Z15
+	JMP tile4x4_partial_run
+tile4x4_partial_zero:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+	VXORPS Z13, Z13, Z13
+	VXORPS Z14, Z14, Z14
+	VXORPS Z15, Z15, Z15
+tile4x4_partial_run:
+	MOVQ termRun_count(R12), CX
+	CMPQ CX, $0
+	JEQ tile4x4_partial_ran
+	MOVQ windowTile_weights(AX), BX
+	MOVQ termRun_weights(R12), DX
+	LEAQ (BX)(DX*4), BX
+	MOVQ termRun_input(R12), DX
+	SHLQ $2, DX
+	PCALIGN $32
+tile4x4_partial_step:
+	VMOVUPS 0(BX), Z24
+	VMOVUPS 64(BX), Z25
+	VMOVUPS 128(BX), Z26
+	VMOVUPS.Z 192(BX), K7, Z27
+	VMOVUPS 0(SI)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z0
+	VMOVUPS 64(SI)(DX*1), Z28
+	VFMADD231PS Z25, Z28, Z1
+	VMOVUPS 128(SI)(DX*1), Z28
+	VFMADD231PS Z26, Z28, Z2
+	VMOVUPS.Z 192(SI)(DX*1), K7, Z28
+	VFMADD231PS Z27, Z28, Z3
+	VMOVUPS 0(DI)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z4
+	VMOVUPS 64(DI)(DX*1), Z28
+	VFMADD231PS Z25, Z28, Z5
+	VMOVUPS 128(DI)(DX*1), Z28
+	VFMADD231PS Z26, Z28, Z6
+	VMOVUPS.Z 192(DI)(DX*1), K7, Z28
+	VFMADD231PS Z27, Z28, Z7
+	VMOVUPS 0(R8)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z8
+	VMOVUPS 64(R8)(DX*1), Z28
+	VFMADD231PS Z25, Z28, Z9
+	VMOVUPS 128(R8)(DX*1), Z28
+	VFMADD231PS Z26, Z28, Z10
+	VMOVUPS.Z 192(R8)(DX*1), K7, Z28
+	VFMADD231PS Z27, Z28, Z11
+	VMOVUPS 0(R9)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z12
+	VMOVUPS 64(R9)(DX*1), Z28
+	VFMADD231PS Z25, Z28, Z13
+	VMOVUPS 128(R9)(DX*1), Z28
+	VFMADD231PS Z26, Z28, Z14
+	VMOVUPS.Z 192(R9)(DX*1), K7, Z28
+	VFMADD231PS Z27, Z28, Z15
+	ADDQ R13, DX
+	ADDQ R14, BX
+	DECQ CX
+	JNE tile4x4_partial_step
+tile4x4_partial_ran:
+	DECQ windowTile_runsLeft(AX)
+	CMPB termRun_endsChain(R12), $0
+	LEAQ termRun__size(R12), R12
+	JEQ tile4x4_partial_run
+	CMPB windowTile_adds(AX), $0
+	JEQ tile4x4_partial_store
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z0, Z0
+	VADDPS 64(BX)(DX*1), Z1, Z1
+	VADDPS 128(BX)(DX*1), Z2, Z2
+	VMOVUPS.Z 192(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z3, Z3
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z4, Z4
+	VADDPS 64(BX)(DX*1), Z5, Z5
+	VADDPS 128(BX)(DX*1), Z6, Z6
+	VMOVUPS.Z 192(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z7, Z7
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z8, Z8
+	VADDPS 64(BX)(DX*1), Z9, Z9
+	VADDPS 128(BX)(DX*1), Z10, Z10
+	VMOVUPS.Z 192(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z11, Z11
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z12, Z12
+	VADDPS 64(BX)(DX*1), Z13, Z13
+	VADDPS 128(BX)(DX*1), Z14, Z14
+	VMOVUPS.Z 192(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z15, Z15
+tile4x4_partial_store:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z0, 0(BX)(DX*1)
+	VMOVUPS Z1, 64(BX)(DX*1)
+	VMOVUPS Z2, 128(BX)(DX*1)
+	VMOVUPS Z3, K7, 192(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z4, 0(BX)(DX*1)
+	VMOVUPS Z5, 64(BX)(DX*1)
+	VMOVUPS Z6, 128(BX)(DX*1)
+	VMOVUPS Z7, K7, 192(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z8, 0(BX)(DX*1)
+	VMOVUPS Z9, 64(BX)(DX*1)
+	VMOVUPS Z10, 128(BX)(DX*1)
+	VMOVUPS Z11, K7, 192(BX)(DX*1)
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z12, 0(BX)(DX*1)
+	VMOVUPS Z13, 64(BX)(DX*1)
+	VMOVUPS Z14, 128(BX)(DX*1)
+	VMOVUPS Z15, K7, 192(BX)(DX*1)
+	MOVB $1, windowTile_adds(AX)
+	CMPQ windowTile_runsLeft(AX), $0
+	JNE tile4x4_partial_zero
+	VZEROUPPER
+	RET
+tile3x4:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_input(AX), BX
+	MOVQ (windowRow_input+0*windowRow__size)(CX), SI
+	LEAQ (BX)(SI*4), SI
+	MOVQ (windowRow_input+1*windowRow__size)(CX), DI
+	LEAQ (BX)(DI*4), DI
+	MOVQ (windowRow_input+2*windowRow__size)(CX), R8
+	LEAQ (BX)(R8*4), R8
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	PREFETCHT0 192(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	PREFETCHT0 192(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	PREFETCHT0 192(BX)(DX*1)
+	CMPB windowTile_resumes(AX), $0
+	JEQ tile3x4_zero
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z0
+	VMOVUPS 64(BX)(DX*1), Z1
+	VMOVUPS 128(BX)(DX*1), Z2
+	VMOVUPS 192(BX)(DX*1), Z3
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z4
+	VMOVUPS 64(BX)(DX*1), Z5
+	VMOVUPS 128(BX)(DX*1), Z6
+	VMOVUPS 192(BX)(DX*1), Z7
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z8
+	VMOVUPS 64(BX)(DX*1), Z9
+	VMOVUPS 128(BX)(DX*1), Z10
+	VMOVUPS 192(BX)(DX*1), Z11
+	JMP tile3x4_run
+tile3x4_zero:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+tile3x4_run:
+	MOVQ termRun_count(R12), CX
+	CMPQ CX, $0
+	JEQ tile3x4_ran
+	MOVQ windowTile_weights(AX), BX
+	MOVQ termRun_weights(R12), DX
+	LEAQ (BX)(DX*4), BX
+	MOVQ termRun_input(R12), DX
+	SHLQ $2, DX
+	PCALIGN $32
+tile3x4_step:
+	VMOVUPS 0(BX), Z24
+	VMOVUPS 64(BX), Z25
+	VMOVUPS 128(BX), Z26
+	VMOVUPS 192(BX), Z27
+	VMOVUPS 0(SI)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z0
+	VMOVUPS 64(SI)(DX*1), Z28
+	VFMADD231PS Z25, Z28, Z1
+	VMOVUPS 128(SI)(DX*1), Z28
+	VFMADD231PS Z26, Z28, Z2
+	VMOVUPS 192(SI)(DX*1), Z28
+	VFMADD231PS Z27, Z28, Z3
+	VMOVUPS 0(DI)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z4
+	VMOVUPS 64(DI)(DX*1), Z28
+	VFMADD231PS Z25, Z28, Z5
+	VMOVUPS 128(DI)(DX*1), Z28
+	VFMADD231PS Z26, Z28, Z6
+	VMOVUPS 192(DI)(DX*1), Z28
+	VFMADD231PS Z27, Z28, Z7
+	VMOVUPS 0(R8)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z8
+	VMOVUPS 64(R8)(DX*1), Z28
+	VFMADD231PS Z25, Z28, Z9
+	VMOVUPS 128(R8)(DX*1), Z28
+	VFMADD231PS Z26, Z28, Z10
+	VMOVUPS 192(R8)(DX*1), Z28
+	VFMADD231PS Z27, Z28, Z11
+	ADDQ R13, DX
+	ADDQ R14, BX
+	DECQ CX
+	JNE tile3x4_step
+tile3x4_ran:
+	DECQ windowTile_runsLeft(AX)
+	CMPB termRun_endsChain(R12), $0
+	LEAQ termRun__size(R12), R12
+	JEQ tile3x4_run
+	CMPB windowTile_adds(AX), $0
+	JEQ tile3x4_store
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z0, Z0
+	VADDPS 64(BX)(DX*1), Z1, Z1
+	VADDPS 128(BX)(DX*1), Z2, Z2
+	VADDPS 192(BX)(DX*1), Z3, Z3
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z4, Z4
+	VADDPS 64(BX)(DX*1), Z5, Z5
+	VADDPS 128(BX)(DX*1), Z6, Z6
+	VADDPS 192(BX)(DX*1), Z7, Z7
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z8, Z8
+	VADDPS 64(BX)(DX*1), Z9, Z9
+	VADDPS 128(BX)(DX*1), Z10, Z10
+	VADDPS 192(BX)(DX*1), Z11, Z11
+tile3x4_store:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z0, 0(BX)(DX*1)
+	VMOVUPS Z1, 64(BX)(DX*1)
+	VMOVUPS Z2, 128(BX)(DX*1)
+	VMOVUPS Z3, 192(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z4, 0(BX)(DX*1)
+	VMOVUPS Z5, 64(BX)(DX*1)
+	VMOVUPS Z6, 128(BX)(DX*1)
+	VMOVUPS Z7, 192(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z8, 0(BX)(DX*1)
+	VMOVUPS Z9, 64(BX)(DX*1)
+	VMOVUPS Z10, 128(BX)(DX*1)
+	VMOVUPS Z11, 192(BX)(DX*1)
+	MOVB $1, windowTile_adds(AX)
+	CMPQ windowTile_runsLeft(AX), $0
+	JNE tile3x4_zero
+	VZEROUPPER
+	RET
+tile3x1_partial:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_input(AX), BX
+	MOVQ (windowRow_input+0*windowRow__size)(CX), SI
+	LEAQ (BX)(SI*4), SI
+	MOVQ (windowRow_input+1*windowRow__size)(CX), DI
+	LEAQ (BX)(DI*4), DI
+	MOVQ (windowRow_input+2*windowRow__size)(CX), R8
+	LEAQ (BX)(R8*4), R8
+	CMPB windowTile_resumes(AX), $0
+	JEQ tile3x1_partial_zero
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS.Z 0(BX)(DX*1), K7, Z0
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS.Z 0(BX)(DX*1), K7, Z1
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS.Z 0(BX)(DX*1), K7, Z2
+	JMP tile3x1_partial_run
+tile3x1_partial_zero:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+tile3x1_partial_run:
+	MOVQ termRun_count(R12), CX
+	CMPQ CX, $0
+	JEQ tile3x1_partial_ran
+	MOVQ windowTile_weights(AX), BX
+	MOVQ termRun_weights(R12), DX
+	LEAQ (BX)(DX*4), BX
+	MOVQ termRun_input(R12), DX
+	SHLQ $2, DX
+	PCALIGN $32
+tile3x1_partial_step:
+	VMOVUPS.Z 0(BX), K7, Z24
+	VMOVUPS.Z 0(SI)(DX*1), K7, Z28
+	VFMADD231PS Z24, Z28, Z0
+	VMOVUPS.Z 0(DI)(DX*1), K7, Z28
+	VFMADD231PS Z24, Z28, Z1
+	VMOVUPS.Z 0(R8)(DX*1), K7, Z28
+	VFMADD231PS Z24, Z28, Z2
+	ADDQ R13, DX
+	ADDQ R14, BX
+	DECQ CX
+	JNE tile3x1_partial_step
+tile3x1_partial_ran:
+	DECQ windowTile_runsLeft(AX)
+	CMPB termRun_endsChain(R12), $0
+	LEAQ termRun__size(R12), R12
+	JEQ tile3x1_partial_run
+	CMPB windowTile_adds(AX), $0
+	JEQ tile3x1_partial_store
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS.Z 0(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z0, Z0
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS.Z 0(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z1, Z1
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS.Z 0(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z2, Z2
+tile3x1_partial_store:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z0, K7, 0(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z1, K7, 0(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z2, K7, 0(BX)(DX*1)
+	MOVB $1, windowTile_adds(AX)
+	CMPQ windowTile_runsLeft(AX), $0
+	JNE tile3x1_partial_zero
+	VZEROUPPER
+	RET
+tile3x2_partial:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_input(AX), BX
+	MOVQ (windowRow_input+0*windowRow__size)(CX), SI
+	LEAQ (BX)(SI*4), SI
+	MOVQ (windowRow_input+1*windowRow__size)(CX), DI
+	LEAQ (BX)(DI*4), DI
+	MOVQ (windowRow_input+2*windowRow__size)(CX), R8
+	LEAQ (BX)(R8*4), R8
+	CMPB windowTile_resumes(AX), $0
+	JEQ tile3x2_partial_zero
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z0
+	VMOVUPS.Z 64(BX)(DX*1), K7, Z1
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z2
+	VMOVUPS.Z 64(BX)(DX*1), K7, Z3
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z4
+	VMOVUPS.Z 64(BX)(DX*1), K7, Z5
+	JMP tile3x2_partial_run
+tile3x2_partial_zero:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+tile3x2_partial_run:
+	MOVQ termRun_count(R12), CX
+	CMPQ CX, $0
+	JEQ tile3x2_partial_ran
+	MOVQ windowTile_weights(AX), BX
+	MOVQ termRun_weights(R12), DX
+	LEAQ (BX)(DX*4), BX
+	MOVQ termRun_input(R12), DX
+	SHLQ $2, DX
+	PCALIGN $32
+tile3x2_partial_step:
+	VMOVUPS 0(BX), Z24
+	VMOVUPS.Z 64(BX), K7, Z25
+	VMOVUPS 0(SI)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z0
+	VMOVUPS.Z 64(SI)(DX*1), K7, Z28
+	VFMADD231PS Z25, Z28, Z1
+	VMOVUPS 0(DI)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z2
+	VMOVUPS.Z 64(DI)(DX*1), K7, Z28
+	VFMADD231PS Z25, Z28, Z3
+	VMOVUPS 0(R8)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z4
+	VMOVUPS.Z 64(R8)(DX*1), K7, Z28
+	VFMADD231PS Z25, Z28, Z5
+	ADDQ R13, DX
+	ADDQ R14, BX
+	DECQ CX
+	JNE tile3x2_partial_step
+tile3x2_partial_ran:
+	DECQ windowTile_runsLeft(AX)
+	CMPB termRun_endsChain(R12), $0
+	LEAQ termRun__size(R12), R12
+	JEQ tile3x2_partial_run
+	CMPB windowTile_adds(AX), $0
+	JEQ tile3x2_partial_store
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z0, Z0
+	VMOVUPS.Z 64(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z1, Z1
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z2, Z2
+	VMOVUPS.Z 64(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z3, Z3
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z4, Z4
+	VMOVUPS.Z 64(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z5, Z5
+tile3x2_partial_store:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z0, 0(BX)(DX*1)
+	VMOVUPS Z1, K7, 64(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z2, 0(BX)(DX*1)
+	VMOVUPS Z3, K7, 64(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z4, 0(BX)(DX*1)
+	VMOVUPS Z5, K7, 64(BX)(DX*1)
+	MOVB $1, windowTile_adds(AX)
+	CMPQ windowTile_runsLeft(AX), $0
+	JNE tile3x2_partial_zero
+	VZEROUPPER
+	RET
+tile3x3_partial:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_input(AX), BX
+	MOVQ (windowRow_input+0*windowRow__size)(CX), SI
+	LEAQ (BX)(SI*4), SI
+	MOVQ (windowRow_input+1*windowRow__size)(CX), DI
+	LEAQ (BX)(DI*4), DI
+	MOVQ (windowRow_input+2*windowRow__size)(CX), R8
+	LEAQ (BX)(R8*4), R8
+	CMPB windowTile_resumes(AX), $0
+	JEQ tile3x3_partial_zero
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z0
+	VMOVUPS 64(BX)(DX*1), Z1
+	VMOVUPS.Z 128(BX)(DX*1), K7, Z2
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z3
+	VMOVUPS 64(BX)(DX*1), Z4
+	VMOVUPS.Z 128(BX)(DX*1), K7, Z5
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z6
+	VMOVUPS 64(BX)(DX*1), Z7
+	VMOVUPS.Z 128(BX)(DX*1), K7, Z8
+	JMP tile3x3_partial_run
+tile3x3_partial_zero:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+tile3x3_partial_run:
+	MOVQ termRun_count(R12), CX
+	CMPQ CX, $0
+	JEQ tile3x3_partial_ran
+	MOVQ windowTile_weights(AX), BX
+	MOVQ termRun_weights(R12), DX
+	LEAQ (BX)(DX*4), BX
+	MOVQ termRun_input(R12), DX
+	SHLQ $2, DX
+	PCALIGN $32
+tile3x3_partial_step:
+	VMOVUPS 0(BX), Z24
+	VMOVUPS 64(BX), Z25
+	VMOVUPS.Z 128(BX), K7, Z26
+	VMOVUPS 0(SI)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z0
+	VMOVUPS 64(SI)(DX*1), Z28
+	VFMADD231PS Z25, Z28, Z1
+	VMOVUPS.Z 128(SI)(DX*1), K7, Z28
+	VFMADD231PS Z26, Z28, Z2
+	VMOVUPS 0(DI)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z3
+	VMOVUPS 64(DI)(DX*1), Z28
+	VFMADD231PS Z25, Z28, Z4
+	VMOVUPS.Z 128(DI)(DX*1), K7, Z28
+	VFMADD231PS Z26, Z28, Z5
+	VMOVUPS 0(R8)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z6
+	VMOVUPS 64(R8)(DX*1), Z28
+	VFMADD231PS Z25, Z28, Z7
+	VMOVUPS.Z 128(R8)(DX*1), K7, Z28
+	VFMADD231PS Z26, Z28, Z8
+	ADDQ R13, DX
+	ADDQ R14, BX
+	DECQ CX
+	JNE tile3x3_partial_step
+tile3x3_partial_ran:
+	DECQ windowTile_runsLeft(AX)
+	CMPB termRun_endsChain(R12), $0
+	LEAQ termRun__size(R12), R12
+	JEQ tile3x3_partial_run
+	CMPB windowTile_adds(AX), $0
+	JEQ tile3x3_partial_store
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z0, Z0
+	VADDPS 64(BX)(DX*1), Z1, Z1
+	VMOVUPS.Z 128(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z2, Z2
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z3, Z3
+	VADDPS 64(BX)(DX*1), Z4, Z4
+	VMOVUPS.Z 128(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z5, Z5
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z6, Z6
+	VADDPS 64(BX)(DX*1), Z7, Z7
+	VMOVUPS.Z 128(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z8, Z8
+tile3x3_partial_store:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z0, 0(BX)(DX*1)
+	VMOVUPS Z1, 64(BX)(DX*1)
+	VMOVUPS Z2, K7, 128(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z3, 0(BX)(DX*1)
+	VMOVUPS Z4, 64(BX)(DX*1)
+	VMOVUPS Z5, K7, 128(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z6, 0(BX)(DX*1)
+	VMOVUPS Z7, 64(BX)(DX*1)
+	VMOVUPS Z8, K7, 128(BX)(DX*1)
+	MOVB $1, windowTile_adds(AX)
+	CMPQ windowTile_runsLeft(AX), $0
+	JNE tile3x3_partial_zero
+	VZEROUPPER
+	RET
+tile3x4_partial:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_input(AX), BX
+	MOVQ (windowRow_input+0*windowRow__size)(CX), SI
+	LEAQ (BX)(SI*4), SI
+	MOVQ (windowRow_input+1*windowRow__size)(CX), DI
+	LEAQ (BX)(DI*4), DI
+	MOVQ (windowRow_input+2*windowRow__size)(CX), R8
+	LEAQ (BX)(R8*4), R8
+	CMPB windowTile_resumes(AX), $0
+	JEQ tile3x4_partial_zero
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z0
+	VMOVUPS 64(BX)(DX*1), Z1
+	VMOVUPS 128(BX)(DX*1), Z2
+	VMOVUPS.Z 192(BX)(DX*1), K7, Z3
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z4
+	VMOVUPS 64(BX)(DX*1), Z5
+	VMOVUPS 128(BX)(DX*1), Z6
+	VMOVUPS.Z 192(BX)(DX*1), K7, Z7
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z8
+	VMOVUPS 64(BX)(DX*1), Z9
+	VMOVUPS 128(BX)(DX*1), Z10
+	VMOVUPS.Z 192(BX)(DX*1), K7, Z11
+	JMP tile3x4_partial_run
+tile3x4_partial_zero:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+tile3x4_partial_run:
+	MOVQ termRun_count(R12), CX
+	CMPQ CX, $0
+	JEQ tile3x4_partial_ran
+	MOVQ windowTile_weights(AX), BX
+	MOVQ termRun_weights(R12), DX
+	LEAQ (BX)(DX*4), BX
+	MOVQ termRun_input(R12), DX
+	SHLQ $2, DX
+	PCALIGN $32
+tile3x4_partial_step:
+	VMOVUPS 0(BX), Z24
+	VMOVUPS 64(BX), Z25
+	VMOVUPS 128(BX), Z26
+	VMOVUPS.Z 192(BX), K7, Z27
+	VMOVUPS 0(SI)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z0
+	VMOVUPS 64(SI)(DX*1), Z28
+	VFMADD231PS Z25, Z28, Z1
+	VMOVUPS 128(SI)(DX*1), Z28
+	VFMADD231PS Z26, Z28, Z2
+	VMOVUPS.Z 192(SI)(DX*1), K7, Z28
+	VFMADD231PS Z27, Z28, Z3
+	VMOVUPS 0(DI)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z4
+	VMOVUPS 64(DI)(DX*1), Z28
+	VFMADD231PS Z25, Z28, Z5
+	VMOVUPS 128(DI)(DX*1), Z28
+	VFMADD231PS Z26, Z28, Z6
+	VMOVUPS.Z 192(DI)(DX*1), K7, Z28
+	VFMADD231PS Z27, Z28, Z7
+	VMOVUPS 0(R8)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z8
+	VMOVUPS 64(R8)(DX*1), Z28
+	VFMADD231PS Z25, Z28, Z9
+	VMOVUPS 128(R8)(DX*1), Z28
+	VFMADD231PS Z26, Z28, Z10
+	VMOVUPS.Z 192(R8)(DX*1), K7, Z28
+	VFMADD231PS Z27, Z28, Z11
+	ADDQ R13, DX
+	ADDQ R14, BX
+	DECQ CX
+	JNE tile3x4_partial_step
+tile3x4_partial_ran:
+	DECQ windowTile_runsLeft(AX)
+	CMPB termRun_endsChain(R12), $0
+	LEAQ termRun__size(R12), R12
+	JEQ tile3x4_partial_run
+	CMPB windowTile_adds(AX), $0
+	JEQ tile3x4_partial_store
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z0, Z0
+	VADDPS 64(BX)(DX*1), Z1, Z1
+	VADDPS 128(BX)(DX*1), Z2, Z2
+	VMOVUPS.Z 192(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z3, Z3
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z4, Z4
+	VADDPS 64(BX)(DX*1), Z5, Z5
+	VADDPS 128(BX)(DX*1), Z6, Z6
+	VMOVUPS.Z 192(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z7, Z7
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z8, Z8
+	VADDPS 64(BX)(DX*1), Z9, Z9
+	VADDPS 128(BX)(DX*1), Z10, Z10
+	VMOVUPS.Z 192(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z11, Z11
+tile3x4_partial_store:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z0, 0(BX)(DX*1)
+	VMOVUPS Z1, 64(BX)(DX*1)
+	VMOVUPS Z2, 128(BX)(DX*1)
+	VMOVUPS Z3, K7, 192(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z4, 0(BX)(DX*1)
+	VMOVUPS Z5, 64(BX)(DX*1)
+	VMOVUPS Z6, 128(BX)(DX*1)
+	VMOVUPS Z7, K7, 192(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z8, 0(BX)(DX*1)
+	VMOVUPS Z9, 64(BX)(DX*1)
+	VMOVUPS Z10, 128(BX)(DX*1)
+	VMOVUPS Z11, K7, 192(BX)(DX*1)
+	MOVB $1, windowTile_adds(AX)
+	CMPQ windowTile_runsLeft(AX), $0
+	JNE tile3x4_partial_zero
+	VZEROUPPER
+	RET
+tile2x4:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_input(AX), BX
+	MOVQ (windowRow_input+0*windowRow__size)(CX), SI
+	LEAQ (BX)(SI*4), SI
+	MOVQ (windowRow_input+1*windowRow__size)(CX), DI
+	LEAQ (BX)(DI*4), DI
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	PREFETCHT0 192(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	PREFETCHT0 192(BX)(DX*1)
+	CMPB windowTile_resumes(AX), $0
+	JEQ tile2x4_zero
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z0
+	VMOVUPS 64(BX)(DX*1), Z1
+	VMOVUPS 128(BX)(DX*1), Z2
+	VMOVUPS 192(BX)(DX*1), Z3
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z4
+	VMOVUPS 64(BX)(DX*1), Z5
+	VMOVUPS 128(BX)(DX*1), Z6
+	VMOVUPS 192(BX)(DX*1), Z7
+	JMP tile2x4_run
+tile2x4_zero:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+tile2x4_run:
+	MOVQ termRun_count(R12), CX
+	CMPQ CX, $0
+	JEQ tile2x4_ran
+	MOVQ windowTile_weights(AX), BX
+	MOVQ termRun_weights(R12), DX
+	LEAQ (BX)(DX*4), BX
+	MOVQ termRun_input(R12), DX
+	SHLQ $2, DX
+	PCALIGN $32
+tile2x4_step:
+	VMOVUPS 0(BX), Z24
+	VMOVUPS 64(BX), Z25
+	VMOVUPS 128(BX), Z26
+	VMOVUPS 192(BX), Z27
+	VMOVUPS 0(SI)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z0
+	VMOVUPS 64(SI)(DX*1), Z28
+	VFMADD231PS Z25, Z28, Z1
+	VMOVUPS 128(SI)(DX*1), Z28
+	VFMADD231PS Z26, Z28, Z2
+	VMOVUPS 192(SI)(DX*1), Z28
+	VFMADD231PS Z27, Z28, Z3
+	VMOVUPS 0(DI)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z4
+	VMOVUPS 64(DI)(DX*1), Z28
+	VFMADD231PS Z25, Z28, Z5
+	VMOVUPS 128(DI)(DX*1), Z28
+	VFMADD231PS Z26, Z28, Z6
+	VMOVUPS 192(DI)(DX*1), Z28
+	VFMADD231PS Z27, Z28, Z7
+	ADDQ R13, DX
+	ADDQ R14, BX
+	DECQ CX
+	JNE tile2x4_step
+tile2x4_ran:
+	DECQ windowTile_runsLeft(AX)
+	CMPB termRun_endsChain(R12), $0
+	LEAQ termRun__size(R12), R12
+	JEQ tile2x4_run
+	CMPB windowTile_adds(AX), $0
+	JEQ tile2x4_store
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z0, Z0
+	VADDPS 64(BX)(DX*1), Z1, Z1
+	VADDPS 128(BX)(DX*1), Z2, Z2
+	VADDPS 192(BX)(DX*1), Z3, Z3
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z4, Z4
+	VADDPS 64(BX)(DX*1), Z5, Z5
+	VADDPS 128(BX)(DX*1), Z6, Z6
+	VADDPS 192(BX)(DX*1), Z7, Z7
+tile2x4_store:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z0, 0(BX)(DX*1)
+	VMOVUPS Z1, 64(BX)(DX*1)
+	VMOVUPS Z2, 128(BX)(DX*1)
+	VMOVUPS Z3, 192(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z4, 0(BX)(DX*1)
+	VMOVUPS Z5, 64(BX)(DX*1)
+	VMOVUPS Z6, 128(BX)(DX*1)
+	VMOVUPS Z7, 192(BX)(DX*1)
+	MOVB $1, windowTile_adds(AX)
+	CMPQ windowTile_runsLeft(AX), $0
+	JNE tile2x4_zero
+	VZEROUPPER
+	RET
+tile2x1_partial:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_input(AX), BX
+	MOVQ (windowRow_input+0*windowRow__size)(CX), SI
+	LEAQ (BX)(SI*4), SI
+	MOVQ (windowRow_input+1*windowRow__size)(CX), DI
+	LEAQ (BX)(DI*4), DI
+	CMPB windowTile_resumes(AX), $0
+	JEQ tile2x1_partial_zero
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS.Z 0(BX)(DX*1), K7, Z0
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS.Z 0(BX)(DX*1), K7, Z1
+	JMP tile2x1_partial_run
+tile2x1_partial_zero:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+tile2x1_partial_run:
+	MOVQ termRun_count(R12), CX
+	CMPQ CX, $0
+	JEQ tile2x1_partial_ran
+	MOVQ windowTile_weights(AX), BX
+	MOVQ termRun_weights(R12), DX
+	LEAQ (BX)(DX*4), BX
+	MOVQ termRun_input(R12), DX
+	SHLQ $2, DX
+	PCALIGN $32
+tile2x1_partial_step:
+	VMOVUPS.Z 0(BX), K7, Z24
+	VMOVUPS.Z 0(SI)(DX*1), K7, Z28
+	VFMADD231PS Z24, Z28, Z0
+	VMOVUPS.Z 0(DI)(DX*1), K7, Z28
+	VFMADD231PS Z24, Z28, Z1
+	ADDQ R13, DX
+	ADDQ R14, BX
+	DECQ CX
+	JNE tile2x1_partial_step
+tile2x1_partial_ran:
+	DECQ windowTile_runsLeft(AX)
+	CMPB termRun_endsChain(R12), $0
+	LEAQ termRun__size(R12), R12
+	JEQ tile2x1_partial_run
+	CMPB windowTile_adds(AX), $0
+	JEQ tile2x1_partial_store
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS.Z 0(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z0, Z0
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS.Z 0(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z1, Z1
+tile2x1_partial_store:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z0, K7, 0(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z1, K7, 0(BX)(DX*1)
+	MOVB $1, windowTile_adds(AX)
+	CMPQ windowTile_runsLeft(AX), $0
+	JNE tile2x1_partial_zero
+	VZEROUPPER
+	RET
+tile2x2_partial:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_input(AX), BX
+	MOVQ (windowRow_input+0*windowRow__size)(CX), SI
+	LEAQ (BX)(SI*4), SI
+	MOVQ (windowRow_input+1*windowRow__size)(CX), DI
+	LEAQ (BX)(DI*4), DI
+	CMPB windowTile_resumes(AX), $0
+	JEQ tile2x2_partial_zero
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z0
+	VMOVUPS.Z 64(BX)(DX*1), K7, Z1
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z2
+	VMOVUPS.Z 64(BX)(DX*1), K7, Z3
+	JMP tile2x2_partial_run
+tile2x2_partial_zero:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+tile2x2_partial_run:
+	MOVQ termRun_count(R12), CX
+	CMPQ CX, $0
+	JEQ tile2x2_partial_ran
+	MOVQ windowTile_weights(AX), BX
+	MOVQ termRun_weights(R12), DX
+	LEAQ (BX)(DX*4), BX
+	MOVQ termRun_input(R12), DX
+	SHLQ $2, DX
+	PCALIGN $32
+tile2x2_partial_step:
+	VMOVUPS 0(BX), Z24
+	VMOVUPS.Z 64(BX), K7, Z25
+	VMOVUPS 0(SI)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z0
+	VMOVUPS.Z 64(SI)(DX*1), K7, Z28
+	VFMADD231PS Z25, Z28, Z1
+	VMOVUPS 0(DI)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z2
+	VMOVUPS.Z 64(DI)(DX*1), K7, Z28
+	VFMADD231PS Z25, Z28, Z3
+	ADDQ R13, DX
+	ADDQ R14, BX
+	DECQ CX
+	JNE tile2x2_partial_step
+tile2x2_partial_ran:
+	DECQ windowTile_runsLeft(AX)
+	CMPB termRun_endsChain(R12), $0
+	LEAQ termRun__size(R12), R12
+	JEQ tile2x2_partial_run
+	CMPB windowTile_adds(AX), $0
+	JEQ tile2x2_partial_store
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z0, Z0
+	VMOVUPS.Z 64(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z1, Z1
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z2, Z2
+	VMOVUPS.Z 64(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z3, Z3
+tile2x2_partial_store:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z0, 0(BX)(DX*1)
+	VMOVUPS Z1, K7, 64(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z2, 0(BX)(DX*1)
+	VMOVUPS Z3, K7, 64(BX)(DX*1)
+	MOVB $1, windowTile_adds(AX)
+	CMPQ windowTile_runsLeft(AX), $0
+	JNE tile2x2_partial_zero
+	VZEROUPPER
+	RET
+tile2x3_partial:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_input(AX), BX
+	MOVQ (windowRow_input+0*windowRow__size)(CX), SI
+	LEAQ (BX)(SI*4), SI
+	MOVQ (windowRow_input+1*windowRow__size)(CX), DI
+	LEAQ (BX)(DI*4), DI
+	CMPB windowTile_resumes(AX), $0
+	JEQ tile2x3_partial_zero
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z0
+	VMOVUPS 64(BX)(DX*1), Z1
+	VMOVUPS.Z 128(BX)(DX*1), K7, Z2
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z3
+	VMOVUPS 64(BX)(DX*1), Z4
+	VMOVUPS.Z 128(BX)(DX*1), K7, Z5
+	JMP tile2x3_partial_run
+tile2x3_partial_zero:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+tile2x3_partial_run:
+	MOVQ termRun_count(R12), CX
+	CMPQ CX, $0
+	JEQ tile2x3_partial_ran
+	MOVQ windowTile_weights(AX), BX
+	MOVQ termRun_weights(R12), DX
+	LEAQ (BX)(DX*4), BX
+	MOVQ termRun_input(R12), DX
+	SHLQ $2, DX
+	PCALIGN $32
+tile2x3_partial_step:
+	VMOVUPS 0(BX), Z24
+	VMOVUPS 64(BX), Z25
+	VMOVUPS.Z 128(BX), K7, Z26
+	VMOVUPS 0(SI)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z0
+	VMOVUPS 64(SI)(DX*1), Z28
+	VFMADD231PS Z25, Z28, Z1
+	VMOVUPS.Z 128(SI)(DX*1), K7, Z28
+	VFMADD231PS Z26, Z28, Z2
+	VMOVUPS 0(DI)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z3
+	VMOVUPS 64(DI)(DX*1), Z28
+	VFMADD231PS Z25, Z28, Z4
+	VMOVUPS.Z 128(DI)(DX*1), K7, Z28
+	VFMADD231PS Z26, Z28, Z5
+	ADDQ R13, DX
+	ADDQ R14, BX
+	DECQ CX
+	JNE tile2x3_partial_step
+tile2x3_partial_ran:
+	DECQ windowTile_runsLeft(AX)
+	CMPB termRun_endsChain(R12), $0
+	LEAQ termRun__size(R12), R12
+	JEQ tile2x3_partial_run
+	CMPB windowTile_adds(AX), $0
+	JEQ tile2x3_partial_store
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z0, Z0
+	VADDPS 64(BX)(DX*1), Z1, Z1
+	VMOVUPS.Z 128(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z2, Z2
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z3, Z3
+	VADDPS 64(BX)(DX*1), Z4, Z4
+	VMOVUPS.Z 128(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z5, Z5
+tile2x3_partial_store:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z0, 0(BX)(DX*1)
+	VMOVUPS Z1, 64(BX)(DX*1)
+	VMOVUPS Z2, K7, 128(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z3, 0(BX)(DX*1)
+	VMOVUPS Z4, 64(BX)(DX*1)
+	VMOVUPS Z5, K7, 128(BX)(DX*1)
+	MOVB $1, windowTile_adds(AX)
+	CMPQ windowTile_runsLeft(AX), $0
+	JNE tile2x3_partial_zero
+	VZEROUPPER
+	RET
+tile2x4_partial:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_input(AX), BX
+	MOVQ (windowRow_input+0*windowRow__size)(CX), SI
+	LEAQ (BX)(SI*4), SI
+	MOVQ (windowRow_input+1*windowRow__size)(CX), DI
+	LEAQ (BX)(DI*4), DI
+	CMPB windowTile_resumes(AX), $0
+	JEQ tile2x4_partial_zero
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z0
+	VMOVUPS 64(BX)(DX*1), Z1
+	VMOVUPS 128(BX)(DX*1), Z2
+	VMOVUPS.Z 192(BX)(DX*1), K7, Z3
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z4
+	VMOVUPS 64(BX)(DX*1), Z5
+	VMOVUPS 128(BX)(DX*1), Z6
+	VMOVUPS.Z 192(BX)(DX*1), K7, Z7
+	JMP tile2x4_partial_run
+tile2x4_partial_zero:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+tile2x4_partial_run:
+	MOVQ termRun_count(R12), CX
+	CMPQ CX, $0
+	JEQ tile2x4_partial_ran
+	MOVQ windowTile_weights(AX), BX
+	MOVQ termRun_weights(R12), DX
+	LEAQ (BX)(DX*4), BX
+	MOVQ termRun_input(R12), DX
+	SHLQ $2, DX
+	PCALIGN $32
+tile2x4_partial_step:
+	VMOVUPS 0(BX), Z24
+	VMOVUPS 64(BX), Z25
+	VMOVUPS 128(BX), Z26
+	VMOVUPS.Z 192(BX), K7, Z27
+	VMOVUPS 0(SI)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z0
+	VMOVUPS 64(SI)(DX*1), Z28
+	VFMADD231PS Z25, Z28, Z1
+	VMOVUPS 128(SI)(DX*1), Z28
+	VFMADD231PS Z26, Z28, Z2
+	VMOVUPS.Z 192(SI)(DX*1), K7, Z28
+	VFMADD231PS Z27, Z28, Z3
+	VMOVUPS 0(DI)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z4
+	VMOVUPS 64(DI)(DX*1), Z28
+	VFMADD231PS Z25, Z28, Z5
+	VMOVUPS 128(DI)(DX*1), Z28
+	VFMADD231PS Z26, Z28, Z6
+	VMOVUPS.Z 192(DI)(DX*1), K7, Z28
+	VFMADD231PS Z27, Z28, Z7
+	ADDQ R13, DX
+	ADDQ R14, BX
+	DECQ CX
+	JNE tile2x4_partial_step
+tile2x4_partial_ran:
+	DECQ windowTile_runsLeft(AX)
+	CMPB termRun_endsChain(R12), $0
+	LEAQ termRun__size(R12), R12
+	JEQ tile2x4_partial_run
+	CMPB windowTile_adds(AX), $0
+	JEQ tile2x4_partial_store
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z0, Z0
+	VADDPS 64(BX)(DX*1), Z1, Z1
+	VADDPS 128(BX)(DX*1), Z2, Z2
+	VMOVUPS.Z 192(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z3, Z3
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z4, Z4
+	VADDPS 64(BX)(DX*1), Z5, Z5
+	VADDPS 128(BX)(DX*1), Z6, Z6
+	VMOVUPS.Z 192(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z7, Z7
+tile2x4_partial_store:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z0, 0(BX)(DX*1)
+	VMOVUPS Z1, 64(BX)(DX*1)
+	VMOVUPS Z2, 128(BX)(DX*1)
+	VMOVUPS Z3, K7, 192(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z4, 0(BX)(DX*1)
+	VMOVUPS Z5, 64(BX)(DX*1)
+	VMOVUPS Z6, 128(BX)(DX*1)
+	VMOVUPS Z7, K7, 192(BX)(DX*1)
+	MOVB $1, windowTile_adds(AX)
+	CMPQ windowTile_runsLeft(AX), $0
+	JNE tile2x4_partial_zero
+	VZEROUPPER
+	RET
+tile1x4:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_input(AX), BX
+	MOVQ (windowRow_input+0*windowRow__size)(CX), SI
+	LEAQ (BX)(SI*4), SI
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	PREFETCHT0 192(BX)(DX*1)
+	CMPB windowTile_resumes(AX), $0
+	JEQ tile1x4_zero
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z0
+	VMOVUPS 64(BX)(DX*1), Z1
+	VMOVUPS 128(BX)(DX*1), Z2
+	VMOVUPS 192(BX)(DX*1), Z3
+	JMP tile1x4_run
+tile1x4_zero:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+tile1x4_run:
+	MOVQ termRun_count(R12), CX
+	CMPQ CX, $0
+	JEQ tile1x4_ran
+	MOVQ windowTile_weights(AX), BX
+	MOVQ termRun_weights(R12), DX
+	LEAQ (BX)(DX*4), BX
+	MOVQ termRun_input(R12), DX
+	SHLQ $2, DX
+	PCALIGN $32
+tile1x4_step:
+	VMOVUPS 0(BX), Z24
+	VMOVUPS 64(BX), Z25
+	VMOVUPS 128(BX), Z26
+	VMOVUPS 192(BX), Z27
+	VMOVUPS 0(SI)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z0
+	VMOVUPS 64(SI)(DX*1), Z28
+	VFMADD231PS Z25, Z28, Z1
+	VMOVUPS 128(SI)(DX*1), Z28
+	VFMADD231PS Z26, Z28, Z2
+	VMOVUPS 192(SI)(DX*1), Z28
+	VFMADD231PS Z27, Z28, Z3
+	ADDQ R13, DX
+	ADDQ R14, BX
+	DECQ CX
+	JNE tile1x4_step
+tile1x4_ran:
+	DECQ windowTile_runsLeft(AX)
+	CMPB termRun_endsChain(R12), $0
+	LEAQ termRun__size(R12), R12
+	JEQ tile1x4_run
+	CMPB windowTile_adds(AX), $0
+	JEQ tile1x4_store
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z0, Z0
+	VADDPS 64(BX)(DX*1), Z1, Z1
+	VADDPS 128(BX)(DX*1), Z2, Z2
+	VADDPS 192(BX)(DX*1), Z3, Z3
+tile1x4_store:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z0, 0(BX)(DX*1)
+	VMOVUPS Z1, 64(BX)(DX*1)
+	VMOVUPS Z2, 128(BX)(DX*1)
+	VMOVUPS Z3, 192(BX)(DX*1)
+	MOVB $1, windowTile_adds(AX)
+	CMPQ windowTile_runsLeft(AX), $0
+	JNE tile1x4_zero
+	VZEROUPPER
+	RET
+tile1x1_partial:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_input(AX), BX
+	MOVQ (windowRow_input+0*windowRow__size)(CX), SI
+	LEAQ (BX)(SI*4), SI
+	CMPB windowTile_resumes(AX), $0
+	JEQ tile1x1_partial_zero
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS.Z 0(BX)(DX*1), K7, Z0
+	JMP tile1x1_partial_run
+tile1x1_partial_zero:
+	VXORPS Z0, Z0, Z0
+tile1x1_partial_run:
+	MOVQ termRun_count(R12), CX
+	CMPQ CX, $0
+	JEQ tile1x1_partial_ran
+	MOVQ windowTile_weights(AX), BX
+	MOVQ termRun_weights(R12), DX
+	LEAQ (BX)(DX*4), BX
+	MOVQ termRun_input(R12), DX
+	SHLQ $2, DX
+	PCALIGN $32
+tile1x1_partial_step:
+	VMOVUPS.Z 0(BX), K7, Z24
+	VMOVUPS.Z 0(SI)(DX*1), K7, Z28
+	VFMADD231PS Z24, Z28, Z0
+	ADDQ R13, DX
+	ADDQ R14, BX
+	DECQ CX
+	JNE tile1x1_partial_step
+tile1x1_partial_ran:
+	DECQ windowTile_runsLeft(AX)
+	CMPB termRun_endsChain(R12), $0
+	LEAQ termRun__size(R12), R12
+	JEQ tile1x1_partial_run
+	CMPB windowTile_adds(AX), $0
+	JEQ tile1x1_partial_store
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS.Z 0(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z0, Z0
+tile1x1_partial_store:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z0, K7, 0(BX)(DX*1)
+	MOVB $1, windowTile_adds(AX)
+	CMPQ windowTile_runsLeft(AX), $0
+	JNE tile1x1_partial_zero
+	VZEROUPPER
+	RET
+tile1x2_partial:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_input(AX), BX
+	MOVQ (windowRow_input+0*windowRow__size)(CX), SI
+	LEAQ (BX)(SI*4), SI
+	CMPB windowTile_resumes(AX), $0
+	JEQ tile1x2_partial_zero
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z0
+	VMOVUPS.Z 64(BX)(DX*1), K7, Z1
+	JMP tile1x2_partial_run
+tile1x2_partial_zero:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+tile1x2_partial_run:
+	MOVQ termRun_count(R12), CX
+	CMPQ CX, $0
+	JEQ tile1x2_partial_ran
+	MOVQ windowTile_weights(AX), BX
+	MOVQ termRun_weights(R12), DX
+	LEAQ (BX)(DX*4), BX
+	MOVQ termRun_input(R12), DX
+	SHLQ $2, DX
+	PCALIGN $32
+tile1x2_partial_step:
+	VMOVUPS 0(BX), Z24
+	VMOVUPS.Z 64(BX), K7, Z25
+	VMOVUPS 0(SI)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z0
+	VMOVUPS.Z 64(SI)(DX*1), K7, Z28
+	VFMADD231PS Z25, Z28, Z1
+	ADDQ R13, DX
+	ADDQ R14, BX
+	DECQ CX
+	JNE tile1x2_partial_step
+tile1x2_partial_ran:
+	DECQ windowTile_runsLeft(AX)
+	CMPB termRun_endsChain(R12), $0
+	LEAQ termRun__size(R12), R12
+	JEQ tile1x2_partial_run
+	CMPB windowTile_adds(AX), $0
+	JEQ tile1x2_partial_store
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z0, Z0
+	VMOVUPS.Z 64(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z1, Z1
+tile1x2_partial_store:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z0, 0(BX)(DX*1)
+	VMOVUPS Z1, K7, 64(BX)(DX*1)
+	MOVB $1, windowTile_adds(AX)
+	CMPQ windowTile_runsLeft(AX), $0
+	JNE tile1x2_partial_zero
+	VZEROUPPER
+	RET
+tile1x3_partial:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_input(AX), BX
+	MOVQ (windowRow_input+0*windowRow__size)(CX), SI
+	LEAQ (BX)(SI*4), SI
+	CMPB windowTile_resumes(AX), $0
+	JEQ tile1x3_partial_zero
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z0
+	VMOVUPS 64(BX)(DX*1), Z1
+	VMOVUPS.Z 128(BX)(DX*1), K7, Z2
+	JMP tile1x3_partial_run
+tile1x3_partial_zero:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+tile1x3_partial_run:
+	MOVQ termRun_count(R12), CX
+	CMPQ CX, $0
+	JEQ tile1x3_partial_ran
+	MOVQ windowTile_weights(AX), BX
+	MOVQ termRun_weights(R12), DX
+	LEAQ (BX)(DX*4), BX
+	MOVQ termRun_input(R12), DX
+	SHLQ $2, DX
+	PCALIGN $32
+tile1x3_partial_step:
+	VMOVUPS 0(BX), Z24
+	VMOVUPS 64(BX), Z25
+	VMOVUPS.Z 128(BX), K7, Z26
+	VMOVUPS 0(SI)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z0
+	VMOVUPS 64(SI)(DX*1), Z28
+	VFMADD231PS Z25, Z28, Z1
+	VMOVUPS.Z 128(SI)(DX*1), K7, Z28
+	VFMADD231PS Z26, Z28, Z2
+	ADDQ R13, DX
+	ADDQ R14, BX
+	DECQ CX
+	JNE tile1x3_partial_step
+tile1x3_partial_ran:
+	DECQ windowTile_runsLeft(AX)
+	CMPB termRun_endsChain(R12), $0
+	LEAQ termRun__size(R12), R12
+	JEQ tile1x3_partial_run
+	CMPB windowTile_adds(AX), $0
+	JEQ tile1x3_partial_store
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z0, Z0
+	VADDPS 64(BX)(DX*1), Z1, Z1
+	VMOVUPS.Z 128(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z2, Z2
+tile1x3_partial_store:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z0, 0(BX)(DX*1)
+	VMOVUPS Z1, 64(BX)(DX*1)
+	VMOVUPS Z2, K7, 128(BX)(DX*1)
+	MOVB $1, windowTile_adds(AX)
+	CMPQ windowTile_runsLeft(AX), $0
+	JNE tile1x3_partial_zero
+	VZEROUPPER
+	RET
+tile1x4_partial:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_input(AX), BX
+	MOVQ (windowRow_input+0*windowRow__size)(CX), SI
+	LEAQ (BX)(SI*4), SI
+	CMPB windowTile_resumes(AX), $0
+	JEQ tile1x4_partial_zero
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS 0(BX)(DX*1), Z0
+	VMOVUPS 64(BX)(DX*1), Z1
+	VMOVUPS 128(BX)(DX*1), Z2
+	VMOVUPS.Z 192(BX)(DX*1), K7, Z3
+	JMP tile1x4_partial_run
+tile1x4_partial_zero:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+tile1x4_partial_run:
+	MOVQ termRun_count(R12), CX
+	CMPQ CX, $0
+	JEQ tile1x4_partial_ran
+	MOVQ windowTile_weights(AX), BX
+	MOVQ termRun_weights(R12), DX
+	LEAQ (BX)(DX*4), BX
+	MOVQ termRun_input(R12), DX
+	SHLQ $2, DX
+	PCALIGN $32
+tile1x4_partial_step:
+	VMOVUPS 0(BX), Z24
+	VMOVUPS 64(BX), Z25
+	VMOVUPS 128(BX), Z26
+	VMOVUPS.Z 192(BX), K7, Z27
+	VMOVUPS 0(SI)(DX*1), Z28
+	VFMADD231PS Z24, Z28, Z0
+	VMOVUPS 64(SI)(DX*1), Z28
+	VFMADD231PS Z25, Z28, Z1
+	VMOVUPS 128(SI)(DX*1), Z28
+	VFMADD231PS Z26, Z28, Z2
+	VMOVUPS.Z 192(SI)(DX*1), K7, Z28
+	VFMADD231PS Z27, Z28, Z3
+	ADDQ R13, DX
+	ADDQ R14, BX
+	DECQ CX
+	JNE tile1x4_partial_step
+tile1x4_partial_ran:
+	DECQ windowTile_runsLeft(AX)
+	CMPB termRun_endsChain(R12), $0
+	LEAQ termRun__size(R12), R12
+	JEQ tile1x4_partial_run
+	CMPB windowTile_adds(AX), $0
+	JEQ tile1x4_partial_store
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VADDPS 0(BX)(DX*1), Z0, Z0
+	VADDPS 64(BX)(DX*1), Z1, Z1
+	VADDPS 128(BX)(DX*1), Z2, Z2
+	VMOVUPS.Z 192(BX)(DX*1), K7, Z28
+	VADDPS Z28, Z3, Z3
+tile1x4_partial_store:
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	VMOVUPS Z0, 0(BX)(DX*1)
+	VMOVUPS Z1, 64(BX)(DX*1)
+	VMOVUPS Z2, 128(BX)(DX*1)
+	VMOVUPS Z3, K7, 192(BX)(DX*1)
+	MOVB $1, windowTile_adds(AX)
+	CMPQ windowTile_runsLeft(AX), $0
+	JNE tile1x4_partial_zero
+	VZEROUPPER
+	RET
+
 DATA constants<>+0(SB)/4, $0x80000000
 DATA constants<>+4(SB)/4, $0x7fffffff
 DATA constants<>+8(SB)/4, $0x00000000

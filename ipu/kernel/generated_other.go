@@ -173,3 +173,7 @@ func (level) addTerms(dst []float32, values []float32, dense []float32, terms []
 func (level) addDots(dst []float32, x []float32, dense []float32, rows []uint32, stride int) {
 	addDotsGo(dst, x, dense, rows, stride)
 }
+
+func (level) convolveTile(t *windowTile) { convolveTileGo(t) }
+
+func (level) depthwiseTile(t *windowTile) { depthwiseTileGo(t) }

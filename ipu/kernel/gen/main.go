@@ -70,7 +70,10 @@ func main() {
 
 // generate returns the text of each file by its name.
 func generate() map[string]string {
-	routines := slices.Concat(elementwiseRoutines(), foldRoutines(), segmentRoutines(), tileRoutines(), moveRoutines(), sparseRoutines())
+	routines := slices.Concat(
+		elementwiseRoutines(), foldRoutines(), segmentRoutines(), tileRoutines(),
+		moveRoutines(), sparseRoutines(), windowRoutines(),
+	)
 	sets := []isa{avx2(), avx512()}
 	var twins, plain, simd strings.Builder
 	twins.WriteString("package kernel\n\nimport \"math\"\n")

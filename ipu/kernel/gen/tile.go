@@ -95,10 +95,17 @@ func assembleTile(a *assembler, heights []int, step tileStep) {
 	a.op("INCQ", rowOfC)
 	a.setTailMask(rowOfC)
 
+	for _, shape := range chooseShape(a, heights, field("rows"), cols) {
+		shape.assemble(step)
+	}
+}
+
+// chooseShape jumps to the version for a tile's height and its number of columns, and lists all the versions.
+func chooseShape(a *assembler, heights []int, height, cols string) []tileShape {
 	var shapes []tileShape
 	for _, rows := range heights {
 		other := fmt.Sprint("not_", rows, "_rows")
-		a.jumpIf(field("rows"), "NE", imm(rows), other)
+		a.jumpIf(height, "NE", imm(rows), other)
 		full := tileShape{a, rows, a.tileVectors(), false}
 		a.jumpIf(cols, "EQ", imm(full.width*a.lanes), full.id())
 		shapes = append(shapes, full)
@@ -110,9 +117,7 @@ func assembleTile(a *assembler, heights []int, step tileStep) {
 		a.label(other)
 	}
 	a.op("UD2")
-	for _, shape := range shapes {
-		shape.assemble(step)
-	}
+	return shapes
 }
 
 func (s tileShape) total(row, v int) string { return s.vector(row*s.width + v) }

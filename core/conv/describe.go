@@ -1,0 +1,107 @@
+package conv
+
+import (
+	"fmt"
+	"slices"
+
+	"frepl/core/host"
+	"frepl/core/lower"
+	"frepl/core/plan"
+	"frepl/ipu/profile"
+	"frepl/ipu/window"
+)
+
+// describe names one of the layer's passes.
+func (l *layer) describe(pass string) string {
+	input := l.inputShape
+	if pass == backwardPass {
+		input = l.outputShape
+	}
+	operand := l.weightsShape
+	if pass == weightsPass {
+		operand = l.outputShape
+	}
+	return fmt.Sprintf("%s of %s %s with %s", pass, l.problem.DType, host.FormatShape(input), host.FormatShape(operand))
+}
+
+// The passes of a layer.
+const (
+	forwardPass  = "convolution"
+	backwardPass = "transposed convolution"
+	weightsPass  = "weight gradient"
+)
+
+// dimensionNames are the titles of a plan's dimensions, in the layer's own terms.
+func dimensionNames(pass string) []string {
+	field := [window.MaxAxes]string{"planes", "rows", "columns"}
+	taps := [window.MaxAxes]string{"k-planes", "k-rows", "k-columns"}
+	batch, outputs, inputs := "batch", "out", "in"
+	if pass == weightsPass {
+		field, taps, batch, inputs = taps, field, inputs, batch
+	}
+	return slices.Concat([]string{batch}, field[:], []string{"groups", outputs, inputs}, taps[:])
+}
+
+// splitDimensions lists the dimensions that at least one of some candidates splits, or else the first.
+func splitDimensions(candidates []profile.Candidate) []int {
+	var dims []int
+	for d := range candidates[0].Parts {
+		if slices.ContainsFunc(candidates, func(c profile.Candidate) bool { return c.Parts[d] > 1 }) {
+			dims = append(dims, d)
+		}
+	}
+	if dims == nil {
+		return []int{0}
+	}
+	return dims
+}
+
+// withoutUnsplit leaves out the dimensions that no candidate splits, so that the table fits a screen.
+func withoutUnsplit(p profile.Plan) profile.Plan {
+	dims, names := splitDimensions(p.Candidates), p.Dims
+	p.Dims = nil
+	for _, d := range dims {
+		p.Dims = append(p.Dims, names[d])
+	}
+	for i, c := range p.Candidates {
+		p.Candidates[i].Parts = lower.Permuted(c.Parts, dims)
+	}
+	return p
+}
+
+func (p *pass) describe() profile.Plan {
+	others := plan.PlanConv(p.Machine, p.Convolution, lower.CandidatesShown)
+	names := dimensionNames(p.name)
+	if pixels := slices.Index(names, "columns"); p.layer.pixelsAreMerged() {
+		names[pixels] = "pixels"
+	}
+	return withoutUnsplit(profile.Plan{
+		Problem: fmt.Sprintf("%s, %s partials", p.layer.describe(p.name), p.Partials),
+		Dims:    names,
+		Rule: fmt.Sprintf("The quickest plan wins whose temporaries keep within availableMemoryProportion (%v) of a "+
+			"tile, if any does. In and out are channels, and k- is the kernel.", p.Proportion),
+		Candidates: lower.RankCandidates(p.Conv, others, func(c *plan.Conv) profile.Candidate {
+			return profile.Candidate{
+				Parts: c.Tiles[:], Serial: c.Series.Product(0, plan.ConvDims), Tiles: c.Used().Len(),
+				Cycles: c.Cycles, TemporaryBytes: c.TemporaryBytes, Note: c.ConvMethod.String(),
+			}
+		}),
+	})
+}
+
+func (l *layer) pixelsAreMerged() bool {
+	return l.inputField[window.MaxAxes-1] != l.inputShape[len(l.inputShape)-1]
+}
+
+func describePool(problem string, chosen *plan.Pool) profile.Plan {
+	others := plan.PlanPool(chosen.Machine, chosen.Pooling, lower.CandidatesShown)
+	return withoutUnsplit(profile.Plan{
+		Problem: problem, Dims: []string{"batch", "planes", "rows", "columns", "channels"},
+		Rule: "The quickest plan wins. A window is never split.",
+		Candidates: lower.RankCandidates(chosen, others, func(p *plan.Pool) profile.Candidate {
+			return profile.Candidate{
+				Parts: p.Tiles[:], Tiles: p.Used().Len(), Cycles: p.Cycles, TemporaryBytes: p.TemporaryBytes,
+			}
+		}),
+	})
+}
