@@ -7,6 +7,7 @@ import (
 	"frepl/core/autodiff"
 	"frepl/core/codelet"
 	"frepl/core/conv"
+	"frepl/core/fn"
 	"frepl/core/graph"
 	"frepl/core/nn"
 	"frepl/core/ops"
@@ -31,6 +32,7 @@ func (e *Engine) Decls() []api.Decl {
 		random.Decls(),
 		sparse.Decls(),
 		program.Decls(),
+		fn.Decls(),
 		codelet.Decls(),
 		store.Decls(),
 	)

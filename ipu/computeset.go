@@ -37,7 +37,7 @@ type ComputeSet struct {
 	// OnWorkers says that each vertex runs on one worker, and Cycles are a worker's.
 	// Otherwise a vertex has the whole tile.
 	OnWorkers bool
-	// IsCopy says that In[0] goes straight to Out[0], so that only its local part takes a vertex's time.
+	// IsCopy says that each In goes straight to its Out, so that only its local part takes a vertex's time.
 	IsCopy bool
 	// Looped says that Poplar would run this set as a later turn of a loop, with the first turn's code and vertices.
 	Looped bool

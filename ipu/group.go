@@ -12,15 +12,19 @@ import (
 const SmallLen = 256
 
 // Body is a Sequence whose own temporaries are never seen outside it, so that their host data can be reused.
-// They are those made after since, which comes from LastVariable.
-func (g *Graph) Body(label string, children []*Program, since int) *Program {
+// They are those made after since, which comes from LastVariable, but for the outlasting ones.
+func (g *Graph) Body(label string, children []*Program, since int, outlasting ...*views.Variable) *Program {
 	p := g.Parent(Sequence, label, children...)
 	p.DeadAfter = make([][]*views.Variable, len(children))
+	outlasts := map[*views.Variable]bool{}
+	for _, v := range outlasting {
+		outlasts[v] = true
+	}
 	needed := map[*views.Variable]bool{} // by a later child
 	for i, child := range slices.Backward(children) {
 		var touched []Use
 		child.EachUse(func(u Use) {
-			if v := u.Variable; v.Class == views.Temporary && v.ID > since && v.Len > SmallLen {
+			if v := u.Variable; v.Class == views.Temporary && v.ID > since && v.Len > SmallLen && !outlasts[v] {
 				touched = append(touched, u)
 			}
 		})

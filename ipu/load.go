@@ -58,7 +58,10 @@ func (l *load) addAll(cs *ComputeSet, vertices []Vertex, received layout.Vector,
 		cycles := v.Cycles
 		switch {
 		case cs.IsCopy:
-			local := v.Out[0].Len()*v.Out[0].DType.Size() - received.At(v.Tile)
+			local := -received.At(v.Tile)
+			for _, out := range v.Out {
+				local += out.Len() * out.DType.Size()
+			}
 			if local == 0 {
 				continue
 			}

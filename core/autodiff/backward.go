@@ -1,17 +1,14 @@
 package autodiff
 
 import (
-	"math"
 	"slices"
 
 	"frepl/core/api"
 	"frepl/core/graph"
-	"frepl/core/lower"
 	"frepl/core/ops"
 	"frepl/internal/fault"
 	"frepl/ipu"
 	"frepl/ipu/origin"
-	"frepl/ipu/views"
 )
 
 // Decls lists what this package offers to users.
@@ -30,45 +27,83 @@ func Decls() []api.Decl {
 	}
 }
 
+// Grad is t's gradient from the latest backward.
 func Grad(t *graph.Tensor) *graph.Tensor {
-	g := t.RequireVisible()
-	for b := g.OpenBody; b != nil; b = b.Parent {
-		if grad := b.Grads[t]; grad != nil {
-			return grad
-		} else if b.Grads != nil && t.RequiresGrad {
-			t.Blame(fault.New("%s has no gradient: the root of the latest backward does not depend on it",
-				t.Label("this tensor"))).Throw()
-		}
-	}
+	g, name := t.RequireVisible(), t.Label("this tensor")
 	if !t.RequiresGrad {
-		t.Blame(fault.New("%s has no gradient, because it does not require one", t.Label("this tensor"))).
+		t.Blame(fault.New("%s has no gradient, because it does not require one", name)).
 			WithFix("use a float variable, or the tensor's startGrad(), in what backward is called on").Throw()
 	}
-	fault.New("%s has no gradient: backward has not been called here", t.Label("this tensor")).
+	for b := g.OpenBody; b != nil; b = b.Parent {
+		if later, ran := b.LaterBackward[t]; ran {
+			fault.New("%s has no gradient here: a later backward, at %s, was in a body", name, later.Source).
+				WithFix("gradients made in a body stay in that body; assign it to a variable there, or use fr.output").Throw()
+		}
+		if grad := b.Grads[t]; grad != nil {
+			return grad
+		}
+		if write, lost := b.LostWrites[t]; lost {
+			fault.New("%s has no gradient: the root of the latest backward does not depend on it, "+
+				"except through %s at %s, which is off the tape", name, write.Op, write.Source).
+				WithFix(graph.OffTapeFix).Throw()
+		}
+		if b.Grads != nil {
+			t.Blame(fault.New("%s has no gradient: the root of the latest backward does not depend on it",
+				name)).Throw()
+		}
+	}
+	fault.New("%s has no gradient: backward has not been called here", name).
 		WithFix("call loss.backward() first; gradients made in a body stay in that body").Throw()
 	return nil
 }
 
+// Backward adds the steps that compute the gradients of t, for Grad.
 func Backward(t *graph.Tensor, rootGrad graph.Operand) {
-	g := t.Use()
+	g, lost := t.Use(), t.LostWrites()
 	if !t.RequiresGrad {
-		t.Blame(fault.New("this tensor depends on nothing that requires grad")).
-			WithFix("make it from a float variable, or from a tensor's startGrad()").Throw()
+		refuseConstantRoot(t, lost)
 	}
-	defer graph.Swap(&g.OffTape, true)()
-	defer graph.Swap(&g.Origin, g.Origin)()
-	defer graph.Swap(&g.Tiles, g.Tiles)()
-	g.Origin.Backward = true
-	pass := &backwardPass{
-		g: g, sums: map[*graph.Tensor]*gradientSum{}, grads: map[*graph.Tensor]*graph.Tensor{}, since: g.LastVariable(),
-		toRemake: map[*graph.Region]map[*views.Variable]bool{},
+	route := &Route{body: g.OpenBody, roots: []*graph.Tensor{t}}
+	route.reach()
+	route.check()
+	route.requireNoneLost(lost)
+	route.planReads()
+
+	steps := len(g.Steps())
+	grads := route.Follow(g, func() []*graph.Tensor { return []*graph.Tensor{rootGradient(t, rootGrad)} })
+	body := g.OpenBody
+	ipu.Set(g.Graph, &body.Grads, grads)
+	ipu.Set(g.Graph, &body.LostWrites, lost)
+	ipu.Set(g.Graph, &body.LaterBackward, nil)
+	if !g.InMain() && len(g.Steps()) > steps {
+		inner := func(t *graph.Tensor) bool { return t.Body == body }
+		g.NoteBackward(slices.DeleteFunc(slices.Clone(route.reached), inner))
 	}
-	reached := pass.reach(t)
-	pass.sums[t].whole = rootGradient(t, rootGrad)
-	for _, node := range reached {
-		pass.visit(node)
+}
+
+func refuseConstantRoot(t *graph.Tensor, lost map[*graph.Tensor]origin.Origin) {
+	var first *graph.Tensor
+	for source := range lost {
+		if first == nil || source.Order < first.Order {
+			first = source
+		}
 	}
-	ipu.Set(g.Graph, &g.OpenBody.Grads, pass.grads)
+	if first != nil {
+		fault.New("this tensor depends on nothing that requires grad, except through %s at %s, which is off the tape",
+			lost[first].Op, lost[first].Source).WithFix(graph.OffTapeFix).Throw()
+	}
+	t.Blame(fault.New("this tensor depends on nothing that requires grad")).
+		WithFix("make it from a float variable, or from a tensor's startGrad()").Throw()
+}
+
+// requireNoneLost fails if the route ends at a tensor that its roots also depend on through one of the writes.
+func (r *Route) requireNoneLost(lost map[*graph.Tensor]origin.Origin) {
+	for _, t := range r.Ends {
+		if write, isLost := lost[t]; isLost {
+			t.Blame(fault.New("the gradient of %s would miss what goes through %s at %s, which is off the tape",
+				t.Label("a tensor"), write.Op, write.Source)).WithFix(graph.OffTapeFix).Throw()
+		}
+	}
 }
 
 func rootGradient(t *graph.Tensor, given graph.Operand) *graph.Tensor {
@@ -82,158 +117,4 @@ func rootGradient(t *graph.Tensor, given graph.Operand) *graph.Tensor {
 	root.RequireShape("rootGrad", t.Shape())
 	root.Use()
 	return ops.StopGrad(root)
-}
-
-type backwardPass struct {
-	g       *graph.Graph
-	sums    map[*graph.Tensor]*gradientSum
-	grads   map[*graph.Tensor]*graph.Tensor
-	since   int // the last variable from before the pass
-	claimed map[*views.Variable]bool
-	// toRemake is what the gradients of each fr.recompute need, until it has been made again.
-	toRemake map[*graph.Region]map[*views.Variable]bool
-}
-
-// gradientSum is what has come back to one tensor so far. Slices' shares are kept apart, to be joined as a view.
-type gradientSum struct {
-	whole  *graph.Tensor
-	slices []sliceShare
-}
-
-type sliceShare struct {
-	dim, begin int
-	grad       *graph.Tensor
-}
-
-// edges are those that the pass follows: it stops at tensors from outside the body.
-func (p *backwardPass) edges(t *graph.Tensor) []graph.Edge {
-	if t.Tape == nil || t.Body != p.g.OpenBody {
-		return nil
-	}
-	return t.Tape.Edges
-}
-
-// reach lists what the root depends on, each tensor before those that it was made from.
-func (p *backwardPass) reach(root *graph.Tensor) []*graph.Tensor {
-	reached := []*graph.Tensor{root}
-	p.sums[root] = &gradientSum{}
-	root.RequireGradientFor(math.MaxInt)
-	for i := 0; i < len(reached); i++ {
-		for _, e := range p.edges(reached[i]) {
-			e.Input.RequireGradientFor(reached[i].Order)
-			reached[i].RequireUnchangedValues(e)
-			p.noteNeeds(reached[i].Tape.Region, e)
-			if p.sums[e.Input] == nil {
-				p.sums[e.Input], reached = &gradientSum{}, append(reached, e.Input)
-			}
-		}
-	}
-	slices.SortFunc(reached, func(a, b *graph.Tensor) int { return b.Order - a.Order })
-	return reached
-}
-
-func (p *backwardPass) noteNeeds(r *graph.Region, e graph.Edge) {
-	if r == nil || r.Body != p.g.OpenBody {
-		return
-	}
-	if p.toRemake[r] == nil {
-		p.toRemake[r] = map[*views.Variable]bool{}
-	}
-	for _, need := range e.Needs {
-		need.Tensor.View.EachVariable(func(v *views.Variable) { p.toRemake[r][v] = true })
-	}
-}
-
-func (p *backwardPass) visit(t *graph.Tensor) {
-	g := p.g
-	if edges := p.edges(t); edges != nil {
-		// A gradient's steps are put down to the op that they belong to.
-		g.Origin, g.Tiles = t.Tape.Origin, t.Tape.Tiles
-		g.Origin.Backward, g.Origin.Stage = true, origin.JoinNames(g.Origin.Stage, "grad")
-		g.Origin.Call = -t.Tape.Origin.Call
-	}
-	up := p.sums[t].total(t)
-	if p.edges(t) != nil {
-		up = p.copyToOwnerIPU(up, t)
-	}
-	if t.Body == nil {
-		up = p.own(up)
-	}
-	p.grads[t] = up
-	for _, e := range p.edges(t) {
-		if r := t.Tape.Region; r != nil && len(e.Needs) > 0 && p.toRemake[r] != nil {
-			r.Remake(g, p.toRemake[r])
-			delete(p.toRemake, r)
-		}
-		sum := p.sums[e.Input]
-		if e.Back == nil {
-			sum.slices = append(sum.slices, sliceShare{e.Dim, e.Begin, up})
-		} else {
-			sum.add(ops.SumToShape(e.Back(up), e.Input.Shape()))
-		}
-	}
-}
-
-// copyToOwnerIPU copies a gradient from other IPUs to where its tensor lies, so that it crosses the links once and not
-// for each use.
-func (p *backwardPass) copyToOwnerIPU(grad, of *graph.Tensor) *graph.Tensor {
-	g, each := p.g, p.g.Target.TilesPerIPU
-	if each == g.Target.Tiles || grad.Len() == 0 || grad.View.MayRepeat() {
-		return grad
-	}
-	if at := grad.View.Range(); at.Begin/each <= (g.Tiles.End-1)/each && g.Tiles.Begin/each <= (at.End-1)/each {
-		return grad
-	}
-	near := lower.ResultBeside(g, grad.DType(), grad.Shape(), of)
-	lower.EmitCopy(g, grad.View, near.View)
-	return near
-}
-
-// own makes a variable's gradient a tensor of its own, so that changing it in place changes nothing else.
-func (p *backwardPass) own(grad *graph.Tensor) *graph.Tensor {
-	shared := grad.View.Repeats()
-	if p.claimed == nil {
-		p.claimed = map[*views.Variable]bool{}
-	}
-	grad.View.EachVariable(func(v *views.Variable) { shared = shared || v.ID <= p.since || p.claimed[v] })
-	if shared {
-		return ops.Clone(grad)
-	}
-	grad.View.EachVariable(func(v *views.Variable) { p.claimed[v] = true })
-	return grad
-}
-
-func (s *gradientSum) add(share *graph.Tensor) {
-	if s.whole == nil {
-		s.whole = share
-	} else {
-		s.whole = ops.Add(s.whole, share)
-	}
-}
-
-// total joins the slices' shares, with zeros between them, in as few layers as their overlaps allow.
-func (s *gradientSum) total(of *graph.Tensor) *graph.Tensor {
-	slices.SortStableFunc(s.slices, func(a, b sliceShare) int { return a.begin - b.begin })
-	for len(s.slices) > 0 {
-		var parts []*graph.Tensor
-		dim, end := s.slices[0].dim, 0
-		padTo := func(begin int) {
-			if begin > end {
-				shape := slices.Clone(of.Shape())
-				shape[dim] = begin - end
-				parts = append(parts, ops.Zeros(of.Graph, shape, of.DType()))
-			}
-		}
-		s.slices = slices.DeleteFunc(s.slices, func(share sliceShare) bool {
-			if share.dim != dim || share.begin < end {
-				return false
-			}
-			padTo(share.begin)
-			parts, end = append(parts, share.grad), share.begin+share.grad.Shape()[dim]
-			return true
-		})
-		padTo(of.Shape()[dim])
-		s.add(ops.Concat(of.Graph, parts, dim))
-	}
-	return s.whole
 }

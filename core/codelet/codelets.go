@@ -203,6 +203,7 @@ func (cs *ComputeSet) refresh() {
 	if g := cs.token.Graph; cs.stale {
 		for _, e := range cs.executes {
 			g.Rebuild(e.program.Step, cs.lower(e))
+			g.NoteAssignments(e.program, cs.assignment())
 		}
 		ipu.Set(g.Graph, &cs.stale, false)
 	}
@@ -239,8 +240,25 @@ func (cs *ComputeSet) execute(status *graph.Tensor) *program.Program {
 	}
 	defer g.Stage(cs.name)()
 	e.program = g.ExecuteAs(ipu.Execute, key.Of("set").Int(cs.id).With(e.status.Identity()), cs.lower(e))
+	g.NoteAssignments(e.program, cs.assignment())
 	ipu.Set(g.Graph, &cs.executes, append(cs.executes, e))
 	return program.New(g, e.program)
+}
+
+// assignment tells the tape that whatever the vertices write may depend on whatever they read.
+func (cs *ComputeSet) assignment() graph.Assignment {
+	var written, read []*graph.Tensor
+	for _, v := range cs.vertices {
+		for field, t := range v.fields {
+			if v.codelet.reads(field) {
+				read = append(read, t)
+			}
+			if v.codelet.writes(field) {
+				written = append(written, t)
+			}
+		}
+	}
+	return graph.NewAssignment(written, read)
 }
 
 const handCodeBytes = 400 // guessed: compiled C++ is larger than the library's assembly

@@ -32,11 +32,17 @@ type Graph struct {
 	// Refresher updates the steps that were changed after they were made. See Refresh.
 	Refresher func(toRun *ipu.Program)
 
-	token        *CallToken // of the present call; nil until it makes something
-	calls        int
-	tensors      int
-	gradientEnds map[*views.Variable]gradientEnd
-	states       map[reflect.Type]any
+	token   *CallToken // of the present call; nil until it makes something
+	calls   int
+	tensors int
+	states  map[reflect.Type]any
+
+	// What the tape knows besides the links between tensors.
+	notes        map[*ipu.Step]stepNote
+	updatable    map[*views.Variable]bool // the parameters that stand for variables
+	scratch      [][2]int                 // ranges of variables; see NoteScratch
+	hasLostPaths bool                     // in any variable, ever
+	lastStorage  storageSet
 }
 
 // New makes a graph that adds to an empty lowered graph, and runs it on a device.
@@ -44,7 +50,7 @@ func New(session *Session, lowered *ipu.Graph, device *device.Device) *Graph {
 	return &Graph{
 		Graph: lowered, Session: session, Device: device, Inspector: inspect.New(lowered, device),
 		OpenBody: &Body{}, Tiles: lowered.Target.AllTiles(),
-		gradientEnds: map[*views.Variable]gradientEnd{}, states: map[reflect.Type]any{},
+		states: map[reflect.Type]any{},
 	}
 }
 

@@ -109,7 +109,7 @@ func write(t *Tensor, data host.Data, o ReplicaOption) {
 	words := t.Spec().Words(t.Label("the tensor"), data)
 	t.View.EachVariable(func(v *views.Variable) {
 		g.Pin(v)
-		g.NoteWrite(v)
+		g.NoteWrite(v, t.Len() == v.Len && end-first == g.Target.Replicas)
 	})
 	for replica := first; replica < end && !g.Session.NoRun; replica++ {
 		g.Device.Store(t.View, replica, words)

@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"maps"
 	"slices"
 
 	"frepl/ipu"
@@ -39,14 +40,27 @@ func (r *Region) add(g *Graph, p *ipu.Program) {
 	r.steps = append(r.steps, s)
 }
 
+// Recomputing reports whether what is emitted now belongs to an fr.recompute.
+func (g *Graph) Recomputing() bool { return g.region != nil && g.region.Body == g.OpenBody }
+
+// LogSteps returns a region that will hold the rest of the open body, without making that an fr.recompute.
+func (g *Graph) LogSteps() *Region {
+	g.OpenBody.log = &Region{Body: g.OpenBody, since: g.LastVariable()}
+	return g.OpenBody.log
+}
+
+// EmitKept is Emit for a program that fr.recompute must not run again, so that its results are kept.
+func (g *Graph) EmitKept(p *ipu.Program) {
+	defer Swap(&g.region, nil)()
+	g.Emit(p)
+}
+
 // kept finds the variables that cannot be made again: an impure step writes them, something else has
 // written them since, or they come from a value that is gone.
 func (r *Region) kept() map[*views.Variable]bool {
 	kept, last := map[*views.Variable]bool{}, map[*views.Variable]int{}
 	for _, s := range r.steps {
-		for v, version := range s.writes {
-			last[v] = version
-		}
+		maps.Copy(last, s.writes)
 	}
 	for v, version := range last {
 		kept[v] = v.Class != views.Temporary || v.ID <= r.since || v.Version != version
@@ -54,43 +68,59 @@ func (r *Region) kept() map[*views.Variable]bool {
 	for changed := true; changed; {
 		changed = false
 		for _, s := range r.steps {
-			sound := s.pure
-			for v, version := range s.reads {
-				_, inside := last[v]
-				sound = sound && (inside && !kept[v] || v.Version == version)
+			if s.canRunAgain(kept) {
+				continue
 			}
 			for v := range s.writes {
-				sound = sound && !kept[v]
-			}
-			for v := range s.writes {
-				changed, kept[v] = changed || !sound && !kept[v], !sound || kept[v]
+				if !kept[v] {
+					kept[v] = true
+					changed = true
+				}
 			}
 		}
 	}
 	return kept
 }
 
-// Remake emits again the steps whose results the region's gradients need.
-func (r *Region) Remake(g *Graph, needed map[*views.Variable]bool) {
+// canRunAgain takes a map with an entry for each variable that the region writes.
+func (s regionStep) canRunAgain(kept map[*views.Variable]bool) bool {
+	for v, version := range s.reads {
+		isKept, inside := kept[v]
+		if (!inside || isKept) && v.Version != version {
+			return false
+		}
+	}
+	for v := range s.writes {
+		if kept[v] {
+			return false
+		}
+	}
+	return s.pure
+}
+
+// Remake lists the steps that make some of the region's values again. It changes needed to what must still be
+// there when they start.
+func (r *Region) Remake(needed map[*views.Variable]bool) []*ipu.Program {
 	kept := r.kept()
 	var again []*ipu.Program
+	var made []*views.Variable
 	for _, s := range slices.Backward(r.steps) {
 		wanted := false
 		for v := range s.writes {
 			wanted = wanted || needed[v] && !kept[v]
 		}
-		if wanted {
-			again = append(again, s.program)
-			for v := range s.reads {
-				needed[v] = true
-			}
+		if !wanted {
+			continue
+		}
+		again = append(again, s.program)
+		made = slices.AppendSeq(made, maps.Keys(s.writes))
+		for v := range s.reads {
+			needed[v] = true
 		}
 	}
-	if len(again) == 0 {
-		return
+	for _, v := range made {
+		delete(needed, v)
 	}
 	slices.Reverse(again)
-	block := g.Parent(ipu.Block, "recompute", again...)
-	g.Emit(block)
-	g.forgetWrites(block) // they have the values that they had
+	return again
 }

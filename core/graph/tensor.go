@@ -26,7 +26,15 @@ type Tensor struct {
 	Order  int // of making, which the tape replays backwards
 
 	RequiresGrad bool
-	Tape         *TapeEntry
+	// FromParameter says that t depends on a loop's carry or a function's argument. Those may require grad in
+	// a later turn or call, so t's gradient is noted in any case.
+	FromParameter bool
+	Tape          *TapeEntry
+
+	lost       []lostPath
+	ends       []lostPath // kept by tapeEnds
+	attachment attachment
+	terms      []term
 }
 
 func (g *Graph) NewTensor(view views.View) *Tensor {
@@ -112,7 +120,7 @@ func (t *Tensor) UseAs(kind string, preferred func() *layout.Layout) *Graph {
 	t.View.EachVariable(func(v *views.Variable) {
 		switch {
 		case v.Layout() != nil:
-		case v.Class == views.Persistent && !v.PartlyMapped():
+		case awaitsLayout(v):
 			g.Place(v, preferred(), kind)
 		default:
 			unmapped(v).Throw()
@@ -133,7 +141,11 @@ func unmapped(v *views.Variable) *fault.Error {
 // IsLazy reports whether t is a variable whose first use will choose its layout.
 func (t *Tensor) IsLazy() bool {
 	v := t.View.Variable()
-	return v != nil && v.Class == views.Persistent && v.Layout() == nil && !v.PartlyMapped()
+	return v != nil && awaitsLayout(v)
+}
+
+func awaitsLayout(v *views.Variable) bool {
+	return (v.Class == views.Persistent || v.Class == views.Temporary) && v.Layout() == nil && !v.PartlyMapped()
 }
 
 // RequireWritable fails for constants, and for views that repeat elements.
@@ -153,20 +165,10 @@ func (t *Tensor) RequireWritable() {
 // IndexOp is the name of the op behind t[i].
 const IndexOp = "index"
 
-// RequireNoPickedRow fails for a write to t[i] with a tensor index, which would look like a write to t and be lost.
-func (t *Tensor) RequireNoPickedRow() {
-	t.View.EachVariable(func(v *views.Variable) {
-		if v.Origin.Op == IndexOp {
-			t.Blame(fault.New("t[i] with a tensor index is a copy of the row, so writing to it would not change t")).
-				WithFix("use fr.dynamicUpdate(t, i, row), or fr.scatterAdd(t, indices, rows)").Throw()
-		}
-	})
-}
-
 // RequireVariable fails unless all of t belongs to variables.
 func (t *Tensor) RequireVariable(fix string) {
 	t.View.EachVariable(func(v *views.Variable) {
-		if v.Class != views.Persistent && v.Class != views.Placed {
+		if !t.Graph.isVariable(v) {
 			what := "the result of an op"
 			if v.Class == views.Constant {
 				what = "a constant"

@@ -24,7 +24,7 @@ var (
 	extremeRates   = cycles.Floats(3, 2, 4, 4).Integers(7, 1)
 
 	Adding      = Binary{"Add", kernel.Add, func(a, b int64) int64 { return a + b }, SumRates}
-	subtracting = Binary{"Sub", kernel.Sub, func(a, b int64) int64 { return a - b }, SumRates}
+	Subtracting = Binary{"Sub", kernel.Sub, func(a, b int64) int64 { return a - b }, SumRates}
 	Multiplying = Binary{"Mul", kernel.Mul, func(a, b int64) int64 { return a * b }, SumRates}
 	dividing    = Binary{
 		"Div", kernel.Div, func(a, b int64) int64 { return a / divisor(b) },
@@ -100,8 +100,8 @@ func binaryDecls() []api.Decl {
 				"and dividing one by zero is a device error.",
 			Div),
 		binaryOp("fr.rem", "%", "The remainder, which has the sign of the dividend.", Rem),
-		binaryOp("fr.max", "", "The larger of each pair. On a tie both get the whole gradient.", Max),
-		binaryOp("fr.min", "", "The smaller of each pair. On a tie both get the whole gradient.", Min),
+		binaryOp("fr.max", "", "The larger of each pair. Tied operands share the gradient.", Max),
+		binaryOp("fr.min", "", "The smaller of each pair. Tied operands share the gradient.", Min),
 		binaryOp("fr.pow", "**", "Each element to a power, which may be a number or a tensor.", Pow),
 		api.Decl{
 			Name: "fr.clamp", Params: "t, lo, hi", Doc: "Each element, held between two bounds.",
@@ -109,29 +109,38 @@ func binaryDecls() []api.Decl {
 			Func: func(g *graph.Graph, t *graph.Tensor, lo, hi graph.Operand) *graph.Tensor {
 				_, low := g.ResolvePair(graph.Operand{Tensor: t}, lo)
 				_, high := g.ResolvePair(graph.Operand{Tensor: t}, hi)
-				return Min(Max(t, low), high)
+				return Clamp(t, low, high)
 			},
 		},
 	)
 	return append(methods, []api.Decl{
 		updateOp("+=", Adding),
-		updateOp("-=", subtracting),
+		updateOp("-=", Subtracting),
 		updateOp("*=", Multiplying),
 		updateOp("/=", dividing),
 	}...)
 }
 
 func Add(t, b *graph.Tensor) *graph.Tensor {
-	return applyBinary(t, Adding, b).Derive(t, graph.PassThrough).Derive(b, graph.PassThrough)
+	return applyBinary(t, Adding, b).AddsMultiple(t, 1).AddsMultiple(b, 1).
+		Derive(t, graph.PassThrough).Derive(b, graph.PassThrough)
 }
 
 func Sub(t, b *graph.Tensor) *graph.Tensor {
-	return applyBinary(t, subtracting, b).Derive(t, graph.PassThrough).
+	return applyBinary(t, Subtracting, b).AddsMultiple(t, 1).AddsMultiple(b, -1).
+		Derive(t, graph.PassThrough).
 		Derive(b, func(up *graph.Tensor) *graph.Tensor { return Neg(SumToShape(up, b.Shape())) })
 }
 
 func Mul(t, b *graph.Tensor) *graph.Tensor {
-	return applyBinary(t, Multiplying, b).
+	out := applyBinary(t, Multiplying, b)
+	if factor, ok := b.AsFactor(); ok {
+		out.AddsMultiple(t, factor)
+	}
+	if factor, ok := t.AsFactor(); ok && !b.IsImmediate() {
+		out.AddsMultiple(b, factor)
+	}
+	return out.
 		Derive(t, func(up *graph.Tensor) *graph.Tensor { return Mul(up, b) }, b).
 		Derive(b, func(up *graph.Tensor) *graph.Tensor { return Mul(up, t) }, t)
 }
@@ -143,6 +152,9 @@ func Scale(t *graph.Tensor, by float64) *graph.Tensor {
 
 func Div(t, b *graph.Tensor) *graph.Tensor {
 	out := applyBinary(t, dividing, b)
+	if divisor, ok := b.AsFactor(); ok {
+		out.AddsMultiple(t, 1/divisor)
+	}
 	return out.
 		Derive(t, func(up *graph.Tensor) *graph.Tensor { return Div(up, b) }, b).
 		Derive(b, func(up *graph.Tensor) *graph.Tensor {
@@ -157,27 +169,6 @@ func Rem(t, b *graph.Tensor) *graph.Tensor {
 	}, b)
 	return out.Derive(t, graph.PassThrough).
 		Derive(b, func(up *graph.Tensor) *graph.Tensor { return Mul(up, Div(Sub(out, t), b)) }, out, t, b)
-}
-
-func Max(t, b *graph.Tensor) *graph.Tensor {
-	return applyBinary(t, Binary{"Max", kernel.Max, func(a, b int64) int64 { return max(a, b) }, extremeRates}, b).
-		Derive(t, func(up *graph.Tensor) *graph.Tensor { return KeepIfAtLeast(up, t, b) }, t, b).
-		Derive(b, func(up *graph.Tensor) *graph.Tensor { return KeepIfAtLeast(up, b, t) }, t, b)
-}
-
-func Min(t, b *graph.Tensor) *graph.Tensor {
-	return applyBinary(t, Binary{"Min", kernel.Min, func(a, b int64) int64 { return min(a, b) }, extremeRates}, b).
-		Derive(t, func(up *graph.Tensor) *graph.Tensor { return KeepIfAtLeast(up, b, t) }, t, b).
-		Derive(b, func(up *graph.Tensor) *graph.Tensor { return KeepIfAtLeast(up, t, b) }, t, b)
-}
-
-// KeepIfAtLeast is t where a ≥ b, and 0 elsewhere.
-func KeepIfAtLeast(t, a, b *graph.Tensor) *graph.Tensor {
-	return lower.Apply(t.Graph, lower.Elementwise{
-		Name: "KeepIfAtLeast", Kernel: lower.FloatTripleKernel(kernel.KeepIfAtLeast), Exact: true,
-		// guessed: a compare and a mask
-		Loop: cycles.Binary(cycles.Floats(5, 2, 5, 4).For(t.DType()), t.DType(), false, false),
-	}, t.DType(), t, a, b)
 }
 
 func Pow(t, exponent *graph.Tensor) *graph.Tensor {
@@ -228,8 +219,26 @@ func updateOp(operator string, op Binary) api.Decl {
 		_, b := t.RequireVisible().ResolvePair(graph.Operand{Tensor: t}, x)
 		t.RequireNoLookedUpCopy()
 		t.RequireVariable("write v = v " + operator[:1] + " x, which makes a new tensor")
-		UpdateWith(t, op, b)
+		t.Graph.Update(t, b, shareKept(t, operator, b), func() { UpdateWith(t, op, b) })
 	}}
+}
+
+// shareKept is the share of its old value that a variable keeps in an update with x.
+func shareKept(v *graph.Tensor, operator string, x *graph.Tensor) float64 {
+	switch {
+	case operator == "+=":
+		return 1 + x.ShareOf(v)
+	case operator == "-=":
+		return 1 - x.ShareOf(v)
+	}
+	factor, isFactor := x.AsFactor()
+	switch {
+	case !isFactor || x.Tape != nil:
+		return 0
+	case operator == "/=":
+		return 1 / factor
+	}
+	return factor
 }
 
 // floatVariants has those of the ops that are cheap enough for them to matter, by codelet.

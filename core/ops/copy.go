@@ -58,6 +58,6 @@ func Assign(t *graph.Tensor, x graph.Operand) {
 	if from.IsImmediate() {
 		lower.Fill(g, t.View, from)
 	} else {
-		lower.EmitCopy(g, from.View.Broadcast(t.Shape()), t.View)
+		g.Update(t, from, from.ShareOf(t), func() { lower.EmitCopy(g, from.View.Broadcast(t.Shape()), t.View) })
 	}
 }

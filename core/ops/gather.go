@@ -94,7 +94,12 @@ func dynamicSlice(t, index *graph.Tensor) *graph.Tensor {
 		t.Blame(fault.New("t[i] with a tensor index has no gradient, and %s requires one", t.Label("the tensor"))).
 			WithFix("use fr.gather, which has one; or stopGrad(), or requiresGrad: false").Throw()
 	}
-	return lookUpRows(t, index, true)
+	// A loop's carry may come to require grad only in a later turn.
+	return lookUpRows(t, index, true).Derive(t, func(up *graph.Tensor) *graph.Tensor {
+		grad := Zeros(t.Graph, t.Shape(), t.DType())
+		updateRows(grad, index, up, false)
+		return grad
+	}, index)
 }
 
 func lookUpRows(t, indices *graph.Tensor, slicing bool) *graph.Tensor {

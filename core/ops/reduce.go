@@ -130,9 +130,9 @@ func extreme(t *graph.Tensor, op kernel.Reduction, dims []int) *graph.Tensor {
 	out := Reduce(t, Reduction{Op: op, To: t.DType()}, dims)
 	return out.Derive(t, func(up *graph.Tensor) *graph.Tensor {
 		if op == kernel.Maximum {
-			return KeepIfAtLeast(up, t, out)
+			return shareAmongTies(up, t, out, dims)
 		}
-		return KeepIfAtLeast(up, out, t)
+		return shareAmongTies(up, out, t, dims)
 	}, t, out)
 }
 

@@ -52,7 +52,8 @@ func updateRows(t, indices, rows *graph.Tensor, adds bool) {
 	rows.RequireShape("the rows", rowsShape(t, indices))
 	rows.Use()
 	if rows.Len() > 0 {
-		planLookup(t, indices.Len(), !adds).update(g, t.View, indices.View, rows.View, adds)
+		l := planLookup(t, indices.Len(), !adds)
+		g.Assign(t, rows, func() { l.update(g, t.View, indices.View, rows.View, adds) })
 	}
 }
 

@@ -66,7 +66,7 @@ func subtractLogSum(t *graph.Tensor) *graph.Tensor {
 		}, t.DType(), sum)
 	})
 	defer g.Stage("subtract log")()
-	UpdateWith(t, subtracting, logSum)
+	UpdateWith(t, Subtracting, logSum)
 	return t
 }
 
@@ -95,11 +95,10 @@ func ScaledAddCodelet(t *graph.Tensor) lower.Elementwise {
 func LogSoftmaxInPlace(t *graph.Tensor) *graph.Tensor {
 	LastDim(t)
 	t.RequireWritable()
-	t.View.EachVariable(t.Graph.EndGradient)
 	return t.Graph.Untaped(func() *graph.Tensor {
 		maximum := rowMaximum(t)
 		restore := t.Graph.Stage("subtract")
-		UpdateWith(t, subtracting, maximum)
+		UpdateWith(t, Subtracting, maximum)
 		restore()
 		return subtractLogSum(t)
 	})

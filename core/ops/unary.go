@@ -73,7 +73,7 @@ func Neg(t *graph.Tensor) *graph.Tensor {
 	out := ApplyUnary(t, Unary{
 		"Neg", kernel.Neg, func(x, _ int64) int64 { return -x }, cycles.Floats(2, 2, 2, 4).Integers(6, 1),
 	})
-	return out.Derive(t, Neg)
+	return out.AddsMultiple(t, -1).Derive(t, Neg)
 }
 
 func Abs(t *graph.Tensor) *graph.Tensor {

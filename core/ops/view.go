@@ -242,7 +242,7 @@ func StartGrad(t *graph.Tensor) *graph.Tensor {
 	return out
 }
 
-func StopGrad(t *graph.Tensor) *graph.Tensor { return t.UseForView().NewTensor(t.View) }
+func StopGrad(t *graph.Tensor) *graph.Tensor { return t.UseForView().NewTensor(t.View).Detach() }
 
 // RowIndex is a number or a scalar tensor.
 type RowIndex struct {

@@ -141,7 +141,10 @@ func (b *Buffer) transfer(t, offset *graph.Tensor, stores bool) *ipu.Program {
 			b.move(d, replica, wanted, view, stores)
 		}
 	}
-	return g.Host(step)
+	if stores {
+		return copies(g.Host(step), t, g.NewTensor(b.View))
+	}
+	return copies(g.Host(step), g.NewTensor(b.View), t)
 }
 
 func (b *Buffer) move(d ipu.HostAccess, replica int, indices []uint32, view views.View, stores bool) {
@@ -164,6 +167,7 @@ func (b *Buffer) load(data host.Data, o graph.ReplicaOption) {
 	g.RequireOutsideBody("buffer.write(rows, indices) writes as the body runs; or load before the body")
 	first, end := g.ChosenReplicas(o)
 	words := b.spec().Words("the buffer "+strconv.Quote(b.name), data)
+	g.NoteWrite(b.View.Variable(), end-first == g.Target.Replicas)
 	for replica := first; replica < end && !g.Session.NoRun; replica++ {
 		g.Device.Store(b.View, replica, words)
 	}

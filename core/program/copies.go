@@ -114,7 +114,8 @@ func copyBetween(g *graph.Graph, src, dst copyEnd, o copyOptions) *Program {
 	switch {
 	case src.Tensor != nil && dst.Tensor != nil:
 		requireCopyable(src.Tensor.Spec(), dst.Tensor.Spec())
-		return New(g, outlined(lower.CopyProgram(g, src.Tensor.View, dst.Tensor.View), !o.DontOutline))
+		p := outlined(lower.CopyProgram(g, src.Tensor.View, dst.Tensor.View), !o.DontOutline)
+		return New(g, copies(p, src.Tensor, dst.Tensor))
 	case src.Input != nil && dst.Tensor != nil:
 		src.Input.token.Require("stream")
 		requireCopyable(src.Input.spec, dst.Tensor.Spec())
@@ -138,6 +139,11 @@ func copyBetween(g *graph.Graph, src, dst copyEnd, o copyOptions) *Program {
 	}
 	fault.New("one end of a copy must be a tensor, unless it goes from a function buffer to its function").Throw()
 	return nil
+}
+
+// copies tells the tape that a program writes one tensor into another. It returns the program.
+func copies(p *ipu.Program, from, to *graph.Tensor) *ipu.Program {
+	return to.Graph.NoteAssignments(p, graph.NewAssignment([]*graph.Tensor{to}, []*graph.Tensor{from}))
 }
 
 func outlined(p *ipu.Program, on bool) *ipu.Program {
@@ -166,9 +172,9 @@ func crossReplicaCopy(t, dst *graph.Tensor, routes api.Entries[int]) *Program {
 	if g.Target.Replicas == 1 && len(sources) == 1 {
 		p := lower.CopyProgram(g, t.View, dst.View)
 		p.Type = ipu.CrossReplicaCopy
-		return New(g, p)
+		return New(g, copies(p, t, dst))
 	}
-	return New(g, g.Link(ipu.LinkStep{
+	p := g.Link(ipu.LinkStep{
 		Type: ipu.CrossReplicaCopy, In: t.View, Out: dst.View, Bytes: t.Len() * t.DType().Size(), Rounds: 1,
 		Sources: sources,
 		Trade: func(in [][]uint32) [][]uint32 {
@@ -178,7 +184,8 @@ func crossReplicaCopy(t, dst *graph.Tensor, routes api.Entries[int]) *Program {
 			}
 			return out
 		},
-	}))
+	})
+	return New(g, copies(p, t, dst))
 }
 
 func callProgram(g *graph.Graph, f callee, inputs, outputs []*graph.Tensor) *Program {
@@ -215,7 +222,7 @@ func (f *HostFunction) program(inputs, outputs []*graph.Tensor) *ipu.Program {
 			}, func() string { return fmt.Sprintf("the host function %q failed%s", f.name, OnReplica(g, replica)) })
 		}
 	}
-	return g.Host(step)
+	return g.NoteAssignments(g.Host(step), graph.NewAssignment(outputs, inputs))
 }
 
 func (f *HostFunction) run(d ipu.HostAccess, replica int, inputs, outputs []views.View) {

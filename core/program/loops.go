@@ -7,12 +7,10 @@ import (
 
 	"frepl/core/api"
 	"frepl/core/graph"
-	"frepl/core/lower"
+	"frepl/core/loop"
 	"frepl/core/ops"
 	"frepl/internal/fault"
 	"frepl/ipu"
-	"frepl/ipu/dtype"
-	"frepl/ipu/layout"
 	"frepl/ipu/views"
 )
 
@@ -61,7 +59,8 @@ func loopsDecls() []api.Decl {
 			Example: "fr.forN(10, (i, x) => x * 2, fr.constant(1))",
 			Doc: "A counted loop on the device. The body is called once, to record it, with a uint32 scalar i. " +
 				"With init, a tensor or an array of them, " +
-				"it also gets the carry and returns the next; forN returns the last.",
+				"it also gets the carry and returns the next; forN returns the last. " +
+				"Gradients pass through the result.",
 		},
 		{
 			Name: "fr.if", Params: "pred, then, otherwise?",
@@ -84,62 +83,22 @@ func loopsDecls() []api.Decl {
 	}
 }
 
+// ForN emits a counted loop. With an init, it returns the last carry.
 func ForN(g *graph.Graph, n int, build func(i *graph.Tensor, carried Carry) TurnResult, init Carry) Carry {
 	if graph.AtLeast("n", n, 0) > math.MaxUint32 {
 		fault.New("n is %d, but the loop's uint32 counter stops at %d", n, uint32(math.MaxUint32)).
 			WithFix("nest two loops").Throw()
 	}
-	firsts := init.list()
-	carried := make([]*graph.Tensor, len(firsts))
-	for k, first := range firsts {
-		carried[k] = g.Untaped(func() *graph.Tensor {
-			return g.Staged("carry", func() *graph.Tensor { return ops.Clone(first) })
+	if init.list() == nil {
+		loop.Run(g, n, nil, func(i *graph.Tensor, _ []*graph.Tensor) []*graph.Tensor {
+			build(i, Carry{})
+			return nil
 		})
-	}
-	restore := g.Stage("counter")
-	counter := g.NewResult(dtype.Uint32, nil, layout.OneTile(1, g.Tiles.End-1), "one tile")
-	restore()
-	counted := false
-	fromGrad := slices.ContainsFunc(firsts, func(t *graph.Tensor) bool { return t.RequiresGrad })
-	body := g.RecordBody("", func() {
-		inside := make([]*graph.Tensor, len(carried))
-		for k, t := range carried {
-			inside[k] = ops.StopGrad(t)
-			inside[k].RequiresGrad = firsts[k].RequiresGrad
-		}
-		var given Carry
-		if firsts != nil {
-			given = init.like(inside)
-		}
-		if result := build(ops.StopGrad(counter), given); firsts != nil {
-			next := result.checked(init)
-			fromGrad = fromGrad || slices.ContainsFunc(next, func(t *graph.Tensor) bool { return t.RequiresGrad })
-			carryOver(g, next, carried)
-		}
-		// A loop that never looks at its counter needs none.
-		for _, p := range g.OpenBody.Steps {
-			p.EachUse(func(u ipu.Use) { counted = counted || u.Variable == counter.View.Variable() })
-		}
-		if counted {
-			defer g.Stage("count")()
-			ops.UpdateWith(counter, ops.Adding, counter.Number(1))
-		}
-	})
-	if counted {
-		restore := g.Stage("counter")
-		lower.Fill(g, counter.View, counter.Number(0))
-		restore()
-	}
-	g.Emit(g.Repeat(n, body))
-	if firsts == nil {
 		return Carry{}
 	}
-	for _, t := range carried {
-		if fromGrad && t.DType().IsFloat() {
-			refuseGradient(t)
-		}
-	}
-	return init.like(carried)
+	return init.like(loop.Run(g, n, init.list(), func(i *graph.Tensor, carried []*graph.Tensor) []*graph.Tensor {
+		return build(i, init.like(carried)).checked(init)
+	}))
 }
 
 // checked is the next carry, which must have the form of the first.
@@ -166,32 +125,6 @@ func (r TurnResult) checked(init Carry) []*graph.Tensor {
 		}
 	}
 	return next
-}
-
-// carryOver copies each next value to its carry, as if all at once.
-func carryOver(g *graph.Graph, next, carried []*graph.Tensor) {
-	defer g.Stage("carry")()
-	defer graph.Swap(&g.OffTape, true)()
-	for k, t := range next {
-		if slices.ContainsFunc(carried[:k], func(earlier *graph.Tensor) bool { return earlier.View.Shares(t.View) }) {
-			next[k] = ops.Clone(t)
-		}
-	}
-	for k, t := range next {
-		if !t.View.Same(carried[k].View) {
-			lower.EmitCopy(g, t.View, carried[k].View)
-		}
-	}
-}
-
-// refuseGradient makes it an error, and never a silent zero, for a backward to reach a loop's result.
-func refuseGradient(t *graph.Tensor) {
-	at := t.Graph.Origin.Source
-	t.Derive(&graph.Tensor{Graph: t.Graph, RequiresGrad: true, Order: -1}, func(*graph.Tensor) *graph.Tensor {
-		fault.New("gradients do not pass through the result of the forN loop at %s", at).
-			WithFix("call backward inside the body, unroll the loop with a JS for, or use the result's stopGrad()").Throw()
-		return nil
-	})
 }
 
 func predicateOf(t *graph.Tensor) views.View {

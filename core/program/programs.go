@@ -10,7 +10,6 @@ import (
 	"frepl/internal/fault"
 	"frepl/ipu"
 	"frepl/ipu/dtype"
-	"frepl/ipu/views"
 )
 
 // Program is a program as a value. Adding to it replaces its root, so the copies in other programs stay as they were.
@@ -20,7 +19,7 @@ type Program struct {
 	home  *graph.Body // the innermost body whose tensors it uses, and outside which it cannot run; or nil
 
 	writesOf *ipu.Program // the root that writes is for
-	writes   []*views.Variable
+	writes   []graph.Write
 }
 
 // Arg is a program, or a function that stands for fr.program of it.

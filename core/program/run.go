@@ -126,9 +126,7 @@ func (p *Program) run(inputs runInputs, o RunOptions) runOutputs {
 	requireNotPending(g, p.Root)
 	given := beginRun(g, p.Root, inputs)
 	g.RecordRun(p.Root)
-	for _, v := range p.written() {
-		g.NoteWrite(v)
-	}
+	g.NoteRun(p.outerWrites(g))
 	forgetOutputs(g, func(s *stream) { s.lastInRun = nil })
 	streamsOf(g).programRan = true
 	defer graph.Swap(&streamsOf(g).inPass, true)()
@@ -162,17 +160,10 @@ func requireNotPending(g *graph.Graph, p *ipu.Program) {
 	})
 }
 
-// written lists the variables from outside the program that it changes.
-func (p *Program) written() []*views.Variable {
+// outerWrites keeps its answer, as a program may be run very often.
+func (p *Program) outerWrites(g *graph.Graph) []graph.Write {
 	if p.writesOf != p.Root {
-		seen := map[*views.Variable]bool{}
-		p.writesOf, p.writes = p.Root, nil
-		p.Root.EachUse(func(u ipu.Use) {
-			// A body's own results have the version 0, as nothing outside has ever seen them written.
-			if v := u.Variable; u.Write && !seen[v] && (v.Class != views.Temporary || v.Version > 0) {
-				seen[v], p.writes = true, append(p.writes, v)
-			}
-		})
+		p.writesOf, p.writes = p.Root, g.OuterWrites(p.Root)
 	}
 	return p.writes
 }

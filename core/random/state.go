@@ -181,6 +181,26 @@ func setHwSeeds(g *graph.Graph, t *graph.Tensor) {
 	g.EmitSet(onEveryTile(g, "setHwSeeds", cycles.SwapSeeds, []views.View{t.View}, []views.View{state}, lower.CopyField))
 }
 
+// SaveStates adds the steps that copy both states, for RestoreStates.
+func SaveStates(g *graph.Graph) []*graph.Tensor {
+	var saved []*graph.Tensor
+	for state := range bothRandomStates(g) {
+		restore := graph.Swap(&g.Mode.Random, ipu.RandomState(state))
+		saved = append(saved, getHwSeeds(g))
+		restore()
+	}
+	return saved
+}
+
+// RestoreStates adds the steps that put both states back.
+func RestoreStates(g *graph.Graph, saved []*graph.Tensor) {
+	for state, t := range saved {
+		restore := graph.Swap(&g.Mode.Random, ipu.RandomState(state))
+		setHwSeeds(g, t)
+		restore()
+	}
+}
+
 // States is both states as one view, [2, tiles, workers, 4].
 func States(g *graph.Graph) views.View {
 	states := bothRandomStates(g)

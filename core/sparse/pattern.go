@@ -47,7 +47,7 @@ func roundedUp(density float64) string {
 
 // storeWords is a host write to every replica. Without data, the words are never made.
 func storeWords(t *graph.Tensor, words func() []uint32) {
-	t.Graph.NoteWrite(t.View.Variable())
+	t.Graph.NoteWrite(t.View.Variable(), true)
 	if !t.Graph.Session.NoRun {
 		data := words()
 		for replica := range t.Graph.Target.Replicas {

@@ -136,7 +136,7 @@ func loadCheckpoint(g *graph.Graph, path string) {
 		w.ReplacePattern(orders[w.Values.View.Variable()])
 	}
 	for i, state := range states {
-		state.view.EachVariable(g.NoteWrite)
+		state.view.EachVariable(func(v *views.Variable) { g.NoteWrite(v, true) })
 		g.StoreEveryReplica(state.view,
 			orders.Pack(state.view, graph.WordsOf(host.Data{Array: found[i]}, state.view.DType), g.Target.Replicas))
 	}

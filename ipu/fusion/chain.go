@@ -49,7 +49,7 @@ func PlanAlone(cs *ipu.ComputeSet) *Plan {
 // If so, from can hand its array over to to. Otherwise both are nil.
 func MoveAt(body *ipu.Program, i int) (from, to *views.Variable) {
 	child := body.Children[i]
-	if child.Type != ipu.Copy || child.Step.Set == nil || !child.Step.Set.IsCopy {
+	if child.Type != ipu.Copy || child.Step.Set == nil || !child.Step.Set.IsCopy || len(child.Step.Set.Reads) > 1 {
 		return nil, nil
 	}
 	source, destination := child.Step.Set.Reads[0], child.Step.Set.Writes[0]

@@ -7,7 +7,7 @@ const [a, b] = ["a", "b"].map((name) => fr.variable(name, {shape: [2], init: [1,
 a.grad().assign(5)
 equal("a variable's gradient is its own", b.grad().toArray(), [1, 1])
 fr.max(a, b).backward()
-equal("a tie gives both the whole gradient", [a.grad().toArray(), b.grad().toArray()], [[1, 1], [1, 1]])
+equal("a tie shares the gradient", [a.grad().toArray(), b.grad().toArray()], [[0.5, 0.5], [0.5, 0.5]])
 ;((a - 1) ** 0).backward()
 equal("a power of 0, at 0", a.grad().toArray(), [0, 0])
 refused(() => b.grad(), /does not depend on it/)

@@ -81,6 +81,15 @@ function check({op, shapes, reference, call, positive, kinks, noGradient, slack 
     const ofThisOperand = (array) => reference(...arrays.with(i, array))
     checkSlope(`${what}: gradient ${i}`, grad.data(), upstream, ofThisOperand, arrays[i], 5 * tolerance)
   })
+  if (fr.target.tiles === 1) checkInFunction(what, call, tensors, upstream)
+}
+
+// A function saves only the values that an op's gradient says it needs, so this finds one that it leaves out.
+function checkInFunction(what, call, tensors, upstream) {
+  const want = tensors.map((t) => t.grad().data())
+  const out = fr.fn(call)(...tensors)
+  out.backward(fr.constant(upstream, {shape: out.shape, dtype: out.dtype}))
+  tensors.forEach((t, i) => near(`${what}: gradient ${i} through fr.fn`, t.grad().data(), want[i], 1e-5))
 }
 
 const [file, op, ...tileCounts] = fr.args

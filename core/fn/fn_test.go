@@ -1,0 +1,9 @@
+package fn_test
+
+import (
+	"testing"
+
+	"frepl/internal/enginetest"
+)
+
+func TestBehaviour(t *testing.T) { enginetest.Behaviour(t) }

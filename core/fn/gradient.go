@@ -1,0 +1,217 @@
+package fn
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"frepl/core/graph"
+	"frepl/core/lower"
+	"frepl/internal/fault"
+	"frepl/ipu"
+	"frepl/ipu/origin"
+	"frepl/ipu/views"
+)
+
+// gradient is what a recording keeps for its backward functions.
+type gradient struct {
+	reads values // of the backward function
+
+	// Under fr.recompute, the replay makes those again.
+	replaySteps   []*ipu.Program
+	keptForReplay values
+	replay        *ipu.Function
+
+	backwards []*backward
+}
+
+// values is some variables that must hold what they held in a call, by where a call gets that from.
+type values struct {
+	own        []*views.Variable // saved by the call
+	parameters []int             // copied again from the arguments
+	captured   []*views.Variable // still there
+}
+
+// backward is the gradient's code, for calls that want the gradients of no other inputs than these.
+type backward struct {
+	code  *ipu.Function
+	ups   []*graph.Tensor // its parameters: one for each float result
+	wants []bool          // by input
+	grads []*graph.Tensor // by input
+}
+
+// planGradient is called at the end of the recording, whose steps log holds.
+func (r *recording) planGradient(log *graph.Region) {
+	needed := variableSet{}
+	for _, v := range r.route.Reads {
+		needed[v] = true
+	}
+	r.gradient.reads = r.sortValues(needed)
+	r.gradient.replaySteps = log.Remake(needed)
+	r.gradient.keptForReplay = r.sortValues(needed)
+}
+
+func (r *recording) sortValues(needed variableSet) values {
+	parameters := map[*views.Variable]int{}
+	for i, t := range r.parameters {
+		parameters[t.View.Variable()] = i
+	}
+	var sorted values
+	for _, v := range slices.SortedFunc(maps.Keys(needed), func(a, b *views.Variable) int {
+		return cmp.Compare(a.ID, b.ID)
+	}) {
+		i, isParameter := parameters[v]
+		switch {
+		case isParameter && !r.written[v]:
+			sorted.parameters = append(sorted.parameters, i)
+		case r.owns(v):
+			sorted.own = append(sorted.own, v)
+		default:
+			// If the function writes it, that is before the use, or the route is refused.
+			sorted.captured = append(sorted.captured, v)
+		}
+	}
+	return sorted
+}
+
+func (c *call) values() values {
+	if c.recomputes {
+		return c.gradient.keptForReplay
+	}
+	return c.gradient.reads
+}
+
+// needs lists the tensors whose values must last until the call's gradient.
+func (c *call) needs() []*graph.Tensor {
+	needs := slices.Clone(c.saved)
+	for _, i := range c.values().parameters {
+		needs = append(needs, c.args[i])
+	}
+	for _, v := range c.values().captured {
+		needs = append(needs, c.g.TensorOf(v))
+	}
+	return needs
+}
+
+// back adds the call of the gradient's function. It returns the gradients of the call's inputs.
+func (c *call) back(ups []*graph.Tensor) []*graph.Tensor {
+	g := c.g
+	c.requireNoResultUpdated()
+	if c.saved == nil {
+		saved, saving := c.withSaving()
+		g.Replace(c.program, saving)
+		ipu.Set(g.Graph, &c.saved, saved)
+	}
+	b := c.backwardFor()
+
+	var in, out lower.Copies
+	for i, v := range c.values().own {
+		in.Add(c.saved[i].View, lower.Whole(v))
+	}
+	for _, i := range c.values().parameters {
+		in.Add(c.args[i].View, c.parameters[i].View)
+	}
+	for i, parameter := range b.ups {
+		if parameter != nil && ups[i] != nil {
+			in.Add(ups[i].View, parameter.View)
+		} else if parameter != nil {
+			lower.Fill(g, parameter.View, parameter.Number(0))
+		}
+	}
+	grads := make([]*graph.Tensor, len(b.grads))
+	for i, grad := range b.grads {
+		if grad != nil && c.wants(i) {
+			grads[i] = lower.ResultBeside(g, grad.DType(), grad.Shape(), grad)
+			out.Add(grad.View, grads[i].View)
+		}
+	}
+	steps := staged(g, "arguments", &in)
+	if c.recomputes && len(c.gradient.replaySteps) > 0 {
+		steps = append(steps, g.Parent(ipu.Block, "recompute", g.Call(c.replay())))
+	}
+	g.EmitUnnoticed(sequence(g, slices.Concat(steps, []*ipu.Program{g.Call(b.code)}, staged(g, "results", &out))))
+	return grads
+}
+
+func staged(g *graph.Graph, stage string, copies *lower.Copies) []*ipu.Program {
+	defer g.Stage(stage)()
+	return copies.Programs(g)
+}
+
+// requireNoResultUpdated fails if the function overwrites an argument that has a gradient to pass on.
+func (c *call) requireNoResultUpdated() {
+	for i, arg := range c.args {
+		if c.updates(c.parameters[i]) && arg.Tape != nil && !arg.IsVariable() {
+			arg.Blame(fault.New("gradients do not pass through the function called at %s, "+
+				"which has overwritten a result in place",
+				c.origin.Source)).WithFix("return a new tensor from the function instead").Throw()
+		}
+	}
+}
+
+// wants reports whether an input needs its gradient. The arguments come first, then the captured tensors.
+func (c *call) wants(input int) bool { return input >= len(c.args) || c.args[input].OnTape() }
+
+func (r *recording) replay() *ipu.Function {
+	if d := &r.gradient; d.replay == nil {
+		ipu.Set(r.g.Graph, &d.replay, &ipu.Function{Body: r.g.Body(r.name, d.replaySteps, r.since, r.route.Reads...)})
+	}
+	return r.gradient.replay
+}
+
+// backwardFor records the gradient's code, unless some that gives all that this call wants is there.
+func (c *call) backwardFor() *backward {
+	g, ends := c.g, slices.Concat(c.parameters, c.route.OuterEnds())
+	wants := make([]bool, len(ends))
+	var wanted []*graph.Tensor
+	for i, t := range ends {
+		wants[i] = c.wants(i)
+		if wants[i] {
+			wanted = append(wanted, t)
+		}
+	}
+	for _, b := range c.gradient.backwards {
+		if b.gives(wants) {
+			return b
+		}
+	}
+
+	b, since := &backward{wants: wants}, g.LastVariable()
+	steps := g.RecordSteps(func() {
+		for _, result := range c.results {
+			b.ups = append(b.ups, newUp(g, result))
+		}
+		grads := c.route.Toward(wanted).Follow(g, func() []*graph.Tensor { return b.ups })
+		for _, t := range ends {
+			b.grads = append(b.grads, grads[t])
+		}
+	})
+	c.route.RequireOnlyReads(steps, func(v *views.Variable) bool { return c.owns(v) })
+	var outlasting []*views.Variable
+	for _, grad := range b.grads {
+		if grad != nil {
+			grad.View.EachVariable(func(v *views.Variable) { outlasting = append(outlasting, v) })
+		}
+	}
+	b.code = &ipu.Function{Body: g.Body(origin.JoinNames(c.name, "grad"), steps, since, outlasting...)}
+	g.NoteScratch(since, g.LastVariable())
+	ipu.Set(g.Graph, &c.gradient.backwards, append(slices.Clip(c.gradient.backwards), b))
+	return b
+}
+
+func (b *backward) gives(wants []bool) bool {
+	for i, wanted := range wants {
+		if wanted && !b.wants[i] {
+			return false
+		}
+	}
+	return true
+}
+
+// newUp makes the storage for a result's gradient, or nil if it can have none.
+func newUp(g *graph.Graph, result *graph.Tensor) *graph.Tensor {
+	if !result.OnTape() {
+		return nil
+	}
+	return lower.ResultBeside(g, result.DType(), result.Shape(), result)
+}

@@ -1,0 +1,9 @@
+package loop_test
+
+import (
+	"testing"
+
+	"frepl/internal/enginetest"
+)
+
+func TestBehaviour(t *testing.T) { enginetest.Behaviour(t) }

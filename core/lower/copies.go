@@ -1,0 +1,95 @@
+package lower
+
+import (
+	"slices"
+
+	"frepl/core/graph"
+	"frepl/ipu"
+	"frepl/ipu/cycles"
+	"frepl/ipu/kernel"
+	"frepl/ipu/key"
+	"frepl/ipu/layout"
+	"frepl/ipu/views"
+)
+
+// Copies is independent copies, gathered to be made in one step, as Poplar merges them.
+// No destination may share a variable with a source or with another destination.
+type Copies struct {
+	from, to []views.View
+}
+
+// Add adds a copy between two views of as many elements.
+func (c *Copies) Add(from, to views.View) {
+	if to.Len() == 0 {
+		return
+	}
+	order := to.MemoryOrder()
+	c.from = append(c.from, from.Reshape(to.Shape...).Permute(order))
+	c.to = append(c.to, to.Permute(order))
+}
+
+// Programs is the one step that makes the copies, or none if there are none.
+func (c *Copies) Programs(g *graph.Graph) []*ipu.Program {
+	switch len(c.to) {
+	case 0:
+		return nil
+	case 1:
+		return []*ipu.Program{CopyProgram(g, c.from[0], c.to[0])}
+	}
+	identity, works := key.Of("copies"), make([]*layout.Layout, len(c.to))
+	span := g.LayoutOf(c.to[0]).Range()
+	for i, to := range c.to {
+		identity = identity.With(c.from[i].Identity()).With(to.Identity())
+		works[i] = g.LayoutOf(to)
+		span = span.And(works[i].Range())
+	}
+	tiles := tilesOf(works, span)
+	return []*ipu.Program{g.ExecuteAs(ipu.Copy, identity, &ipu.ComputeSet{
+		Codelets: []ipu.Codelet{{Name: "Copy", CodeBytes: CopyCodeBytes}}, Reads: c.from, Writes: c.to,
+		Count: len(tiles), Tiles: span, Plan: key.Of("copies"), IsCopy: true, Exact: true,
+		Vertex: func(i int) ipu.Vertex { return c.vertex(works, tiles[i]) },
+		Merged: func(f ipu.Frame) {
+			for i, to := range c.to {
+				values := f.Read(c.from[i])
+				kernel.Copy(f.Pool(), views.Packed(f.Output(to), to.Shape), values)
+			}
+		},
+	})}
+}
+
+func tilesOf(layouts []*layout.Layout, span layout.Range) []int {
+	var tiles []int
+	for tile := span.Begin; tile < span.End; tile++ {
+		if slices.ContainsFunc(layouts, func(l *layout.Layout) bool { return l.Counts().At(tile) > 0 }) {
+			tiles = append(tiles, tile)
+		}
+	}
+	return tiles
+}
+
+func (c *Copies) vertex(works []*layout.Layout, tile int) ipu.Vertex {
+	v := ipu.Vertex{Tile: tile, Cycles: cycles.CopyStart, Run: copyFields}
+	for i, work := range works {
+		var part []layout.Rect
+		if work.Counts().At(tile) > 0 {
+			part = work.Rects(tile)
+		}
+		v.In = append(v.In, c.from[i].Pick(work.Cols(), part))
+		v.Out = append(v.Out, c.to[i].Pick(work.Cols(), part))
+	}
+	return v
+}
+
+func copyFields(c *ipu.VertexCall) {
+	for i, out := range c.Out {
+		copy(out, c.In[i])
+	}
+}
+
+// CloneStorage makes a temporary that lies as v does.
+func CloneStorage(g *graph.Graph, v *views.Variable) views.View {
+	return g.NewTemporary(v.DType, []int{v.Len}, v.Layout(), ipu.AsOperand)
+}
+
+// Whole is all of a variable, as a vector.
+func Whole(v *views.Variable) views.View { return views.Of(v, []int{v.Len}) }
