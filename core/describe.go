@@ -52,7 +52,7 @@ func (e *Engine) Profile() *profile.Profile {
 		}
 		if placement.Layout != nil {
 			entry.Bytes, entry.Tiles = t.Len()*t.DType().Size(), len(placement.Tiles())
-			entry.Layout, entry.LayoutSource = placement.Kind, placement.ChosenAt.String()
+			entry.Layout, entry.LayoutSource = placement.Reason.Label, placement.ChosenAt.String()
 		}
 		p.Variables = append(p.Variables, entry)
 	}
@@ -125,8 +125,8 @@ func describeTensor(t *graph.Tensor) profile.Tensor {
 		bytes.AddTo(d.TileBytes, 1)
 		var kinds []string
 		t.View.EachVariable(func(v *views.Variable) {
-			if placement := v.Placement(); !slices.Contains(kinds, placement.Kind) {
-				kinds, d.LayoutSource = append(kinds, placement.Kind), placement.ChosenAt.String()
+			if placement := v.Placement(); !slices.Contains(kinds, placement.Reason.Label) {
+				kinds, d.LayoutSource = append(kinds, placement.Reason.Label), placement.ChosenAt.String()
 			}
 		})
 		d.Layout = strings.Join(kinds, ", ")

@@ -107,6 +107,7 @@ func (e *Engine) Context() any { return e.session.Live }
 func (e *Engine) call(decl *api.Decl, at fault.Source, f func()) error {
 	g, keep := e.session.Live, false
 	call := g.BeginCall(at, opName(decl))
+	g.Origin.Role = decl.Role
 	e.calls++
 	e.depth++
 	defer func() {
@@ -135,7 +136,7 @@ func (e *Engine) call(decl *api.Decl, at fault.Source, f func()) error {
 }
 
 // operatorOps names the operators that have no function of their own.
-var operatorOps = map[string]string{"+=": "add", "-=": "sub", "*=": "mul", "/=": "div", "[]": graph.IndexOp}
+var operatorOps = map[string]string{"+=": "add", "-=": "sub", "*=": "mul", "/=": "div", "[]": "index"}
 
 func opName(decl *api.Decl) string {
 	if decl.Name == "" {

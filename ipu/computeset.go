@@ -3,7 +3,6 @@ package ipu
 import (
 	"slices"
 
-	"frepl/ipu/dtype"
 	"frepl/ipu/exchange"
 	"frepl/ipu/key"
 	"frepl/ipu/layout"
@@ -109,8 +108,8 @@ const (
 
 // RoundsStochastically reports whether the set's rounding draws random numbers.
 func (cs *ComputeSet) RoundsStochastically() bool {
-	isHalf := func(v views.View) bool { return v.DType == dtype.Float16 }
-	return cs.Mode.Stochastic && !cs.Exact && slices.ContainsFunc(cs.Writes, isHalf)
+	isRounded := func(v views.View) bool { return v.DType.IsNarrowFloat() }
+	return cs.Mode.Stochastic && !cs.Exact && slices.ContainsFunc(cs.Writes, isRounded)
 }
 
 // Execute makes the step that runs a compute set, with the exchanges that it needs.

@@ -10,6 +10,7 @@ import (
 	"frepl/ipu/key"
 	"frepl/ipu/layout"
 	"frepl/ipu/profile"
+	"frepl/ipu/reason"
 	"frepl/ipu/views"
 )
 
@@ -139,7 +140,7 @@ func (g *Graph) Offload(f *Function, bytesByTile []int) {
 		}
 	})
 	code := g.AddVariable("function code", dtype.Uint8, total, views.Code)
-	g.Place(code, onTiles, "code")
+	g.Place(code, onTiles, reason.Fixed("code"))
 	Set(g, &f.Code, code)
 	g.outdate(0)
 }

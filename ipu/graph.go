@@ -26,7 +26,7 @@ type Graph struct {
 	residents      []*views.Variable
 	lastVariableID int
 
-	undo     []func()
+	undo     UndoLog
 	revision int
 	rewrites []rewrite
 

@@ -94,7 +94,7 @@ func RoundStochastically(words []uint32, workers Workers) {
 		}
 		x := float64(math.Float32frombits(word))
 		if size := math.Abs(x); size < smallestNormal {
-			spacing := dtype.HalfSpacing(smallestNormal / 2)
+			spacing := dtype.Float16.Spacing(smallestNormal / 2)
 			size = math.Floor(size/spacing+float64(uint32(draw))/(1<<32)) * spacing
 			words[i] = math.Float32bits(float32(math.Copysign(size, x)))
 		} else if size <= dtype.MaxHalf {

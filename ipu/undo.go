@@ -19,30 +19,20 @@ func (g *Graph) Mark() Mark {
 		mainSize:     g.Main.size,
 		recorded:     len(g.recorded),
 		residents:    len(g.residents),
-		undo:         len(g.undo),
+		undo:         g.undo.Len(),
 		revision:     g.revision,
 	}
 }
 
 // OnUndo registers how to take back a change that is not an append.
 func (g *Graph) OnUndo(undo func()) {
-	g.undo = append(g.undo, undo)
+	g.undo.Add(undo, nil)
 	g.revision++
-}
-
-// Set assigns to a field in a way that Truncate takes back.
-func Set[T any](g *Graph, field *T, value T) {
-	old := *field
-	g.OnUndo(func() { *field = old })
-	*field = value
 }
 
 // Truncate takes back everything since a mark. A graph that has a device is cut back through Device.Truncate.
 func (g *Graph) Truncate(m Mark) {
-	for _, undo := range slices.Backward(g.undo[m.undo:]) {
-		undo()
-	}
-	g.undo = cut(g.undo, m.undo)
+	g.undo.RollBack(m.undo)
 	g.steps = cut(g.steps, m.Steps)
 	g.recorded = cut(g.recorded, m.recorded)
 	g.residents = cut(g.residents, m.residents)
@@ -54,7 +44,7 @@ func (g *Graph) Truncate(m Mark) {
 }
 
 // Commit gives up the means to truncate to any mark taken so far.
-func (g *Graph) Commit() { g.undo = cut(g.undo, 0) }
+func (g *Graph) Commit() { g.undo.Commit() }
 
 func cut[T any](list []T, n int) []T { return slices.Delete(list, n, len(list)) }
 

@@ -5,6 +5,7 @@ import (
 	"frepl/ipu/dtype"
 	"frepl/ipu/key"
 	"frepl/ipu/layout"
+	"frepl/ipu/reason"
 	"frepl/ipu/views"
 )
 
@@ -17,15 +18,12 @@ func (g *Graph) AddVariable(name string, t dtype.Type, n int, class views.Class)
 // LastVariable is the ID of the newest variable. Body and Group take it, to tell which temporaries are their own.
 func (g *Graph) LastVariable() int { return g.lastVariableID }
 
-// AsOperand is the kind of layout that a result takes from an operand.
-const AsOperand = "as its operand"
-
 // Place gives a whole variable its layout.
-func (g *Graph) Place(v *views.Variable, l *layout.Layout, kind string) {
+func (g *Graph) Place(v *views.Variable, l *layout.Layout, why reason.Reason) {
 	if v.Class != views.Temporary || v.Mapping.HasLayout() {
 		g.beforeRemap(v)
 	}
-	v.Mapping = views.MappingOf(views.Placement{Layout: l, Kind: kind, ChosenAt: g.Origin.Source})
+	v.Mapping = views.MappingOf(views.Placement{Layout: l, Reason: why, ChosenAt: g.Origin.Source})
 }
 
 // MapToTile puts the elements of a view on one tile.

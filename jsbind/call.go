@@ -114,7 +114,7 @@ func (b *bound) call(this goja.Value, args []goja.Value) goja.Value {
 	}
 	in := b.arguments(args, this != nil)
 	if watch := r.options.Hooks.Watch; watch != nil && b.throughEngine && !b.decl.Property {
-		defer watch(Call{b.op(), r, slices.Clone(args)})()
+		defer watch(Call{b.op(), b.decl, r, slices.Clone(args)})()
 	}
 	var out []reflect.Value
 	invoke := func() {

@@ -21,6 +21,7 @@ type Hooks struct {
 // Call is a call of the engine in progress.
 type Call struct {
 	Op   string // "matMul", "nn.relu", "+="
+	Decl *api.Decl
 	r    *Runtime
 	args []goja.Value
 }

@@ -36,7 +36,7 @@ func TestHabitsFromNumPyAreNamed(t *testing.T) {
 	u.enter(`const x = fr.variable("x", {shape: [2, 2]}), list = [5, 6], none = null`)
 	for input, cure := range map[string]string{
 		"x[0, 1]": "t[i][j]", "x[0, 1] += 1": "t[i][j]", "x[0, 1].item()": "t[i][j]",
-		"x.T": "transpose()", "x.tolist()": "toArray()", "np.zeros(3)": "are in fr", "process.argv": "fr.args",
+		"x.T": "transpose()", "x.tolist()": "toArray()", "np.zeros(3)": "did you mean fr.zeros?", "process.argv": "fr.args",
 	} {
 		u.refuse(input, cure)
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"frepl/ipu/profile"
+	"frepl/ipu/reason"
 	"frepl/viz/units"
 )
 
@@ -36,26 +37,28 @@ func causesOf(p *profile.Profile, live profile.Liveness) []string {
 				units.Count(piled[0].Tiles, "tile"), units.Exact(tiles), units.Bytes(even))
 		}
 	}
-	kept, working := 0, 0
+	kept, working, product := 0, 0, ""
 	for _, h := range live.Held {
 		if h.ForBackward {
 			kept += h.Here
-		} else if h.Op == "matMul" && (h.Buffer || h.Layout == "matMul partials") {
+		} else if h.Working {
 			working += h.Here
+			product = h.Op
 		}
 	}
 	viewed := slices.DeleteFunc(sharesOf(live.Held), func(s share) bool {
-		return s.Layout != "linear, for a view" ||
-			s.Category != "variables"
+		return s.LayoutKind != reason.KindForView || s.Category != "variables"
 	})
 	if len(viewed) > 0 && working > 0 {
 		note(viewed[0].Here,
-			"The view at %s made %s linear before an op could choose. A matMul rearranges such an operand on every run: see :exchange.",
-			shortSource(viewed[0].LayoutSource), viewed[0].name())
+			"The view at %s made %s linear before an op could choose. "+
+				"A %s rearranges such an operand on every run: see :exchange.",
+			shortSource(viewed[0].LayoutSource), viewed[0].name(), product)
 	}
 	if 4*peak > capacity {
 		note(kept, "%s is kept for backward: fr.recompute(() => …) makes it again instead.", units.Bytes(kept))
-		note(working, "%s is one matMul's working space: lower its availableMemoryProportion.", units.Bytes(working))
+		note(working, "%s is one %s's working space: lower its availableMemoryProportion.",
+			units.Bytes(working), product)
 		code := overheadOn(p.Memory, live.Tile) - at(p.Memory.Categories.Stack, live.Tile)
 		note(code, "%s is code and vertex state: fr.forN stores a repeated part only once.", units.Bytes(code))
 	}

@@ -2,9 +2,9 @@ package viz
 
 import (
 	"slices"
-	"strings"
 
 	"frepl/ipu/profile"
+	"frepl/ipu/reason"
 	"frepl/viz/text"
 	"frepl/viz/units"
 )
@@ -153,8 +153,7 @@ func (m *pairs) cause(family traffic) []text.Line {
 }
 
 func ownPartials(s profile.Superstep, tensor profile.Stored) bool {
-	return tensor.Call == s.Call &&
-		(tensor.Layout == "reduction result" || strings.HasSuffix(tensor.Layout, "partials"))
+	return tensor.Call == s.Call && tensor.LayoutKind == reason.KindPartials
 }
 
 // rearranged totals the tensors that moved with no more bytes than they have. Laid out as the step wants them, they

@@ -34,6 +34,7 @@ import (
 
 	"frepl/core/host"
 	"frepl/internal/fault"
+	"frepl/ipu/origin"
 )
 
 // Decl declares one function, method or property.
@@ -56,6 +57,7 @@ type Decl struct {
 	Operator string
 	// Wrapper marks a call that runs the user's function in place, without recording it.
 	Wrapper bool
+	Role    origin.Role
 }
 
 // Methods makes each of the functions a method of its first argument too.

@@ -1,12 +1,15 @@
 package conv
 
-import "frepl/core/api"
+import (
+	"frepl/core/api"
+	"frepl/ipu/origin"
+)
 
 // Decls lists what this package offers to users.
 func Decls() []api.Decl {
 	return api.Methods(
 		api.Decl{
-			Name: "fr.nn.conv", Params: "x, w, options?", Func: Conv,
+			Name: "fr.nn.conv", Params: "x, w, options?", Func: Conv, Role: origin.Product,
 			Doc: "The convolution of x, a [N, C, …] with 1 to 3 spatial dimensions, with w, a [O, C / groups, …]. " +
 				"A size is one number or one for each dimension; `padding` may also be [[before, after], " +
 				"…] or \"same\". " +
@@ -15,7 +18,7 @@ func Decls() []api.Decl {
 			Example: "fr.nn.conv(fr.ones([1, 2, 4, 4]), fr.ones([3, 2, 3, 3]), {padding: 1})",
 		},
 		api.Decl{
-			Name: "fr.nn.convTranspose", Params: "x, w, options?", Func: Transposed,
+			Name: "fr.nn.convTranspose", Params: "x, w, options?", Func: Transposed, Role: origin.Product,
 			Doc: "The transpose of conv, which spreads each pixel of x over a window. w is a [C, O / groups, …]. " +
 				"`padding` trims the result, and `outputPadding` lengthens it at the end.",
 			Example: "fr.nn.convTranspose(fr.ones([1, 2, 3, 3]), fr.ones([2, 1, 2, 2]), {stride: 2})",

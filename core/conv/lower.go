@@ -9,6 +9,7 @@ import (
 	"frepl/ipu/kernel"
 	"frepl/ipu/key"
 	"frepl/ipu/layout"
+	"frepl/ipu/reason"
 	"frepl/ipu/views"
 	"frepl/ipu/window"
 )
@@ -150,7 +151,7 @@ type storage struct {
 func (s storage) of(share int) views.View { return s.view.Slice(0, s.starts[share], s.starts[share+1]) }
 
 // newStorage makes one, unless it would be empty. k names the sizes.
-func (p *pass) newStorage(s *resultSlice, k key.Key, t dtype.Type, kind string, size func(share int) int) storage {
+func (p *pass) newStorage(s *resultSlice, k key.Key, t dtype.Type, kind reason.Reason, size func(share int) int) storage {
 	starts := ipu.Memo(p.g.Graph, k.Text("starts"), func() []int {
 		starts := make([]int, p.shares(s)+1)
 		for share := range p.shares(s) {

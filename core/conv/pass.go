@@ -11,16 +11,18 @@ import (
 	"frepl/ipu/cycles"
 	"frepl/ipu/key"
 	"frepl/ipu/layout"
+	"frepl/ipu/origin"
+	"frepl/ipu/reason"
 	"frepl/ipu/views"
 )
 
 // The reasons for a convolution's layouts.
-const (
-	inputKind    = "conv input"
-	weightsKind  = "conv weights"
-	partialsKind = "conv partials"
-	scratchKind  = "conv windows"
-	resultKind   = "conv result"
+var (
+	inputKind    = reason.Operand("conv input")
+	weightsKind  = reason.Operand("conv weights")
+	partialsKind = reason.Partials("conv partials")
+	scratchKind  = reason.Partials("conv windows")
+	resultKind   = reason.Result("conv result")
 )
 
 // pass is one use of a convolution's plan.
@@ -58,18 +60,19 @@ func (p *pass) sharedLayout(k key.Key, build func() *layout.Layout) *layout.Layo
 
 // layOut readies an operand. A variable that has no layout gets the one that suits the plan.
 // variant lists what that layout depends on besides the plan.
-func (p *pass) layOut(t *graph.Tensor, kind string, suited func() *layout.Layout, variant ...int) {
+func (p *pass) layOut(t *graph.Tensor, kind reason.Reason, suited func() *layout.Layout, variant ...int) {
 	if !t.View.IsWhole() {
 		t.Use()
 		return
 	}
-	t.UseAs(kind, func() *layout.Layout { return p.sharedLayout(p.key.Text(kind).List(variant), suited) })
+	t.UseAs(kind, func() *layout.Layout { return p.sharedLayout(p.key.Text(kind.Label).List(variant), suited) })
 }
 
 // emit adds the steps of the pass, and returns its result, a [batch, field…, groups, output channels].
 // input is [batch, field…, groups, input channels], and weights [groups, output channels, input channels, kernel…].
 func (p *pass) emit(input, weights views.View) views.View {
 	defer lower.NotePlan(p.g, p.describe)()
+	defer graph.Swap(&p.g.Origin.Role, origin.Product)() // also within an imported model
 	// The vertices take several channels at once: those of neighbouring groups, if a group has only one.
 	inputVector, weightsVector := 5, 2
 	if p.Groups > 1 && p.GroupsAtOnce > 1 {
@@ -87,7 +90,7 @@ func (p *pass) emit(input, weights views.View) views.View {
 
 // regrouped is an operand as the vertices need it. Unless a convolution laid it out for this very role, or
 // the dimension vector is its innermost, its tiles first transpose their parts. A broadcast is written out.
-func (p *pass) regrouped(role string, view views.View, kind string, vector int) views.View {
+func (p *pass) regrouped(role string, view views.View, kind reason.Reason, vector int) views.View {
 	if !view.MayRepeat() {
 		innermost := vector
 		for _, d := range view.MemoryOrder() {
@@ -96,7 +99,7 @@ func (p *pass) regrouped(role string, view views.View, kind string, vector int) 
 			}
 		}
 		v := view.Variable()
-		if innermost == vector || v != nil && v.Placement().Kind == kind && !p.g.Origin.Backward {
+		if innermost == vector || v != nil && v.Placement().Reason == kind && !p.g.Origin.Backward {
 			return view
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"frepl/ipu/kernel"
 	"frepl/ipu/key"
 	"frepl/ipu/profile"
+	"frepl/ipu/reason"
 	"frepl/ipu/views"
 	"frepl/ipu/window"
 )
@@ -46,7 +47,7 @@ func (p *pool) emit(kind poolKind, fields ...views.View) views.View {
 			s.fields[i] = transposed(g, field)
 		}
 	}
-	s.output = g.NewTemporary(p.dtype, slices.Clone(l.Sizes[:]), l.result, "pool result")
+	s.output = g.NewTemporary(p.dtype, slices.Clone(l.Sizes[:]), l.result, reason.Result("pool result"))
 	g.EmitSet(&ipu.ComputeSet{
 		Codelets: lower.Codelets(kind.codelet(), p.dtype, poolCodeBytes), Reads: s.fields,
 		Writes: []views.View{s.output},

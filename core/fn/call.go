@@ -68,7 +68,7 @@ func (c *call) copyIn() []*ipu.Program {
 			continue
 		}
 		if arg.IsLazy() {
-			arg.UseAs(v.Placement().Kind, func() *layout.Layout { return g.LayoutOf(parameter.View) })
+			arg.UseAs(v.Placement().Reason, func() *layout.Layout { return g.LayoutOf(parameter.View) })
 		}
 		arg.Use()
 		copies.Add(arg.View, parameter.View)

@@ -10,6 +10,7 @@ import (
 	"frepl/ipu/inspect"
 	"frepl/ipu/layout"
 	"frepl/ipu/origin"
+	"frepl/ipu/reason"
 	"frepl/ipu/views"
 )
 
@@ -122,9 +123,9 @@ func (g *Graph) LinearLayout(t dtype.Type, n int) *layout.Layout {
 }
 
 // NewTemporary makes storage for a result, which is live only while steps need it.
-func (g *Graph) NewTemporary(t dtype.Type, shape []int, l *layout.Layout, kind string) views.View {
+func (g *Graph) NewTemporary(t dtype.Type, shape []int, l *layout.Layout, why reason.Reason) views.View {
 	v := g.AddVariable(g.Origin.Name(), t, l.Len(), views.Temporary)
-	g.Place(v, l, kind)
+	g.Place(v, l, why)
 	if !g.InMain() {
 		g.OpenBody.Temporaries[v] = true
 	}
@@ -132,10 +133,10 @@ func (g *Graph) NewTemporary(t dtype.Type, shape []int, l *layout.Layout, kind s
 }
 
 // NewResult is a temporary that users may see.
-func (g *Graph) NewResult(t dtype.Type, shape []int, l *layout.Layout, kind string) *Tensor {
-	return g.NewTensor(g.NewTemporary(t, shape, l, kind))
+func (g *Graph) NewResult(t dtype.Type, shape []int, l *layout.Layout, why reason.Reason) *Tensor {
+	return g.NewTensor(g.NewTemporary(t, shape, l, why))
 }
 
 func (g *Graph) NewLinearResult(t dtype.Type, shape []int) *Tensor {
-	return g.NewResult(t, shape, g.LinearLayout(t, g.CheckSize(shape)), "linear")
+	return g.NewResult(t, shape, g.LinearLayout(t, g.CheckSize(shape)), reason.Linear)
 }

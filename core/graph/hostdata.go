@@ -51,7 +51,7 @@ func DataMatches(data host.Data, shape []int) bool {
 // WordsOf is a copy of data in the device's form.
 func WordsOf(data host.Data, t dtype.Type) []uint32 {
 	a := data.Array
-	if a != nil && a.DType == t && host.ItemSize(t) == 4 && t != dtype.Float16 {
+	if a != nil && a.DType == t && host.ItemSize(t) == 4 && !t.IsNarrowFloat() {
 		return kernel.Clone(host.As[uint32](a.Bytes))
 	}
 	words := kernel.Alloc(DataLen(data))

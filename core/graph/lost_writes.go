@@ -5,6 +5,7 @@ import (
 
 	"frepl/internal/fault"
 	"frepl/ipu"
+	"frepl/ipu/origin"
 	"frepl/ipu/views"
 )
 
@@ -15,14 +16,14 @@ func (t *Tensor) RequireNoLookedUpCopy() {
 		if v.Origin.Backward || v.Class != views.Temporary {
 			return
 		}
-		switch op := v.Origin.Op; {
-		case op == IndexOp:
+		switch role := v.Origin.Role; {
+		case role == origin.Index:
 			t.Blame(fault.New("t[i] with a tensor index is a copy of the row, so writing to it would not change t")).
 				WithFix("use fr.dynamicUpdate(t, i, row), or fr.scatterAdd(t, indices, rows)").Throw()
-		case op == "gather" || op == "takeAlong":
-			t.Blame(fault.New("%s gives a copy, so writing to it would not change its source", op)).
+		case role == origin.Lookup:
+			t.Blame(fault.New("%s gives a copy, so writing to it would not change its source", v.Origin.Op)).
 				WithFix("change the source with fr.dynamicUpdate or fr.scatterAdd, or write to a clone()").Throw()
-		case op == "read" && t.Len() == v.Len && t.Graph.isUnused(v):
+		case role == origin.Read && t.Len() == v.Len && t.Graph.isUnused(v):
 			// Rows of a buffer are rightly read, changed and written back. But these were never looked at.
 			t.Blame(fault.New("read gives a copy, so writing to it would not change its source")).
 				WithFix("use buffer.write(rows, indices)").Throw()

@@ -6,11 +6,12 @@ import (
 	"frepl/core/api"
 	"frepl/internal/fault"
 	"frepl/ipu/layout"
+	"frepl/ipu/reason"
 )
 
 // Mapping is a way to choose a variable's layout.
 type Mapping struct {
-	kind   string
+	why    reason.Reason
 	Layout func(g *Graph, t *Tensor) *layout.Layout
 }
 
@@ -64,7 +65,7 @@ func SetDefaultMapping(g *Graph, method *Mapping, tensors []*Tensor) {
 func layOut(g *Graph, t *Tensor, method *Mapping) {
 	l := method.Layout(g, t)
 	if t.View.IsWhole() {
-		g.Place(t.View.Variable(), l, method.kind)
+		g.Place(t.View.Variable(), l, method.why)
 		return
 	}
 	for _, tile := range l.Tiles() {
@@ -81,7 +82,7 @@ func LinearMapping(o LinearOptions) *Mapping {
 		grain = AtLeast("grainSize", *o.GrainSize, 1)
 	}
 	return &Mapping{
-		"linear",
+		reason.Linear,
 		func(g *Graph, t *Tensor) *layout.Layout { return g.Linear(t.DType(), t.Len(), minimum, grain, g.Tiles) },
 	}
 }
@@ -91,7 +92,7 @@ func oneTileMapping(given *int) *Mapping {
 	if given != nil {
 		tile = *given
 	}
-	return &Mapping{"one tile", func(g *Graph, t *Tensor) *layout.Layout {
+	return &Mapping{reason.OneTile, func(g *Graph, t *Tensor) *layout.Layout {
 		n := g.Tiles.Len()
 		if tile >= g.Tiles.Begin && tile < g.Tiles.End {
 			return layout.OneTile(t.Len(), tile)
@@ -103,7 +104,7 @@ func oneTileMapping(given *int) *Mapping {
 func copyMapping(from *Tensor) *Mapping {
 	from.RequireLive()
 	from.RequireLayout()
-	return &Mapping{"copy of " + from.Title(), func(g *Graph, t *Tensor) *layout.Layout {
+	return &Mapping{reason.Fixed("copy of " + from.Title()), func(g *Graph, t *Tensor) *layout.Layout {
 		from.RequireLive()
 		if from.Len() != t.Len() {
 			fault.New("%s has %d elements, but the layout to copy has %d", t.Title(), t.Len(), from.Len()).Throw()
@@ -113,7 +114,7 @@ func copyMapping(from *Tensor) *Mapping {
 }
 
 func customMapping(tileOf func(index int) *float64) *Mapping {
-	return &Mapping{"custom", func(g *Graph, t *Tensor) *layout.Layout {
+	return &Mapping{reason.Fixed("custom"), func(g *Graph, t *Tensor) *layout.Layout {
 		flat := layout.Build(t.Len(), func(emit func(tile, count int)) {
 			for i := range t.Len() {
 				tile := math.NaN()

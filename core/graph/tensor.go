@@ -9,6 +9,7 @@ import (
 	"frepl/ipu/dtype"
 	"frepl/ipu/layout"
 	"frepl/ipu/origin"
+	"frepl/ipu/reason"
 	"frepl/ipu/storage"
 	"frepl/ipu/views"
 )
@@ -108,11 +109,11 @@ func staysInBody() *fault.Error {
 
 // Use readies t for a step. A variable that has no layout gets the linear one.
 func (t *Tensor) Use() *Graph {
-	return t.UseAs("linear", func() *layout.Layout { return t.Graph.LinearLayout(t.DType(), t.Len()) })
+	return t.UseAs(reason.Linear, func() *layout.Layout { return t.Graph.LinearLayout(t.DType(), t.Len()) })
 }
 
 // UseAs is use, for an op that has its own idea of a layout.
-func (t *Tensor) UseAs(kind string, preferred func() *layout.Layout) *Graph {
+func (t *Tensor) UseAs(why reason.Reason, preferred func() *layout.Layout) *Graph {
 	g := t.RequireVisible()
 	if t.IsImmediate() {
 		return g
@@ -121,7 +122,7 @@ func (t *Tensor) UseAs(kind string, preferred func() *layout.Layout) *Graph {
 		switch {
 		case v.Layout() != nil:
 		case awaitsLayout(v):
-			g.Place(v, preferred(), kind)
+			g.Place(v, preferred(), why)
 		default:
 			unmapped(v).Throw()
 		}
@@ -161,9 +162,6 @@ func (t *Tensor) RequireWritable() {
 			WithFix("write to its source, or to a clone()").Throw()
 	}
 }
-
-// IndexOp is the name of the op behind t[i].
-const IndexOp = "index"
 
 // RequireVariable fails unless all of t belongs to variables.
 func (t *Tensor) RequireVariable(fix string) {
@@ -221,7 +219,7 @@ func (t *Tensor) Kind() string {
 // UseForView readies t for a view. As in fructose, that gives a variable without a layout the linear one.
 func (t *Tensor) UseForView() *Graph {
 	if t.IsLazy() {
-		return t.UseAs("linear, for a view", func() *layout.Layout { return t.Graph.LinearLayout(t.DType(), t.Len()) })
+		return t.UseAs(reason.ForView, func() *layout.Layout { return t.Graph.LinearLayout(t.DType(), t.Len()) })
 	}
 	return t.RequireVisible()
 }

@@ -7,6 +7,7 @@ import (
 	"frepl/ipu/dtype"
 	"frepl/ipu/kernel"
 	"frepl/ipu/layout"
+	"frepl/ipu/reason"
 	"frepl/ipu/views"
 )
 
@@ -67,9 +68,9 @@ func (g *Graph) ConstantOf(t dtype.Type, shape []int, words []uint32) *Tensor {
 
 func placeConstant(g *Graph, t *Tensor) {
 	if t.Rank() == 0 {
-		g.Place(t.View.Variable(), layout.OneTile(1, g.Tiles.End-1), "one tile")
+		g.Place(t.View.Variable(), layout.OneTile(1, g.Tiles.End-1), reason.OneTile)
 	} else {
-		g.Place(t.View.Variable(), g.LinearLayout(t.DType(), t.Len()), "linear")
+		g.Place(t.View.Variable(), g.LinearLayout(t.DType(), t.Len()), reason.Linear)
 	}
 }
 

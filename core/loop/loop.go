@@ -15,6 +15,7 @@ import (
 	"frepl/ipu"
 	"frepl/ipu/dtype"
 	"frepl/ipu/layout"
+	"frepl/ipu/reason"
 )
 
 // Turn records one turn, and returns the next carries.
@@ -76,7 +77,7 @@ func (l *loop) makeCarries() []*ipu.Program {
 
 func newCounter(g *graph.Graph) *graph.Tensor {
 	defer g.Stage("counter")()
-	return g.NewResult(dtype.Uint32, nil, layout.OneTile(1, g.Tiles.End-1), "one tile")
+	return g.NewResult(dtype.Uint32, nil, layout.OneTile(1, g.Tiles.End-1), reason.OneTile)
 }
 
 func (l *loop) record(turn Turn) {

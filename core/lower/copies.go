@@ -9,6 +9,7 @@ import (
 	"frepl/ipu/kernel"
 	"frepl/ipu/key"
 	"frepl/ipu/layout"
+	"frepl/ipu/reason"
 	"frepl/ipu/views"
 )
 
@@ -88,7 +89,7 @@ func copyFields(c *ipu.VertexCall) {
 
 // CloneStorage makes a temporary that lies as v does.
 func CloneStorage(g *graph.Graph, v *views.Variable) views.View {
-	return g.NewTemporary(v.DType, []int{v.Len}, v.Layout(), ipu.AsOperand)
+	return g.NewTemporary(v.DType, []int{v.Len}, v.Layout(), reason.AsOperand)
 }
 
 // Whole is all of a variable, as a vector.

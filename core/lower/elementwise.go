@@ -11,6 +11,7 @@ import (
 	"frepl/ipu/dtype"
 	"frepl/ipu/key"
 	"frepl/ipu/layout"
+	"frepl/ipu/reason"
 	"frepl/ipu/views"
 )
 
@@ -74,9 +75,9 @@ func ResultBeside(g *graph.Graph, t dtype.Type, shape []int, operands ...*graph.
 		}
 	}
 	if best == nil {
-		return g.NewResult(t, shape, g.Linear(t, n, 0, -1, g.Tiles), "linear")
+		return g.NewResult(t, shape, g.Linear(t, n, 0, -1, g.Tiles), reason.Linear)
 	}
-	return g.NewTensor(g.NewTemporary(t, Permuted(shape, order), best, ipu.AsOperand).Permute(InversePermutation(order)))
+	return g.NewTensor(g.NewTemporary(t, Permuted(shape, order), best, reason.AsOperand).Permute(InversePermutation(order)))
 }
 
 // betterSpread prefers the smaller load on the fullest tile, then more tiles, then fewer pieces.

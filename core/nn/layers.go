@@ -62,7 +62,7 @@ func Dropout(t *graph.Tensor, p float64) *graph.Tensor {
 	}
 	masked := func(x *graph.Tensor) *graph.Tensor {
 		return lower.Apply(g, lower.Elementwise{
-			Name: "Dropout", Loop: cycles.Binary(ops.SumRates.For(x.DType()), x.DType(), false, false), Flops: 1,
+			Name: "Dropout", Loop: cycles.Binary(cycles.Add.For(x.DType()), x.DType(), false, false), Flops: 1,
 			Kernel: func(out, in [][]uint32, _ lower.Position) {
 				kernel.Mul(kernel.Floats(out[0]), kernel.Floats(in[0]), kernel.Floats(in[2]))
 				for i, kept := range in[1] {

@@ -14,13 +14,15 @@ import (
 	"frepl/ipu/dtype"
 	"frepl/ipu/key"
 	"frepl/ipu/layout"
+	"frepl/ipu/origin"
+	"frepl/ipu/reason"
 	"frepl/ipu/views"
 )
 
 func alongDecls() []api.Decl {
 	return api.Methods(
 		api.Decl{
-			Name: "fr.takeAlong", Params: "t, indices", Func: TakeAlong,
+			Name: "fr.takeAlong", Role: origin.Lookup, Params: "t, indices", Func: TakeAlong,
 			Example: `fr.takeAlong(fr.constant([[1, 2], [3, 4]]), fr.constant([[1], [0]], "uint32"))`,
 			Doc:     "Picks from the last dimension: out[…, j] = t[…, indices[…, j]].",
 		},
@@ -75,7 +77,7 @@ func TakeAlong(t, indices *graph.Tensor) *graph.Tensor {
 		l := ipu.Memo(g.Graph, key.Of("widen").With(owners.Key()).Int(count), func() *layout.Layout {
 			return owners.Widen(count)
 		})
-		out = g.NewResult(t.DType(), indices.Shape(), l, "by rows")
+		out = g.NewResult(t.DType(), indices.Shape(), l, reason.Result("by rows"))
 		byRows(g, "TakeAlong", owners, out.View, t.View, indices.View, func(out, row, indices []uint32) {
 			graph.CheckIndices(indices, from, length)
 			for j, index := range indices {

@@ -19,16 +19,12 @@ type Binary struct {
 }
 
 var (
-	SumRates       = cycles.Floats(3, 2, 3, 4).Integers(7, 1)
-	scalarSumRates = cycles.Floats(2, 2, 2, 4).Integers(6, 1)
-	extremeRates   = cycles.Floats(3, 2, 4, 4).Integers(7, 1)
-
-	Adding      = Binary{"Add", kernel.Add, func(a, b int64) int64 { return a + b }, SumRates}
-	Subtracting = Binary{"Sub", kernel.Sub, func(a, b int64) int64 { return a - b }, SumRates}
-	Multiplying = Binary{"Mul", kernel.Mul, func(a, b int64) int64 { return a * b }, SumRates}
+	Adding      = Binary{"Add", kernel.Add, func(a, b int64) int64 { return a + b }, cycles.Add}
+	Subtracting = Binary{"Sub", kernel.Sub, func(a, b int64) int64 { return a - b }, cycles.Add}
+	Multiplying = Binary{"Mul", kernel.Mul, func(a, b int64) int64 { return a * b }, cycles.Add}
 	dividing    = Binary{
 		"Div", kernel.Div, func(a, b int64) int64 { return a / divisor(b) },
-		cycles.Floats(10, 2, 21, 4).Integers(277, 1),
+		cycles.Div,
 	}
 )
 
@@ -47,8 +43,8 @@ func divisor(b int64) int64 {
 func (op Binary) Elementwise(a, b *graph.Tensor, inPlace bool) lower.Elementwise {
 	t, rates, scalar := a.DType(), op.Rates, a.Len() == 1 && !inPlace || b.Len() == 1
 	a.RequireNumeric()
-	if scalar && rates == SumRates {
-		rates = scalarSumRates
+	if scalar && rates == cycles.Add {
+		rates = cycles.AddScalar
 	}
 	e := lower.Elementwise{
 		Name: op.Codelet, Loop: cycles.Binary(rates.For(t), t, inPlace, scalar),
@@ -165,7 +161,7 @@ func Div(t, b *graph.Tensor) *graph.Tensor {
 func Rem(t, b *graph.Tensor) *graph.Tensor {
 	out := applyBinary(t, Binary{
 		"Rem", kernel.Rem, func(a, b int64) int64 { return a % divisor(b) },
-		cycles.Floats(133, 2, 300, 4).Integers(292, 1),
+		cycles.Rem,
 	}, b)
 	return out.Derive(t, graph.PassThrough).
 		Derive(b, func(up *graph.Tensor) *graph.Tensor { return Mul(up, Div(Sub(out, t), b)) }, out, t, b)
@@ -175,8 +171,8 @@ func Pow(t, exponent *graph.Tensor) *graph.Tensor {
 	if exponent.IsImmediate() && t.DType().Number(exponent.Word) == 2 {
 		return Square(t)
 	}
-	power := Binary{"Pow", kernel.Pow, integerPower, cycles.Floats(312, 1, 325, 1).Integers(32, 1)}
-	if t.DType() == dtype.Float16 {
+	power := Binary{"Pow", kernel.Pow, integerPower, cycles.Pow}
+	if t.DType().IsNarrowFloat() {
 		power.Float = kernel.FinitePow
 	}
 	out := applyBinary(t, power, exponent)

@@ -4,6 +4,7 @@ import (
 	"frepl/core/api"
 	"frepl/core/graph"
 	"frepl/core/lower"
+	"frepl/ipu/reason"
 )
 
 func copyDecls() []api.Decl {
@@ -42,7 +43,7 @@ func CopyToLinear(t *graph.Tensor, minElementsPerTile, grainSize *int) *graph.Te
 		return t
 	}
 	t.Use().CheckSize(t.Shape())
-	out := g.NewResult(t.DType(), t.Shape(), mapping.Layout(g, t), "linear")
+	out := g.NewResult(t.DType(), t.Shape(), mapping.Layout(g, t), reason.Linear)
 	lower.EmitCopy(g, t.View, out.View)
 	return out.Derive(t, graph.PassThrough)
 }

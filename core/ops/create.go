@@ -69,7 +69,8 @@ func Arange(g *graph.Graph, n int, t dtype.Type) *graph.Tensor {
 	graph.WordOf(float64(max(graph.AtLeast("n", n, 0), 1)-1), t)
 	out := g.NewLinearResult(t, []int{n})
 	lower.MapTo(g, lower.Elementwise{
-		Name: "Iota", Loop: cycles.Unary(cycles.Rate{Cycles: 2, Elements: 1}, false), Indexed: true,
+		Name: "Iota", Indexed: true,
+		Loop: cycles.Unary(cycles.Rate{Cycles: 2, Elements: 1}, false), // guessed: an addition and a store
 		Kernel: func(out, _ [][]uint32, at lower.Position) {
 			for i := range out[0] {
 				out[0][i] = uint32(at.First + i)

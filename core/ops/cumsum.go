@@ -10,6 +10,7 @@ import (
 	"frepl/ipu"
 	"frepl/ipu/cycles"
 	"frepl/ipu/layout"
+	"frepl/ipu/reason"
 	"frepl/ipu/target"
 	"frepl/ipu/views"
 )
@@ -42,12 +43,12 @@ func scanRows(t *graph.Tensor, fromEnd bool) *graph.Tensor {
 	}
 	in := asRows(t.View)
 	s := &scan{rowBlocks: cutRows(g, in.Shape[0], in.Shape[1]), target: g.Target, in: in, fromEnd: fromEnd}
-	out := g.NewResult(t.DType(), t.Shape(), s.layout, "by rows")
+	out := g.NewResult(t.DType(), t.Shape(), s.layout, reason.Result("by rows"))
 	s.out = asRows(out.View)
 	if s.perRow() > 1 {
 		restore := g.Stage("totals")
 		oneEach := layout.Linear(s.count(), 1, 0, g.Tiles)
-		s.totals = g.NewTemporary(partialsOf(t.DType()), []int{s.count()}, oneEach, "reduction result")
+		s.totals = g.NewTemporary(partialsOf(t.DType()), []int{s.count()}, oneEach, reason.Partials("reduction result"))
 		g.EmitSet(s.totalsStep())
 		restore()
 	}

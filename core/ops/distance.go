@@ -11,6 +11,7 @@ import (
 	"frepl/ipu/cycles"
 	"frepl/ipu/kernel"
 	"frepl/ipu/layout"
+	"frepl/ipu/reason"
 	"frepl/ipu/views"
 )
 
@@ -124,7 +125,7 @@ func allPairs(g *graph.Graph, name string, like *graph.Tensor, rows, cols, depth
 			return time(rows, cols), (rows + cols) * depth * t.Size()
 		})
 	})
-	out := g.NewResult(t, shape, grid, "distance result")
+	out := g.NewResult(t, shape, grid, reason.Result("distance result"))
 	whole := fields(layout.Rect{Row1: rows, Col1: cols})
 	view := out.View
 	g.EmitSet(&ipu.ComputeSet{

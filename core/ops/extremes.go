@@ -9,8 +9,8 @@ import (
 )
 
 var (
-	maximum = Binary{"Max", kernel.Max, func(a, b int64) int64 { return max(a, b) }, extremeRates}
-	minimum = Binary{"Min", kernel.Min, func(a, b int64) int64 { return min(a, b) }, extremeRates}
+	maximum = Binary{"Max", kernel.Max, func(a, b int64) int64 { return max(a, b) }, cycles.Max}
+	minimum = Binary{"Min", kernel.Min, func(a, b int64) int64 { return min(a, b) }, cycles.Max}
 )
 
 // Max is the larger of each pair. Tied operands share the gradient evenly.
@@ -65,9 +65,8 @@ func keepIfGreater(t, a, b *graph.Tensor, ofTie float32) *graph.Tensor {
 	}, t.DType(), t, a, b)
 }
 
-// maskLoop is guessed: a compare and a mask.
 func maskLoop(t dtype.Type) cycles.Loop {
-	return cycles.Binary(cycles.Floats(5, 2, 5, 4).For(t), t, false, false)
+	return cycles.Binary(cycles.KeepIfAtLeast.For(t), t, false, false)
 }
 
 // shareAmongTies is the gradient of a reduction to an extreme: up, shared evenly by the elements where a ≥ b.

@@ -10,7 +10,9 @@ import (
 	"frepl/core/lower"
 	"frepl/core/plan"
 	"frepl/internal/fault"
+	"frepl/ipu/origin"
 	"frepl/ipu/profile"
+	"frepl/ipu/reason"
 )
 
 const tableExample = `fr.variable("table", {shape: [3, 2], init: [1, 2, 3, 4, 5, 6]})`
@@ -22,7 +24,7 @@ type gatherOptions struct {
 func gatherDecls() []api.Decl {
 	return api.Methods(
 		api.Decl{
-			Name: "fr.gather", Params: "table, indices, options?",
+			Name: "fr.gather", Role: origin.Lookup, Params: "table, indices, options?",
 			Func:    func(t, indices *graph.Tensor, o gatherOptions) *graph.Tensor { return Take(t, indices, o.Dim) },
 			Example: "fr.gather(" + tableExample + `, fr.constant([2, 0], "uint32"))`,
 			Doc: "The rows of a table: [N, D] and [I] give [I, D], and likewise for any ranks. " +
@@ -77,7 +79,7 @@ func Gather(t, indices *graph.Tensor) *graph.Tensor {
 			return Zeros(g, t.Shape(), t.DType())
 		}
 		l := planLookup(t, indices.Len(), false)
-		grad := g.NewResult(t.DType(), t.Shape(), l.table, "sliceable")
+		grad := g.NewResult(t.DType(), t.Shape(), l.table, reason.Operand("sliceable"))
 		lower.Fill(g, grad.View, t.Number(0))
 		l.update(g, grad.View, indices.View, up.View, true)
 		return grad
@@ -109,7 +111,7 @@ func lookUpRows(t, indices *graph.Tensor, slicing bool) *graph.Tensor {
 	}
 	l := planLookup(t, indices.Len(), slicing)
 	defer lower.NotePlan(g, func() profile.Plan { return describeLookup(l.Gather, slicing) })()
-	out := g.NewResult(t.DType(), shape, l.result, "lookup result")
+	out := g.NewResult(t.DType(), shape, l.result, reason.Result("lookup result"))
 	l.emit(g, t.View.Reshape(l.Rows, l.Cols), indices.View.Flatten(), out.View.Reshape(l.Indices, l.Cols))
 	return out
 }

@@ -37,11 +37,6 @@ func reversed(compare func(dst []uint32, a, b []float32)) func(dst []uint32, a, 
 	return func(dst []uint32, a, b []float32) { compare(dst, b, a) }
 }
 
-var (
-	strictRates  = cycles.Floats(14, 4, 9, 4).Integers(22, 4)
-	orEqualRates = strictRates.Integers(26, 4)
-)
-
 func logicDecls() []api.Decl {
 	return api.Methods(
 		binaryOp("fr.lt", "<", "Whether a < b, element by element.", Lt),
@@ -64,43 +59,44 @@ func logicDecls() []api.Decl {
 }
 
 func Lt(t, b *graph.Tensor) *graph.Tensor {
-	return applyComparison(t, comparison{"Less", kernel.Less, func(a, b int64) bool { return a < b }, strictRates}, b)
+	return applyComparison(t, comparison{"Less", kernel.Less, func(a, b int64) bool { return a < b }, cycles.Less}, b)
 }
 
 func Le(t, b *graph.Tensor) *graph.Tensor {
 	return applyComparison(t, comparison{
-		"LessEqual", kernel.LessEqual, func(a, b int64) bool { return a <= b }, orEqualRates,
+		"LessEqual", kernel.LessEqual, func(a, b int64) bool { return a <= b }, cycles.LessEqual,
 	}, b)
 }
 
 func Gt(t, b *graph.Tensor) *graph.Tensor {
 	return applyComparison(t, comparison{
-		"Greater", reversed(kernel.Less), func(a, b int64) bool { return a > b }, strictRates,
+		"Greater", reversed(kernel.Less), func(a, b int64) bool { return a > b }, cycles.Less,
 	}, b)
 }
 
 func Ge(t, b *graph.Tensor) *graph.Tensor {
 	return applyComparison(t, comparison{
-		"GreaterEqual", reversed(kernel.LessEqual), func(a, b int64) bool { return a >= b }, orEqualRates,
+		"GreaterEqual", reversed(kernel.LessEqual), func(a, b int64) bool { return a >= b }, cycles.LessEqual,
 	}, b)
 }
 
 func Eq(t, b *graph.Tensor) *graph.Tensor {
 	return applyComparison(t, comparison{"Equal", kernel.Equal, func(a, b int64) bool {
 		return a == b
-	}, strictRates}, b)
+	}, cycles.Less}, b)
 }
 
 func Ne(t, b *graph.Tensor) *graph.Tensor {
 	return applyComparison(t, comparison{
 		"NotEqual", kernel.NotEqual, func(a, b int64) bool { return a != b },
-		cycles.Floats(20, 4, 11, 4).Integers(22, 4),
+		cycles.NotEqual,
 	}, b)
 }
 
 func applyLogical(t, b *graph.Tensor, name string, holds func(a, b int64) bool) *graph.Tensor {
 	t.RequireBool("an operand")
-	return applyComparison(t, comparison{codelet: name, integer: holds, rates: cycles.Uniform(5, 4)}, b)
+	rates := cycles.Uniform(cycles.Rate{Cycles: 5, Elements: 4}) // from poplibs' estimator
+	return applyComparison(t, comparison{codelet: name, integer: holds, rates: rates}, b)
 }
 
 func And(t, b *graph.Tensor) *graph.Tensor {

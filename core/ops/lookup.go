@@ -9,6 +9,7 @@ import (
 	"frepl/ipu/kernel"
 	"frepl/ipu/key"
 	"frepl/ipu/layout"
+	"frepl/ipu/reason"
 	"frepl/ipu/views"
 )
 
@@ -48,7 +49,7 @@ func planLookup(t *graph.Tensor, indices int, slicing bool) *lookup {
 		})
 		return l
 	})
-	t.UseAs("sliceable", func() *layout.Layout { return l.table })
+	t.UseAs(reason.Operand("sliceable"), func() *layout.Layout { return l.table })
 	return l
 }
 
@@ -58,7 +59,8 @@ func (l *lookup) emit(g *graph.Graph, table, indices, out views.View) {
 	var steps []*ipu.Program
 	if l.RowParts > 1 {
 		restore := g.Stage("partials")
-		found = g.NewTemporary(l.DType, []int{l.RowParts, l.Indices, l.Cols}, l.partials, "lookup partials")
+		found = g.NewTemporary(l.DType, []int{l.RowParts, l.Indices, l.Cols}, l.partials,
+			reason.Partials("lookup partials"))
 		restore()
 	}
 	restore := g.Stage("look up")

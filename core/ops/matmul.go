@@ -14,7 +14,9 @@ import (
 	"frepl/ipu"
 	"frepl/ipu/dtype"
 	"frepl/ipu/layout"
+	"frepl/ipu/origin"
 	"frepl/ipu/profile"
+	"frepl/ipu/reason"
 )
 
 type MatMulOptions struct {
@@ -25,7 +27,7 @@ type MatMulOptions struct {
 func matMulDecls() []api.Decl {
 	return api.Methods(
 		api.Decl{
-			Name: "fr.matMul", Params: "a, b, options?", Func: MatMul,
+			Name: "fr.matMul", Role: origin.Product, Params: "a, b, options?", Func: MatMul,
 			Doc: "The matrix product: 2-D, or batched with equal leading dimensions. " +
 				"A planner splits it over the tiles, and runs slices in series to keep " +
 				"temporaries within `availableMemoryProportion` (0.6) of a tile, or as near as it can. " +
@@ -48,14 +50,14 @@ func MatMul(t, b *graph.Tensor, o MatMulOptions) *graph.Tensor {
 		lowering := ipu.MemoFrom(g.Graph, lower.HomeTile(g), k, func() *matMulLowering {
 			return newMatMulLowering(k, planMatMul(g, product, o))
 		})
-		t.UseAs("matMul left operand", func() *layout.Layout {
+		t.UseAs(reason.Operand("matMul left operand"), func() *layout.Layout {
 			return ipu.MemoFrom(g.Graph, lower.HomeTile(g), k.Text("left"), lowering.LeftLayout)
 		})
-		b.UseAs("matMul right operand", func() *layout.Layout {
+		b.UseAs(reason.Operand("matMul right operand"), func() *layout.Layout {
 			return ipu.MemoFrom(g.Graph, lower.HomeTile(g), k.Text("right"), lowering.RightLayout)
 		})
 		defer lower.NotePlan(g, func() profile.Plan { return describeMatMul(lowering.MatMul) })()
-		out = g.NewResult(t.DType(), shape, lowering.result, "matMul result")
+		out = g.NewResult(t.DType(), shape, lowering.result, reason.Result("matMul result"))
 		lowering.emit(g, t.View.Reshape(product.G, product.M, product.K),
 			b.View.Reshape(product.G, product.K, product.N), out.View.Reshape(product.G, product.M, product.N))
 	}

@@ -11,6 +11,8 @@ import (
 	"frepl/ipu/kernel"
 	"frepl/ipu/key"
 	"frepl/ipu/layout"
+	"frepl/ipu/origin"
+	"frepl/ipu/reason"
 	"frepl/ipu/views"
 )
 
@@ -136,6 +138,7 @@ func (l *matMulLowering) Moved(by int) *matMulLowering {
 
 // emit adds the steps of a · b, all three seen as [G, rows, columns].
 func (l *matMulLowering) emit(g *graph.Graph, a, b, out views.View) {
+	defer graph.Swap(&g.Origin.Role, origin.Product)() // also within a layer
 	since, inSeries := g.LastVariable(), len(l.slices) > 1 || l.Series.K > 1
 	var steps []*ipu.Program
 	add := func(stage string, cs *ipu.ComputeSet) {
@@ -153,7 +156,7 @@ func (l *matMulLowering) emit(g *graph.Graph, a, b, out views.View) {
 		partials := box
 		if l.Reduces() {
 			restore := g.Stage("partials")
-			partials = g.NewTemporary(l.Partials, []int{slice.partials.Len()}, slice.partials, "matMul partials")
+			partials = g.NewTemporary(l.Partials, []int{slice.partials.Len()}, slice.partials, reason.Partials("matMul partials"))
 			restore()
 		}
 		for j := range l.Series.K {

@@ -15,6 +15,7 @@ import (
 	"frepl/ipu/kernel"
 	"frepl/ipu/key"
 	"frepl/ipu/layout"
+	"frepl/ipu/reason"
 	"frepl/ipu/views"
 )
 
@@ -241,7 +242,7 @@ func reduceRows(g *graph.Graph, r Reduction, view views.View, outer, length, wid
 			part.To, part.Divisor = partials, 0
 		}
 		restore := g.Stage(stage.Name)
-		out := g.NewTemporary(part.To, []int{stage.Layout.Len()}, stage.Layout, "reduction result")
+		out := g.NewTemporary(part.To, []int{stage.Layout.Len()}, stage.Layout, reason.Partials("reduction result"))
 		cs := (&reduceStep{part, &stages[i], k.Int(i), g.Target, [2]views.View{view, out}}).computeSet()
 		cs.Mode = g.Mode
 		steps[i] = g.Execute(cs)

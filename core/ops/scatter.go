@@ -8,6 +8,7 @@ import (
 	"frepl/ipu/dtype"
 	"frepl/ipu/kernel"
 	"frepl/ipu/layout"
+	"frepl/ipu/reason"
 	"frepl/ipu/views"
 )
 
@@ -26,7 +27,7 @@ func IndexAdd(t, indices, rows *graph.Tensor) *graph.Tensor {
 		out = lower.ResultBeside(t.Use(), t.DType(), t.Shape(), t)
 	} else {
 		g.CheckSize(t.Shape())
-		out = g.NewResult(t.DType(), t.Shape(), planLookup(t, indices.Len(), false).table, "sliceable")
+		out = g.NewResult(t.DType(), t.Shape(), planLookup(t, indices.Len(), false).table, reason.Operand("sliceable"))
 	}
 	lower.EmitCopy(g, t.View, out.View)
 	ScatterAdd(out, indices, rows)

@@ -14,6 +14,7 @@ import (
 	"frepl/ipu/key"
 	"frepl/ipu/layout"
 	"frepl/ipu/profile"
+	"frepl/ipu/reason"
 	"frepl/ipu/views"
 )
 
@@ -32,7 +33,7 @@ func emitSplitScatter(g *graph.Graph, l *lookup, table, indices, rows views.View
 	since := g.LastVariable()
 	restore := g.Stage("partials")
 	partials := ipu.Memo(g.Graph, l.key.Text("scatter partials"), s.partialsLayout)
-	s.partials = g.NewTemporary(s.Partials(), []int{partials.Len()}, partials, "scatter partials")
+	s.partials = g.NewTemporary(s.Partials(), []int{partials.Len()}, partials, reason.Partials("scatter partials"))
 	restore()
 	step := func(stage string, cs *ipu.ComputeSet) *ipu.Program {
 		defer g.Stage(stage)()

@@ -61,7 +61,7 @@ func subtractLogSum(t *graph.Tensor) *graph.Tensor {
 	sum := rowSum(g.Staged("exp", func() *graph.Tensor { return Exp(t) }))
 	logSum := g.Staged("log", func() *graph.Tensor {
 		return lower.Apply(g, lower.Elementwise{
-			Name: "LogCast", Kernel: lower.FloatKernel(kernel.Log), Loop: cycles.Unary(logRates.Float32, false),
+			Name: "LogCast", Kernel: lower.FloatKernel(kernel.Log), Loop: cycles.Unary(cycles.Log.Float32, false),
 			Flops: 1,
 		}, t.DType(), sum)
 	})

@@ -13,6 +13,7 @@ import (
 	"frepl/ipu/dtype"
 	"frepl/ipu/kernel"
 	"frepl/ipu/layout"
+	"frepl/ipu/reason"
 	"frepl/ipu/target"
 	"frepl/ipu/views"
 )
@@ -58,8 +59,8 @@ func sortPairs(keys, payload *graph.Tensor) (sortedKeys, sortedPayload *graph.Te
 	}
 	length := shape[len(shape)-1]
 	s.rowBlocks = cutRows(g, keys.Len()/length, length)
-	sortedKeys = g.NewResult(s.keyType, shape, s.layout, "by rows")
-	sortedPayload = g.NewResult(payloadType, shape, s.layout, "by rows")
+	sortedKeys = g.NewResult(s.keyType, shape, s.layout, reason.Result("by rows"))
+	sortedPayload = g.NewResult(payloadType, shape, s.layout, reason.Result("by rows"))
 	s.out = []views.View{asRows(sortedKeys.View), asRows(sortedPayload.View)}
 	steps := []*ipu.Program{g.Execute(s.sortStep())}
 	defer g.Stage("merge")()

@@ -17,6 +17,7 @@ import (
 	"frepl/ipu/exchange"
 	"frepl/ipu/key"
 	"frepl/ipu/layout"
+	"frepl/ipu/reason"
 	"frepl/ipu/target"
 	"frepl/ipu/views"
 )
@@ -123,8 +124,8 @@ func selectStage(g *graph.Graph, planKey key.Key, stage plan.Stage, in []views.V
 		return stage.Layout.Widen(k)
 	})
 	out := []views.View{
-		g.NewTemporary(in[0].DType, []int{l.Len()}, l, "reduction result"),
-		g.NewTemporary(dtype.Uint32, []int{l.Len()}, l, "reduction result"),
+		g.NewTemporary(in[0].DType, []int{l.Len()}, l, reason.Partials("reduction result")),
+		g.NewTemporary(dtype.Uint32, []int{l.Len()}, l, reason.Partials("reduction result")),
 	}
 	if len(in) > 1 {
 		s.rowWidth = k

@@ -71,50 +71,50 @@ func unaryDecls() []api.Decl {
 
 func Neg(t *graph.Tensor) *graph.Tensor {
 	out := ApplyUnary(t, Unary{
-		"Neg", kernel.Neg, func(x, _ int64) int64 { return -x }, cycles.Floats(2, 2, 2, 4).Integers(6, 1),
+		"Neg", kernel.Neg, func(x, _ int64) int64 { return -x }, cycles.Neg,
 	})
 	return out.AddsMultiple(t, -1).Derive(t, Neg)
 }
 
 func Abs(t *graph.Tensor) *graph.Tensor {
 	out := ApplyUnary(t, Unary{
-		"Abs", kernel.Abs, func(x, _ int64) int64 { return max(x, -x) }, cycles.Floats(5, 1, 5, 1).Integers(6, 1),
+		"Abs", kernel.Abs, func(x, _ int64) int64 { return max(x, -x) }, cycles.Abs,
 	})
 	return out.Derive(t, func(up *graph.Tensor) *graph.Tensor {
-		return Mul(up, ApplyUnary(t, Unary{Codelet: "Sign", Float: kernel.Sign, Rates: cycles.Uniform(5, 1)}))
+		return Mul(up, ApplyUnary(t, Unary{Codelet: "Sign", Float: kernel.Sign, Rates: cycles.Abs}))
 	}, t)
 }
 
 func Square(t *graph.Tensor) *graph.Tensor {
 	out := ApplyUnary(t, Unary{
-		"Square", kernel.Square, func(x, _ int64) int64 { return x * x }, cycles.Floats(2, 2, 2, 4).Integers(5, 2),
+		"Square", kernel.Square, func(x, _ int64) int64 { return x * x }, cycles.Square,
 	})
 	return out.Derive(t, func(up *graph.Tensor) *graph.Tensor { return Scale(Mul(up, t), 2) }, t)
 }
 
 func Sqrt(t *graph.Tensor) *graph.Tensor {
-	out := ApplyUnary(t, Unary{Codelet: "Sqrt", Float: kernel.Sqrt, Rates: cycles.Floats(10, 2, 23, 4)})
+	out := ApplyUnary(t, Unary{Codelet: "Sqrt", Float: kernel.Sqrt, Rates: cycles.Sqrt})
 	return out.Derive(t, func(up *graph.Tensor) *graph.Tensor { return Div(up, Scale(out, 2)) }, out)
 }
 
 func Rsqrt(t *graph.Tensor) *graph.Tensor {
-	out := ApplyUnary(t, Unary{Codelet: "Rsqrt", Float: kernel.Rsqrt, Rates: cycles.Floats(8, 2, 19, 4)})
+	out := ApplyUnary(t, Unary{Codelet: "Rsqrt", Float: kernel.Rsqrt, Rates: cycles.Rsqrt})
 	return out.Derive(t, func(up *graph.Tensor) *graph.Tensor {
 		return Scale(Mul(Mul(up, out), Square(out)), -0.5)
 	}, out)
 }
 
 func Cbrt(t *graph.Tensor) *graph.Tensor {
-	out := ApplyUnary(t, Unary{Codelet: "Cbrt", Float: kernel.Cbrt, Rates: cycles.Floats(31, 2, 21, 4)})
+	out := ApplyUnary(t, Unary{Codelet: "Cbrt", Float: kernel.Cbrt, Rates: cycles.Cbrt})
 	return out.Derive(t, func(up *graph.Tensor) *graph.Tensor { return Div(up, Scale(Square(out), 3)) }, out)
 }
 
 func Exp(t *graph.Tensor) *graph.Tensor {
 	t.RequireFloat()
-	loop := cycles.Unary(cycles.Floats(6, 2, 4, 4).For(t.DType()), false)
+	loop := cycles.Unary(cycles.Exp.For(t.DType()), false)
 	loop.Setup = 33
 	exp := kernel.Exp
-	if t.DType() == dtype.Float16 {
+	if t.DType().IsNarrowFloat() {
 		exp = kernel.FiniteExp
 	}
 	out := lower.Apply(t.Graph, lower.Elementwise{
@@ -123,32 +123,28 @@ func Exp(t *graph.Tensor) *graph.Tensor {
 	return out.Derive(t, func(up *graph.Tensor) *graph.Tensor { return Mul(up, out) }, out)
 }
 
-var logRates = cycles.Floats(12, 2, 4, 4)
-
 func Log(t *graph.Tensor) *graph.Tensor {
-	out := ApplyUnary(t, Unary{Codelet: "Log", Float: kernel.Log, Rates: logRates})
+	out := ApplyUnary(t, Unary{Codelet: "Log", Float: kernel.Log, Rates: cycles.Log})
 	return out.Derive(t, func(up *graph.Tensor) *graph.Tensor { return Div(up, t) }, t)
 }
 
-var trigRates = cycles.Floats(2304, 1, 25, 1)
-
 func Sin(t *graph.Tensor) *graph.Tensor {
-	out := ApplyUnary(t, Unary{Codelet: "Sin", Float: kernel.Sin, Rates: trigRates})
+	out := ApplyUnary(t, Unary{Codelet: "Sin", Float: kernel.Sin, Rates: cycles.Sin})
 	return out.Derive(t, func(up *graph.Tensor) *graph.Tensor { return Mul(up, Cos(t)) }, t)
 }
 
 func Cos(t *graph.Tensor) *graph.Tensor {
-	out := ApplyUnary(t, Unary{Codelet: "Cos", Float: kernel.Cos, Rates: trigRates})
+	out := ApplyUnary(t, Unary{Codelet: "Cos", Float: kernel.Cos, Rates: cycles.Sin})
 	return out.Derive(t, func(up *graph.Tensor) *graph.Tensor { return Mul(up, Neg(Sin(t))) }, t)
 }
 
 func Tanh(t *graph.Tensor) *graph.Tensor {
-	out := ApplyUnary(t, Unary{Codelet: "Tanh", Float: kernel.Tanh, Rates: logRates})
+	out := ApplyUnary(t, Unary{Codelet: "Tanh", Float: kernel.Tanh, Rates: cycles.Log})
 	return out.Derive(t, func(up *graph.Tensor) *graph.Tensor { return Mul(up, Sub(t.Number(1), Square(out))) }, out)
 }
 
 func Erf(t *graph.Tensor) *graph.Tensor {
-	out := ApplyUnary(t, Unary{Codelet: "Erf", Float: kernel.Erf, Rates: cycles.Floats(41, 1, 13, 1)})
+	out := ApplyUnary(t, Unary{Codelet: "Erf", Float: kernel.Erf, Rates: cycles.Erf})
 	return out.Derive(t, func(up *graph.Tensor) *graph.Tensor {
 		return Mul(up, Scale(Exp(Neg(Square(t))), 2/math.SqrtPi))
 	}, t)
@@ -160,31 +156,30 @@ func Ceil(t *graph.Tensor) *graph.Tensor { return roundWith(t, "Ceil", kernel.Ce
 
 func roundWith(t *graph.Tensor, codelet string, round func(dst, x []float32)) *graph.Tensor {
 	out := ApplyUnary(t, Unary{
-		codelet, round, func(x, _ int64) int64 { return x }, cycles.Floats(6, 2, 6, 4).Integers(2, 2),
+		codelet, round, func(x, _ int64) int64 { return x }, cycles.Floor,
 	})
 	return out.Derive(t, func(*graph.Tensor) *graph.Tensor { return Zeros(t.Graph, t.Shape(), t.DType()) })
 }
 
 func Sigmoid(t *graph.Tensor) *graph.Tensor {
-	out := ApplyUnary(t, Unary{Codelet: "Sigmoid", Float: kernel.Sigmoid, Rates: cycles.Floats(12, 2, 6, 4)})
+	out := ApplyUnary(t, Unary{Codelet: "Sigmoid", Float: kernel.Sigmoid, Rates: cycles.Sigmoid})
 	return out.Derive(t, func(up *graph.Tensor) *graph.Tensor { return Mul(Mul(up, out), Sub(t.Number(1), out)) }, out)
 }
 
 func LogSigmoid(t *graph.Tensor) *graph.Tensor {
-	// Derived: a sigmoid and a log.
-	out := ApplyUnary(t, Unary{Codelet: "LogSigmoid", Float: kernel.LogSigmoid, Rates: cycles.Floats(24, 2, 10, 4)})
+	out := ApplyUnary(t, Unary{Codelet: "LogSigmoid", Float: kernel.LogSigmoid, Rates: cycles.LogSigmoid})
 	return out.Derive(t, func(up *graph.Tensor) *graph.Tensor { return Mul(up, Sigmoid(Neg(t))) }, t)
 }
 
 func Relu(t *graph.Tensor) *graph.Tensor {
 	out := ApplyUnary(t, Unary{
-		"Relu", kernel.Relu, func(x, _ int64) int64 { return max(x, 0) }, cycles.Floats(3, 2, 3, 4).Integers(7, 1),
+		"Relu", kernel.Relu, func(x, _ int64) int64 { return max(x, 0) }, cycles.Add,
 	})
 	return out.Derive(t, func(up *graph.Tensor) *graph.Tensor { return KeepIfAtLeast(up, t, t.Number(0)) }, t)
 }
 
 func Gelu(t *graph.Tensor) *graph.Tensor {
-	rates := cycles.Floats(22, 1, 16, 1)
+	rates := cycles.Gelu
 	out := ApplyUnary(t, Unary{Codelet: "Gelu", Float: kernel.Gelu, Rates: rates})
 	return out.Derive(t, func(up *graph.Tensor) *graph.Tensor {
 		return Mul(up, ApplyUnary(t, Unary{Codelet: "GeluSlope", Float: kernel.GeluSlope, Rates: rates}))
@@ -196,7 +191,7 @@ func IsNaN(t *graph.Tensor) *graph.Tensor { return Ne(t, t) }
 func Not(t *graph.Tensor) *graph.Tensor {
 	t.RequireBool("the tensor")
 	return lower.Apply(t.Graph, lower.Elementwise{
-		Name: "Not", Loop: cycles.Unary(cycles.Rate{Cycles: 21, Elements: 1}, false),
+		Name: "Not", Loop: cycles.Unary(cycles.Rate{Cycles: 21, Elements: 1}, false), // from poplibs' estimator
 		Kernel: lower.IntegerKernel(dtype.Bool, dtype.Bool, func(x, _ int64) int64 { return 1 - x }),
 	}, dtype.Bool, t)
 }

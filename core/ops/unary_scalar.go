@@ -33,7 +33,7 @@ func inFloat64(f func(float64) float64) func(dst, x []float32) {
 
 func Sign(t *graph.Tensor) *graph.Tensor {
 	out := ApplyUnary(t, Unary{
-		Codelet: "Sign", Rates: cycles.Floats(9, 2, 9, 4).Integers(9, 1),
+		Codelet: "Sign", Rates: cycles.Sign,
 		Float:   inFloat64(func(x float64) float64 { return float64(lower.OneIf(x > 0) - lower.OneIf(x < 0)) }),
 		Integer: func(x, _ int64) int64 { return int64(cmp.Compare(x, 0)) },
 	})
@@ -43,24 +43,24 @@ func Sign(t *graph.Tensor) *graph.Tensor {
 func Round(t *graph.Tensor) *graph.Tensor { return roundWith(t, "Round", inFloat64(math.RoundToEven)) }
 
 func Log1p(t *graph.Tensor) *graph.Tensor {
-	out := ApplyUnary(t, Unary{Codelet: "Log1p", Float: inFloat64(math.Log1p), Rates: cycles.Floats(22, 2, 22, 4)})
+	out := ApplyUnary(t, Unary{Codelet: "Log1p", Float: inFloat64(math.Log1p), Rates: cycles.Log1p})
 	return out.Derive(t, func(up *graph.Tensor) *graph.Tensor { return Div(up, Add(t, t.Number(1))) }, t)
 }
 
 func Expm1(t *graph.Tensor) *graph.Tensor {
 	expm1 := math.Expm1
-	if t.DType() == dtype.Float16 {
+	if t.DType().IsNarrowFloat() {
 		// A float16 overflow saturates, so it must not reach the rounding as float32's infinity.
 		expm1 = func(x float64) float64 { return max(x, min(math.Expm1(x), math.MaxFloat32)) }
 	}
-	out := ApplyUnary(t, Unary{Codelet: "Expm1", Float: inFloat64(expm1), Rates: cycles.Floats(8, 1, 9, 4)})
+	out := ApplyUnary(t, Unary{Codelet: "Expm1", Float: inFloat64(expm1), Rates: cycles.Expm1})
 	return out.Derive(t, func(up *graph.Tensor) *graph.Tensor { return Mul(up, Add(out, out.Number(1))) }, out)
 }
 
 func IsInf(t *graph.Tensor) *graph.Tensor {
 	of := t.DType()
 	return lower.Apply(t.Graph, lower.Elementwise{
-		Name: "IsInf", Loop: cycles.Unary(cycles.Floats(7, 2, 9, 4).Integers(2, 2).For(of), false),
+		Name: "IsInf", Loop: cycles.Unary(cycles.IsInf.For(of), false),
 		Kernel: func(out, in [][]uint32, _ lower.Position) {
 			for i, word := range in[0] {
 				out[0][i] = uint32(lower.OneIf(math.IsInf(of.Number(word), 0)))

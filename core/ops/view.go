@@ -9,6 +9,7 @@ import (
 	"frepl/core/host"
 	"frepl/core/lower"
 	"frepl/internal/fault"
+	"frepl/ipu/origin"
 	"frepl/ipu/views"
 )
 
@@ -70,7 +71,7 @@ func viewDecls() []api.Decl {
 			Doc:     "A view of tensors side by side along one dimension.",
 			Example: "fr.concat([fr.ones([2]), fr.zeros([1])], 0)",
 		},
-		{Operator: "[]", Params: "t, index", Func: Index},
+		{Operator: "[]", Params: "t, index", Func: Index, Role: origin.Index},
 	}...)
 }
 

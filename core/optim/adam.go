@@ -11,6 +11,7 @@ import (
 	"frepl/ipu/dtype"
 	"frepl/ipu/kernel"
 	"frepl/ipu/layout"
+	"frepl/ipu/reason"
 	"frepl/ipu/views"
 )
 
@@ -43,7 +44,7 @@ func countAdamSteps(t *graph.Tensor, sizes views.View, lr Rate, s AdamSettings) 
 	betaM, betaV := s.betas()
 	lower.MapTo(t.Graph, lower.Elementwise{
 		Name: "AdamStepSize", Updates: 1, Flops: 7,
-		Loop: cycles.Unary(cycles.Rate{Cycles: 2*312 + 26, Elements: 1}, false), // two powers, a root and a quotient
+		Loop: cycles.Unary(cycles.Rate{Cycles: 2*312 + 26, Elements: 1}, false), // derived: two powers, √ and ÷
 		Kernel: func(out, in [][]uint32, _ lower.Position) {
 			for i, count := range in[0] {
 				step, lr := counter.Number(count)+1, dtype.Float32.Number(in[1][i])
@@ -66,7 +67,7 @@ func Adam(t, momentum, variance *graph.Tensor, stepSize Rate, o AdamOptions) {
 		state.RequireFloat()
 		state.RequireShape([]string{"momentum", "variance"}[i], t.Shape())
 		state.RequireWritable()
-		state.UseAs("as "+t.Title(), func() *layout.Layout { return g.LayoutOf(t.View) })
+		state.UseAs(reason.As(t.Title()), func() *layout.Layout { return g.LayoutOf(t.View) })
 	}
 	updated := []views.View{t.View, momentum.View, variance.View}
 	if t.View.Shares(momentum.View) || t.View.Shares(variance.View) || momentum.View.Shares(variance.View) {
@@ -85,9 +86,8 @@ func Adam(t, momentum, variance *graph.Tensor, stepSize Rate, o AdamOptions) {
 		rates.Epsilon = float32(*o.Epsilon)
 	}
 	lower.MapTo(g, lower.Elementwise{
-		// Derived: four scaled adds, a square, a root and a quotient.
 		Name: "Adam", Updates: 3, Flops: 14,
-		Loop: cycles.Binary(cycles.Floats(34, 2, 58, 4).For(t.DType()), t.DType(), true, false),
+		Loop: cycles.Binary(cycles.Adam.For(t.DType()), t.DType(), true, false),
 		Kernel: func(out, in [][]uint32, _ lower.Position) {
 			now := rates
 			now.StepSize = math.Float32frombits(in[4][0])
@@ -161,7 +161,7 @@ func adamStateOf(g *graph.Graph, t *graph.Tensor) adamState {
 			declare("/adamM", t.Shape(), dtype.Float32), declare("/adamV", t.Shape(), dtype.Float32),
 			declare("/adamStep", nil, dtype.Uint32),
 		}
-		g.Place(state.step.View.Variable(), layout.OneTile(1, counterTile(g, t)), "one tile")
+		g.Place(state.step.View.Variable(), layout.OneTile(1, counterTile(g, t)), reason.OneTile)
 		if *states == nil {
 			*states = adamStates{}
 		}

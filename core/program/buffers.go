@@ -11,6 +11,7 @@ import (
 	"frepl/internal/fault"
 	"frepl/ipu"
 	"frepl/ipu/key"
+	"frepl/ipu/origin"
 	"frepl/ipu/views"
 )
 
@@ -33,7 +34,7 @@ func buffersDecls() []api.Decl {
 			Doc: "Remote memory of rank 2 or more, zero at first. It takes no tile memory.", Example: bufferExample,
 		},
 		{
-			Name: "Buffer.read", Params: "indices", Func: (*Buffer).read,
+			Name: "Buffer.read", Role: origin.Read, Params: "indices", Func: (*Buffer).read,
 			Doc: "The rows that [I] indices list, as [I, …row].", Example: bufferExample + ".read(" + rowsExample + ")",
 		},
 		{

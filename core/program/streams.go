@@ -10,6 +10,7 @@ import (
 	"frepl/internal/fault"
 	"frepl/ipu"
 	"frepl/ipu/key"
+	"frepl/ipu/origin"
 	"frepl/ipu/views"
 )
 
@@ -78,7 +79,7 @@ func streamsDecls() []api.Decl {
 			Example: outputExample,
 		},
 		{
-			Name: "InputStream.read", Func: (*InputStream).read, Doc: "Reads the next item.",
+			Name: "InputStream.read", Role: origin.Read, Func: (*InputStream).read, Doc: "Reads the next item.",
 			Example: inputExample + ".read().shape",
 		},
 		{

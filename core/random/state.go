@@ -13,6 +13,7 @@ import (
 	"frepl/ipu/dtype"
 	"frepl/ipu/key"
 	"frepl/ipu/layout"
+	"frepl/ipu/reason"
 	"frepl/ipu/views"
 )
 
@@ -167,8 +168,9 @@ func switchRandomState(g *graph.Graph, from, to ipu.RandomState) {
 
 func getHwSeeds(g *graph.Graph) *graph.Tensor {
 	state := g.Device.RandomView(g.Mode.Random)
-	out := g.NewResult(dtype.Uint32, state.Shape, g.LayoutOf(state), "each tile's own")
-	g.EmitSet(onEveryTile(g, "getHwSeeds", cycles.SwapSeeds, []views.View{state}, []views.View{out.View}, lower.CopyField))
+	out := g.NewResult(dtype.Uint32, state.Shape, g.LayoutOf(state), reason.Fixed("each tile's own"))
+	g.EmitSet(onEveryTile(g, "getHwSeeds", cycles.SwapSeeds, []views.View{state}, []views.View{out.View},
+		lower.CopyField))
 	return out
 }
 
@@ -177,8 +179,9 @@ func setHwSeeds(g *graph.Graph, t *graph.Tensor) {
 	if want := (graph.Spec{Shape: state.Shape, DType: dtype.Uint32}); !t.Spec().Equal(want) {
 		t.Blame(fault.New("the state is %s, not %s", want, t.Spec())).Throw()
 	}
-	t.UseAs("each tile's own", func() *layout.Layout { return g.LayoutOf(state) })
-	g.EmitSet(onEveryTile(g, "setHwSeeds", cycles.SwapSeeds, []views.View{t.View}, []views.View{state}, lower.CopyField))
+	t.UseAs(reason.Fixed("each tile's own"), func() *layout.Layout { return g.LayoutOf(state) })
+	g.EmitSet(onEveryTile(g, "setHwSeeds", cycles.SwapSeeds, []views.View{t.View}, []views.View{state},
+		lower.CopyField))
 }
 
 // SaveStates adds the steps that copy both states, for RestoreStates.

@@ -12,6 +12,7 @@ import (
 	"frepl/ipu/kernel"
 	"frepl/ipu/key"
 	"frepl/ipu/layout"
+	"frepl/ipu/reason"
 	"frepl/ipu/views"
 )
 
@@ -65,7 +66,7 @@ func (l *lowering) buffers(name string, t dtype.Type, depth, each int) views.Vie
 	l.g.CheckSize(shape)
 	return l.g.NewTemporary(t, shape, l.layout(name, func() *layout.Layout {
 		return evenShares(shape[0], each, func(row int) int { return l.tileOf(row/depth*l.Depth + row%depth) })
-	}), "sparse "+name)
+	}), bufferReason(name))
 }
 
 func (l *lowering) byBucket(t *graph.Tensor) views.View {
@@ -112,7 +113,7 @@ func (l *lowering) denseLayout(name string, s side) *layout.Layout {
 
 // place sends every tile its block of a dense operand, padded and in the method's order.
 func (l *lowering) place(name string, x *graph.Tensor, s side) (views.View, *ipu.Program) {
-	x.UseAs("sparse matMul operand", func() *layout.Layout { return l.denseLayout(name+" layout", s) })
+	x.UseAs(reason.Operand("sparse matMul operand"), func() *layout.Layout { return l.denseLayout(name+" layout", s) })
 	placed, dense := l.buffers(name, x.DType(), l.busy, s.PartLen*l.Batch.PartLen), x.View
 	return placed, l.step("place "+name, &ipu.ComputeSet{
 		Codelets: []ipu.Codelet{{Name: "Copy", CodeBytes: lower.CopyCodeBytes}}, Reads: []views.View{dense},
@@ -168,7 +169,7 @@ func (l *lowering) compute(
 	})
 }
 
-func (l *lowering) halfPartials() bool { return l.Cost.Partials == dtype.Float16 }
+func (l *lowering) halfPartials() bool { return l.Cost.Partials.IsNarrowFloat() }
 
 func (w *Weights) product(x *graph.Tensor, transposed bool) *graph.Tensor {
 	g, shape := x.RequireVisible(), []int{w.shape()[0], x.Shape()[1]}
@@ -179,7 +180,8 @@ func (w *Weights) product(x *graph.Tensor, transposed bool) *graph.Tensor {
 		return ops.Zeros(x.Use(), shape, x.DType())
 	}
 	l := w.newLowering(w.plan.ProductMethod(transposed), shape[1])
-	out := g.NewResult(x.DType(), shape, l.denseLayout("result", l.side(transposed)), "sparse matMul result")
+	out := g.NewResult(x.DType(), shape, l.denseLayout("result", l.side(transposed)),
+		reason.Result("sparse matMul result"))
 	l.since = g.LastVariable()
 	l.emitProduct(x, out.View)
 	return out
@@ -234,7 +236,8 @@ func (l *lowering) transposeBuckets(second, values, meta views.View) *ipu.Progra
 		Reads:    []views.View{values, meta}, Writes: []views.View{second}, Count: l.Buckets(), Exact: true,
 		Vertex: func(i int) ipu.Vertex {
 			return ipu.Vertex{
-				Tile: l.tileOf(i), In: []views.View{rowOf(values, i), rowOf(meta, i)}, Out: []views.View{rowOf(second, i)},
+				Tile: l.tileOf(i), In: []views.View{rowOf(values, i), rowOf(meta, i)},
+				Out:    []views.View{rowOf(second, i)},
 				Cycles: l.Cost.Permute(l.ValueRoom()),
 				Run:    func(c *ipu.VertexCall) { l.TransposeValues(c.Out[0], c.In[0], c.In[1]) },
 			}
@@ -254,9 +257,10 @@ func (l *lowering) reduce(partials, out views.View) *ipu.Program {
 	}
 	spread := l.w.plan.Spread(s.Axis, z, s.users)
 	return l.step("reduce", &ipu.ComputeSet{
-		Codelets: lower.Codelets("ReducePartials", l.Cost.Partials, lower.ReduceCodeBytes), Reads: []views.View{partials},
-		Writes: []views.View{out},
-		Count:  s.Parts * z.Parts * spread.Pieces(), Saturates: l.halfPartials(),
+		Codelets: lower.Codelets("ReducePartials", l.Cost.Partials, lower.ReduceCodeBytes),
+		Reads:    []views.View{partials},
+		Writes:   []views.View{out},
+		Count:    s.Parts * z.Parts * spread.Pieces(), Saturates: l.halfPartials(),
 		Vertex: func(i int) ipu.Vertex {
 			part := i / spread.Pieces() / z.Parts
 			k := i / spread.Pieces() % z.Parts
@@ -281,4 +285,11 @@ func (l *lowering) reduce(partials, out views.View) *ipu.Program {
 			}
 		},
 	})
+}
+
+func bufferReason(name string) reason.Reason {
+	if name == "partials" {
+		return reason.Partials("sparse partials")
+	}
+	return reason.Result("sparse " + name)
 }

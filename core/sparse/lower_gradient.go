@@ -10,6 +10,7 @@ import (
 	"frepl/ipu/dtype"
 	"frepl/ipu/kernel"
 	"frepl/ipu/layout"
+	"frepl/ipu/reason"
 	"frepl/ipu/views"
 )
 
@@ -22,7 +23,7 @@ func (w *Weights) gradient(method buckets.Method, left, right *graph.Tensor) *gr
 	l := w.newLowering(method, batch)
 	out := g.NewResult(left.DType(), w.Values.Shape(), l.layout("result", func() *layout.Layout {
 		return evenShares(l.Buckets(), l.ValueRoom(), l.tileOf)
-	}), "sparse buckets")
+	}), reason.Operand("sparse buckets"))
 	l.since = g.LastVariable()
 	l.emitGradient(left, right, l.byBucket(out))
 	return out
@@ -103,8 +104,9 @@ func (l *lowering) numberSubgroups(ids views.View) *ipu.Program {
 
 func (l *lowering) castPartials(partials, out views.View) *ipu.Program {
 	return l.step("cast", &ipu.ComputeSet{
-		Codelets: lower.Codelets("ReducePartials", partials.DType, lower.ReduceCodeBytes), Reads: []views.View{partials},
-		Writes: []views.View{out}, Count: l.Buckets(),
+		Codelets: lower.Codelets("ReducePartials", partials.DType, lower.ReduceCodeBytes),
+		Reads:    []views.View{partials},
+		Writes:   []views.View{out}, Count: l.Buckets(),
 		Vertex: func(i int) ipu.Vertex {
 			return ipu.Vertex{
 				Tile: l.tileOf(i), In: []views.View{rowOf(partials, i)}, Out: []views.View{rowOf(out, i)},

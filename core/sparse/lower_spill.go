@@ -9,6 +9,7 @@ import (
 	"frepl/ipu/cycles"
 	"frepl/ipu/dtype"
 	"frepl/ipu/layout"
+	"frepl/ipu/reason"
 	"frepl/ipu/views"
 )
 
@@ -34,7 +35,7 @@ type spillLoop struct {
 func (l *lowering) spillLoop(start []*ipu.Program, shiftRows, shiftCols *ipu.Program, compute sweep) *spillLoop {
 	defer l.g.Stage("spill loop")()
 	g, spill, words := l.g, l.w.spill.View, len(buckets.Cursor{})
-	cursor := g.NewTemporary(dtype.Uint32, []int{words}, layout.OneTile(words, l.tileOf(0)), "one tile")
+	cursor := g.NewTemporary(dtype.Uint32, []int{words}, layout.OneTile(words, l.tileOf(0)), reason.OneTile)
 	steer := func(stage string, reads []views.View, run func(*ipu.VertexCall)) *ipu.Program {
 		vertex := ipu.Vertex{
 			Tile: l.tileOf(0), In: reads, Out: []views.View{cursor}, Cycles: cycles.SparseSteer, Run: run,

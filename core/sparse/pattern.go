@@ -8,6 +8,7 @@ import (
 	"frepl/core/optim"
 	"frepl/core/sparse/buckets"
 	"frepl/internal/fault"
+	"frepl/ipu"
 )
 
 // partition deals blocks into the buckets, or says why they do not go in.
@@ -59,8 +60,7 @@ func storeWords(t *graph.Tensor, words func() []uint32) {
 // ReplacePattern writes the meta-info, and moves whatever else is in bucket order along with it, but not the values.
 func (w *Weights) ReplacePattern(pattern *buckets.Pattern) {
 	g, old := w.Values.Graph, w.Pattern
-	g.Device.OnUndo(func() { w.Pattern = old })
-	w.Pattern = pattern
+	ipu.Set(g.Device, &w.Pattern, pattern)
 	storeWords(w.meta, pattern.Meta)
 	storeWords(w.spill, func() []uint32 { return pattern.Spill })
 	if w.transposedMeta != nil {

@@ -17,6 +17,7 @@ import (
 	"frepl/ipu/dtype"
 	"frepl/ipu/key"
 	"frepl/ipu/layout"
+	"frepl/ipu/reason"
 	"frepl/ipu/views"
 )
 
@@ -155,7 +156,7 @@ func (w *Weights) declareBuckets(g *graph.Graph, name string) {
 	p := w.plan
 	declare := func(name string, t dtype.Type, tiles, each int) *graph.Tensor {
 		variable := g.DeclareVariable(name, graph.Spec{Shape: []int{tiles * each}, DType: t}, views.Persistent)
-		g.Place(variable.View.Variable(), evenShares(tiles, each, p.Tile), "sparse buckets")
+		g.Place(variable.View.Variable(), evenShares(tiles, each, p.Tile), reason.Operand("sparse buckets"))
 		return variable
 	}
 	w.Values = declare(name, p.Layer.DType, p.Buckets(), p.ValueRoom())

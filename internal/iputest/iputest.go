@@ -8,6 +8,7 @@ import (
 	"frepl/ipu/device"
 	"frepl/ipu/dtype"
 	"frepl/ipu/layout"
+	"frepl/ipu/reason"
 	"frepl/ipu/target"
 	"frepl/ipu/views"
 )
@@ -31,7 +32,7 @@ func NewDevice(g *ipu.Graph, o device.Options) *device.Device {
 // Words makes a variable of n uint32s on one tile.
 func Words(g *ipu.Graph, name string, n, tile int, class views.Class) views.View {
 	v := g.AddVariable(name, dtype.Uint32, n, class)
-	g.Place(v, layout.OneTile(n, tile), "test")
+	g.Place(v, layout.OneTile(n, tile), reason.Fixed("test"))
 	return v.Whole()
 }
 

@@ -14,18 +14,18 @@ type AMP struct {
 	zeroes                         bool
 }
 
-// NewAMP describes the unit for the given inputs and partials.
+// NewAMP describes the unit for the given inputs and partials. The figures are from poplin's PerformanceEstimation.hpp.
 func NewAMP(t *target.Target, inputs, partials dtype.Type) AMP {
 	const narrow = 8
 	switch {
 	case inputs == dtype.Float32:
-		return AMP{8, t.AMPColumns, t.Workers, 8, 46, true}
+		return AMP{Inner: 8, Columns: t.AMPColumns, workers: t.Workers, rowCycles: 8, passCycles: 46, zeroes: true}
 	case partials == dtype.Float32:
-		return AMP{16, narrow, t.Workers, 4, 31, false}
+		return AMP{Inner: 16, Columns: narrow, workers: t.Workers, rowCycles: 4, passCycles: 31}
 	case t.AMPColumns == narrow:
-		return AMP{16, narrow, t.Workers, 4, 41, false}
+		return AMP{Inner: 16, Columns: narrow, workers: t.Workers, rowCycles: 4, passCycles: 41}
 	}
-	return AMP{16, t.AMPColumns, t.Workers, 4, 31, false}
+	return AMP{Inner: 16, Columns: t.AMPColumns, workers: t.Workers, rowCycles: 4, passCycles: 31}
 }
 
 // Product is the time of some products of [rows, inner] and [inner, columns], in one vertex.

@@ -14,39 +14,6 @@ import (
 // It is derived: single vertices timed on a Bow take about this much longer than their estimates.
 const Launch = 40
 
-// Rate is so many worker cycles for each so many elements.
-type Rate struct{ Cycles, Elements int }
-
-// Rates are an op's inner loop for float32, float16 and the integers.
-type Rates struct{ Float32, Float16, Integer Rate }
-
-// Floats are rates for an op that has no integer form.
-func Floats(cycles32, elements32, cycles16, elements16 int) Rates {
-	return Rates{Float32: Rate{cycles32, elements32}, Float16: Rate{cycles16, elements16}}
-}
-
-// Uniform is one rate for every type.
-func Uniform(cycles, elements int) Rates {
-	return Floats(cycles, elements, cycles, elements).Integers(cycles, elements)
-}
-
-// Integers adds the rate for integers and bools.
-func (r Rates) Integers(cycles, elements int) Rates {
-	r.Integer = Rate{cycles, elements}
-	return r
-}
-
-// For is the rate for one type.
-func (r Rates) For(t dtype.Type) Rate {
-	switch t {
-	case dtype.Float32:
-		return r.Float32
-	case dtype.Float16:
-		return r.Float16
-	}
-	return r.Integer
-}
-
 // Loop is a vertex that shares its elements among the workers.
 type Loop struct {
 	Supervisor int // tile cycles to start the workers
@@ -62,43 +29,49 @@ func (l Loop) Of(t *target.Target, n int) int {
 // Unary is an element-wise op of one operand.
 func Unary(rate Rate, inPlace bool) Loop {
 	if inPlace {
-		return Loop{20, 55, rate}
+		return Loop{Supervisor: 20, Setup: 55, Rate: rate}
 	}
-	return Loop{20, 17, rate}
+	return Loop{Supervisor: 20, Setup: 17, Rate: rate}
 }
 
 // Binary is an element-wise op of several operands.
 func Binary(rate Rate, t dtype.Type, inPlace, scalar bool) Loop {
 	switch {
 	case scalar:
-		return Loop{11, 20, rate}
+		return Loop{Supervisor: 11, Setup: 20, Rate: rate}
 	case inPlace:
-		return Loop{11, 58, rate}
+		return Loop{Supervisor: 11, Setup: 58, Rate: rate}
 	case t == dtype.Float32:
-		return Loop{11, 29, rate}
+		return Loop{Supervisor: 11, Setup: 29, Rate: rate}
 	}
-	return Loop{11, 26, rate}
+	return Loop{Supervisor: 11, Setup: 26, Rate: rate}
 }
 
 // Cast converts between types.
 func Cast(from, to dtype.Type) Loop {
 	switch {
 	case from == dtype.Float32 && to == dtype.Float16:
-		return Loop{12, 38, Rate{2, 4}}
+		return Loop{Supervisor: 12, Setup: 38, Rate: Rate{Cycles: 2, Elements: 4}}
 	case from == dtype.Float16 && to == dtype.Float32:
-		return Loop{12, 38, Rate{1, 2}}
+		return Loop{Supervisor: 12, Setup: 38, Rate: Rate{Cycles: 1, Elements: 2}}
 	}
-	return Loop{12, 38, Rate{2, 1}}
+	return Loop{Supervisor: 12, Setup: 38, Rate: Rate{Cycles: 2, Elements: 1}}
 }
 
 // ScaledAdd is x += a·y.
-func ScaledAdd(width int) Loop { return Loop{57, 21, Rate{3, width}} }
+func ScaledAdd(width int) Loop {
+	return Loop{Supervisor: 57, Setup: 21, Rate: Rate{Cycles: 3, Elements: width}}
+}
 
 // Fill stores one value.
-func Fill(width int) Loop { return Loop{0, 25, Rate{1, width}} }
+func Fill(width int) Loop {
+	return Loop{Supervisor: 0, Setup: 25, Rate: Rate{Cycles: 1, Elements: width}}
+}
 
 // Random draws numbers. The published figure is for normal ones, and is assumed for the rest.
-func Random(width int) Loop { return Loop{140, 0, Rate{4, width}} }
+func Random(width int) Loop {
+	return Loop{Supervisor: 140, Setup: 0, Rate: Rate{Cycles: 4, Elements: width}}
+}
 
 // Fixed costs, in tile cycles. Only SetSeed is published.
 const (

@@ -23,10 +23,10 @@ func TestVerticesAgainstWorkedEstimates(t *testing.T) {
 		what      string
 		got, want int
 	}{
-		{"add 1,024 floats: 86 pairs a worker", Binary(Rate{3, 2}, float, false, false).Of(mk2, 1024), 1733},
-		{"add 24 halves in place", Binary(Rate{3, 4}, half, true, false).Of(mk2, 24), 377},
-		{"one more starts another turn", Binary(Rate{3, 4}, half, true, false).Of(mk2, 25), 395},
-		{"tanh of 120 floats", Unary(Rate{12, 2}, false).Of(mk2, 120), 842},
+		{"add 1,024 floats: 86 pairs a worker", Binary(Rate{Cycles: 3, Elements: 2}, float, false, false).Of(mk2, 1024), 1733},
+		{"add 24 halves in place", Binary(Rate{Cycles: 3, Elements: 4}, half, true, false).Of(mk2, 24), 377},
+		{"one more starts another turn", Binary(Rate{Cycles: 3, Elements: 4}, half, true, false).Of(mk2, 25), 395},
+		{"tanh of 120 floats", Unary(Rate{Cycles: 12, Elements: 2}, false).Of(mk2, 120), 842},
 		{"cast 240 floats", Cast(float, half).Of(mk2, 240), 360},
 		{"one partial is only cast", SumPartials(mk2, 1, 240, float, half), 360},
 		{"four partials of 240: 10 turns of 15", SumPartials(mk2, 4, 240, float, half), 1053},

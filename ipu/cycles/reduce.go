@@ -26,7 +26,8 @@ func ReduceRuns(t *target.Target, runs, n, width int, floatResult bool) int {
 // the strided vertex, so the general one follows a pointer to each.
 func ReduceScattered(t *target.Target, n int) int {
 	const setup, each = 65, 16
-	return Launch + min(t.Workers*(setup+each*n), t.Workers*(setup+each*layout.CeilDiv(n, t.Workers))+combineWorkers(t, 1))
+	return Launch + min(t.Workers*(setup+each*n),
+		t.Workers*(setup+each*layout.CeilDiv(n, t.Workers))+combineWorkers(t, 1))
 }
 
 // combineWorkers is the second vertex of a reduction whose runs were cut up among the workers.
@@ -55,5 +56,7 @@ func SumPartials(t *target.Target, parts, n int, partials, result dtype.Type) in
 	if result == dtype.Float32 {
 		store++
 	}
-	return Loop{33, 20, Rate{2*parts + store, 2 * t.VectorWidth(partials)}}.Of(t, n)
+	return Loop{
+		Supervisor: 33, Setup: 20, Rate: Rate{Cycles: 2*parts + store, Elements: 2 * t.VectorWidth(partials)},
+	}.Of(t, n)
 }

@@ -32,7 +32,9 @@ func (s Sparse) byType(float32s, float16s int) int {
 func (s Sparse) Zero(partials int) int { return layout.CeilDiv(partials, s.VectorWidth(s.Partials)) }
 
 // Permute moves single values to places that it looks up. The rate is guessed.
-func (s Sparse) Permute(values int) int { return Unary(Rate{4, 1}, false).Of(s.Target, values) }
+func (s Sparse) Permute(values int) int {
+	return Unary(Rate{Cycles: 4, Elements: 1}, false).Of(s.Target, values)
+}
 
 // Forward is one worker's rows, of so many values in all, on one of the ways that Z is shared.
 // A row is gone over once for each two vectors of Z, at three cycles a value, and at two for an odd vector.

@@ -6,7 +6,6 @@ import (
 
 	"frepl/internal/fault"
 	"frepl/ipu"
-	"frepl/ipu/dtype"
 	"frepl/ipu/kernel"
 	"frepl/ipu/storage"
 	"frepl/ipu/target"
@@ -41,9 +40,6 @@ func (c checker) tileName(tile, replica int, v *views.Variable, element int) str
 }
 
 // halfOverflow is the smallest magnitude that rounds to infinity in float16.
-const halfOverflow = 65520
-
-// checkResults checks each output of a vertex.
 func (c checker) checkResults(cs *ipu.ComputeSet, v *ipu.Vertex, call *ipu.VertexCall) {
 	for i, view := range v.Out {
 		if view.DType.IsFloat() && !cs.Exact {
@@ -79,13 +75,16 @@ func (c checker) checkValues(r result, givenNaN func() bool) {
 	if at := kernel.FirstNaN(values); at >= 0 && !givenNaN() {
 		fault.New("%s made a NaN from inputs that had none, %s", r.maker, describe(at)).Throw()
 	}
-	if r.view.DType != dtype.Float16 {
+	if !r.view.DType.IsNarrowFloat() {
 		return
 	}
+	t := r.view.DType
+	_, largest := t.Range()
+	roundsTooHigh := largest + t.Spacing(largest)/2
 	for at, x := range values {
 		size := math.Abs(float64(x))
-		if size >= halfOverflow && !math.IsInf(size, 0) || r.saturated && size == dtype.MaxHalf {
-			fault.New("float16 overflow %s: %g is beyond ±%d", describe(at), x, dtype.MaxHalf).
+		if size >= roundsTooHigh && !math.IsInf(size, 0) || r.saturated && size == largest {
+			fault.New("%s overflow %s: %g is beyond ±%g", t, describe(at), x, largest).
 				WithFix("scale the values down, or compute this in float32").Throw()
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"frepl/ipu/dtype"
 	"frepl/ipu/key"
 	"frepl/ipu/layout"
+	"frepl/ipu/reason"
 	"frepl/ipu/views"
 )
 
@@ -88,7 +89,7 @@ func TestCheckedModeCatchesACacheKeyThatLeavesSomethingOut(t *testing.T) {
 		g := iputest.NewGraph(t, 2, 1)
 		d := iputest.NewDevice(g, device.Options{Checked: true})
 		v := g.AddVariable("in", dtype.Uint32, 2, views.Persistent)
-		g.Place(v, layout.Linear(2, 1, 0, g.Target.AllTiles()), "test")
+		g.Place(v, layout.Linear(2, 1, 0, g.Target.AllTiles()), reason.Fixed("test"))
 		out := iputest.Words(g, "out", 1, 1, views.Persistent)
 		step := func(slice, cycles, flops int) *ipu.Program {
 			cs := iputest.Sum(v.Whole().Slice(0, slice, slice+1), out, 1, cycles)

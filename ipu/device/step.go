@@ -5,9 +5,7 @@ import (
 
 	"frepl/internal/fault"
 	"frepl/ipu"
-	"frepl/ipu/dtype"
 	"frepl/ipu/fusion"
-	"frepl/ipu/kernel"
 	"frepl/ipu/storage"
 	"frepl/ipu/views"
 )
@@ -199,8 +197,8 @@ func (d *Device) trade(l *ipu.LinkStep) {
 		d.vertices.checkValues(sums, func() bool { return givenNaN })
 	}
 	for replica, out := range results {
-		if l.Adds > 0 && l.Out.DType == dtype.Float16 {
-			kernel.RoundHalf(kernel.Floats(out), l.NaNOnOverflow)
+		if l.Adds > 0 {
+			l.Out.DType.Round(out, l.NaNOnOverflow)
 		}
 		if out != nil {
 			d.Store(l.Out, replica, out)

@@ -4,8 +4,6 @@ import (
 	"slices"
 
 	"frepl/ipu"
-	"frepl/ipu/dtype"
-	"frepl/ipu/kernel"
 	"frepl/ipu/views"
 )
 
@@ -80,13 +78,13 @@ func (r *vertexRunner) runAll(s *ipu.Step, vertices []ipu.Vertex, replica int) (
 
 func roundResults(cs *ipu.ComputeSet, v *ipu.Vertex, call *ipu.VertexCall) {
 	for i, view := range v.Out {
-		if view.DType != dtype.Float16 || cs.Exact {
+		if !view.DType.IsNarrowFloat() || cs.Exact {
 			continue
 		}
 		if cs.Mode.Stochastic {
 			ipu.RoundStochastically(call.Out[i], call.Workers())
 		}
-		kernel.RoundHalf(kernel.Floats(call.Out[i]), cs.Mode.NaNOnOverflow)
+		view.DType.Round(call.Out[i], cs.Mode.NaNOnOverflow)
 	}
 }
 

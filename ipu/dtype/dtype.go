@@ -4,7 +4,11 @@
 // a float16 is the float32 of the same value, a signed integer is sign-extended, a bool is 0 or 1.
 package dtype
 
-import "math"
+import (
+	"math"
+
+	"frepl/ipu/kernel"
+)
 
 // Type is an element type. The zero value means "not given".
 type Type uint8
@@ -26,21 +30,42 @@ const (
 // MaxHalf is the largest finite float16.
 const MaxHalf = 65504
 
+// Arithmetic is the kind of instruction that computes on a type, which decides how quick an op is.
+type Arithmetic uint8
+
+// The kinds of arithmetic.
+const (
+	Integer Arithmetic = iota // bools too
+	Single
+	Half
+)
+
+// narrowFloat is how a float with fewer bits than float32 is rounded.
+type narrowFloat struct {
+	significantBits, subnormalExponent int
+	round                              func(values []float32, nanOnOverflow bool)
+}
+
 var table = [...]struct {
-	name      string
-	size      int
-	low, high float64
+	name       string
+	size       int
+	low, high  float64
+	arithmetic Arithmetic
+	narrow     *narrowFloat
 }{
 	None:    {name: "none"},
-	Float32: {"float32", 4, -math.MaxFloat32, math.MaxFloat32},
-	Float16: {"float16", 2, -MaxHalf, MaxHalf},
-	Int32:   {"int32", 4, math.MinInt32, math.MaxInt32},
-	Uint32:  {"uint32", 4, 0, math.MaxUint32},
-	Int16:   {"int16", 2, math.MinInt16, math.MaxInt16},
-	Uint16:  {"uint16", 2, 0, math.MaxUint16},
-	Int8:    {"int8", 1, math.MinInt8, math.MaxInt8},
-	Uint8:   {"uint8", 1, 0, math.MaxUint8},
-	Bool:    {"bool", 1, 0, 1},
+	Float32: {name: "float32", size: 4, low: -math.MaxFloat32, high: math.MaxFloat32, arithmetic: Single},
+	Float16: {
+		name: "float16", size: 2, low: -MaxHalf, high: MaxHalf, arithmetic: Half,
+		narrow: &narrowFloat{significantBits: 11, subnormalExponent: -24, round: kernel.RoundHalf},
+	},
+	Int32:  {name: "int32", size: 4, low: math.MinInt32, high: math.MaxInt32},
+	Uint32: {name: "uint32", size: 4, high: math.MaxUint32},
+	Int16:  {name: "int16", size: 2, low: math.MinInt16, high: math.MaxInt16},
+	Uint16: {name: "uint16", size: 2, high: math.MaxUint16},
+	Int8:   {name: "int8", size: 1, low: math.MinInt8, high: math.MaxInt8},
+	Uint8:  {name: "uint8", size: 1, high: math.MaxUint8},
+	Bool:   {name: "bool", size: 1, high: 1},
 }
 
 var poplarNames = map[string]Type{"float": Float32, "half": Float16, "int": Int32, "unsigned": Uint32}
@@ -73,8 +98,23 @@ func (t Type) Size() int { return table[t].size }
 // Range is the smallest and the largest finite value.
 func (t Type) Range() (low, high float64) { return table[t].low, table[t].high }
 
-// IsFloat reports whether t is float32 or float16.
-func (t Type) IsFloat() bool { return t == Float32 || t == Float16 }
+// Arithmetic is the kind of instruction that computes on t.
+func (t Type) Arithmetic() Arithmetic { return table[t].arithmetic }
+
+// IsFloat reports whether t is a floating-point type.
+func (t Type) IsFloat() bool { return table[t].arithmetic != Integer }
+
+// IsNarrowFloat reports whether t is a float with fewer bits than float32. The host computes such a
+// type in float32, so each result must be rounded.
+func (t Type) IsNarrowFloat() bool { return table[t].narrow != nil }
+
+// Round rounds words in place to the nearest even values of a narrow float. It leaves other types as they are.
+// A finite value that is too large becomes the largest of its sign, or NaN if nanOnOverflow is set.
+func (t Type) Round(words []uint32, nanOnOverflow bool) {
+	if t.IsNarrowFloat() {
+		table[t].narrow.round(kernel.Floats(words), nanOnOverflow)
+	}
+}
 
 // IsInteger reports whether t is a signed or unsigned integer.
 func (t Type) IsInteger() bool { return t >= Int32 && t <= Uint8 }
@@ -111,8 +151,10 @@ func (t Type) Word(x float64) (word uint32, fits bool) {
 		return uint32(int64(x)), true
 	}
 	rounded := float32(x)
-	if t == Float16 {
-		rounded = float32(nearestHalf(x))
+	if t.IsNarrowFloat() {
+		// Straight from float64, because going through float32 would round twice.
+		spacing := t.Spacing(x)
+		rounded = float32(math.RoundToEven(x/spacing) * spacing)
 	}
 	return math.Float32bits(rounded), !(math.Abs(float64(rounded)) > high) || math.IsInf(x, 0)
 }
@@ -126,15 +168,9 @@ func (t Type) Wrap(word uint32) uint32 {
 	return word << spare >> spare
 }
 
-// HalfSpacing is the distance between the float16 values on either side of x.
-func HalfSpacing(x float64) float64 {
-	const mantissaBits, subnormalExponent = 11, -24
+// Spacing is the distance between a narrow float's values on either side of x.
+func (t Type) Spacing(x float64) float64 {
+	format := table[t].narrow
 	_, exponent := math.Frexp(x)
-	return math.Ldexp(1, max(exponent-mantissaBits, subnormalExponent))
-}
-
-// nearestHalf rounds straight from float64: going through float32 would round twice.
-func nearestHalf(x float64) float64 {
-	spacing := HalfSpacing(x)
-	return math.RoundToEven(x/spacing) * spacing
+	return math.Ldexp(1, max(exponent-format.significantBits, format.subnormalExponent))
 }

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"frepl/ipu"
-	"frepl/ipu/dtype"
 	"frepl/ipu/kernel"
 	"frepl/ipu/layout"
 	"frepl/ipu/views"
@@ -104,7 +103,7 @@ func newPlan(c chain, sets []*ipu.ComputeSet, dead [][]*views.Variable) *Plan {
 			s.outPerUnit = append(s.outPerUnit, view.Len()/work.Units)
 			t.last = i
 			s.out = append(s.out, t)
-			s.round = s.round || view.DType == dtype.Float16 && !sets[i].Exact
+			s.round = s.round || view.DType.IsNarrowFloat() && !sets[i].Exact
 		}
 		plan.elements += largestField(work)
 		plan.repeatable = plan.repeatable && !work.MayFail

@@ -2,7 +2,6 @@ package fusion
 
 import (
 	"frepl/ipu"
-	"frepl/ipu/dtype"
 	"frepl/ipu/kernel"
 	"frepl/ipu/layout"
 	"frepl/ipu/storage"
@@ -188,9 +187,7 @@ func (l *lane) runStage(s *stage, first, last int) {
 		}
 		s.run(&l.Piece)
 		for i := 0; s.round && i < len(s.out); i++ {
-			if s.out[i].view.DType == dtype.Float16 {
-				kernel.RoundHalf(kernel.Floats(l.Out[i]), s.nanOnOverflow)
-			}
+			s.out[i].view.DType.Round(l.Out[i], s.nanOnOverflow)
 		}
 	}
 }

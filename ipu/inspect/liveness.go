@@ -5,7 +5,9 @@ import (
 	"slices"
 
 	"frepl/ipu/memory"
+	"frepl/ipu/origin"
 	"frepl/ipu/profile"
+	"frepl/ipu/reason"
 )
 
 // Tile lists what one tile holds at its peak, the largest first.
@@ -22,7 +24,7 @@ func (in *Inspector) Tile(index int) profile.Tile {
 		holding := profile.Holding{Category: string(a.Category), Bytes: a.Bytes}
 		if v := a.Variable; v != nil {
 			holding.Name, holding.Source = v.Name, v.Origin.Source.String()
-			holding.Layout, holding.LayoutSource = v.Placement().Kind, v.Placement().ChosenAt.String()
+			holding.Layout, holding.LayoutSource = v.Placement().Reason.Label, v.Placement().ChosenAt.String()
 		} else {
 			holding.Name, holding.Source = "exchanged for "+tile.PeakStep, tile.PeakAt
 		}
@@ -54,8 +56,10 @@ func (o *Observer) Liveness(tile int) profile.Liveness {
 			s := timeline.Steps[live.Peak]
 			buffers := s.Cost.Buffers
 			held.Stored = profile.Stored{Place: o.Place(s), Name: s.Origin.Name(), Bytes: buffers.Sum(), Tiles: buffers.Count()}
+			held.Working = s.Origin.Role == origin.Product
 		} else {
 			held.Stored = o.stored(a.Variable)
+			held.Working = a.Variable.Origin.Role == origin.Product && held.LayoutKind == reason.KindPartials
 			isResult := a.Category == memory.Temporaries && !a.Variable.Origin.Backward
 			held.ForBackward = isResult && timeline.Steps[a.Last].Origin.Backward
 		}

@@ -3,7 +3,6 @@ package inspect
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"frepl/internal/fault"
 	"frepl/ipu"
@@ -11,6 +10,7 @@ import (
 	"frepl/ipu/memory"
 	"frepl/ipu/origin"
 	"frepl/ipu/profile"
+	"frepl/ipu/reason"
 	"frepl/ipu/views"
 )
 
@@ -75,7 +75,8 @@ func (o *Observer) stored(v *views.Variable) profile.Stored {
 	if l := v.Layout(); l != nil {
 		leader := o.leader(v)
 		s.Tiles = len(l.Tiles())
-		s.Layout, s.LayoutSource = leader.Placement().Kind, leader.Placement().ChosenAt.String()
+		s.Layout, s.LayoutSource = leader.Placement().Reason.Label, leader.Placement().ChosenAt.String()
+		s.LayoutKind = leader.Placement().Reason.Kind
 		if leader != v && o.name(leader) != leader.Origin.Name() {
 			s.LaidOutAs = o.name(leader)
 		}
@@ -118,7 +119,7 @@ func (o *Observer) leader(v *views.Variable) *views.Variable {
 // followed is the operand that v lies beside, or nil if that cannot be told.
 func (o *Observer) followed(v *views.Variable) *views.Variable {
 	// An optimiser's state is laid out "as" its variable, which the same step reads.
-	if !strings.HasPrefix(v.Placement().Kind, "as ") || o.maker(v) == nil {
+	if v.Placement().Reason.Kind != reason.KindFollows || o.maker(v) == nil {
 		return nil
 	}
 	var larger []*views.Variable // of which v may follow a slice

@@ -8,10 +8,25 @@ type Origin struct {
 	Source   fault.Source
 	Scope    string
 	Op       string
+	Role     Role
 	Stage    string // within the op: "logSoftmax/max"
 	Call     int    // numbers the calls of ops
 	Backward bool
 }
+
+// Role is what an op is to the code that treats some ops specially. It comes from the op's declaration.
+type Role uint8
+
+// The roles. Most ops have none.
+const (
+	// Product is a planned product of its first two arguments, such as matMul. Its third argument takes the
+	// options partials and availableMemoryProportion. :why and :advise know such ops.
+	Product Role = iota + 1
+	// The results of these are copies that look like parts of their source, so a write to one would be lost.
+	Index  // t[i], with a tensor for i
+	Lookup // gather and its kin
+	Read   // from a buffer or a stream
+)
 
 // Name is the scope, the op and the stage.
 func (o Origin) Name() string { return JoinNames(JoinNames(o.Scope, o.Op), o.Stage) }

@@ -1,5 +1,7 @@
 package profile
 
+import "frepl/ipu/reason"
+
 // Stored is one piece of storage on the tiles: a variable, a constant or an op's result.
 type Stored struct {
 	Place
@@ -13,6 +15,7 @@ type Stored struct {
 	// Layout and LayoutSource are those of the choice that it goes back to. If it only took its layout
 	// from an operand, LaidOutAs is the user's name, if any, for the tensor for which the choice was made.
 	Layout, LayoutSource, LaidOutAs string
+	LayoutKind                      reason.Kind
 }
 
 // Superstep is a sync, an exchange and a compute phase, as far as it needs them.
@@ -87,5 +90,6 @@ type Held struct {
 	Stored
 	Here        int
 	Buffer      bool // it is no tensor, but what the step receives or has yet to send
+	Working     bool // a product's partials, or its buffer
 	ForBackward bool // a forward result that a gradient has yet to read
 }

@@ -2,7 +2,6 @@ package storage
 
 import (
 	"frepl/ipu"
-	"frepl/ipu/dtype"
 	"frepl/ipu/kernel"
 	"frepl/ipu/views"
 )
@@ -43,10 +42,10 @@ func (f *Frame) Run(run func(ipu.Frame), replica int, rounding Rounding) {
 	run(f)
 	for i := range f.outputs {
 		out := &f.outputs[i]
-		if rounding.Needed && out.view.DType == dtype.Float16 {
+		if rounding.Needed && out.view.DType.IsNarrowFloat() {
 			const grain = 1 << 15
 			f.Pool().For(len(out.data), grain, func(_, begin, end int) {
-				kernel.RoundHalf(kernel.Floats(out.data[begin:end]), rounding.NaNOnOverflow)
+				out.view.DType.Round(out.data[begin:end], rounding.NaNOnOverflow)
 			})
 		}
 		if !out.direct {

@@ -119,7 +119,7 @@ func (d *Data) Release(v *views.Variable) {
 	}
 	for i := range e.slots {
 		if s := &e.slots[i]; s.data != nil {
-			d.journal.save(s)
+			d.setAside(s)
 			d.heap.give(s.data)
 			s.data, s.undefined = nil, nil
 		}
@@ -136,7 +136,7 @@ func (d *Data) HandOver(from, to *views.Variable) bool {
 	d.Release(to)
 	for replica := range source.slots {
 		s := d.slot(to, replica)
-		d.journal.save(s)
+		d.setAside(s)
 		s.data = source.slots[replica].data
 		source.slots[replica].data = nil
 	}

@@ -5,6 +5,7 @@ import (
 
 	"frepl/ipu"
 	"frepl/ipu/dtype"
+	"frepl/ipu/reason"
 	"frepl/ipu/views"
 )
 
@@ -21,7 +22,7 @@ func (d *Data) addRandomStates() {
 	perTile := t.Workers * ipu.WordsPerGenerator
 	for state, name := range [...]string{"identical random state", "differing random state"} {
 		v := g.AddVariable(name, dtype.Uint32, t.Tiles*perTile, views.Placed)
-		g.Place(v, g.Linear(dtype.Uint32, v.Len, perTile, perTile, t.AllTiles()), "linear")
+		g.Place(v, g.Linear(dtype.Uint32, v.Len, perTile, perTile, t.AllTiles()), reason.Linear)
 		d.random.views[state] = views.Of(v, []int{t.Tiles, t.Workers, ipu.WordsPerGenerator})
 	}
 }
@@ -34,9 +35,8 @@ func (d *Data) Seed() [2]uint32 { return d.random.seed }
 
 // NoteSeed records the seed that the states come from.
 func (d *Data) NoteSeed(seed [2]uint32) {
-	if old := d.random.seed; old != seed {
-		d.OnUndo(func() { d.random.seed = old })
-		d.random.seed = seed
+	if seed != d.random.seed {
+		ipu.Set(d, &d.random.seed, seed)
 	}
 }
 

@@ -139,7 +139,7 @@ func (d *Data) Readable(v *views.Variable, replica int) []uint32 {
 // keeps the old array and takes a new one, so that nothing is copied.
 func (d *Data) writable(v *views.Variable, replica int, overwritten bool) []uint32 {
 	s := d.slot(v, replica)
-	if old := d.journal.save(s); old.data != nil && !overwritten {
+	if old := d.setAside(s); old.data != nil && !overwritten {
 		d.allocate(v, s, replica, true)
 		copy(s.data, old.data)
 		s.undefined = slices.Clone(old.undefined)
@@ -169,13 +169,11 @@ func (d *Data) HasData(v *views.Variable, replica int) bool {
 // Initialise sets a variable's value on every replica, without making its data until it is needed.
 func (d *Data) Initialise(v *views.Variable, initial func(replica int, data []uint32)) {
 	e := d.entry(v)
-	old := e.initial
-	d.OnUndo(func() { e.initial = old })
 	for replica := range d.replicas {
-		d.journal.save(d.slot(v, replica))
+		d.setAside(d.slot(v, replica))
 	}
 	d.Release(v)
-	e.initial = initial
+	ipu.Set(d, &e.initial, initial)
 }
 
 // Adopt makes words the first value of a new variable, on every replica. The caller gives them up.

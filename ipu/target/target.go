@@ -117,7 +117,7 @@ func (t *Target) Home(tiles layout.Range) int {
 // PeakFlops is what a tile's matrix unit does in a cycle: a multiply and an add for each of its
 // columns, on four float16 inputs or one float32.
 func (t *Target) PeakFlops(of dtype.Type) int {
-	if of == dtype.Float16 {
+	if of.Arithmetic() == dtype.Half {
 		return 8 * t.AMPColumns
 	}
 	return 2 * t.AMPColumns

@@ -14,6 +14,7 @@ import (
 	"frepl/ipu/dtype"
 	"frepl/ipu/layout"
 	"frepl/ipu/origin"
+	"frepl/ipu/reason"
 )
 
 // Class says how long a variable's memory is kept.
@@ -61,10 +62,10 @@ type Mapping struct {
 	pieces []mappedRun // not yet folded into whole
 }
 
-// Placement is a layout, what kind it is and the line that chose it.
+// Placement is a layout, the reason for it and the line that chose it.
 type Placement struct {
 	*layout.Layout
-	Kind     string
+	Reason   reason.Reason
 	ChosenAt fault.Source
 }
 
@@ -74,7 +75,7 @@ type mappedRun struct {
 	at                         fault.Source
 }
 
-const byHand = "by hand"
+var byHand = reason.Reason{Kind: reason.KindFixed, Label: "by hand"}
 
 // Placement is the variable's layout. Its Layout is nil until every element has a tile.
 func (v *Variable) Placement() Placement {
@@ -118,7 +119,7 @@ func (v View) MapToTile(tile int, at fault.Source) {
 		}
 		m.whole = Placement{}
 		if variable.Len == 0 {
-			m.whole = Placement{Layout: layout.OneTile(0, tile), Kind: byHand, ChosenAt: at}
+			m.whole = Placement{Layout: layout.OneTile(0, tile), Reason: byHand, ChosenAt: at}
 		}
 	})
 	v.Footprint().Runs(func(variable *Variable, start, stride, count int) {
@@ -145,7 +146,7 @@ func (m *Mapping) fold(n int) {
 	if slices.Contains(tiles, unmapped) {
 		return
 	}
-	m.whole = Placement{Kind: byHand, ChosenAt: m.pieces[len(m.pieces)-1].at}
+	m.whole = Placement{Reason: byHand, ChosenAt: m.pieces[len(m.pieces)-1].at}
 	m.whole.Layout = layout.Build(n, func(emit func(tile, count int)) {
 		for _, tile := range tiles {
 			emit(int(tile), 1)

@@ -4,13 +4,14 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/dop251/goja/ast"
 
 	"frepl/core/host"
 	"frepl/internal/fault"
 	"frepl/ipu/layout"
+	"frepl/ipu/origin"
+	"frepl/ipu/reason"
 	"frepl/ipu/views"
 	"frepl/viz/units"
 )
@@ -59,7 +60,8 @@ func (s *survey) placedVariables() []*placed {
 // piled says whether a tile holds several times its share, and enough to matter.
 func (s *survey) piled(p *placed) bool {
 	const timesItsShare, partOfThePeak = 3, 25
-	return p.bytes.Max() > timesItsShare*p.bytes.Sum()/s.graph.Target.TilesPerIPU && p.bytes.Max() > s.Peak/partOfThePeak
+	return p.bytes.Max() > timesItsShare*p.bytes.Sum()/s.graph.Target.TilesPerIPU &&
+		p.bytes.Max() > s.Peak/partOfThePeak
 }
 
 // badLayouts finds the variables that are piled on few tiles, or laid out against a matmul that uses them.
@@ -69,16 +71,20 @@ func (s *survey) badLayouts() []candidate {
 	slices.SortStableFunc(groups, func(a, b *placed) int { return b.bytes.Max() - a.bytes.Max() })
 	anyPiled := false
 	for _, p := range groups {
-		kind, products := p.variables[0].Placement().Kind, s.productsOf(p)
+		kind, products := p.variables[0].Placement().Reason.Kind, s.productsOf(p)
 		switch {
-		case kind == "linear, for a view" && len(products) > 0:
+		case kind == reason.KindForView && len(products) > 0:
 			found = append(found, s.viewBeforeProduct(p, products))
-		case strings.HasPrefix(kind, "as ") || strings.HasPrefix(kind, "matMul") && s.narrowed(p.at) == nil:
+		case kind == reason.KindFollows || kind == reason.KindOperand && len(products) > 0 && s.narrowed(p.at) == nil:
 			// It follows another variable, or the planner chose it.
 		case s.piled(p):
 			found, anyPiled = append(found, s.spreadVariables(p)), true
 		case len(products) > 0 && s.opAt[p.at] == "mapping.setDefault" && s.call(p.at) != nil:
-			found = append(found, candidate{topic: "another layout for " + p.name(), title: "Let the matmul lay out " + p.name(), at: p.at, ways: ways(s.call(p.at).remove())})
+			found = append(found, candidate{
+				topic: "another layout for " + p.name(),
+				title: "Let the " + products[0].noun() + " lay out " + p.name(), at: p.at,
+				ways: ways(s.call(p.at).remove()),
+			})
 		}
 	}
 	if !anyPiled {
@@ -88,10 +94,12 @@ func (s *survey) badLayouts() []candidate {
 	return found[:min(len(found), most)]
 }
 
-// productsOf lists the matmuls that have one of the variables as an operand.
+// productsOf lists the products that have one of the variables as an operand.
 func (s *survey) productsOf(p *placed) []*path {
 	return slices.DeleteFunc(slices.Clone(s.paths), func(use *path) bool {
-		return use.op != "matMul" || !slices.ContainsFunc(use.tensors, func(v views.View) bool { return slices.Contains(p.variables, v.Variable()) })
+		return use.role != origin.Product || !slices.ContainsFunc(use.tensors, func(v views.View) bool {
+			return slices.Contains(p.variables, v.Variable())
+		})
 	})
 }
 
@@ -118,7 +126,8 @@ func widen(onTiles *node) edit {
 func (s *survey) spreading(p *placed, name string) candidate {
 	c := candidate{
 		topic: "spreading " + name, at: p.at,
-		title: fmt.Sprintf("Spread %s: it lies on %s of %s tiles", name, units.Exact(p.bytes.Count()), units.Exact(s.graph.Target.Tiles)),
+		title: fmt.Sprintf("Spread %s: it lies on %s of %s tiles",
+			name, units.Exact(p.bytes.Count()), units.Exact(s.graph.Target.Tiles)),
 	}
 	if p.bytes.Max() > s.capacity/10 {
 		c.obstacle = "map it with fr.mapping.linear() or ipu.mapLinearly; " + notMechanical
@@ -128,7 +137,7 @@ func (s *survey) spreading(p *placed, name string) candidate {
 
 func (s *survey) spreadVariables(p *placed) candidate {
 	c, call := s.spreading(p, p.name()), s.call(p.at)
-	args := call.arguments()
+	args, kind := call.arguments(), p.variables[0].Placement().Reason.Kind
 	switch wrapper := s.narrowed(p.at); {
 	case s.opAt[p.at] == "mapping.setDefault" && len(args) == 2:
 		c.ways = ways(args[0].replace("fr.mapping.linear()"), call.remove())
@@ -139,9 +148,10 @@ func (s *survey) spreadVariables(p *placed) candidate {
 		}
 	case wrapper != nil:
 		c.at, c.ways = wrapper.place(), ways(widen(wrapper))
-	case strings.HasPrefix(p.variables[0].Placement().Kind, "linear") && s.opAt[p.at] != "mapping.setDefault":
+	case (kind == reason.KindLinear || kind == reason.KindForView) && s.opAt[p.at] != "mapping.setDefault":
 		// Small variables all start on the first tile, with a least share each.
-		c.ways, c.obstacle = ways(s.atDeclarations(p, func(call *node) edit { return call.chain(".copyToLinearTensor(0)") })), ""
+		c.ways = ways(s.atDeclarations(p, func(call *node) edit { return call.chain(".copyToLinearTensor(0)") }))
+		c.obstacle = ""
 	}
 	return c
 }
@@ -167,15 +177,18 @@ func (s *survey) spreadResult() []candidate {
 	for _, step := range s.graph.Steps() {
 		for _, use := range step.Uses {
 			v := use.Variable
-			if !use.Write || v.Class != views.Temporary || v.Origin.Backward || v.Layout().Counts().Max()*v.DType.Size() < s.Peak/10 {
+			if !use.Write || v.Class != views.Temporary || v.Origin.Backward ||
+				v.Layout().Counts().Max()*v.DType.Size() < s.Peak/10 {
 				continue
 			}
 			p := &placed{at: v.Origin.Source}
-			if p.add(v); !s.piled(p) {
+			p.add(v)
+			if !s.piled(p) {
 				continue
 			}
 			c := s.spreading(p, "the result of "+v.Origin.Op)
-			if c.obstacle = ""; s.narrowed(p.at) != nil {
+			c.obstacle = ""
+			if s.narrowed(p.at) != nil {
 				c.at, c.ways = s.narrowed(p.at).place(), ways(widen(s.narrowed(p.at)))
 			} else if call := s.call(p.at); call != nil {
 				c.ways = ways(call.chain(".copyToLinearTensor()"))
@@ -191,16 +204,20 @@ func (s *survey) viewBeforeProduct(p *placed, products []*path) candidate {
 	view := s.opAt[p.at]
 	c := candidate{
 		topic: "another layout for " + p.name(), at: p.at,
-		title: fmt.Sprintf("Let the matmul lay out %s: %s made it linear", p.name(), cmp.Or(view, "a view")),
+		title: fmt.Sprintf("Let the %s lay out %s: %s made it linear",
+			products[0].noun(), p.name(), cmp.Or(view, "a view")),
 	}
 	if s.cyclesOf(s.stepsFrom(products[0].at())) > s.Cycles/worthMentioning {
-		c.obstacle = "declare it in the shape that the matmul takes; " + notMechanical
+		c.obstacle = "declare it in the shape that the " + products[0].noun() + " takes; " + notMechanical
 	}
 	call, product := s.call(p.at), s.call(products[0].at())
-	if operands := product.arguments(); view == "transpose" && len(operands) >= 2 && slices.Contains(operands[:2], call) {
+	operands := product.arguments()
+	ofMatrices := products[0].op == "matMul" && len(call.arguments()) == 1 // for which (a·b)ᵀ = bᵀ·aᵀ
+	if ofMatrices && view == "transpose" && len(operands) >= 2 && slices.Contains(operands[:2], call) {
 		c.ways = ways(transposeProduct(product))
 	} else if len(call.arguments()) > 0 && (view == "transpose" || view == "reshape") {
-		c.ways, c.caveat = ways(s.redeclare(p, call, products[0])), "the variable gets the view's shape, and its data must too"
+		c.ways = ways(s.redeclare(p, call, products[0]))
+		c.caveat = "the variable gets the view's shape, and its data must too"
 	}
 	return c
 }
@@ -220,7 +237,8 @@ func transposeProduct(product *node) edit {
 	for _, options := range operands[2:] {
 		rest += ", " + options.code()
 	}
-	return product.replace("fr.matMul(" + transposed(operands[1]) + ", " + transposed(operands[0]) + rest + ").transpose()")
+	return product.replace("fr.matMul(" + transposed(operands[1]) + ", " + transposed(operands[0]) + rest +
+		").transpose()")
 }
 
 // redeclare gives a variable the shape of its one view, and takes the view away.
@@ -228,11 +246,13 @@ func (s *survey) redeclare(p *placed, view *node, product *path) edit {
 	v := p.variables[0]
 	for _, use := range s.paths {
 		direct := slices.ContainsFunc(use.tensors, func(t views.View) bool { return t.Variable() == v })
-		if direct && use.at() != p.at && !slices.Contains([]string{"matMul", "grad", "nn.sgd"}, use.op) {
+		if direct && use.at() != p.at && use.role != origin.Product && use.op != "grad" && use.op != "nn.sgd" {
 			return nil
 		}
 	}
-	operand := product.tensors[slices.IndexFunc(product.tensors, func(t views.View) bool { return slices.Contains(p.variables, t.Variable()) })]
+	operand := product.tensors[slices.IndexFunc(product.tensors, func(t views.View) bool {
+		return slices.Contains(p.variables, t.Variable())
+	})]
 	made := 0
 	for _, declaration := range s.paths {
 		if declaration.at() == v.Origin.Source {
@@ -240,7 +260,9 @@ func (s *survey) redeclare(p *placed, view *node, product *path) edit {
 		}
 	}
 	// A declaration that also makes other variables, or other shapes, cannot be given this one.
-	if made != len(p.variables) || slices.ContainsFunc(p.variables, func(other *views.Variable) bool { return other.Len != operand.Len() }) {
+	if made != len(p.variables) || slices.ContainsFunc(p.variables, func(other *views.Variable) bool {
+		return other.Len != operand.Len()
+	}) {
 		return nil
 	}
 	return all(view.replace(view.arguments()[0].code()), s.atDeclarations(p, func(call *node) edit {

@@ -7,9 +7,11 @@ import (
 
 	"frepl/ipu"
 	"frepl/ipu/dtype"
+	"frepl/ipu/origin"
+	"frepl/ipu/reason"
 )
 
-// product is a matMul in the user's code, with the steps of all its calls and their gradients.
+// product is a matMul or a convolution in the user's code, with the steps of all its calls and their gradients.
 type product struct {
 	*path
 	call  *node
@@ -21,7 +23,7 @@ func (p product) scratch() (most int) {
 	for _, step := range p.steps {
 		bytes := step.Cost.Buffers.Max()
 		for _, use := range step.Uses {
-			if v := use.Variable; v.Placement().Kind == "matMul partials" {
+			if v := use.Variable; v.Placement().Reason.Kind == reason.KindPartials {
 				bytes += v.Layout().Counts().Max() * v.DType.Size()
 			}
 		}
@@ -31,7 +33,9 @@ func (p product) scratch() (most int) {
 }
 
 func (p product) inSeries() bool {
-	return slices.ContainsFunc(p.steps, func(step *ipu.Step) bool { return strings.Contains(step.Origin.Stage, " 2 of ") })
+	return slices.ContainsFunc(p.steps, func(step *ipu.Step) bool {
+		return strings.Contains(step.Origin.Stage, " 2 of ")
+	})
 }
 
 func (p product) halfWithFullPartials() bool {
@@ -43,8 +47,9 @@ func (p product) halfWithFullPartials() bool {
 type products []product
 
 func (s *survey) products() (list products) {
-	for _, p := range s.sites("matMul") {
-		if len(p.tensors) == 2 {
+	for _, p := range s.paths {
+		listed := slices.ContainsFunc(list, func(known product) bool { return known.at() == p.at() })
+		if p.role == origin.Product && len(p.tensors) == 2 && !listed {
 			list = append(list, product{p, s.call(p.at()), s.stepsFrom(p.at())})
 		}
 	}
@@ -64,10 +69,14 @@ func (list products) set(key, value string) (e edit) {
 }
 
 func (list products) name() string {
+	noun := list[0].noun()
 	if len(list) == 1 {
-		return "the matmul"
+		return "the " + noun
 	}
-	return fmt.Sprintf("%d matmuls", len(list))
+	if slices.ContainsFunc(list, func(p product) bool { return p.noun() != noun }) {
+		noun = "product"
+	}
+	return fmt.Sprintf("%d %ss", len(list), noun)
 }
 
 const proportion = "availableMemoryProportion"
@@ -76,13 +85,15 @@ func (s *survey) matMulOptions() (found []candidate) {
 	products := s.products()
 	if half := products.where(product.halfWithFullPartials); len(half) > 0 {
 		found = append(found, candidate{
-			topic: "float16 partials", title: "Use float16 partials in " + half.name(), at: half[0].at(), ways: ways(half.set("partials", `"float16"`)),
+			topic: "float16 partials", title: "Use float16 partials in " + half.name(), at: half[0].at(),
+			ways:   ways(half.set("partials", `"float16"`)),
 			caveat: "sums are less exact", obstacle: `give it {partials: "float16"}; ` + notMechanical,
 		})
 	}
 	if sliced := products.where(product.inSeries); len(sliced) > 0 && s.Fits {
 		found = append(found, candidate{
-			topic: "more room for matmuls", title: "Give " + sliced.name() + " more room, to run in fewer slices", at: sliced[0].at(),
+			topic: "more room for matmuls", title: "Give " + sliced.name() + " more room, to run in fewer slices",
+			at:   sliced[0].at(),
 			ways: ways(sliced.set(proportion, "0.6"), sliced.set(proportion, "0.9")),
 		})
 	}
@@ -99,7 +110,8 @@ func (s *survey) matMulOptions() (found []candidate) {
 	for _, percent := range percents {
 		greedy := products.where(func(p product) bool { return p.scratch() > capacity*percent/100 })
 		if len(greedy) > 0 && s.Peak > capacity*9/10 && s.bytes < 3*capacity*s.graph.Target.Tiles {
-			lower.at, lower.ways = greedy[0].at(), append(lower.ways, ways(greedy.set(proportion, fmt.Sprint(float64(percent)/100)))...)
+			lower.at = greedy[0].at()
+			lower.ways = append(lower.ways, ways(greedy.set(proportion, fmt.Sprint(float64(percent)/100)))...)
 		}
 	}
 	if lower.at.File != "" {

@@ -3,11 +3,13 @@ package advice
 import (
 	"hash/maphash"
 	"slices"
+	"strings"
 
 	"frepl/core"
 	"frepl/core/graph"
 	"frepl/internal/fault"
 	"frepl/ipu"
+	"frepl/ipu/origin"
 	"frepl/ipu/views"
 	"frepl/jsbind"
 )
@@ -28,6 +30,7 @@ type survey struct {
 // path is all the calls of one op that came through the same places in the user's code.
 type path struct {
 	op        string
+	role      origin.Role
 	stack     []fault.Source // the outermost first
 	tensors   []views.View   // given to the first call
 	arguments []uint64       // a hash for each call
@@ -35,6 +38,9 @@ type path struct {
 }
 
 func (p *path) at() fault.Source { return p.stack[len(p.stack)-1] }
+
+// noun is the op's name as a word in a sentence: "matmul", "conv".
+func (p *path) noun() string { return strings.ToLower(strings.TrimPrefix(p.op, "nn.")) }
 
 func (p *path) calls() int { return len(p.arguments) }
 
@@ -78,7 +84,7 @@ func (s *survey) pathOf(call jsbind.Call, stack []fault.Source) *path {
 	maphash.WriteComparable(&h, call.Op)
 	p := s.byStack[h.Sum64()]
 	if p == nil {
-		p = &path{op: call.Op, stack: stack}
+		p = &path{op: call.Op, role: call.Decl.Role, stack: stack}
 		for _, object := range call.Objects() {
 			if t, ok := object.(*graph.Tensor); ok {
 				p.tensors = append(p.tensors, t.View)

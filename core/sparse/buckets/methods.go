@@ -70,7 +70,8 @@ func (p *Pass) MetaRoom() int {
 	return p.WordRoom
 }
 
-// Arrange puts a tile's share of a dense operand, which has the given width, in the method's order. dst starts as zeros.
+// Arrange puts a tile's share of a dense operand, which has the given width, in the method's order. dst starts as
+// zeros.
 func (p *Pass) Arrange(dst, src []uint32, width int) {
 	z, b, group := p.Batch.PartLen, p.Block, AMPGroup(p.Cost.DType)
 	for row := 0; row*width < len(src); row++ {
@@ -89,7 +90,8 @@ func (p *Pass) Arrange(dst, src []uint32, width int) {
 	}
 }
 
-// Multiply is a product's vertex. It adds to its partials the subgroups of some buckets that have its id, and skips the others.
+// Multiply is a product's vertex. It adds to its partials the subgroups of some buckets that have its id, and skips
+// the others.
 func (p *Pass) Multiply(partials, dense, values []float32, meta []uint32, id int) (spent Spent) {
 	for ; len(meta) > 0; meta, values = meta[p.MetaRoom():], values[p.ValueRoom():] {
 		for s := range p.subgroups(meta) {
@@ -125,7 +127,9 @@ func (p *Pass) multiply(partials, dense, values []float32, s subgroup) {
 			p.stream(partials, dense, unit[:], row, col)
 		})
 	default:
-		p.eachBlock(s, s.whole(), values, func(row, col int, block []float32) { p.stream(partials, dense, block, col, row) })
+		p.eachBlock(s, s.whole(), values, func(row, col int, block []float32) {
+			p.stream(partials, dense, block, col, row)
+		})
 	}
 }
 
@@ -158,7 +162,7 @@ func (p *Pass) stream(partials, dense, unit []float32, out, in int) {
 		for j, x := range dense[i*ins+in:][:b] {
 			kernel.AddProduct(sums, unit[j*b:], x)
 		}
-		if p.Cost.Partials == dtype.Float16 {
+		if p.Cost.Partials.IsNarrowFloat() {
 			kernel.RoundHalf(sums, p.NaNOnOverflow)
 		}
 	}
@@ -180,7 +184,9 @@ func (p *Pass) gradient(grad, left, right []float32, s subgroup) {
 	switch p.Method {
 	case GradW:
 		for worker := range s.byBlocks {
-			s.eachRow(worker, func(row int, cols []uint32, slot int) { kernel.AddDots(grad[slot:], left[row*z:][:z], right, cols, z) })
+			s.eachRow(worker, func(row int, cols []uint32, slot int) {
+				kernel.AddDots(grad[slot:], left[row*z:][:z], right, cols, z)
+			})
 		}
 	case GradWBlock:
 		for worker := range s.byBlocks {
