@@ -71,7 +71,7 @@ func section(label string, entry notebook.Cell) string {
 	case notebook.Raw:
 		add("prose", text.Normal.Page(entry.Text).HTML())
 	default:
-		add("code", syntax.Paint("", entry.Text).HTML())
+		add("code", syntax.Paint(entry.Text).HTML())
 	}
 	if isOutdated(entry) {
 		add("remark", "This output is from before a change to the cells above, their files or the machine.")

@@ -135,7 +135,7 @@ func helpPage(screen viz.Screen, decl jsbind.Help) text.Page {
 	body := text.Normal.Page(doc).Wrapped(max(screen.Width-indent.Width(), 10))
 	if decl.Example != "" {
 		// It is not wrapped, so that it can be copied.
-		body = slices.Concat(body, message("Example:"), syntax.Paint("", decl.Example).Hanging(indent))
+		body = slices.Concat(body, message("Example:"), syntax.Paint(decl.Example).Hanging(indent))
 	}
 	return append(text.Strong.Page(decl.Signature).Wrapped(screen.Width), body.Hanging(indent)...)
 }

@@ -23,7 +23,7 @@ func listCells(c *call) (page text.Page, err error) {
 		switch {
 		case isCode(entry):
 			number++
-			body = syntax.Paint("", strings.TrimSpace(entry.Text)+c.remarkOn(number))
+			body = syntax.Paint(strings.TrimSpace(entry.Text) + c.remarkOn(number))
 		case isNote(entry):
 			body = c.notePage(entry, c.screen().Width-width)
 		default:
@@ -60,7 +60,7 @@ func (w *workspace) notePage(note notebook.Cell, width int) text.Page {
 	case notebook.Raw:
 		return text.Normal.Page(note.Text)
 	}
-	return syntax.PaintInput("", strings.TrimSpace(note.Text))
+	return syntax.PaintInput(strings.TrimSpace(note.Text))
 }
 
 func addNote(c *call) (string, error) {

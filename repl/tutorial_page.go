@@ -97,7 +97,7 @@ func (s *Session) perform(ctx context.Context, blocks []tutorials.Block, label f
 		if block.Input == "" {
 			shown.WritePage(course.Prose(screen, block.Prose))
 		} else if ctx.Err() == nil {
-			shown.WritePage(syntax.Entered(label(), "", block.Input))
+			shown.WritePage(syntax.Entered(label(), block.Input))
 			// Errors are wrapped, so that a page's rows can be counted.
 			out := Output{Stdout: &shown, Stderr: &shown, Width: func() int { return screen.Width }}
 			if err := s.Execute(ctx, block.Input, out); err != nil {

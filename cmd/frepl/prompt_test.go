@@ -21,10 +21,14 @@ type terminal struct {
 	keys   *os.File
 	shown  chan string
 	unread string
+	all    string // that has been read, with its escape codes
 }
 
 func openTerminal(t *testing.T, dir string, args ...string) *terminal {
-	cmd := frepl(t, dir, args...)
+	return attach(t, frepl(t, dir, args...))
+}
+
+func attach(t *testing.T, cmd *exec.Cmd) *terminal {
 	keys, err := pty.StartWithSize(cmd, &pty.Winsize{Rows: 24, Cols: 80})
 	if err != nil {
 		t.Skipf("there is no pseudo-terminal here: %v", err)
@@ -57,6 +61,7 @@ func (term *terminal) send(keys string, texts ...string) {
 		select {
 		case more := <-term.shown:
 			raw += more
+			term.all += more
 		case <-time.After(30 * time.Second):
 			term.t.Fatalf("after %.80q, %q is not in %q", keys, texts[0], term.unread+ansi.Strip(raw))
 		}
@@ -91,6 +96,48 @@ func TestPrompt(t *testing.T) {
 	term.send("\x04")
 	if err := term.cmd.Wait(); err != nil {
 		t.Errorf("after Ctrl-D: %v", err)
+	}
+}
+
+func TestBlockIsEditedInPlace(t *testing.T) {
+	const up, down = "\x1b[A", "\x1b[B"
+	term := openTerminal(t, t.TempDir(), "--tiles", "4")
+	term.send("", "[1] ")
+	term.send("function f() {\rconst a = 12\rreturn a\r}\r", "[2] ")
+	term.send("f() + 1000\r", "\n1012", "[3] ")
+	// Two presses reach the function, and the next two move within it.
+	term.send(up+up+up+up+"\x05 * 2\ra.toFixed()"+down+down+"\r", "...   a.toFixed()", "[4] ")
+	term.send("f() + 2000\r", "\n2024", "[5] ")
+	term.send(":edit 3\r", "const a = 12 * 2")
+	term.send(up+"\x05 + 5\x1b\r", "\n2029", "[5] ")
+	term.send("Math.si\t\t\t\x1b[Z(-7) * 3000\r", "\n-3000", "[6] ")
+	term.send("\x1b[200~>>> [4000,\r... 1].join('+')\routput\x1b[201~\r", "\n4000+1", "[7] ")
+}
+
+func TestDumbTerminalGetsNoEscapeCodes(t *testing.T) {
+	cmd := frepl(t, t.TempDir(), "--tiles", "4")
+	cmd.Env = append(cmd.Env, "TERM=dumb")
+	term := attach(t, cmd)
+	term.send("", "[1] ")
+	term.send("f(\r", "... ")
+	term.send("\x03", "[1] ")
+	term.send("fr.ones([1,\r2]).shape.join('x')\r", "1x2", "[2] ")
+	term.send("nope\r", "not defined", "[2] ")
+	term.send("\x04")
+	if err := cmd.Wait(); err != nil || strings.Contains(term.all, "\x1b") {
+		t.Errorf("it ends with %v, and showed %q", err, term.all)
+	}
+}
+
+func TestColorCanBeForcedIntoAPipe(t *testing.T) {
+	for variables, want := range map[string]bool{
+		"CLICOLOR_FORCE=1": true, "CLICOLOR_FORCE=0": false, "CLICOLOR_FORCE=1 NO_COLOR=1": false,
+	} {
+		cmd := frepl(t, t.TempDir(), "--tiles=4", "-e", "[1]")
+		cmd.Env = append(cmd.Env, strings.Fields(variables)...)
+		if out, err := cmd.Output(); err != nil || strings.Contains(string(out), "\x1b[") != want {
+			t.Errorf("with %s it shows %q (%v)", variables, out, err)
+		}
 	}
 }
 

@@ -41,13 +41,19 @@ func New(color string, width int) *Console {
 func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
 
 // canDraw reports whether file is a terminal that obeys escape codes.
-func canDraw(file *os.File) bool { return isTerminal(file) && os.Getenv("TERM") != "dumb" }
+func canDraw(file *os.File) bool { return isTerminal(file) && !isDumb() }
+
+func isDumb() bool { return os.Getenv("TERM") == "dumb" }
 
 // Interactive reports whether a person is typing the input.
 func (c *Console) Interactive() bool { return isTerminal(os.Stdin) }
 
 func (c *Console) colors(file *os.File) bool {
-	return c.color == "always" || c.color == "auto" && os.Getenv("NO_COLOR") == "" && canDraw(file)
+	if c.color != "auto" {
+		return c.color == "always"
+	}
+	forced := os.Getenv("CLICOLOR_FORCE")
+	return os.Getenv("NO_COLOR") == "" && (canDraw(file) || forced != "" && forced != "0")
 }
 
 func size(file *os.File) (width, height int) {
@@ -150,6 +156,8 @@ func screenFile() *os.File {
 
 // restore puts the terminal back as it was before the prompt.
 func (c *Console) restore() {
-	fmt.Fprint(screenFile(), pasteModeOff)
+	if !isDumb() {
+		fmt.Fprint(screenFile(), pasteModeOff)
+	}
 	_ = term.Restore(int(os.Stdin.Fd()), c.original) // it may have gone away
 }

@@ -3,33 +3,23 @@ package console
 import (
 	"bufio"
 	"fmt"
-	"io"
 	"os"
 	"slices"
 	"strings"
 	"testing"
 	"testing/iotest"
 	"time"
-	"unicode"
 
 	"frepl/repl"
 )
 
-func TestPasteIsOneLineAndUnfoldsExactly(t *testing.T) {
-	for _, pasted := range []string{"a\n\tb ↵ 重\n", "bell \a and \x1b[2J", strings.Repeat("x += 1\n", 500)} {
-		keys := "1\t" + pasteStart + strings.ReplaceAll(pasted, "\n", "\r") + pasteEnd + "\x1b[A\r"
-		filter := &pasteFilter{keys: bufio.NewReader(iotest.OneByteReader(strings.NewReader(keys))), folder: new(folder)}
-		passed, err := io.ReadAll(filter)
-		line, before := strings.CutPrefix(string(passed), "1\t")
-		line, after := strings.CutSuffix(line, "\x1b[A\r")
-		if err != nil || !before || !after {
-			t.Fatalf("the keys around the paste came out as %q, %v", passed, err)
-		}
-		if strings.ContainsFunc(line, unicode.IsControl) || len(line) > longestFolded {
-			t.Errorf("readline is given %q", line)
-		}
-		if got := filter.folder.unfold(line); got != pasted {
-			t.Errorf("pasted %q, got %q", pasted, got)
+func TestKeysAndPastes(t *testing.T) {
+	const pasted = "a\n\tb ~ 重 \a\x1b[2J\n"
+	typed := "重\x1b[1;5D\x1b[15;2~\x00\x1b\x1bOA" + pasteStart + strings.ReplaceAll(pasted, "\n", "\r") + pasteEnd + "\x1b\r"
+	in := bufio.NewReader(iotest.OneByteReader(strings.NewReader(typed)))
+	for _, want := range []key{{text: "重"}, {name: "word left"}, {name: "up"}, {"paste", pasted}, {name: "alt-enter"}} {
+		if got, err := readKey(in); got != want || err != nil {
+			t.Fatalf("got %q and %v, want %q", got, err, want)
 		}
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"frepl/core/files"
+	"frepl/repl/editor"
 )
 
 const historyKept = 1000
@@ -55,4 +56,33 @@ func writeEntries(w io.Writer, entries ...string) (err error) {
 		err = errors.Join(err, encoder.Encode(entry))
 	}
 	return err
+}
+
+// recall walks through the history for ↑ and ↓. What is changed on the way stays so until an input is entered.
+type recall struct {
+	entries []string
+	at      int            // len(entries) is the new input
+	edited  map[int]string // by index
+}
+
+func (r *recall) add(entry string) {
+	if len(r.entries) == 0 || r.entries[len(r.entries)-1] != entry {
+		r.entries = append(r.entries, entry)
+	}
+}
+
+func (r *recall) start() { r.at, r.edited = len(r.entries), map[int]string{} }
+
+// move puts the entry before or after in the draft, if there is one.
+func (r *recall) move(step int, draft *editor.Editor) {
+	to := r.at + step
+	if to < 0 || to > len(r.entries) {
+		return
+	}
+	r.edited[r.at], r.at = draft.Text(), to
+	entry, wasEdited := r.edited[to]
+	if !wasEdited {
+		entry = r.entries[to]
+	}
+	draft.Set(entry, "")
 }

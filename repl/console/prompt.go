@@ -14,23 +14,11 @@ import (
 
 	"frepl/internal/ending"
 	"frepl/repl"
-	"frepl/repl/syntax"
+	"frepl/repl/editor"
 )
 
-// prompt reads cells with readline. It is also readline's Painter and AutoCompleter.
-type prompt struct {
-	session *repl.Session
-	lines   *readline.Instance
-	screen  *os.File
-	color   bool
-	history history
-	folder  folder
-
-	earlier    string // the finished lines of the cell being typed
-	suggestion string // what the next line starts as
-}
-
-// Prompt reads and runs cells until :quit or Ctrl-D. The history is kept in stateDir. It runs opening first, if there is one.
+// Prompt reads and runs cells until :quit or Ctrl-D. The history is kept in stateDir. It runs opening first, if there
+// is one.
 func (c *Console) Prompt(session *repl.Session, stateDir, opening string) (err error) {
 	if c.original, err = term.GetState(int(os.Stdin.Fd())); err != nil {
 		return err
@@ -38,21 +26,25 @@ func (c *Console) Prompt(session *repl.Session, stateDir, opening string) (err e
 	defer ending.Defer(c.restore)()
 	_, release := ending.Catch(os.Interrupt) // or a Ctrl-C between two cells would end the session
 	defer release()
-	p := &prompt{session: session, screen: screenFile(), color: c.colors(screenFile()), history: historyIn(stateDir)}
-	if err := p.open(); err != nil {
-		return err
-	}
-	defer func() { _ = p.lines.Close() }()
 
+	screen, keys := screenFile(), bufio.NewReader(os.Stdin)
 	out := c.Output()
-	out.Cost, out.Shorten = c.status.above(p.screen), isTerminal(os.Stdout)
-	out.Suggest = func(input string) { p.suggestion = input }
-	for input, err := opening, error(nil); ; input, err = p.read() {
-		if err == nil {
-			err = c.Run(session, func(ctx context.Context) error { return session.Execute(ctx, input, out) })
-		} else if errors.Is(err, io.EOF) {
-			return nil
+	out.Cost, out.Shorten = c.status.above(screen), isTerminal(os.Stdout)
+	read := (&plainPrompt{session: session, lines: keys, screen: screen, history: historyIn(stateDir)}).read
+	if !isDumb() {
+		p := &prompt{session: session, keys: keys, screen: screen, color: c.colors(screen), history: historyIn(stateDir)}
+		if err := p.open(); err != nil {
+			return err
 		}
+		defer func() { _ = p.line.readline.Close() }()
+		read, out.Suggest = p.read, func(input string) { p.suggestion = input }
+	}
+
+	for input, err := opening, error(nil); ; input, err = read() {
+		if err != nil {
+			return withoutEOF(err)
+		}
+		err = c.Run(session, func(ctx context.Context) error { return session.Execute(ctx, input, out) })
 		if errors.Is(err, repl.ErrQuit) {
 			return nil
 		} else if err != nil {
@@ -61,74 +53,156 @@ func (c *Console) Prompt(session *repl.Session, stateDir, opening string) (err e
 	}
 }
 
-func (p *prompt) open() (err error) {
-	var raw readline.RawMode
-	p.lines, err = readline.NewEx(&readline.Config{
-		Stdin:                  readline.NewCancelableStdin(&pasteFilter{keys: bufio.NewReader(os.Stdin), folder: &p.folder}),
-		Stdout:                 p.screen,
-		Painter:                p,
-		AutoComplete:           p,
-		HistoryLimit:           historyKept,
-		HistorySearchFold:      true,
-		DisableAutoSaveHistory: true,
-		EOFPrompt:              "\n",
-		FuncGetWidth:           p.width,
-		FuncMakeRaw: func() error {
-			fmt.Fprint(p.screen, pasteModeOn)
-			return raw.Enter()
-		},
-		FuncExitRaw: func() error {
-			fmt.Fprint(p.screen, pasteModeOff)
-			return raw.Exit()
-		},
-	})
-	if err != nil {
-		return err
+func withoutEOF(err error) error {
+	if errors.Is(err, io.EOF) {
+		return nil
 	}
+	return err
+}
+
+func labelOf(session *repl.Session) string {
+	if session.Paused() {
+		return "[paused] "
+	}
+	return fmt.Sprintf("[%d] ", session.NextCell())
+}
+
+// prompt reads cells from a terminal. Readline edits the draft while it is one line, and the block editor when it is
+// more. The keys that can turn one into the other, such as Enter and ↑, are handled here for both.
+type prompt struct {
+	session *repl.Session
+	keys    *bufio.Reader
+	screen  *os.File
+	color   bool
+	line    *lineEditor
+	raw     readline.RawMode
+	history history
+	recall  recall
+
+	label          string
+	draft          editor.Editor
+	suggestion     string // what the next draft starts as
+	cycle          cycle
+	blockCursorRow int // within the block that is on the screen
+}
+
+func (p *prompt) open() (err error) {
 	for _, entry := range p.history.load() {
-		p.recall(entry)
+		p.recall.add(entry)
+	}
+	p.line, err = newLineEditor(p.keys, p.screen, p.color)
+	return err
+}
+
+func (p *prompt) enterRawMode() error {
+	fmt.Fprint(p.screen, pasteModeOn)
+	return p.raw.Enter()
+}
+
+func (p *prompt) exitRawMode() {
+	fmt.Fprint(p.screen, pasteModeOff)
+	_ = p.raw.Exit() // the terminal may have gone away
+}
+
+// read returns one complete input.
+func (p *prompt) read() (string, error) {
+	if err := p.enterRawMode(); err != nil {
+		return "", err
+	}
+	defer p.exitRawMode()
+	p.label = labelOf(p.session)
+	p.draft.Set(p.suggestion, "")
+	p.suggestion, p.cycle = "", cycle{}
+	p.recall.start()
+
+	for {
+		pressed, err := p.nextKey()
+		if err == nil && pressed.name == "ctrl-r" {
+			pressed, err = p.search()
+		}
+		if err != nil {
+			p.leave("")
+			return "", err
+		}
+		switch {
+		case pressed.name == "ctrl-c":
+			return p.cancel(), nil
+		case pressed.name == "alt-enter",
+			pressed.name == "enter" && p.draft.OnLastLine() && !p.session.Incomplete(p.draft.Text()):
+			return p.accept(), nil
+		}
+		if err := p.handle(pressed); err != nil {
+			return "", err
+		}
+	}
+}
+
+// nextKey shows the draft, and waits for a key that readline does not deal with itself.
+func (p *prompt) nextKey() (key, error) {
+	if p.line.canEdit(&p.draft) {
+		p.eraseBlock()
+		return p.line.edit(p.label, &p.draft)
+	}
+	if p.keys.Buffered() == 0 { // or it would be drawn only to be drawn again
+		p.drawBlock()
+	}
+	return readKey(p.keys)
+}
+
+func (p *prompt) handle(pressed key) error {
+	switch pressed.name {
+	case "up", "page up":
+		if pressed.name == "page up" || !p.draft.Up() {
+			p.recall.move(-1, &p.draft)
+		}
+	case "down", "page down":
+		if pressed.name == "page down" || !p.draft.Down() {
+			p.recall.move(+1, &p.draft)
+		}
+	case "tab":
+		p.complete(+1)
+	case "shift-tab":
+		p.complete(-1)
+	case "ctrl-l":
+		fmt.Fprint(p.screen, eraseScreen)
+		p.blockCursorRow = 0
+	case "ctrl-z":
+		p.eraseBlock()
+		p.exitRawMode()
+		p.line.readline.Terminal.SleepToResume()
+		return p.enterRawMode()
+	default:
+		p.edit(pressed)
 	}
 	return nil
 }
 
-func (p *prompt) width() int {
-	width, _ := size(p.screen)
-	return width
+// cancel drops the draft. One of several lines took some work, so ↑ brings it back.
+func (p *prompt) cancel() string {
+	p.leave("^C")
+	if draft := p.draft.Text(); strings.Contains(draft, "\n") {
+		p.recall.add(draft)
+	}
+	return ""
 }
 
-// recall makes entry the one that the up arrow finds. Readline has no file of its own, so it cannot fail.
-func (p *prompt) recall(entry string) { _ = p.lines.SaveHistory(p.folder.fold(entry)) }
+func (p *prompt) accept() string {
+	p.leave("")
+	input := strings.TrimRight(p.draft.Text(), " \n")
+	if strings.TrimSpace(input) == "" {
+		return p.emptyLine()
+	}
+	p.recall.add(input)
+	_ = p.history.add(input) // the journal warns of a state folder that cannot be written
+	return input
+}
 
-// read returns one complete input. Ctrl-C drops what was typed of it.
-func (p *prompt) read() (string, error) {
-	first := fmt.Sprintf("[%d] ", p.session.NextCell())
-	if p.session.Paused() {
-		first = "[paused] "
+// emptyLine is what Enter alone stands for. In a lesson it also rubs out the offer that it takes up, so that the text
+// reads on.
+func (p *prompt) emptyLine() string {
+	input, spentRows := p.session.ForEnter()
+	if spentRows > 0 && isTerminal(os.Stdout) {
+		fmt.Fprint(p.screen, up(spentRows+1)+eraseBelow)
 	}
-	for p.earlier = ""; ; {
-		p.lines.SetPrompt(syntax.Entered(first, p.earlier, "")[0].Line.Render(p.color))
-		if p.suggestion != "" {
-			p.lines.Operation.SetBuffer(p.folder.fold(p.suggestion))
-			p.suggestion = ""
-		}
-		line, err := p.lines.Readline()
-		if errors.Is(err, readline.ErrInterrupt) || errors.Is(err, io.EOF) && p.earlier != "" {
-			return "", nil
-		} else if err != nil {
-			return "", err
-		}
-		p.redrawUnfolded(first, line)
-		input := p.earlier + p.folder.unfold(line)
-		if strings.TrimSpace(input) == "" {
-			return p.emptyLine(), nil
-		}
-		// Saving nothing leaves the entry that was recalled, which readline would otherwise save in place of the cell.
-		p.recall("")
-		if !p.session.Incomplete(input) {
-			p.recall(input)
-			_ = p.history.add(input) // the journal warns of a state folder that cannot be written
-			return input, nil
-		}
-		p.earlier = input + "\n"
-	}
+	return input
 }

@@ -6,22 +6,25 @@ import (
 	"frepl/viz/text"
 )
 
-// Paint colours code, which comes after the earlier lines of its cell. A tab becomes spaces.
-func Paint(earlier, code string) text.Page {
+// Paint colours code. A tab becomes spaces.
+func Paint(code string) text.Page {
 	styles := [Punctuation + 1]text.Style{Comment: text.Dim, Keyword: {Color: 134}, Number: text.Accent, Text: text.Good}
 	var l Lexer
-	l.Scan(earlier, func(Kind, string) {})
 	tokens := []text.Page{text.Normal.Page("")}
 	l.Scan(tidy(code), func(kind Kind, token string) { tokens = append(tokens, styles[kind].Page(token)) })
 	return text.Concat(tokens...)
 }
 
-// PaintInput is Paint for what is typed at the prompt. A command's name is bold, and its argument is left alone.
-func PaintInput(earlier, input string) text.Page {
-	if earlier != "" || !strings.HasPrefix(input, ":") {
-		return Paint(earlier, input)
+// PaintInput is Paint for what is typed at the prompt. A command's name is bold, and its argument is left alone
+// unless it is code.
+func PaintInput(input string) text.Page {
+	if !strings.HasPrefix(input, ":") {
+		return Paint(input)
 	}
 	name := strings.Fields(input)[0]
+	if name == ":time" || name == ":edit" && !strings.HasPrefix(input, ":edit n") {
+		return text.Concat(text.Strong.Page(name), Paint(input[len(name):]))
+	}
 	return text.Concat(text.Strong.Page(name), text.Normal.Page(tidy(input[len(name):])))
 }
 
@@ -29,12 +32,8 @@ func PaintInput(earlier, input string) text.Page {
 func Continuation(label string) text.Line { return text.Dim.Linef("%*s", len(label), "... ") }
 
 // Entered is an input as the prompt shows it, behind its label.
-func Entered(label, earlier, input string) text.Page {
-	first := text.Strong.Line(label)
-	if earlier != "" {
-		first = Continuation(label)
-	}
-	return PaintInput(earlier, input).Prefixed(first, Continuation(label))
+func Entered(label, input string) text.Page {
+	return PaintInput(input).Prefixed(text.Strong.Line(label), Continuation(label))
 }
 
 func tidy(code string) string {
