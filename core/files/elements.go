@@ -94,7 +94,8 @@ func (s stored) checkSize(present int64) error {
 	if needed == present {
 		return nil
 	}
-	err := fault.New("the header's shape %s needs %d bytes of data, but there are %d", host.FormatShape(s.shape), needed, present)
+	err := fault.New("the header's shape %s needs %d bytes of data, but there are %d",
+		host.FormatShape(s.shape), needed, present)
 	if present < needed {
 		return err.WithNote("the file is truncated, or its header is damaged")
 	}
@@ -130,7 +131,8 @@ func (s stored) read(r io.Reader, memory *budget) (*host.Array, error) {
 			word := uint32(bits)
 			if s.word != nil {
 				var err error
-				if word, err = s.word(bits); err != nil {
+				word, err = s.word(bits)
+				if err != nil {
 					return nil, within("element "+host.FormatShape(unflatten(place.offset, s.shape)), err)
 				}
 			}
@@ -164,7 +166,8 @@ func (w *walk) next() {
 	for i := range w.axes {
 		a := &w.axes[i]
 		w.offset += a.stride
-		if a.index++; a.index < a.size {
+		a.index++
+		if a.index < a.size {
 			return
 		}
 		w.offset -= a.size * a.stride

@@ -96,7 +96,8 @@ func explainImpostor(file io.ReaderAt, extension string, err error) error {
 	case strings.HasPrefix(text, "version https://git-lfs"):
 		return fault.New("this is a Git LFS pointer, not the data").WithFix("run `git lfs pull`")
 	case strings.HasPrefix(text, "PK\x03\x04") && extension != ".npz":
-		return fault.New("this is a zip archive, as .npz, .xlsx and PyTorch's .pt files are, and not a %s file", extension)
+		return fault.New("this is a zip archive, as .npz, .xlsx and PyTorch's .pt files are, and not a %s file",
+			extension)
 	case strings.HasPrefix(text, npyMagic) && extension != ".npy":
 		return fault.New("this is a .npy file").WithFix("rename it")
 	}
@@ -109,7 +110,8 @@ func unknownExtension(path string) error {
 	err := fault.New("%s: the name must end in .csv, .tsv, .npy, .npz or .safetensors", path)
 	switch extensionOf(path) {
 	case ".pt", ".pth", ".bin", ".ckpt":
-		return err.WithFix(`PyTorch exchanges weights with safetensors.torch.save_file(model.state_dict(), "model.safetensors") and load_file`)
+		return err.WithFix(`PyTorch exchanges weights with safetensors.torch.save_file(model.state_dict(), ` +
+			`"model.safetensors") and load_file`)
 	case ".xlsx", ".xls", ".ods":
 		return err.WithFix("spreadsheets open and save .csv")
 	case ".json", ".txt":

@@ -42,7 +42,8 @@ func readMember(member *zip.File, archiveSize int64, memory *budget) (*host.Arra
 	const maxDeflateRatio = 1032
 	packed := min(member.CompressedSize64, uint64(archiveSize))
 	if member.UncompressedSize64 > packed*maxDeflateRatio {
-		return nil, fault.New("the archive claims %d bytes for it, which %d cannot unpack to", member.UncompressedSize64, packed)
+		return nil, fault.New("the archive claims %d bytes for it, which %d cannot unpack to",
+			member.UncompressedSize64, packed)
 	}
 	r, err := member.Open()
 	if err != nil {

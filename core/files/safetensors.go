@@ -24,7 +24,8 @@ func readSafetensors(file *io.SectionReader, memory *budget) (Contents, error) {
 	layouts := make([]stored, len(header.tensors))
 	var end uint64
 	for i, entry := range header.tensors {
-		if layouts[i], err = checkTensor(entry, end, dataSize); err != nil {
+		layouts[i], err = checkTensor(entry, end, dataSize)
+		if err != nil {
 			return Contents{}, within("tensor "+quote(entry.name), err)
 		}
 		end = entry.Offsets[1]
@@ -50,11 +51,14 @@ func checkTensor(info tensorEntry, previousEnd, dataSize uint64) (stored, error)
 	e, known := findElement(func(e element) bool { return e.safetensors == info.DType })
 	switch {
 	case !known:
-		return stored{}, fault.New("its dtype %s is not one that tensors have", quote(info.DType)).WithFix("in PyTorch, save t.float()")
+		return stored{}, fault.New("its dtype %s is not one that tensors have", quote(info.DType)).
+			WithFix("in PyTorch, save t.float()")
 	case begin != previousEnd || end < begin:
 		return stored{}, fault.New("its data lies at bytes %d to %d, but should start at %d", begin, end, previousEnd)
 	case end > dataSize:
-		return stored{}, fault.New("the file is truncated: this tensor ends at byte %d of the data, and there are only %d", end, dataSize)
+		return stored{}, fault.New("the file is truncated: this tensor ends at byte %d of the data, "+
+			"and there are only %d",
+			end, dataSize)
 	}
 	s := stored{element: e, shape: make([]int, len(info.Shape))}
 	for dim, size := range info.Shape {

@@ -60,7 +60,9 @@ func (h *safetensorsHeader) parse(text []byte) error {
 				return fault.New("the header's %s may hold only strings", metadataKey)
 			}
 		case decoder.Decode(&entry) != nil || entry.DType == "" || entry.Shape == nil || len(entry.Offsets) != 2:
-			return fault.New("tensor %s: its header needs a dtype, a shape and two data_offsets, in whole numbers from 0", quote(entry.name))
+			return fault.New("tensor %s: its header needs a dtype, a shape and two data_offsets, "+
+				"in whole numbers from 0",
+				quote(entry.name))
 		default:
 			h.tensors = append(h.tensors, entry)
 		}

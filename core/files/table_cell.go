@@ -104,5 +104,6 @@ func (t *table) applyMark(number reading, cell found) (float32, error) {
 	if t.mark != ',' && number.isPoint {
 		return number.point, nil
 	}
-	return 0, atLine(cell.line, "%s is not a number with the table's decimal mark, %q", quote(cell.text), string(t.mark))
+	return 0, atLine(cell.line, "%s is not a number with the table's decimal mark, %q", quote(cell.text),
+		string(t.mark))
 }

@@ -176,8 +176,8 @@ func (b *Buffer) load(data host.Data, o graph.ReplicaOption) {
 
 func (b *Buffer) toArray(o graph.ReplicaOption) host.Value {
 	g := b.token.Require("buffer")
+	g.RequireOutsideBody("buffer.read(indices) reads as the body runs; or look before the body")
 	g.RequireData()
-	g.NoteHostRead(b.View)
 	replica, _ := g.ChosenReplicas(o)
 	return host.Value{Array: host.FromWords(b.View.DType, b.View.Shape, g.Device.Load(b.View, replica))}
 }

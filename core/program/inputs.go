@@ -80,7 +80,8 @@ func (given givenInputs) drop() {
 			continue
 		}
 		s.saveForUndo()
-		s.queue, s.taken = slices.Concat(s.queue[:position], s.queue[position+1:]), slices.Clone(s.taken)
+		s.queue = slices.Concat(s.queue[:position], s.queue[position+1:])
+		s.taken = slices.Clone(s.taken)
 		for replica, taken := range s.taken {
 			if taken > position {
 				s.taken[replica]--

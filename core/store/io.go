@@ -53,7 +53,8 @@ func ioDecls() []api.Decl {
 				"whole or not at all. A tensor that differs between replicas needs `replica`.",
 		},
 		{
-			Name: "fr.io.readText", Params: "path, options?", Doc: "A file's text. It is UTF-8, unless `encoding` is given.",
+			Name: "fr.io.readText", Params: "path, options?",
+			Doc:     "A file's text. It is UTF-8, unless `encoding` is given.",
 			Example: `fr.io.writeText("a.txt", "hello"); fr.io.readText("a.txt")`,
 			Func: func(g *graph.Graph, path string, o textOptions) string {
 				path = g.Session.Locate(path)

@@ -106,7 +106,8 @@ func (b *builtins) options(v goja.Value, supported ...string) map[string]goja.Va
 		case supported == nil:
 			panic(b.vm.NewTypeError("the option %q is not supported here, nor is any other", key))
 		default:
-			panic(b.vm.NewTypeError("the option %q is not supported here; these are: %s", key, strings.Join(supported, ", ")))
+			panic(b.vm.NewTypeError("the option %q is not supported here; these are: %s",
+				key, strings.Join(supported, ", ")))
 		}
 	}
 	return given

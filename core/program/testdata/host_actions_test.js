@@ -13,6 +13,7 @@ const state = fr.rng.save()
 for (const action of [
   () => count.write(5),
   () => buffer.load(new Float32Array(6)),
+  () => buffer.toArray(),
   () => sparse.setPattern({dense: [[0, 1], [1, 0]]}),
   () => fr.rng.setSeed(1),
   () => fr.rng.save(),
@@ -23,6 +24,13 @@ for (const action of [
   () => fr.checkpoint.load("never.safetensors"),
 ]) refused(() => fr.forN(3, () => { action() }), /act once, while the body/)
 equal("nothing was written", count.item(), 0)
+
+const stale = /the body changes count, but this reads it only once/
+refused(() => fr.forN(3, () => { count += 1; count.item() }), stale)
+refused(() => fr.forN(3, () => { count += count.data()[0] }), stale)
+refused(() => fr.forN(3, () => { fr.if(limit > 0, () => { count.item() }); count += 1 }), stale)
+refused(() => fr.program(() => { count.toArray(); fr.forN(2, () => { count += 1 }) }), stale)
+refused(() => fr.program(() => { while (count.item() < 5) count += 1 }), stale)
 
 fr.forN(3, () => { count += limit.item() })
 equal("a body may read what it leaves alone", count.item(), 6)
