@@ -1,45 +1,145 @@
 package main
 
 import (
+	"os"
 	"os/exec"
 	"slices"
 	"strings"
 	"testing"
 )
 
-func TestImportsPointDownTheLayers(t *testing.T) {
-	below := map[string][]string{
-		"cmd":       {"repl", "tutorials", "viz", "jsbind", "core", "ipu"},
-		"scripts":   {"repl", "viz", "jsbind", "core", "ipu"},
-		"repl":      {"docs", "tutorials", "viz", "jsbind", "core", "ipu"},
-		"docs":      {},
-		"tutorials": {},
-		"viz":       {"ipu/profile"},
-		"jsbind":    {"viz/text", "viz/units", "core/api", "core/host", "core/files", "ipu/dtype"},
-		"core":      {"ipu"},
-		"ipu":       {},
-		"internal":  {"jsbind", "viz", "core", "ipu"},
+const (
+	// anywhere is what every package may import.
+	anywhere = " internal/fault internal/escape internal/ending"
+	// lowering is the part of ipu from which programs are made. It leaves out running and analysing them.
+	lowering = " ipu ipu/cycles ipu/dtype ipu/exchange ipu/kernel ipu/key ipu/layout ipu/origin ipu/profile" +
+		" ipu/reason ipu/target ipu/views ipu/window"
+	// opBasics is what it takes to write an op.
+	opBasics = " core/api core/graph core/host core/lower core/plan" + lowering
+	// page is what it takes to write styled text.
+	page = " viz/text viz/units viz/markdown"
+)
+
+// allowedImports has a row for each package. "a/..." stands for a and all that is under it.
+var allowedImports = map[string]string{
+	"cmd/frepl":     "repl/... viz/... tutorials core core/files ipu/profile",
+	"scripts/bench": "core jsbind ipu/kernel",
+	"docs":          "",
+	"tutorials":     "",
+
+	"repl": "repl/... viz/... docs tutorials jsbind core core/files core/graph core/host core/program core/sparse" +
+		" ipu/dtype ipu/profile",
+	"repl/advice":     "jsbind/... core core/graph core/host" + lowering + page,
+	"repl/console":    "repl repl/editor repl/syntax viz core/files" + page,
+	"repl/course":     "tutorials viz core/files ipu/profile" + page,
+	"repl/editor":     "repl/syntax viz/text",
+	"repl/journal":    "repl/notebook core/files",
+	"repl/jupyter":    "repl repl/syntax core/files" + page,
+	"repl/notebook":   "jsbind/syntax",
+	"repl/stale":      "jsbind",
+	"repl/syntax":     "viz/text",
+	"repl/transcript": "repl viz",
+	"repl/versions":   "core/files",
+
+	"viz":          "ipu/profile ipu/reason" + page,
+	"viz/markdown": "viz/text",
+	"viz/report":   "viz ipu/profile" + page,
+	"viz/text":     "",
+	"viz/trace":    "ipu/profile",
+	"viz/units":    "",
+
+	"jsbind":                 "jsbind/... core/api core/files core/host ipu/dtype" + page,
+	"jsbind/codelet/closure": "jsbind/tree",
+	"jsbind/inspect":         "viz/text",
+	"jsbind/rewrite":         "jsbind/tree",
+	"jsbind/standard":        "",
+	"jsbind/syntax":          "",
+	"jsbind/tree":            "",
+
+	"core":                "core/... ipu/...",
+	"core/api":            "core/host ipu/origin",
+	"core/autodiff":       "core/ops" + opBasics,
+	"core/codelet":        "core/program" + opBasics,
+	"core/conv":           "core/ops" + opBasics,
+	"core/fidelity":       "",
+	"core/files":          "core/api core/host ipu/dtype",
+	"core/fn":             "core/autodiff core/ops" + opBasics,
+	"core/graph":          "core/api core/host ipu/device ipu/inspect ipu/storage" + lowering,
+	"core/host":           "ipu/dtype",
+	"core/loop":           "core/autodiff core/ops core/random" + opBasics,
+	"core/lower":          "core/graph core/plan" + lowering,
+	"core/nn":             "core/autodiff core/fn core/loop core/ops core/random" + opBasics,
+	"core/ops":            opBasics,
+	"core/optim":          "core/autodiff core/ops" + opBasics,
+	"core/plan":           "core/sparse/buckets" + lowering,
+	"core/program":        "core/loop core/ops ipu/device ipu/memory" + opBasics,
+	"core/random":         opBasics,
+	"core/sparse":         "core/autodiff core/files core/ops core/optim core/sparse/buckets" + opBasics,
+	"core/sparse/buckets": lowering,
+	"core/store":          "core/files core/program core/random core/sparse" + opBasics,
+
+	"ipu":          lowering,
+	"ipu/cycles":   "ipu/dtype ipu/layout ipu/target ipu/window",
+	"ipu/device":   "ipu/fusion ipu/storage" + lowering,
+	"ipu/dtype":    "ipu/kernel",
+	"ipu/exchange": "ipu/key ipu/layout ipu/profile ipu/target ipu/views",
+	"ipu/fusion":   "ipu/storage" + lowering,
+	"ipu/inspect":  "ipu/device ipu/memory" + lowering,
+	"ipu/kernel":   "ipu/window",
+	"ipu/key":      "",
+	"ipu/layout":   "ipu/key",
+	"ipu/memory":   lowering,
+	"ipu/origin":   "",
+	"ipu/profile":  "ipu/reason",
+	"ipu/reason":   "",
+	"ipu/storage":  lowering,
+	"ipu/target":   "ipu/dtype ipu/layout ipu/profile",
+	"ipu/views":    "ipu/dtype ipu/kernel ipu/key ipu/layout ipu/origin ipu/reason",
+	"ipu/window":   "",
+
+	"internal/ending":     "",
+	"internal/enginetest": "core jsbind",
+	"internal/escape":     "",
+	"internal/fault":      "",
+	"internal/iputest":    "ipu/...",
+	"internal/snapshot":   "",
+}
+
+func TestEveryPackageKeepsToItsLayer(t *testing.T) {
+	const format = `{{.ImportPath}}|{{join .Imports " "}}|{{.Doc}}`
+	listed, err := exec.CommandContext(t.Context(), "go", "list", "-f", format, "frepl/...").Output()
+	if err != nil {
+		t.Fatal(err)
 	}
-	listed, err := exec.CommandContext(t.Context(), "go", "list", "-f", `{{.ImportPath}}|{{.Doc}}|{{join .Imports " "}}`, "frepl/...").Output()
+	architecture, err := os.ReadFile("../../docs/architecture.md")
 	if err != nil {
 		t.Fatal(err)
 	}
 	for line := range strings.Lines(string(listed)) {
-		parts := strings.Split(line, "|")
-		from := strings.TrimPrefix(parts[0], "frepl/")
-		layer, _, _ := strings.Cut(from, "/")
-		if parts[1] == "" {
+		parts := strings.SplitN(strings.TrimSpace(line), "|", 3)
+		from, imports, doc := strings.TrimPrefix(parts[0], "frepl/"), strings.Fields(parts[1]), parts[2]
+		if doc == "" {
 			t.Errorf("%s does not say what it is for", from)
 		}
-		for _, imported := range strings.Fields(parts[len(parts)-1]) {
-			to, ours := strings.CutPrefix(imported, "frepl/")
-			within := func(allowed string) bool { return to == allowed || strings.HasPrefix(to, allowed+"/") }
-			if from == "repl/notebook" && ours && !within("internal") && !within("jsbind/syntax") {
-				t.Errorf("%s is a file format, but imports %s", from, to)
-			}
-			if ours && !within(layer) && !within("internal") && !slices.ContainsFunc(below[layer], within) {
-				t.Errorf("%s imports %s", from, to)
+		if !strings.Contains(string(architecture), "`"+from+"`") {
+			t.Errorf("%s is not on the map in docs/architecture.md", from)
+		}
+		allowed, hasRow := allowedImports[from]
+		if !hasRow {
+			t.Errorf("%s has no row in allowedImports", from)
+			continue
+		}
+		for _, imported := range imports {
+			if to, ours := strings.CutPrefix(imported, "frepl/"); ours && !permits(allowed+anywhere, to) {
+				t.Errorf("%s may not import %s", from, to)
 			}
 		}
 	}
+}
+
+func permits(allowed, path string) bool {
+	return slices.ContainsFunc(strings.Fields(allowed), func(pattern string) bool {
+		root, isTree := strings.CutSuffix(pattern, "/...")
+		return path == root || isTree && strings.HasPrefix(path, root+"/")
+	})
 }
