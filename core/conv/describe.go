@@ -3,6 +3,7 @@ package conv
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"frepl/core/host"
 	"frepl/core/lower"
@@ -31,15 +32,17 @@ const (
 	weightsPass  = "weight gradient"
 )
 
-// dimensionNames are the titles of a plan's dimensions, in the layer's own terms.
-func dimensionNames(pass string) []string {
-	field := [window.MaxAxes]string{"planes", "rows", "columns"}
-	taps := [window.MaxAxes]string{"k-planes", "k-rows", "k-columns"}
-	batch, outputs, inputs := "batch", "out", "in"
-	if pass == weightsPass {
+// dimensionNames are the titles of a plan's dimensions, in the layer's own terms. Up to ten must fit in a table.
+func (p *pass) dimensionNames() []string {
+	field, taps := []string{"D", "H", "W"}, []string{"kD", "kH", "kW"}
+	if p.layer.pixelsAreMerged() {
+		field[2] = strings.Join(field[window.MaxAxes+2-len(p.layer.inputShape):], "")
+	}
+	batch, outputs, inputs := "N", "out", "in"
+	if p.name == weightsPass {
 		field, taps, batch, inputs = taps, field, inputs, batch
 	}
-	return slices.Concat([]string{batch}, field[:], []string{"groups", outputs, inputs}, taps[:])
+	return slices.Concat([]string{batch}, field, []string{"G", outputs, inputs}, taps)
 }
 
 // splitDimensions lists the dimensions that at least one of some candidates splits, or else the first.
@@ -71,15 +74,12 @@ func withoutUnsplit(p profile.Plan) profile.Plan {
 
 func (p *pass) describe() profile.Plan {
 	others := plan.PlanConv(p.Machine, p.Convolution, lower.CandidatesShown)
-	names := dimensionNames(p.name)
-	if pixels := slices.Index(names, "columns"); p.layer.pixelsAreMerged() {
-		names[pixels] = "pixels"
-	}
 	return withoutUnsplit(profile.Plan{
-		Problem: fmt.Sprintf("%s, %s partials", p.layer.describe(p.name), p.Partials),
-		Dims:    names,
-		Rule: fmt.Sprintf("The quickest plan wins whose temporaries keep within availableMemoryProportion (%v) of a "+
-			"tile, if any does. In and out are channels, and k- is the kernel.", p.Proportion),
+		Problem: fmt.Sprintf("%s, %s partials; by %s", p.layer.describe(p.name), p.Partials, p.ConvMethod),
+		Dims:    p.dimensionNames(),
+		Rule: fmt.Sprintf("N is the batch, H and W the pixels, G the groups, in and out the channels, and k the kernel. "+
+			"The quickest plan wins whose temporaries keep within availableMemoryProportion (%v) of a tile, if any does.",
+			p.Proportion),
 		Candidates: lower.RankCandidates(p.Conv, others, func(c *plan.Conv) profile.Candidate {
 			return profile.Candidate{
 				Parts: c.Tiles[:], Serial: c.Series.Product(0, plan.ConvDims), Tiles: c.Used().Len(),

@@ -88,28 +88,32 @@ func (p *pass) emit(input, weights views.View) views.View {
 	return result
 }
 
-// regrouped is an operand as the vertices need it. Unless a convolution laid it out for this very role, or
-// the dimension vector is its innermost, its tiles first transpose their parts. A broadcast is written out.
+// regrouped is an operand as the vertices need it. One that a convolution laid out is grouped as it asked,
+// whatever its order on the host, but a gradient needs another dimension innermost.
 func (p *pass) regrouped(role string, view views.View, kind reason.Reason, vector int) views.View {
-	if !view.MayRepeat() {
-		innermost := vector
-		for _, d := range view.MemoryOrder() {
-			if view.Shape[d] > 1 {
-				innermost = d
-			}
-		}
-		v := view.Variable()
-		if innermost == vector || v != nil && v.Placement().Reason == kind && !p.g.Origin.Backward {
-			return view
+	v := view.Variable()
+	laidOut := v != nil && v.Placement().Reason == kind && !view.MayRepeat() && !p.g.Origin.Backward
+	if laidOut || isGrouped(view, vector) {
+		return view
+	}
+	return transposed(p.g, role, view)
+}
+
+// isGrouped says whether vertices can load a vector along the given dimension. They cannot take a broadcast.
+func isGrouped(view views.View, dim int) bool {
+	innermost := dim
+	for _, d := range view.MemoryOrder() {
+		if view.Shape[d] > 1 && view.Shape[dim] > 1 {
+			innermost = d
 		}
 	}
-	defer p.g.Stage("transpose " + role)()
-	return transposed(p.g, view)
+	return innermost == dim && !view.MayRepeat()
 }
 
 // transposed copies a view on the tiles that hold it, as if into another order. The layouts say only which
 // tile holds an element, so the copy keeps the order that suits the host.
-func transposed(g *graph.Graph, view views.View) views.View {
+func transposed(g *graph.Graph, role string, view views.View) views.View {
+	defer g.Stage("transpose " + role)()
 	transposing := lower.Elementwise{
 		Name: "Transpose", Loop: cycles.Transpose(view.DType), Exact: true,
 		Kernel: func(out, in [][]uint32, _ lower.Position) { copy(out[0], in[0]) },

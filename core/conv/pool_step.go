@@ -42,9 +42,8 @@ func (p *pool) emit(kind poolKind, fields ...views.View) views.View {
 		s.axes[d] = axis.Sampling
 	}
 	for i, field := range fields {
-		if field.MayRepeat() {
-			// Cells of a broadcast would have elements in common, so it is written out first.
-			s.fields[i] = transposed(g, field)
+		if !isGrouped(field, plan.PoolChannels) {
+			s.fields[i] = transposed(g, "input", field)
 		}
 	}
 	s.output = g.NewTemporary(p.dtype, slices.Clone(l.Sizes[:]), l.result, reason.Result("pool result"))

@@ -119,8 +119,11 @@ func (p *Conv) inputElements(block *ConvSplit) int {
 func weightElements(block *ConvSplit) int { return block.Product(ConvGroups, ConvDims) }
 
 // ScratchElements is what a tile copies before it can compute a block: its unrolled windows, unless those
-// have no input in common, and its weights with the zeros between merged groups.
+// have no input in common; its weights with the zeros between merged groups; or for SLIC its padded input.
 func (p *Conv) ScratchElements(block *ConvSplit) int {
+	if p.Unit == SLIC {
+		return p.paddedElements(block)
+	}
 	elements := 0
 	if p.Unit == AMP && p.GroupsAtOnce > 1 {
 		elements = weightElements(block) * p.GroupsAtOnce
@@ -135,13 +138,26 @@ func (p *Conv) ScratchElements(block *ConvSplit) int {
 	return elements
 }
 
+// paddedElements is the size of a block's input with its padding and its gaps, or 0 if it has neither.
+func (p *Conv) paddedElements(block *ConvSplit) int {
+	elements, padded := block[ConvBatch]*block[ConvGroups]*block[ConvInputs], false
+	for d, axis := range p.Axes {
+		elements *= axis.Positions(block[ConvField+d], block[ConvKernel+d])
+		padded = padded || axis.Positions(axis.Out, axis.Kernel) > axis.In
+	}
+	if !padded {
+		return 0
+	}
+	return elements
+}
+
 // VertexCycles is the time of one tile's block.
 func (p *Conv) VertexCycles(block *ConvSplit) int {
 	b := p.transformed(block)
 	copying := cycles.Unroll(p.Target, p.ScratchElements(block)*p.DType.Size())
 	switch {
 	case p.Unit == SLIC:
-		return cycles.SLIC(p.Target, &b, p.GroupsAtOnce, p.Partials)
+		return copying + cycles.SLIC(p.Target, &b, p.GroupsAtOnce, p.Partials)
 	case p.Unit == VMAC:
 		return cycles.VerticalMAC(p.Target, &b)
 	case p.Unit == HMAC:
@@ -166,6 +182,9 @@ func (p *Conv) WorkListEntries(block *ConvSplit) int {
 	return b.Taps() * b.Stretches(p.Target)
 }
 
+// takesChannels says whether the unit is quicker with more channels.
+func (p *Conv) takesChannels() bool { return p.Unit == AMP || p.Unit == HMAC }
+
 // transformed is a block as the unit sees it.
 func (p *Conv) transformed(block *ConvSplit) cycles.ConvBlock {
 	b := cycles.ConvBlock{
@@ -177,9 +196,16 @@ func (p *Conv) transformed(block *ConvSplit) cycles.ConvBlock {
 		outputs, taps := block[ConvField+d], block[ConvKernel+d]
 		b.Field[d], b.Kernel[d], b.Met[d] = outputs, taps, outputs
 		switch axis := &p.Axes[d]; {
-		case p.Expanded:
+		case p.Expanded || axis.Out == 1 && p.takesChannels():
+			// A single window needs no unrolling for its taps to count as input channels.
 			b.InChannels *= taps
 			b.Kernel[d] = 1
+		case axis.In == 1 && p.takesChannels():
+			// A single input reaches each output by a tap of its own, so the outputs count as output channels.
+			b.OutChannels *= min(outputs, taps)
+			b.Field[d], b.Kernel[d], b.Met[d] = 1, 1, 1
+		case p.Unit == SLIC:
+			// It multiplies the zeros of the padding and the gaps too.
 		case taps > 1 || axis.Spacing > 1:
 			// A tap that can only meet padding is skipped.
 			positions := (axis.In-1)*axis.Spacing + (outputs-1)*axis.Stride

@@ -103,12 +103,13 @@ func reducesWell(depth int) bool {
 func unbeaten(all []jointSplit, tiles int) []jointSplit {
 	const worthwhile = 0.985 // of the record so far
 	quickest, smallest := make([]*jointSplit, tiles+1), make([]*jointSplit, tiles+1)
+	// Of equal splits the last wins, which cuts the outer dimensions. Its longer rows take fewer messages.
 	for i := range all {
 		s := &all[i]
-		if best := quickest[s.tiles]; best == nil || cmp.Or(s.cycles-best.cycles, s.elements-best.elements) < 0 {
+		if best := quickest[s.tiles]; best == nil || cmp.Or(s.cycles-best.cycles, s.elements-best.elements) <= 0 {
 			quickest[s.tiles] = s
 		}
-		if best := smallest[s.tiles]; best == nil || cmp.Or(s.elements-best.elements, s.cycles-best.cycles) < 0 {
+		if best := smallest[s.tiles]; best == nil || cmp.Or(s.elements-best.elements, s.cycles-best.cycles) <= 0 {
 			smallest[s.tiles] = s
 		}
 	}

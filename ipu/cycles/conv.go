@@ -106,7 +106,7 @@ func SLIC(t *target.Target, b *ConvBlock, groupsAtOnce int, partials dtype.Type)
 	if groupsAtOnce > 1 {
 		weightLoad = 122 // the workers spread the weights out first
 	}
-	stretches, outputs := workerShare(t, b.Batch*b.Met[0]*b.Met[1], b.Field[lastAxis])
+	stretches, outputs := workerShare(t, b.Batch*b.Field[0]*b.Field[1], b.Field[lastAxis])
 	worker := workerStart + stretches*(rowStart+passes*passStart) + passes*outputs*b.Stride
 	windows := b.Kernel[0] * b.Kernel[1] * layout.CeilDiv(b.Kernel[lastAxis], SLICWindow)
 	blocks := layout.CeilDiv(b.Groups, groupsAtOnce) * layout.CeilDiv(b.InChannels, channels) *

@@ -1,6 +1,10 @@
 package kernel
 
-import "frepl/ipu/window"
+import (
+	"slices"
+
+	"frepl/ipu/window"
+)
 
 // panelDepth is how many terms' weights are packed at a time, to stay in the second-level cache.
 // A single slab that is deeper is packed whole.
@@ -50,13 +54,10 @@ func (p *panel) pack(t *windowTile, slabs []Slab) (count int) {
 	if p.depthwise {
 		productStride, colStride = colStride, productStride
 	}
-	from := Strided{
-		Data: p.Weights.Data, Shape: []int{p.packed.Channels.Len(), 0, 0, 0, p.width},
-		Strides: []int{
-			source[weightChannels], source[weightsKernel], source[weightsKernel+1], source[weightsKernel+2], colStride,
-		},
-		Offset: p.Weights.Offset + p.product*productStride + p.left*colStride + p.packed.Channels.Begin*source[weightChannels],
-	}
+	from := p.Weights
+	from.Offset += p.product*productStride + p.left*colStride + p.packed.Channels.Begin*source[weightChannels]
+	from.Shape = []int{p.packed.Channels.Len(), 0, 0, 0, p.width}
+	from.Strides = append(slices.Clone(source[weightChannels:]), colStride)
 	p.channelStride = roundUp(p.width, p.level.lanes())
 	for d := window.MaxAxes - 1; d >= 0; d-- {
 		taps := p.packed.Taps[d]

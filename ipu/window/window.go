@@ -103,13 +103,14 @@ func (a Axis) Reach(outputs, taps Span) Span {
 	return Span{begin, max(begin, min(a.In, floorDiv(high, a.Spacing)+1))}
 }
 
+// Positions is how many positions so many neighbouring outputs and taps lie over, with padding and gaps.
+func (a Axis) Positions(outputs, taps int) int {
+	return (outputs-1)*a.Stride + (taps-1)*abs(a.Dilation) + 1
+}
+
 // WidestReach bounds the length of Reach for so many outputs and taps, wherever they lie.
 func (a Axis) WidestReach(outputs, taps int) int {
-	positions := (outputs-1)*a.Stride + (taps-1)*abs(a.Dilation)
-	if a.Spacing > 1 {
-		positions /= a.Spacing
-	}
-	return min(a.In, positions+1)
+	return min(a.In, (a.Positions(outputs, taps)-1)/a.Spacing+1)
 }
 
 // Part is the axis of some outputs and taps alone. Its input is their Reach.
