@@ -15,6 +15,7 @@ const (
 	MaxElements = 1 << 36
 )
 
+// AtLeast returns n. It fails if n is too small.
 func AtLeast(name string, n, least int) int {
 	if n < least {
 		fault.New("%s must be at least %d, not %d", name, least, n).Throw()
@@ -40,7 +41,7 @@ func CheckShape(shape []int) int {
 	return host.Count(shape)
 }
 
-// CheckSize is checkShape for a tensor that has its own data, which the host must be able to hold.
+// CheckSize is CheckShape for a tensor that has its own data, which the host must be able to hold.
 func (g *Graph) CheckSize(shape []int) int {
 	n := CheckShape(shape)
 	if !g.Session.NoRun {
@@ -98,6 +99,7 @@ func (t *Tensor) RequireRank(role string, rank int) {
 	}
 }
 
+// RequireRows fails for a scalar, which has no last dimension to work on.
 func (t *Tensor) RequireRows() {
 	if t.Rank() == 0 {
 		fault.New("works on the last dimension, and a scalar has none").WithFix("give it one with reshape([1])").Throw()
@@ -177,6 +179,7 @@ func CheckIndices(indices []uint32, t dtype.Type, bound int) {
 	}
 }
 
+// CheckTile returns the index. It fails if there is no such tile.
 func (g *Graph) CheckTile(index int) int {
 	if n := g.Target.Tiles; index < 0 || index >= n {
 		fault.New("there is no tile %d: there are %d, from 0 to %d", index, n, n-1).Throw()

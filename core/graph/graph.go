@@ -83,6 +83,7 @@ func (g *Graph) RunPending() {
 	}
 }
 
+// RequireIdle fails while the device is running, as it is in the user's callbacks.
 func (g *Graph) RequireIdle() {
 	if g.Device.Running() {
 		fault.New("a codelet, a host function, a source or a sink cannot make ops or run programs").
@@ -97,7 +98,7 @@ func Swap[T any](field *T, value T) (restore func()) {
 	return func() { *field = old }
 }
 
-// Stage names the steps that are added until the result is called.
+// Stage adds a name to those of the new steps, until restore is called.
 func (g *Graph) Stage(name string) (restore func()) {
 	if g.Origin.Stage == "" && name == g.Origin.Op {
 		name = ""
@@ -105,7 +106,7 @@ func (g *Graph) Stage(name string) (restore func()) {
 	return Swap(&g.Origin.Stage, origin.JoinNames(g.Origin.Stage, name))
 }
 
-// Staged makes one stage of an op.
+// Staged is Stage for the steps that build adds.
 func (g *Graph) Staged(name string, build func() *Tensor) *Tensor {
 	defer g.Stage(name)()
 	return build()
@@ -137,6 +138,7 @@ func (g *Graph) NewResult(t dtype.Type, shape []int, l *layout.Layout, why reaso
 	return g.NewTensor(g.NewTemporary(t, shape, l, why))
 }
 
+// NewLinearResult is NewResult with the default layout.
 func (g *Graph) NewLinearResult(t dtype.Type, shape []int) *Tensor {
 	return g.NewResult(t, shape, g.LinearLayout(t, g.CheckSize(shape)), reason.Linear)
 }

@@ -75,7 +75,7 @@ func DescribeData(data host.Data) string {
 	return "data of the shape " + host.FormatShape(data.Shape)
 }
 
-// Words is wordsOf, for data that must fill a spec. What names the receiver.
+// Words is WordsOf, for data that must fill the spec. In an error, what names the data's destination.
 func (s Spec) Words(what string, data host.Data) []uint32 {
 	if !DataMatches(data, s.Shape) {
 		fault.New("%s has the shape %s, so it takes %d values, but got %s",

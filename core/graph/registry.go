@@ -6,7 +6,7 @@ import (
 	"frepl/internal/fault"
 )
 
-// Registry is named things, in the order of their declaring.
+// Registry lists named things in the order in which they were declared.
 type Registry[T any] struct {
 	Entries []Entry[T]
 	index   map[string]int
@@ -53,7 +53,8 @@ func (r *Registry[T]) Add(g *Graph, what, name string, value T) {
 	if r.index == nil {
 		r.index = map[string]int{}
 	}
-	r.index[name], r.Entries = len(r.Entries), append(r.Entries, Entry[T]{name, value, g.Session.Cell, g.Origin.Source})
+	r.index[name] = len(r.Entries)
+	r.Entries = append(r.Entries, Entry[T]{Name: name, Value: value, cell: g.Session.Cell, source: g.Origin.Source})
 	g.OnUndo(func() {
 		r.Entries = r.Entries[:len(r.Entries)-1]
 		r.index[name] = old

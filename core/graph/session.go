@@ -8,28 +8,6 @@ import (
 	"frepl/ipu/views"
 )
 
-// notYetMade is the error for a result that main has yet to make during a pause, or else nil.
-func (g *Graph) notYetMade(v *views.Variable) *fault.Error {
-	if pause := g.Session.Pause; pause == nil || !pause.Awaits(g, v) {
-		return nil
-	}
-	return fault.New("the result of %s at %s is not made yet: a pass is paused before it",
-		v.Origin.Op, v.Origin.Source).
-		WithFix("go on with :next or :continue")
-}
-
-// requireMade stops an op that is run during a pause from reading a stale or missing result.
-func (g *Graph) requireMade(p *ipu.Program) {
-	if g.Session.Pause == nil {
-		return
-	}
-	p.EachUse(func(u ipu.Use) {
-		if why := g.notYetMade(u.Variable); why != nil {
-			why.Throw()
-		}
-	})
-}
-
 // Session is what the graphs of one session share: fr.reset replaces the graph, and keeps this.
 type Session struct {
 	Live     *Graph
@@ -52,4 +30,26 @@ type Session struct {
 type Pause interface {
 	// Awaits reports whether the pass has yet to make a variable of g.
 	Awaits(g *Graph, v *views.Variable) bool
+}
+
+// notYetMade is the error for a result that main has yet to make during a pause, or else nil.
+func (g *Graph) notYetMade(v *views.Variable) *fault.Error {
+	if pause := g.Session.Pause; pause == nil || !pause.Awaits(g, v) {
+		return nil
+	}
+	return fault.New("the result of %s at %s is not made yet: a pass is paused before it",
+		v.Origin.Op, v.Origin.Source).
+		WithFix("go on with :next or :continue")
+}
+
+// requireMade stops an op that is run during a pause from reading a stale or missing result.
+func (g *Graph) requireMade(p *ipu.Program) {
+	if g.Session.Pause == nil {
+		return
+	}
+	p.EachUse(func(u ipu.Use) {
+		if why := g.notYetMade(u.Variable); why != nil {
+			why.Throw()
+		}
+	})
 }

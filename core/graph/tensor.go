@@ -38,6 +38,7 @@ type Tensor struct {
 	terms      []term
 }
 
+// NewTensor wraps a view as a result of the present call.
 func (g *Graph) NewTensor(view views.View) *Tensor {
 	g.tensors++
 	t := &Tensor{Graph: g, View: view, Origin: g.Origin, Token: g.Token(), Body: g.OpenBody, Order: g.tensors}
@@ -112,7 +113,7 @@ func (t *Tensor) Use() *Graph {
 	return t.UseAs(reason.Linear, func() *layout.Layout { return t.Graph.LinearLayout(t.DType(), t.Len()) })
 }
 
-// UseAs is use, for an op that has its own idea of a layout.
+// UseAs is Use for an op that prefers another layout. preferred is called only if t has none yet.
 func (t *Tensor) UseAs(why reason.Reason, preferred func() *layout.Layout) *Graph {
 	g := t.RequireVisible()
 	if t.IsImmediate() {
@@ -196,6 +197,7 @@ func tensorDecls() []api.Decl {
 	}
 }
 
+// Title is the user's name for t, or else the scope and op that made it.
 func (t *Tensor) Title() string { return t.Label(origin.JoinNames(t.Origin.Scope, t.Origin.Op)) }
 
 // HostArray wraps words of t's type and shape for the host.
@@ -203,6 +205,7 @@ func (t *Tensor) HostArray(words []uint32) *host.Array {
 	return host.FromWords(t.DType(), t.Shape(), words)
 }
 
+// Kind is "variable", "constant", "result" or "view".
 func (t *Tensor) Kind() string {
 	v := t.View.Variable()
 	switch {

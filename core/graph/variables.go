@@ -62,6 +62,7 @@ func (g *Graph) NewConstant(data host.Data, o ConstantOptions) *Tensor {
 	return t
 }
 
+// ConstantOf makes a constant from words that are in the device's form already.
 func (g *Graph) ConstantOf(t dtype.Type, shape []int, words []uint32) *Tensor {
 	return g.NewConstant(host.Data{Shape: shape, Array: host.FromWords(t, shape, words)}, ConstantOptions{})
 }

@@ -8,6 +8,7 @@ import (
 // ElementwiseCodeBytes is derived from Poplar's report of a trivial add.
 const ElementwiseCodeBytes = 140
 
+// Codelets is the list for a compute set that has one codelet.
 func Codelets(name string, t dtype.Type, codeBytes int) []ipu.Codelet {
 	return []ipu.Codelet{{Name: name, Variant: t.String(), CodeBytes: codeBytes}}
 }

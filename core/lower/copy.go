@@ -17,6 +17,7 @@ func Fill(g *graph.Graph, view views.View, value *graph.Tensor) {
 	}, []views.View{view}, nil)
 }
 
+// EmitCopy adds a copy between two views of the same length.
 func EmitCopy(g *graph.Graph, from, to views.View) {
 	if to.Len() > 0 {
 		g.Emit(CopyProgram(g, from, to))
@@ -70,4 +71,5 @@ func CopyProgram(g *graph.Graph, from, to views.View) *ipu.Program {
 	})
 }
 
+// CopyField is a vertex that copies its first input to its first output.
 func CopyField(c *ipu.VertexCall) { copy(c.Out[0], c.In[0]) }

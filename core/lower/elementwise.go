@@ -22,17 +22,18 @@ type Elementwise struct {
 	Variants
 	Loop  cycles.Loop
 	Flops int // for each element
-	// indexed kernels are told where their elements are, so their outputs stay in row-major order.
+	// Indexed kernels are told where their elements are, so their outputs stay in row-major order.
 	Indexed bool
-	Exact   bool // its results are float16 values already
+	Exact   bool // its results need no rounding
 	MayFail bool // with a device error
-	// updates is how many of the outputs are also the first inputs.
+	// Updates is how many of the outputs are also the first inputs.
 	Updates int
 }
 
 // MapKernel works on arrays of one length. An output may be the very array of an input.
 type MapKernel func(out, in [][]uint32, at Position)
 
+// Position tells a kernel the row-major index of its first element, and its replica.
 type Position struct{ First, Replica int }
 
 // Apply makes a new tensor from operands that broadcast together.
@@ -77,7 +78,8 @@ func ResultBeside(g *graph.Graph, t dtype.Type, shape []int, operands ...*graph.
 	if best == nil {
 		return g.NewResult(t, shape, g.Linear(t, n, 0, -1, g.Tiles), reason.Linear)
 	}
-	return g.NewTensor(g.NewTemporary(t, Permuted(shape, order), best, reason.AsOperand).Permute(InversePermutation(order)))
+	stored := g.NewTemporary(t, Permuted(shape, order), best, reason.AsOperand)
+	return g.NewTensor(stored.Permute(InversePermutation(order)))
 }
 
 // betterSpread prefers the smaller load on the fullest tile, then more tiles, then fewer pieces.
@@ -85,6 +87,7 @@ func betterSpread(a, b *layout.Layout) bool {
 	return cmp.Or(a.Counts().Max()-b.Counts().Max(), len(b.Tiles())-len(a.Tiles()), a.Pieces()-b.Pieces()) < 0
 }
 
+// Permuted picks the sizes of the given dimensions.
 func Permuted(shape, dims []int) []int {
 	out := make([]int, len(dims))
 	for i, d := range dims {
@@ -109,7 +112,7 @@ func WorkFor(g *graph.Graph, view views.View) *layout.Layout {
 	return g.Linear(view.DType, view.Len(), 0, -1, g.Tiles)
 }
 
-// MapTo adds the step that computes some views of one shape, a vertex on each tile of the first.
+// MapTo adds the step that computes some views of one shape. It has a vertex on each tile of the first view.
 func MapTo(g *graph.Graph, e Elementwise, out []views.View, in []*graph.Tensor) {
 	shape := out[0].Shape
 	if out[0].Len() == 0 {
@@ -149,8 +152,8 @@ func MapTo(g *graph.Graph, e Elementwise, out []views.View, in []*graph.Tensor) 
 	cs.Count = len(work.Tiles())
 	cs.Tiles = work.Range()
 	cs.Codelets = Codelets(e.Name, variant, ElementwiseCodeBytes)
-	cs.Plan = key.Of("map").With(work.Form()).Int(e.Loop.Supervisor, e.Loop.Setup, e.Loop.Cycles, e.Loop.Elements,
-		e.Flops, len(in), len(out))
+	cs.Plan = key.Of("map").With(work.Form()).
+		Int(e.Loop.Supervisor, e.Loop.Setup, e.Loop.Cycles, e.Loop.Elements, e.Flops, len(in), len(out))
 	cs.Vertex = m.vertex
 	if !slices.ContainsFunc(m.Out, func(view views.View) bool { return !view.LiesAs(work) }) {
 		cs.Outline = m

@@ -50,6 +50,7 @@ func IntegerKernel(from, to dtype.Type, f func(a, b int64) int64) MapKernel {
 	}
 }
 
+// DenseAll reads each view's elements in row-major order.
 func DenseAll(f ipu.Frame, views []views.View) [][]uint32 {
 	arrays := make([][]uint32, len(views))
 	for i, view := range views {
@@ -58,6 +59,7 @@ func DenseAll(f ipu.Frame, views []views.View) [][]uint32 {
 	return arrays
 }
 
+// OneIf is 1 if the condition holds, and otherwise 0.
 func OneIf(holds bool) int64 {
 	if holds {
 		return 1

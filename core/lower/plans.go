@@ -10,6 +10,7 @@ import (
 	"frepl/ipu/profile"
 )
 
+// Machine is the tiles that a plan may use now.
 func Machine(g *graph.Graph) plan.Machine { return plan.Machine{Target: g.Target, Range: g.Tiles} }
 
 // PlanKey names a plan by what it depends on, the allowed tiles included.
@@ -17,15 +18,15 @@ func PlanKey(g *graph.Graph, kind string) key.Key {
 	return key.Of(kind).Int(g.Tiles.Begin, g.Tiles.End)
 }
 
-// HomeTile is where movableKey counts the allowed tiles from.
+// HomeTile is the tile from which MovableKey counts the allowed tiles.
 func HomeTile(g *graph.Graph) int { return g.Target.Home(g.Tiles) }
 
-// MovableKey is planKey for ipu.MemoFrom, so that layers on different IPUs share their plans.
+// MovableKey is PlanKey for ipu.MemoFrom, so that layers on different IPUs share their plans.
 func MovableKey(g *graph.Graph, kind string) key.Key {
 	return key.Of(kind).Int(g.Tiles.Begin-HomeTile(g), g.Tiles.End-HomeTile(g))
 }
 
-// CandidatesShown is the chosen plan and its runners-up.
+// CandidatesShown is how many plans :plan lists, with the chosen one.
 const CandidatesShown = 6
 
 // PlannedOp is the steps that a planner's choice was lowered to.
@@ -35,8 +36,8 @@ type PlannedOp struct {
 	Tally      func() []ipu.Tally // one run, if data decides it
 }
 
-// NotePlan puts the steps that are added until done is called down to a plan. describe is only called
-// when someone looks, so it may plan again to find the runners-up.
+// NotePlan records that the steps added until done is called come from one plan, for :plan.
+// describe is called only when someone looks, so it may plan again to find the runners-up.
 func NotePlan(g *graph.Graph, describe func() profile.Plan) (done func()) {
 	first := len(g.Steps())
 	return func() {
@@ -49,7 +50,7 @@ func NotePlan(g *graph.Graph, describe func() profile.Plan) (done func()) {
 // PlannedOps lists the graph's planned ops, the oldest first.
 func PlannedOps(g *graph.Graph) []PlannedOp { return *graph.State[[]PlannedOp](g) }
 
-// AddPlannedOp is notePlan, for an op that knows its own steps.
+// AddPlannedOp is NotePlan for an op that knows its own steps.
 func AddPlannedOp(g *graph.Graph, op PlannedOp) {
 	ops := graph.State[[]PlannedOp](g)
 	ipu.Set(g.Graph, ops, append(*ops, op))

@@ -126,7 +126,8 @@ func rowOwners(g *graph.Graph, t *graph.Tensor) *layout.Layout {
 
 // byRows adds a step in which each row of out is made on its owner, from the same row of values and of indices.
 func byRows(
-	g *graph.Graph, name string, owners *layout.Layout, out, values, indices views.View, row func(out, values, indices []uint32),
+	g *graph.Graph, name string, owners *layout.Layout, out, values, indices views.View,
+	row func(out, values, indices []uint32),
 ) {
 	fields, target := []views.View{asRows(values), asRows(indices), asRows(out)}, g.Target
 	run := func(out []uint32, in [][]uint32) {

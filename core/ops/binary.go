@@ -10,66 +10,6 @@ import (
 	"frepl/ipu/kernel"
 )
 
-// Binary is an arithmetic op of two operands.
-type Binary struct {
-	Codelet string
-	Float   func(dst, a, b []float32)
-	Integer func(a, b int64) int64
-	Rates   cycles.Rates
-}
-
-var (
-	Adding      = Binary{"Add", kernel.Add, func(a, b int64) int64 { return a + b }, cycles.Add}
-	Subtracting = Binary{"Sub", kernel.Sub, func(a, b int64) int64 { return a - b }, cycles.Add}
-	Multiplying = Binary{"Mul", kernel.Mul, func(a, b int64) int64 { return a * b }, cycles.Add}
-	dividing    = Binary{
-		"Div", kernel.Div, func(a, b int64) int64 { return a / divisor(b) },
-		cycles.Div,
-	}
-)
-
-// wordKernels are for 32-bit integers.
-var wordKernels = map[string]lower.MapKernel{
-	"Add": lower.FloatPairKernel(kernel.AddWords), "Sub": lower.FloatPairKernel(kernel.SubWords),
-}
-
-func divisor(b int64) int64 {
-	if b == 0 {
-		fault.New("an integer was divided by zero").Throw()
-	}
-	return b
-}
-
-func (op Binary) Elementwise(a, b *graph.Tensor, inPlace bool) lower.Elementwise {
-	t, rates, scalar := a.DType(), op.Rates, a.Len() == 1 && !inPlace || b.Len() == 1
-	a.RequireNumeric()
-	if scalar && rates == cycles.Add {
-		rates = cycles.AddScalar
-	}
-	e := lower.Elementwise{
-		Name: op.Codelet, Loop: cycles.Binary(rates.For(t), t, inPlace, scalar),
-		Kernel: lower.FloatPairKernel(op.Float), Flops: 1,
-	}
-	if t.IsFloat() {
-		e.Variants = floatVariants[op.Codelet]
-	} else {
-		e.Kernel, e.Flops = lower.IntegerKernel(t, t, op.Integer), 0
-		e.MayFail = op.Codelet == "Div" || op.Codelet == "Rem" || op.Codelet == "Pow"
-		if quick := wordKernels[op.Codelet]; quick != nil && t.Size() == 4 {
-			e.Kernel = quick
-		}
-	}
-	return e
-}
-
-func applyBinary(t *graph.Tensor, op Binary, b *graph.Tensor) *graph.Tensor {
-	return lower.Apply(t.Graph, op.Elementwise(t, b, false), t.DType(), t, b)
-}
-
-func UpdateWith(t *graph.Tensor, op Binary, b *graph.Tensor) {
-	lower.Update(t, op.Elementwise(t, b, true), b)
-}
-
 // binaryOp declares an op of two operands, either of which may be a number.
 func binaryOp(name, operator, doc string, f func(a, b *graph.Tensor) *graph.Tensor) api.Decl {
 	left, right := "fr.constant([1, 2, 3])", "2"
@@ -160,8 +100,8 @@ func Div(t, b *graph.Tensor) *graph.Tensor {
 
 func Rem(t, b *graph.Tensor) *graph.Tensor {
 	out := applyBinary(t, Binary{
-		"Rem", kernel.Rem, func(a, b int64) int64 { return a % divisor(b) },
-		cycles.Rem,
+		Codelet: "Rem", Float: kernel.Rem, Integer: func(a, b int64) int64 { return a % divisor(b) },
+		Rates: cycles.Rem, mayFail: true,
 	}, b)
 	return out.Derive(t, graph.PassThrough).
 		Derive(b, func(up *graph.Tensor) *graph.Tensor { return Mul(up, Div(Sub(out, t), b)) }, out, t, b)
@@ -171,7 +111,7 @@ func Pow(t, exponent *graph.Tensor) *graph.Tensor {
 	if exponent.IsImmediate() && t.DType().Number(exponent.Word) == 2 {
 		return Square(t)
 	}
-	power := Binary{"Pow", kernel.Pow, integerPower, cycles.Pow}
+	power := Binary{Codelet: "Pow", Float: kernel.Pow, Integer: integerPower, Rates: cycles.Pow, mayFail: true}
 	if t.DType().IsNarrowFloat() {
 		power.Float = kernel.FinitePow
 	}
@@ -180,12 +120,13 @@ func Pow(t, exponent *graph.Tensor) *graph.Tensor {
 		Derive(t, func(up *graph.Tensor) *graph.Tensor {
 			// A power of 0 has the gradient 0, even where x⁻¹ is infinite.
 			if !exponent.IsImmediate() {
-				return Mul(Mul(up, exponent),
-					applyBinary(t, power, Sub(exponent, AsType(Ne(exponent, exponent.Number(0)), t.DType()))))
+				scaled := Mul(up, exponent)
+				lowered := Sub(exponent, AsType(Ne(exponent, exponent.Number(0)), t.DType()))
+				return Mul(scaled, applyBinary(t, power, lowered))
 			}
 			n := t.DType().Number(exponent.Word)
-			return Scale(Mul(up,
-				applyBinary(t, power, t.Graph.Immediate(n-float64(lower.OneIf(n != 0)), dtype.Float32))), n)
+			lowered := t.Graph.Immediate(n-float64(lower.OneIf(n != 0)), dtype.Float32)
+			return Scale(Mul(up, applyBinary(t, power, lowered)), n)
 		}, t, exponent).
 		Derive(exponent, func(up *graph.Tensor) *graph.Tensor {
 			base := t
@@ -235,12 +176,4 @@ func shareKept(v *graph.Tensor, operator string, x *graph.Tensor) float64 {
 		return 1 / factor
 	}
 	return factor
-}
-
-// floatVariants has those of the ops that are cheap enough for them to matter, by codelet.
-var floatVariants = map[string]lower.Variants{
-	"Add": {Streaming: lower.FloatPairKernel(kernel.AddStreaming), WithScalar: kernel.AddScalar},
-	"Sub": {Streaming: lower.FloatPairKernel(kernel.SubStreaming), WithScalar: kernel.SubScalar},
-	"Mul": {Streaming: lower.FloatPairKernel(kernel.MulStreaming), WithScalar: kernel.MulScalar},
-	"Div": {Streaming: nil, WithScalar: kernel.DivScalar},
 }

@@ -9,8 +9,14 @@ import (
 )
 
 var (
-	maximum = Binary{"Max", kernel.Max, func(a, b int64) int64 { return max(a, b) }, cycles.Max}
-	minimum = Binary{"Min", kernel.Min, func(a, b int64) int64 { return min(a, b) }, cycles.Max}
+	maximum = Binary{
+		Codelet: "Max", Float: kernel.Max, Integer: func(a, b int64) int64 { return max(a, b) },
+		Rates: cycles.Max,
+	}
+	minimum = Binary{
+		Codelet: "Min", Float: kernel.Min, Integer: func(a, b int64) int64 { return min(a, b) },
+		Rates: cycles.Max,
+	}
 )
 
 // Max is the larger of each pair. Tied operands share the gradient evenly.

@@ -17,7 +17,7 @@ type comparison struct {
 	rates   cycles.Rates
 }
 
-func applyComparison(t *graph.Tensor, c comparison, b *graph.Tensor) *graph.Tensor {
+func (c comparison) apply(t, b *graph.Tensor) *graph.Tensor {
 	e := lower.Elementwise{
 		Name: c.codelet, Loop: cycles.Binary(c.rates.For(t.DType()), t.DType(), false, t.Len() == 1 || b.Len() == 1),
 	}
@@ -58,45 +58,40 @@ func logicDecls() []api.Decl {
 	)
 }
 
-func Lt(t, b *graph.Tensor) *graph.Tensor {
-	return applyComparison(t, comparison{"Less", kernel.Less, func(a, b int64) bool { return a < b }, cycles.Less}, b)
+func Lt(a, b *graph.Tensor) *graph.Tensor {
+	holds := func(x, y int64) bool { return x < y }
+	return comparison{"Less", kernel.Less, holds, cycles.Less}.apply(a, b)
 }
 
-func Le(t, b *graph.Tensor) *graph.Tensor {
-	return applyComparison(t, comparison{
-		"LessEqual", kernel.LessEqual, func(a, b int64) bool { return a <= b }, cycles.LessEqual,
-	}, b)
+func Le(a, b *graph.Tensor) *graph.Tensor {
+	holds := func(x, y int64) bool { return x <= y }
+	return comparison{"LessEqual", kernel.LessEqual, holds, cycles.LessEqual}.apply(a, b)
 }
 
-func Gt(t, b *graph.Tensor) *graph.Tensor {
-	return applyComparison(t, comparison{
-		"Greater", reversed(kernel.Less), func(a, b int64) bool { return a > b }, cycles.Less,
-	}, b)
+func Gt(a, b *graph.Tensor) *graph.Tensor {
+	holds := func(x, y int64) bool { return x > y }
+	return comparison{"Greater", reversed(kernel.Less), holds, cycles.Less}.apply(a, b)
 }
 
-func Ge(t, b *graph.Tensor) *graph.Tensor {
-	return applyComparison(t, comparison{
-		"GreaterEqual", reversed(kernel.LessEqual), func(a, b int64) bool { return a >= b }, cycles.LessEqual,
-	}, b)
+func Ge(a, b *graph.Tensor) *graph.Tensor {
+	holds := func(x, y int64) bool { return x >= y }
+	return comparison{"GreaterEqual", reversed(kernel.LessEqual), holds, cycles.LessEqual}.apply(a, b)
 }
 
-func Eq(t, b *graph.Tensor) *graph.Tensor {
-	return applyComparison(t, comparison{"Equal", kernel.Equal, func(a, b int64) bool {
-		return a == b
-	}, cycles.Less}, b)
+func Eq(a, b *graph.Tensor) *graph.Tensor {
+	holds := func(x, y int64) bool { return x == y }
+	return comparison{"Equal", kernel.Equal, holds, cycles.Less}.apply(a, b)
 }
 
-func Ne(t, b *graph.Tensor) *graph.Tensor {
-	return applyComparison(t, comparison{
-		"NotEqual", kernel.NotEqual, func(a, b int64) bool { return a != b },
-		cycles.NotEqual,
-	}, b)
+func Ne(a, b *graph.Tensor) *graph.Tensor {
+	holds := func(x, y int64) bool { return x != y }
+	return comparison{"NotEqual", kernel.NotEqual, holds, cycles.NotEqual}.apply(a, b)
 }
 
 func applyLogical(t, b *graph.Tensor, name string, holds func(a, b int64) bool) *graph.Tensor {
 	t.RequireBool("an operand")
 	rates := cycles.Uniform(cycles.Rate{Cycles: 5, Elements: 4}) // from poplibs' estimator
-	return applyComparison(t, comparison{codelet: name, integer: holds, rates: rates}, b)
+	return comparison{codelet: name, integer: holds, rates: rates}.apply(t, b)
 }
 
 func And(t, b *graph.Tensor) *graph.Tensor {
@@ -107,14 +102,14 @@ func Or(t, b *graph.Tensor) *graph.Tensor {
 	return applyLogical(t, b, "Or", func(a, b int64) bool { return a|b != 0 })
 }
 
-func Select(t, a, b *graph.Tensor) *graph.Tensor {
-	t.RequireBool("the condition")
-	out := lower.Apply(t.Graph, lower.Elementwise{
+func Select(cond, a, b *graph.Tensor) *graph.Tensor {
+	cond.RequireBool("the condition")
+	out := lower.Apply(cond.Graph, lower.Elementwise{
 		Name: "Select", Exact: true,
 		Loop:   cycles.Binary(cycles.Rate{Cycles: 5, Elements: 1}, a.DType(), false, false), // guessed: no vector form
 		Kernel: func(out, in [][]uint32, _ lower.Position) { kernel.Select(out[0], in[0], in[1], in[2]) },
-	}, a.DType(), t, a, b)
+	}, a.DType(), cond, a, b)
 	return out.
-		Derive(a, func(up *graph.Tensor) *graph.Tensor { return Select(t, up, up.Number(0)) }, t).
-		Derive(b, func(up *graph.Tensor) *graph.Tensor { return Select(t, up.Number(0), up) }, t)
+		Derive(a, func(up *graph.Tensor) *graph.Tensor { return Select(cond, up, up.Number(0)) }, cond).
+		Derive(b, func(up *graph.Tensor) *graph.Tensor { return Select(cond, up.Number(0), up) }, cond)
 }

@@ -85,12 +85,9 @@ func (l *lookup) find(table, indices, found views.View) *ipu.ComputeSet {
 		Count:  l.RowParts * l.ColParts * l.IndexParts, Plan: l.key, Exact: true, Lookup: ipu.ReadsRows,
 		Vertex: func(i int) ipu.Vertex {
 			row, col, part := i/l.IndexParts/l.ColParts, i/l.IndexParts%l.ColParts, i%l.IndexParts
-			r0 := l.rows[row]
-			r1 := l.rows[row+1]
-			c0 := l.cols[col]
-			c1 := l.cols[col+1]
-			i0 := l.indices[part]
-			i1 := l.indices[part+1]
+			r0, r1 := l.rows[row], l.rows[row+1]
+			c0, c1 := l.cols[col], l.cols[col+1]
+			i0, i1 := l.indices[part], l.indices[part+1]
 			return ipu.Vertex{
 				Tile: l.Tile(row, col, part), In: []views.View{table.Box(r0, r1, c0, c1), indices.Slice(0, i0, i1)},
 				Out: []views.View{found.Box(row, row+1, i0, i1, c0, c1)}, Cycles: l.VertexCycles(i1-i0, c1-c0),

@@ -11,7 +11,6 @@ import (
 	"frepl/ipu/dtype"
 )
 
-// These ops are rare enough for the host to take them one element at a time.
 func scalarUnaryDecls() []api.Decl {
 	return api.Methods(
 		unaryOp("fr.sign", "−1, 0 or 1 for each element. NaN gives 0.", "[-3, 0, 2]", Sign),
@@ -23,6 +22,7 @@ func scalarUnaryDecls() []api.Decl {
 	)
 }
 
+// inFloat64 makes a kernel for an op that is too rare to need vector code.
 func inFloat64(f func(float64) float64) func(dst, x []float32) {
 	return func(dst, x []float32) {
 		for i := range dst {

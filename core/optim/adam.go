@@ -52,8 +52,8 @@ func countAdamSteps(t *graph.Tensor, sizes views.View, lr Rate, s AdamSettings) 
 				if counter.IsFloat() {
 					out[0][i] = math.Float32bits(float32(step))
 				}
-				out[1][i] = math.Float32bits(float32(lr * math.Sqrt(1-math.Pow(betaV, step)) / (1 - math.Pow(betaM,
-					step))))
+				size := lr * math.Sqrt(1-math.Pow(betaV, step)) / (1 - math.Pow(betaM, step))
+				out[1][i] = math.Float32bits(float32(size))
 			}
 		},
 	}, []views.View{t.View, sizes}, []*graph.Tensor{t, resolveRate(t.Graph, "lr", lr)})

@@ -121,6 +121,7 @@ func RequireProbability(p float64) {
 	}
 }
 
+// Coin gives 1 with probability p, and otherwise 0.
 func Coin(p float64, t dtype.Type) Distribution {
 	RequireProbability(p)
 	one := graph.WordOf(1, t)

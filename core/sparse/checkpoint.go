@@ -26,6 +26,7 @@ func CurrentWeights(g *graph.Graph) []*Weights {
 
 func (w *Weights) savedKey(part string) string { return "sparse/" + w.Values.Name + "/" + part }
 
+// SavedPattern is the arrays that hold the pattern in a checkpoint.
 func (w *Weights) SavedPattern() []files.Named {
 	p, blocks := w.Pattern, []uint32{}
 	for _, at := range p.Positions {
@@ -69,8 +70,8 @@ func (w *Weights) LoadedPattern(
 	return w.partition(positions)
 }
 
-// PatternOrders gives the pattern of each variable that is in bucket order. Its methods leave other variables as they
-// are.
+// PatternOrders gives the pattern of each variable that is in bucket order.
+// Its methods leave other variables as they are.
 type PatternOrders map[*views.Variable]*buckets.Pattern
 
 func (o PatternOrders) Add(w *Weights, pattern *buckets.Pattern) {
@@ -86,6 +87,7 @@ func (o PatternOrders) SavedShape(view views.View) []int {
 	return view.Shape
 }
 
+// Unpack puts values from bucket order into the order of the blocks.
 func (o PatternOrders) Unpack(view views.View, everyReplica *host.Array) *host.Array {
 	p := o[view.Variable()]
 	if p == nil {
@@ -98,6 +100,7 @@ func (o PatternOrders) Unpack(view views.View, everyReplica *host.Array) *host.A
 	return host.FromWords(view.DType, append([]int{everyReplica.Shape[0]}, o.SavedShape(view)...), words)
 }
 
+// Pack undoes Unpack.
 func (o PatternOrders) Pack(view views.View, words []uint32, replicas int) []uint32 {
 	p := o[view.Variable()]
 	if p == nil {

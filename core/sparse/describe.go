@@ -40,7 +40,9 @@ func Describe(t *graph.Tensor) (d profile.Sparse, found bool) {
 	}
 	for bucket, fill := range p.Fills {
 		area := p.Block * p.Block
-		d.Held[w.plan.Tile(bucket)], d.Spilled, d.MostMeta = fill.Blocks*area, d.Spilled+fill.Foreign*area, max(d.MostMeta, fill.Words+1)
+		d.Held[w.plan.Tile(bucket)] = fill.Blocks * area
+		d.Spilled += fill.Foreign * area
+		d.MostMeta = max(d.MostMeta, fill.Words+1)
 	}
 	return d, true
 }

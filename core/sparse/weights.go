@@ -27,7 +27,7 @@ type Weights struct {
 	key  key.Key // of the plan
 	// The buckets, and what steers spilled ones round. transposedMeta is the second set's, if there is one.
 	Values, meta, transposedMeta, spill *graph.Tensor
-	// pattern is what the host last wrote to them. It is known without data too.
+	// Pattern is what the host last wrote to them. It is known without data too.
 	Pattern *buckets.Pattern
 }
 

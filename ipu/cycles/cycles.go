@@ -82,10 +82,20 @@ const (
 
 // Gather looks up rows of the given 32-bit words. A miss is an index whose row is on another tile.
 func Gather(t *target.Target, hits, misses, words int) int {
-	return Launch + t.Workers*(30+layout.CeilDiv(hits, t.Workers)*(19+2*layout.CeilDiv(words, 2))+8*layout.CeilDiv(misses, t.Workers))
+	const setup, eachMiss = 30, 8
+	eachHit := 19 + 2*layout.CeilDiv(words, 2)
+	return byIndex(t, setup, hits, eachHit, misses, eachMiss)
 }
 
 // ScatterAdd adds to rows, counted as Gather does.
 func ScatterAdd(t *target.Target, hits, misses, words int) int {
-	return Launch + t.Workers*(36+layout.CeilDiv(hits, t.Workers)*(8+3*words)+5*layout.CeilDiv(misses, t.Workers))
+	const setup, eachMiss = 36, 5
+	eachHit := 8 + 3*words
+	return byIndex(t, setup, hits, eachHit, misses, eachMiss)
+}
+
+// byIndex is a vertex whose workers share the indices. The costs are in worker cycles.
+func byIndex(t *target.Target, setup, hits, eachHit, misses, eachMiss int) int {
+	busiest := layout.CeilDiv(hits, t.Workers)*eachHit + layout.CeilDiv(misses, t.Workers)*eachMiss
+	return Launch + t.Workers*(setup+busiest)
 }
