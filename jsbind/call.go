@@ -142,7 +142,9 @@ func (b *bound) call(this goja.Value, args []goja.Value) goja.Value {
 
 func (b *bound) fail(f *fault.Error) {
 	f.Op = cmp.Or(f.Op, b.op())
-	f.Fix = cmp.Or(f.Fix, foreignUses.fix(b.op()))
+	if use := foreignUses.fix(b.op()); use != "" {
+		f.Fix = strings.TrimPrefix(f.Fix+"; "+use, "; ")
+	}
 	b.r.throw(f)
 }
 

@@ -110,12 +110,15 @@ func sameWords(a, b string) bool {
 	return strings.EqualFold(strings.ReplaceAll(a, "_", ""), strings.ReplaceAll(b, "_", ""))
 }
 
-// pythonCall is our name for the function that a line calls from one of Python's modules, as in torch.nn.Linear.
-func (r *Runtime) pythonCall(module, line string) string {
-	if !slices.Contains(strings.Fields(pythonModules), module) {
+// pythonCall is our name for what a line calls through an unknown name, as in torch.nn.Linear(…) or cat(…).
+func (r *Runtime) pythonCall(name, line string) string {
+	if !slices.Contains(strings.Fields(pythonModules), name) {
+		if strings.Contains(line, name+"(") {
+			return foreignOps.fix(name)
+		}
 		return ""
 	}
-	if found := regexp.MustCompile(`\b` + module + `(?:\.(\w+))+`).FindStringSubmatch(line); found != nil {
+	if found := regexp.MustCompile(`\b` + name + `(?:\.(\w+))+`).FindStringSubmatch(line); found != nil {
 		return r.foreignOp(found[1])
 	}
 	return ""
@@ -125,11 +128,11 @@ func (r *Runtime) pythonCall(module, line string) string {
 func pythonSyntax(line string, column int) string {
 	cut := min(max(column-1, 0), len(line))
 	before, after := line[:cut], line[cut:]
-	inBrackets := strings.Count(before, "[") > strings.Count(before, "]")
+	inIndex := regexp.MustCompile(`[\w)\]]\[[^[\]]*$`).MatchString(before)
 	switch {
 	case strings.HasPrefix(after, "@") && strings.TrimSpace(before) != "":
 		return "for a @ b, write a.matMul(b)"
-	case inBrackets && (strings.HasPrefix(after, ":") || strings.HasPrefix(after, "...")):
+	case inIndex && (strings.HasPrefix(after, ":") || strings.HasPrefix(after, "...")):
 		return "t.slice(dim, begin, end, step?) takes a range: a[:, 1] is a.slice(1, 1, 2).squeeze(1)"
 	}
 	return ""

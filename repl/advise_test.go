@@ -38,6 +38,12 @@ fr.output("y", x.mean())
 console.log(fr.run({x: new Float32Array(800).fill(1)}).y)`
 
 var cures = map[string]cure{
+	"a convolution with float32 partials": {
+		title: "float16 partials in the conv", byHand: []string{"x, w)", `x, w, {partials: "float16"})`}, inexact: true,
+		program: `const half = (name, shape) => fr.variable(name, {shape, dtype: "float16", init: 0.125})
+const x = half("x", [2, 32, 24, 24]), w = half("w", [32, 32, 3, 3])
+console.log(fr.nn.conv(x, w).reduceMax().item())`,
+	},
 	"a variable on one tile": {
 		title: "Spread t", byHand: []string{"oneTile(2)", "linear()"},
 		program: `const t = fr.variable("t", {shape: [65536], init: 1})

@@ -37,6 +37,8 @@ func TestHabitsFromNumPyAreNamed(t *testing.T) {
 	for input, cure := range map[string]string{
 		"x[0, 1]": "t[i][j]", "x[0, 1] += 1": "t[i][j]", "x[0, 1].item()": "t[i][j]",
 		"x.T": "transpose()", "x.tolist()": "toArray()", "np.zeros(3)": "did you mean fr.zeros?", "process.argv": "fr.args",
+		"np.pi": "are in fr", "cat([x, x])": "fr.concat", "x.log_softmax()": "logSoftmax", "fr.randn([2])": "randomNormal",
+		"torch.nn.MaxPool2d(2)": "fr.nn.maxPool", "x[0, 1:]": "t.slice", "x.gather(1, x)": "takeAlong",
 	} {
 		u.refuse(input, cure)
 	}

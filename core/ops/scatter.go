@@ -20,17 +20,20 @@ func ScatterAdd(t, indices, rows *graph.Tensor) {
 
 func IndexAdd(t, indices, rows *graph.Tensor) *graph.Tensor {
 	g := t.RequireVisible()
+	t.RequireNumeric()
 	indices.RequireRank("the indices", 1)
-	rows.RequireShape("the rows", rowsShape(t, indices))
+	useRows(t, indices, rows)
 	var out *graph.Tensor
 	if rows.Len() == 0 {
 		out = lower.ResultBeside(t.Use(), t.DType(), t.Shape(), t)
+		lower.EmitCopy(g, t.View, out.View)
 	} else {
 		g.CheckSize(t.Shape())
-		out = g.NewResult(t.DType(), t.Shape(), planLookup(t, indices.Len(), false).table, reason.Operand("sliceable"))
+		l := planLookup(t, indices.Len(), false)
+		out = g.NewResult(t.DType(), t.Shape(), l.table, reason.Operand("sliceable"))
+		lower.EmitCopy(g, t.View, out.View)
+		l.update(g, out.View, indices.View, rows.View, true)
 	}
-	lower.EmitCopy(g, t.View, out.View)
-	ScatterAdd(out, indices, rows)
 	return out.
 		Derive(t, graph.PassThrough).
 		Derive(rows, func(up *graph.Tensor) *graph.Tensor { return Gather(up, indices) }, indices)
@@ -49,13 +52,18 @@ func updateRows(t, indices, rows *graph.Tensor, adds bool) {
 	g := t.RequireVisible()
 	t.RequireWritable()
 	t.RequireNoLookedUpCopy()
-	graph.RequireSameDType(t, rows)
-	rows.RequireShape("the rows", rowsShape(t, indices))
-	rows.Use()
+	useRows(t, indices, rows)
 	if rows.Len() > 0 {
 		l := planLookup(t, indices.Len(), !adds)
 		g.Assign(t, rows, func() { l.update(g, t.View, indices.View, rows.View, adds) })
 	}
+}
+
+// useRows checks that there is a row of t for each index.
+func useRows(t, indices, rows *graph.Tensor) {
+	graph.RequireSameDType(t, rows)
+	rows.RequireShape("the rows", rowsShape(t, indices))
+	rows.Use()
 }
 
 // update writes or adds rows to a table. Unless the plan splits the indices, that is one step, in which each piece

@@ -69,20 +69,27 @@ func (list products) set(key, value string) (e edit) {
 }
 
 func (list products) name() string {
-	noun := list[0].noun()
 	if len(list) == 1 {
-		return "the " + noun
+		return "the " + list[0].noun()
 	}
-	if slices.ContainsFunc(list, func(p product) bool { return p.noun() != noun }) {
-		noun = "product"
+	return fmt.Sprintf("%d %s", len(list), list.plural())
+}
+
+// plural is "matmuls" or "convs", or "products" for a mixture.
+func (list products) plural() string {
+	if slices.ContainsFunc(list, func(p product) bool { return p.op != list[0].op }) {
+		return "products"
 	}
-	return fmt.Sprintf("%d %ss", len(list), noun)
+	return list[0].noun() + "s"
 }
 
 const proportion = "availableMemoryProportion"
 
 func (s *survey) matMulOptions() (found []candidate) {
 	products := s.products()
+	if len(products) == 0 {
+		return nil
+	}
 	if half := products.where(product.halfWithFullPartials); len(half) > 0 {
 		found = append(found, candidate{
 			topic: "float16 partials", title: "Use float16 partials in " + half.name(), at: half[0].at(),
@@ -92,7 +99,7 @@ func (s *survey) matMulOptions() (found []candidate) {
 	}
 	if sliced := products.where(product.inSeries); len(sliced) > 0 && s.Fits {
 		found = append(found, candidate{
-			topic: "more room for matmuls", title: "Give " + sliced.name() + " more room, to run in fewer slices",
+			topic: "more room for " + products.plural(), title: "Give " + sliced.name() + " more room, to run in fewer slices",
 			at:   sliced[0].at(),
 			ways: ways(sliced.set(proportion, "0.6"), sliced.set(proportion, "0.9")),
 		})
@@ -100,7 +107,7 @@ func (s *survey) matMulOptions() (found []candidate) {
 	// Less room only costs time, so it is for a graph that is short of memory, but not by several times.
 	capacity := s.graph.Target.BytesPerTile
 	lower := candidate{
-		topic: "less room for matmuls", title: "Give matmuls less room, so that they run in slices",
+		topic: "less room for " + products.plural(), title: "Give " + products.plural() + " less room, so that they run in slices",
 		obstacle: "lower its " + proportion + "; " + notMechanical,
 	}
 	percents := []int{20, 10, 5}
