@@ -36,6 +36,9 @@ type ComputeSet struct {
 	// OnWorkers says that each vertex runs on one worker, and Cycles are a worker's.
 	// Otherwise a vertex has the whole tile.
 	OnWorkers bool
+	// InOut says, by codelet and then by input, which fields of the user's vertices are also outputs.
+	// If it is nil, those are the inputs that are the same view as an output.
+	InOut [][]bool
 	// IsCopy says that each In goes straight to its Out, so that only its local part takes a vertex's time.
 	IsCopy bool
 	// Looped says that Poplar would run this set as a later turn of a loop, with the first turn's code and vertices.

@@ -50,19 +50,51 @@ func (g *Graph) Branch(t Type, test views.View, children ...*Program) *Program {
 
 // AddCase is a Switch with one more case. As in Extend, the versions share their arrays.
 func (g *Graph) AddCase(choice *Program, value int, body *Program) *Program {
-	if slices.Contains(choice.Cases, value) {
+	n := len(choice.Cases)
+	if choice.CaseFor(value) < n {
 		fault.New("there is already a case for %d", value).Throw()
 	}
-	n := len(choice.Cases)
+	inUse := choice.kept || choice.runAlone
 	next := g.nextVersion(choice)
 	next.Cases = append(next.Cases, value)
 	next.shared = min(choice.shared, n)
-	if n < len(choice.Children) {
-		next.Children = slices.Clone(choice.Children[:n]) // the default must stay last
+	next.indexCases()
+
+	// The default must stay last, so the new case takes its place.
+	otherwise := slices.Clone(choice.Children[n:])
+	next.Children = next.Children[:n]
+	if len(otherwise) > 0 && inUse {
+		next.Children = slices.Clone(next.Children)
+	} else if len(otherwise) > 0 {
+		g.OnUndo(func() { choice.Children[n] = otherwise[0] })
 	}
 	g.embed(next, body)
-	next.Children = append(next.Children, choice.Children[n:]...)
+	next.Children = append(next.Children, otherwise...)
 	return next
+}
+
+// indexCases lets a growing Switch find a case without a search.
+func (p *Program) indexCases() {
+	first := len(p.Cases) - 1
+	if p.caseIndex == nil {
+		p.caseIndex, first = map[int]int{}, 0
+	}
+	for i := first; i < len(p.Cases); i++ {
+		p.caseIndex[p.Cases[i]] = i
+	}
+}
+
+// CaseFor is the index of a Switch's case for a value, or the number of its cases if it has none.
+func (p *Program) CaseFor(value int) int {
+	i := p.caseIndex[value]
+	if p.caseIndex == nil {
+		i = max(0, slices.Index(p.Cases, value))
+	}
+	// The index is shared with later versions, and with those that were undone.
+	if i < len(p.Cases) && p.Cases[i] == value {
+		return i
+	}
+	return len(p.Cases)
 }
 
 // CycleCount runs a program and stores its cycles in two words, the low one first.

@@ -23,6 +23,7 @@ type Cost struct {
 	Cycles int
 
 	Buffers      layout.Vector // live during the step: operands received, results to send
+	Copied       layout.Vector // the part of Buffers that is inputs, copied aside because the step overwrites them
 	VertexState  layout.Vector
 	ControlCode  layout.Vector
 	ExchangeCode layout.Vector
@@ -54,6 +55,7 @@ func (c *Cost) Moved(by int) *Cost {
 		Phases:       exchange.MovedPhases(c.Phases, by),
 		Cycles:       c.Cycles,
 		Buffers:      c.Buffers.Moved(by),
+		Copied:       c.Copied.Moved(by),
 		VertexState:  c.VertexState.Moved(by),
 		ControlCode:  c.ControlCode.Moved(by),
 		ExchangeCode: c.ExchangeCode.Moved(by),

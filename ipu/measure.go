@@ -3,6 +3,7 @@ package ipu
 import (
 	"frepl/ipu/exchange"
 	"frepl/ipu/key"
+	"frepl/ipu/layout"
 )
 
 // Remeasure works out a step's cost afresh, using none that was remembered. Checked mode compares it with Step.Cost.
@@ -18,7 +19,8 @@ func (g *Graph) Remeasure(s *Step) *Cost {
 
 // costOf is a set's cost, which is measured only once for sets that are alike.
 func (g *Graph) costOf(cs *ComputeSet) *Cost {
-	if cs.Plan == (key.Key{}) {
+	// The keys say where the fields lie, but not whether they overlap.
+	if cs.Plan == (key.Key{}) || cs.mayOverwriteInputs() {
 		return g.measure(cs)
 	}
 	k := cs.Plan
@@ -46,7 +48,13 @@ func (g *Graph) MeasureVertices(cs *ComputeSet, vertices []Vertex) *Cost {
 	out := g.deliver(vertices, nil).Total(true)
 	load := newLoad(cs)
 	load.addAll(cs, vertices, in.Received, g.Target)
-	return superstepCost(in, load.cost(g, cs), out, cs.IsCopy)
+	copied := cs.overwrittenInputs(vertices)
+	for tile, bytes := range copied.NonZero() {
+		load.busy.Add(tile, layout.CeilDiv(bytes, g.Target.DataPathBytes))
+	}
+	cost := superstepCost(in, load.cost(g, cs), out, cs.IsCopy)
+	cost.Copied, cost.Buffers = copied, cost.Buffers.Plus(copied)
+	return cost
 }
 
 // Transfers lists who sends how much to whom in one run of a step's compute set.
@@ -125,7 +133,7 @@ func (g *Graph) outlineExchange(cs *ComputeSet) exchange.Exchange {
 func superstepCost(in exchange.Exchange, compute *Cost, out exchange.Exchange, isCopy bool) *Cost {
 	cost := &Cost{VertexState: compute.VertexState, ControlCode: compute.ControlCode, Codelets: compute.Codelets}
 	cost.addExchange(in)
-	if compute.Phases[0].Tiles > 0 || !isCopy {
+	if compute.Cycles > 0 || !isCopy {
 		cost.add(compute.Phases[0])
 	}
 	cost.addExchange(out)

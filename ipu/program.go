@@ -73,6 +73,15 @@ type Program struct {
 	recordedAt int  // the graph's revision at Record, or 0
 	embedded   bool // it has since been put into another program, or replaced by a longer version
 	runAlone   bool
+	kept       bool // see Keep
+
+	caseIndex map[int]int // of a Switch that has grown, by value
+}
+
+// Keep notes that something refers to this version of a program, so that later versions must leave it whole.
+func (p *Program) Keep() *Program {
+	p.kept = true
+	return p
 }
 
 // IsRoot reports whether a recorded program still counts as one that runs on its own.
@@ -106,7 +115,7 @@ func (g *Graph) embed(parent, child *Program) {
 	if child.depth >= MaxDepth {
 		fault.New("programs can be nested at most %d deep", MaxDepth).Throw()
 	}
-	parent.Children = append(parent.Children, child)
+	parent.Children = append(parent.Children, child.Keep())
 	parent.size += child.size
 	parent.depth = max(parent.depth, child.depth+1)
 	parent.ReadsStream = parent.ReadsStream || child.ReadsStream
@@ -137,7 +146,8 @@ func (g *Graph) Extend(sequence, child *Program) *Program {
 
 func (g *Graph) nextVersion(p *Program) *Program {
 	next := *p
-	next.recordedAt, next.embedded, next.runAlone = 0, false, false
+	next.recordedAt = 0
+	next.embedded, next.runAlone, next.kept = false, false, false
 	g.supersede(p)
 	return &next
 }

@@ -7,12 +7,20 @@ const [SIZE, BANDS, STEPS, RATE] = [64, Math.min(16, fr.target.tiles), 100, 0.2]
 const mode = (i) => Math.sin(Math.PI * i / (SIZE + 1))
 const start = Array.from({length: SIZE + 2}, (_, y) => Array.from({length: SIZE + 2}, (_, x) => mode(x) * mode(y)))
 
-const plate = ipu.addVariable("float32", [SIZE + 2, SIZE + 2], "plate")
 const firstRow = (band) => 1 + Math.floor(band * SIZE / BANDS)
-ipu.setTileMapping(plate[0], 0)
-ipu.setTileMapping(plate[SIZE + 1], BANDS - 1)
-for (let band = 0; band < BANDS; band++) ipu.setTileMapping(plate.slice(0, firstRow(band), firstRow(band + 1)), band)
-plate.write(start)
+
+function makePlate(name) {
+  const plate = ipu.addVariable("float32", [SIZE + 2, SIZE + 2], name)
+  ipu.setTileMapping(plate[0], 0)
+  ipu.setTileMapping(plate[SIZE + 1], BANDS - 1)
+  for (let band = 0; band < BANDS; band++) ipu.setTileMapping(plate.slice(0, firstRow(band), firstRow(band + 1)), band)
+  plate.write(start)
+  return plate
+}
+
+// A cell needs its neighbours' old values, so two buffers take turns. Updating one in place would give the
+// same numbers, but each tile would first have to copy its band aside, and that costs cycles in every step.
+const [plate, spare] = [makePlate("plate"), makePlate("spare")]
 
 const Diffuse = ipu.codelet("Diffuse", {
   fields: {around: "input", band: "output"},
@@ -26,17 +34,19 @@ const Diffuse = ipu.codelet("Diffuse", {
   cycles: ({band}) => 20 + 8 * band.length,
 })
 
-// All vertices read the values from before the step, so the plate can be updated in place.
-const step = ipu.computeSet("diffuse")
-for (let band = 0; band < BANDS; band++) {
-  const [begin, end] = [firstRow(band), firstRow(band + 1)]
-  step.addVertex(Diffuse, {
-    tile: band,
-    fields: {around: plate.slice(0, begin - 1, end + 1), band: plate.slice(0, begin, end)},
-    params: {width: SIZE + 2, rate: RATE},
-  })
+function diffuse(name, from, to) {
+  const set = ipu.computeSet(name)
+  for (let band = 0; band < BANDS; band++) {
+    const [begin, end] = [firstRow(band), firstRow(band + 1)]
+    set.addVertex(Diffuse, {
+      tile: band,
+      fields: {around: from.slice(0, begin - 1, end + 1), band: to.slice(0, begin, end)},
+      params: {width: SIZE + 2, rate: RATE},
+    })
+  }
+  return ipu.Execute(set)
 }
-fr.emit(ipu.Repeat(STEPS, ipu.Execute(step)))
+fr.emit(ipu.Repeat(STEPS / 2, ipu.Sequence(diffuse("there", plate, spare), diffuse("back", spare, plate))))
 
 const decay = (1 - 4 * RATE * (1 - Math.cos(Math.PI / (SIZE + 1)))) ** STEPS
 const errors = plate.toArray().flatMap((row, y) => row.map((heat, x) => Math.abs(heat - decay * start[y][x])))

@@ -91,7 +91,7 @@ func (t *Tensor) link(e Edge) {
 	if t.Tape == nil {
 		t.Tape = &TapeEntry{Origin: g.Origin, Tiles: g.Tiles, Region: g.region}
 	}
-	if e.Input.View.Exists() {
+	if e.Input.View.Exists() && !e.IsView {
 		e.variableVersion = e.Input.variableVersion()
 	}
 	t.Tape.Edges = append(t.Tape.Edges, e)
@@ -109,13 +109,16 @@ func neededValues(tensors []*Tensor) []NeededValue {
 	return values
 }
 
-// storageSet is the variables of one tensor. The last one is kept, as a concat asks about it for each of its parts.
+// storageSet is the variables of one tensor. The last one is kept, as an op asks about it for each of its inputs.
 type storageSet struct {
 	order     int // of the tensor
 	variables map[*views.Variable]bool
 }
 
 func (t *Tensor) sharesStorageWith(input *Tensor) (shares bool) {
+	if t.holds != nil && t.holds.parts != nil {
+		return true // t joins its inputs
+	}
 	if own := t.View.Variable(); own != nil {
 		input.View.EachVariable(func(v *views.Variable) { shares = shares || v == own })
 		return shares

@@ -23,7 +23,7 @@ type Tensor struct {
 	Origin origin.Origin
 	Token  *CallToken
 	Body   *Body // that it was made in; nil for a variable, which is global
-	holds  []*storage.Hold
+	holds  *holds
 	Order  int // of making, which the tape replays backwards
 
 	RequiresGrad bool
@@ -38,18 +38,42 @@ type Tensor struct {
 	terms      []term
 }
 
+// holds keeps a tensor's data on the host for as long as the tensor can be reached.
+type holds struct {
+	own   []*storage.Hold
+	parts []*holds
+}
+
+func (g *Graph) newTensor(view views.View) *Tensor {
+	g.tensors++
+	return &Tensor{Graph: g, View: view, Origin: g.Origin, Token: g.Token(), Body: g.OpenBody, Order: g.tensors}
+}
+
 // NewTensor wraps a view as a result of the present call.
 func (g *Graph) NewTensor(view views.View) *Tensor {
-	g.tensors++
-	t := &Tensor{Graph: g, View: view, Origin: g.Origin, Token: g.Token(), Body: g.OpenBody, Order: g.tensors}
+	t := g.newTensor(view)
+	var own []*storage.Hold
 	view.EachVariable(func(v *views.Variable) {
 		if v.Origin.Call == g.Origin.Call && v.Len == view.Len() {
 			v.Shape = view.Shape
 		}
 		if hold := g.Device.Hold(v); hold != nil {
-			t.holds = append(t.holds, hold)
+			own = append(own, hold)
 		}
 	})
+	if own != nil {
+		t.holds = &holds{own: own}
+	}
+	return t
+}
+
+// NewJoinedTensor is NewTensor for a view of all of some tensors. It takes no longer if they have many variables.
+func (g *Graph) NewJoinedTensor(view views.View, parts []*Tensor) *Tensor {
+	t := g.newTensor(view)
+	t.holds = &holds{}
+	for _, part := range parts {
+		t.holds.parts = append(t.holds.parts, part.holds)
+	}
 	return t
 }
 

@@ -220,7 +220,7 @@ func Concat(g *graph.Graph, tensors []*graph.Tensor, dim int) *graph.Tensor {
 		}
 		list[i] = t.View
 	}
-	out, end := g.NewTensor(views.Concat(list, d)), 0
+	out, end := g.NewJoinedTensor(views.Concat(list, d), tensors), 0
 	graph.CheckShape(out.Shape())
 	for _, t := range tensors {
 		begin := end

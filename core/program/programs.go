@@ -40,7 +40,7 @@ func Resolve(g *graph.Graph, a Arg) *ipu.Program {
 	if a.Program.Root == g.Main {
 		return g.Parent(ipu.Sequence, "main", g.Main.Children...)
 	}
-	return a.Program.Root
+	return a.Program.Root.Keep()
 }
 
 // New hands a program to the user. It counts in the figures from now on.

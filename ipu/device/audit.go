@@ -29,7 +29,7 @@ func auditVertices(g *ipu.Graph, s *ipu.Step, vertices []ipu.Vertex) {
 	requireBytes(s, "receives results of", out.received, outPhase.Received)
 	requireBytes(s, "sends results of", out.sent, outPhase.Sent)
 	if !s.Set.IsCopy {
-		requireBytes(s, "needs buffers of", in.received.Plus(out.sent), s.Cost.Buffers)
+		requireBytes(s, "needs buffers of", in.received.Plus(out.sent).Plus(s.Cost.Copied), s.Cost.Buffers)
 	}
 	auditCost(s, g.MeasureVertices(s.Set, vertices))
 }

@@ -1,8 +1,6 @@
 package device
 
 import (
-	"slices"
-
 	"frepl/internal/fault"
 	"frepl/ipu"
 )
@@ -132,13 +130,11 @@ func (d *Device) choose(p *ipu.Program, replica int) int {
 		}
 		return 1
 	}
-	if i := slices.Index(p.Cases, value); i >= 0 {
-		return i
-	}
-	if p.Strict {
+	i := p.CaseFor(value)
+	if p.Strict && i == len(p.Cases) {
 		fault.New("the control is %d, and there is no case for it", value).Throw()
 	}
-	return len(p.Cases)
+	return i
 }
 
 // timeChild reads the clocks before a CycleCount's child, and stores the difference after it.

@@ -10,8 +10,10 @@ import (
 	"frepl/ipu"
 	"frepl/ipu/device"
 	"frepl/ipu/dtype"
+	"frepl/ipu/exchange"
 	"frepl/ipu/key"
 	"frepl/ipu/layout"
+	"frepl/ipu/profile"
 	"frepl/ipu/reason"
 	"frepl/ipu/views"
 )
@@ -115,4 +117,23 @@ func TestCheckedModeAuditsStepsWithoutVertices(t *testing.T) {
 	d.Run(short)
 	long.Step.Cost = short.Step.Cost
 	requireFault(t, "cycles, but its figures say", func() { d.Run(long) })
+}
+
+func TestAnInputThatTheStepOverwritesIsCopiedAside(t *testing.T) {
+	for name, c := range map[string]struct{ tile, read, copied int }{
+		"half of it":                 {tile: 0, read: 20, copied: 80},
+		"none of it":                 {tile: 0, read: 40},
+		"in place":                   {tile: 0, read: 0},
+		"received from another tile": {tile: 1, read: 20},
+	} {
+		g := iputest.NewGraph(t, 2, 1)
+		x := iputest.Words(g, "x", 80, 0, views.Persistent)
+		p := g.Execute(iputest.Sum(x.Slice(0, c.read, c.read+40), x.Slice(0, 0, 40), c.tile, 100))
+		iputest.NewDevice(g, device.Options{Checked: true}).Run(p)
+		cost := p.Step.Cost
+		compute := cost.Phases[slices.IndexFunc(cost.Phases, func(p exchange.Phase) bool { return p.Kind == profile.KindCompute })]
+		if cost.Buffers.At(0) != c.copied || compute.Cycles != 100+c.copied/8 {
+			t.Errorf("%s: %d bytes and %d cycles, want a copy of %d", name, cost.Buffers.At(0), compute.Cycles, c.copied)
+		}
+	}
 }

@@ -15,7 +15,7 @@ func (in *Inspector) Tile(index int) profile.Tile {
 	tile := profile.Tile{Index: index}
 	timeline := in.Memory.Fullest(index)
 	allocations := timeline.Allocations(index)
-	peak, bytes := memory.Peak(allocations)
+	peak, bytes := timeline.Peak(index)
 	if bytes > 0 {
 		at := timeline.Steps[peak].Origin
 		tile.PeakStep, tile.PeakAt = at.Name(), at.Source.String()
@@ -27,6 +27,9 @@ func (in *Inspector) Tile(index int) profile.Tile {
 			holding.Layout, holding.LayoutSource = v.Placement().Reason.Label, v.Placement().ChosenAt.String()
 		} else {
 			holding.Name, holding.Source = "exchanged for "+tile.PeakStep, tile.PeakAt
+			if timeline.Steps[peak].Cost.Copied.At(index) > 0 {
+				holding.Name = "inputs copied or " + holding.Name
+			}
 		}
 		tile.Holdings = append(tile.Holdings, holding)
 	}
@@ -49,7 +52,7 @@ func (o *Observer) Liveness(tile int) profile.Liveness {
 	timeline := o.memory.Fullest(tile)
 	allocations := timeline.Allocations(tile)
 	live := profile.Liveness{Tile: tile, Program: timeline.Program.Title(), Moments: o.moments(timeline, allocations)}
-	live.Peak, _ = memory.Peak(allocations)
+	live.Peak, _ = timeline.Peak(tile)
 	for _, a := range dataAt(allocations, live.Peak) {
 		held := profile.Held{Here: a.Bytes, Buffer: a.IsBuffer()}
 		if held.Buffer {

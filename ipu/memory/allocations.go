@@ -1,6 +1,12 @@
 package memory
 
-import "frepl/ipu/views"
+import (
+	"cmp"
+	"slices"
+
+	"frepl/ipu/layout"
+	"frepl/ipu/views"
+)
 
 // Category is what some memory is for. The names are those of the profile.
 type Category string
@@ -54,41 +60,82 @@ func (t *Timeline) Allocations(tile int) []Allocation {
 	add(ExchangeCode, nil, o.exchangeCode[tile], 0, end)
 	add(VertexState, nil, o.vertexState[tile], 0, end)
 	add(Stack, nil, stackBytes, 0, end)
-	for _, v := range t.analysis.residents {
+	near := t.onIPUOf(tile)
+	for _, v := range near.residents {
 		category := Variables
 		if v.Class == views.Constant {
 			category = Constants
 		}
 		add(category, v, v.BytesOn(tile), 0, end)
 	}
-	t.eachInterval(func(life *interval) {
+	for _, life := range near.lives {
 		add(Temporaries, life.variable, life.variable.BytesOn(tile), life.start, life.end)
-	})
-	for position, s := range t.Steps {
-		add(Temporaries, nil, s.Cost.Buffers.At(tile), position, position)
+	}
+	for _, position := range near.buffers {
+		add(Temporaries, nil, t.Steps[position].Cost.Buffers.At(tile), position, position)
 	}
 	return list
 }
 
-// Peak finds the first position at which the most bytes of temporaries are live.
-func Peak(list []Allocation) (position, bytes int) {
-	end := 0
-	for _, a := range list {
-		end = max(end, a.Last+1)
-	}
-	changes := make([]int, end+1)
-	for _, a := range list {
-		if a.Category == Temporaries {
-			changes[a.First] += a.Bytes
-			changes[a.Last+1] -= a.Bytes
-		}
-	}
+// Peak finds the first position at which a tile has the most bytes of temporaries.
+func (t *Timeline) Peak(tile int) (position, bytes int) {
 	live := 0
-	for at, change := range changes {
-		live += change
+	for _, c := range t.onIPUOf(tile).changes {
+		live += c.factor * c.amounts.At(tile)
 		if live > bytes {
-			position, bytes = at, live
+			position, bytes = c.position, live
 		}
 	}
 	return position, bytes
+}
+
+// onIPU is the part of a timeline that concerns one IPU. With it, going over all the tiles of a
+// large machine takes time by what each IPU holds, and not by the whole model.
+type onIPU struct {
+	ipu, revision int
+	residents     []*views.Variable
+	lives         []*interval
+	buffers       []int    // positions
+	changes       []change // in order
+}
+
+// change is temporaries that become live at a position, or with a negative factor are no longer live there.
+type change struct {
+	position, factor int
+	amounts          *layout.Vector
+}
+
+func (t *Timeline) onIPUOf(tile int) *onIPU {
+	a := t.analysis
+	index := tile / a.tilesPerIPU
+	if t.lastIPU != nil && t.lastIPU.ipu == index && t.lastIPU.revision == a.revision {
+		return t.lastIPU
+	}
+	near := &onIPU{ipu: index, revision: a.revision}
+	isNear := func(v layout.Vector) bool {
+		return v.First < (index+1)*a.tilesPerIPU && v.Range().End > index*a.tilesPerIPU
+	}
+	addLife := func(amounts layout.Vector, factor, first, last int) {
+		near.changes = append(near.changes, change{first, factor, &amounts}, change{last + 1, -factor, &amounts})
+	}
+	for _, v := range a.residents {
+		if isNear(v.Layout().Counts()) {
+			near.residents = append(near.residents, v)
+		}
+	}
+	t.eachInterval(func(life *interval) {
+		if counts := life.variable.Layout().Counts(); isNear(counts) {
+			near.lives = append(near.lives, life)
+			addLife(counts, life.variable.DType.Size(), life.start, life.end)
+		}
+	})
+	for position, s := range t.Steps {
+		if isNear(s.Cost.Buffers) {
+			near.buffers = append(near.buffers, position)
+			addLife(s.Cost.Buffers, 1, position, position)
+		}
+	}
+	slices.SortFunc(near.changes, func(a, b change) int { return cmp.Or(a.position-b.position, a.factor-b.factor) })
+	t.lastIPU = near
+	return near
 }

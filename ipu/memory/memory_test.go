@@ -64,7 +64,7 @@ func TestAllocationsAddUpToThePeak(t *testing.T) {
 	// Tile 1 receives d's 160 bytes into a buffer, beside the 4 of e.
 	for tile, want := range []struct{ position, bytes int }{{2, 240}, {3, 164}} {
 		list := model.Fullest(tile).Allocations(tile)
-		position, bytes := Peak(list)
+		position, bytes := model.Fullest(tile).Peak(tile)
 		total := 0
 		for _, a := range list {
 			if a.LiveAt(position) {

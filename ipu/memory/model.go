@@ -28,7 +28,8 @@ func New(g *ipu.Graph) *Model { return &Model{graph: g} }
 
 // analysis is what is known of the graph at one revision.
 type analysis struct {
-	revision int
+	revision    int
+	tilesPerIPU int
 	// How much of each of the graph's lists has been counted.
 	seenResidents, seenRecorded, seenInMain int
 
@@ -46,13 +47,14 @@ type analysis struct {
 func newAnalysis(g *ipu.Graph) *analysis {
 	tiles := g.Target.Tiles
 	a := &analysis{
-		resident:   map[*views.Variable]bool{},
-		variables:  make([]int, tiles),
-		constants:  make([]int, tiles),
-		overhead:   newOverhead(tiles),
-		functions:  map[*ipu.Function]bool{},
-		timelineOf: map[*ipu.Program]*Timeline{},
-		scratch:    level{now: make([]int, tiles), top: make([]int, tiles)},
+		tilesPerIPU: g.Target.TilesPerIPU,
+		resident:    map[*views.Variable]bool{},
+		variables:   make([]int, tiles),
+		constants:   make([]int, tiles),
+		overhead:    newOverhead(tiles),
+		functions:   map[*ipu.Function]bool{},
+		timelineOf:  map[*ipu.Program]*Timeline{},
+		scratch:     level{now: make([]int, tiles), top: make([]int, tiles)},
 	}
 	a.addTimeline(g.Main)
 	return a
@@ -61,6 +63,9 @@ func newAnalysis(g *ipu.Graph) *analysis {
 // current brings the analysis up to date.
 func (m *Model) current() *analysis {
 	g := m.graph
+	if m.known != nil && m.known.revision == g.Revision() {
+		return m.known
+	}
 	if m.known == nil || !g.OnlyGrewSince(m.known.revision) {
 		m.known = newAnalysis(g)
 	}

@@ -16,6 +16,7 @@ type Timeline struct {
 	analysis *analysis
 	latest   map[*views.Variable]*interval
 	peaks
+	lastIPU *onIPU // that was asked about
 
 	loops  []*loop // that are open, outermost first
 	branch *branch // the innermost that is open

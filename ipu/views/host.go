@@ -14,7 +14,6 @@ type Assembler interface {
 	Data
 	Scratch(n int) []uint32
 	Pool() *kernel.Pool
-	Dense(View) []uint32
 }
 
 // Packed sees an array in row-major order.
@@ -38,30 +37,53 @@ func (v View) Strided(host Assembler) kernel.Strided {
 	if variable := v.Variable(); variable != nil {
 		return v.over(host.Readable(variable))
 	}
+	return assembly{host, map[source][]uint32{}}.strided(v)
+}
+
+// assembly puts composites together on the host, each once however many parts are windows on it.
+type assembly struct {
+	host Assembler
+	made map[source][]uint32
+}
+
+func (a assembly) strided(v View) kernel.Strided {
+	if variable := v.Variable(); variable != nil {
+		return v.over(a.host.Readable(variable))
+	}
 	// Copying a whole source in parallel beats gathering run by run, unless only a small part is wanted.
 	const worthAssembling = 8
-	if v.Len()*worthAssembling >= v.source.len() {
+	if a.made[v.source] == nil && v.Len()*worthAssembling >= v.source.len() {
 		switch source := v.source.(type) {
 		case *flattening:
-			return v.over(host.Dense(source[0]))
+			a.made[source] = a.packed(source.from.Shape, 0, source.from)
 		case *concatenation:
-			return v.over(source.assemble(host))
+			a.made[source] = a.packed(source.shape, source.dim, source.parts...)
 		}
 	}
-	data := host.Scratch(v.Len())
-	v.Gather(data, host)
+	if whole := a.made[v.source]; whole != nil {
+		return v.over(whole)
+	}
+	data := a.host.Scratch(v.Len())
+	v.Gather(data, a.host)
 	return Packed(data, v.Shape)
 }
 
-func (c *concatenation) assemble(host Assembler) []uint32 {
-	whole := Packed(host.Scratch(c.len()), c.shape)
-	for _, part := range c.parts {
-		whole.Shape = part.Shape
-		if part.Len() > 0 {
-			kernel.Copy(host.Pool(), whole, part.Strided(host))
+// packed copies parts, side by side along dim, to one array of the given shape.
+func (a assembly) packed(shape []int, dim int, parts ...View) []uint32 {
+	whole := Packed(a.host.Scratch(View{Shape: shape}.Len()), shape)
+	var copyAll func(parts []View)
+	copyAll = func(parts []View) {
+		for _, part := range parts {
+			if nested := part.joined(); nested != nil && nested.dim == dim {
+				copyAll(nested.parts)
+			} else if part.Len() > 0 {
+				whole.Shape = part.Shape
+				kernel.Copy(a.host.Pool(), whole, a.strided(part))
+				whole.Offset += part.Shape[dim] * whole.Strides[dim]
+			}
 		}
-		whole.Offset += part.Shape[c.dim] * c.slab
 	}
+	copyAll(parts)
 	return whole.Data
 }
 

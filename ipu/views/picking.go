@@ -44,8 +44,9 @@ func (v View) InOrder(cols int, order *TileOrder) View {
 	return dense(&picking{v, cols, order.rects, order}, v.DType, []int{v.Len()})
 }
 
-func (p *picking) inner() []View   { return []View{p.from} }
-func (p *picking) MayRepeat() bool { return p.from.MayRepeat() }
+func (p *picking) base() source    { return p.from.source.base() }
+func (p *picking) nested() nesting { return p.from.source.nested() }
+func (p *picking) mayRepeat() bool { return p.from.MayRepeat() }
 
 func (p *picking) len() int {
 	if p.index != nil {
@@ -58,7 +59,8 @@ func (p *picking) len() int {
 	return n
 }
 
-func (p *picking) mix(k key.Key) key.Key {
+func (p *picking) form(k key.Key) key.Key {
+	k = p.from.form(k)
 	if p.index != nil {
 		return k.With(p.index.key)
 	}

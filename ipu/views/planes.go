@@ -81,7 +81,7 @@ func planesIn(s source, start int, rows, cols axis, visit func(Plane)) {
 		return
 	case *flattening:
 		if cols.stride == 1 {
-			s[0].planesOfRows(start, rows, cols.size, visit)
+			s.from.planesOfRows(start, rows, cols.size, visit)
 			return
 		}
 	case *concatenation:

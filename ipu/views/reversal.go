@@ -17,20 +17,17 @@ func (v View) Reverse(dim int) View {
 	if v.Shape[dim] < 2 || v.Len() == 0 {
 		return v
 	}
-	return dense(&reversal{from: v, size: v.Shape[dim], slab: denseStrides(v.Shape)[dim]}, v.DType, v.Shape)
+	return dense(&reversal{wrap(v), v.Shape[dim], denseStrides(v.Shape)[dim]}, v.DType, v.Shape).simplified()
 }
 
 // reversal is a view with one dimension reversed. It is a source of its own because strides are never negative.
 type reversal struct {
-	from View
+	wrapper
 	size int // of that dimension
 	slab int // elements for each index of it, within one index of the dimensions before it
 }
 
-func (r *reversal) len() int              { return r.from.Len() }
-func (r *reversal) inner() []View         { return []View{r.from} }
-func (r *reversal) MayRepeat() bool       { return r.from.MayRepeat() }
-func (r *reversal) mix(k key.Key) key.Key { return k.Text("reverse").Int(r.size, r.slab) }
+func (r *reversal) form(k key.Key) key.Key { return r.from.form(k.Text("reverse").Int(r.size, r.slab)) }
 
 func (r *reversal) runs(start, stride, count int, visit visitRun) {
 	if stride != 1 {

@@ -62,26 +62,49 @@ func (v View) Locate(index int) (*Variable, int) {
 	return variable, at
 }
 
-// EachVariable visits the variables under v, some perhaps twice.
+// EachVariable visits the variables under v, each once.
 func (v View) EachVariable(visit func(*Variable)) {
-	if variable := v.Variable(); variable != nil {
-		visit(variable)
-		return
-	}
-	for _, part := range v.source.(composite).inner() {
-		part.EachVariable(visit)
+	switch base := v.source.base().(type) {
+	case *Variable:
+		visit(base)
+	case *concatenation:
+		for _, variable := range base.walked().variables {
+			visit(variable)
+		}
 	}
 }
 
 // Shares reports whether two views have a variable in common.
-func (v View) Shares(other View) bool {
-	if a, b := v.Variable(), other.Variable(); a != nil && b != nil {
-		return a == b
+func (v View) Shares(other View) (shared bool) {
+	if _, one := v.source.base().(*Variable); one {
+		v, other = other, v
 	}
-	mine, shared := map[*Variable]bool{}, false
+	if only, one := other.source.base().(*Variable); one {
+		v.EachVariable(func(variable *Variable) { shared = shared || variable == only })
+		return shared
+	}
+	mine := map[*Variable]bool{}
 	v.EachVariable(func(variable *Variable) { mine[variable] = true })
 	other.EachVariable(func(variable *Variable) { shared = shared || mine[variable] })
 	return shared
+}
+
+// MayOverlap is a quick test that is true wherever two views have an element in common.
+func (v View) MayOverlap(other View) bool {
+	if v.Len() == 0 || other.Len() == 0 || !v.Shares(other) {
+		return false
+	}
+	return v.source != other.source || v.MayRepeat() && v.Variable() == nil ||
+		v.offset <= other.lastOffset() && other.offset <= v.lastOffset()
+}
+
+// lastOffset is the highest index in its source that v has.
+func (v View) lastOffset() int {
+	last := v.offset
+	for d, size := range v.Shape {
+		last += (size - 1) * v.strides[d]
+	}
+	return last
 }
 
 // Mapped reports whether every element has a tile.
@@ -131,8 +154,7 @@ func (v View) MayRepeat() bool {
 			return true
 		}
 	}
-	c, ok := v.source.(composite)
-	return ok && c.MayRepeat()
+	return v.source.mayRepeat()
 }
 
 // distinctRuns visits each of v's elements once, in no particular order.

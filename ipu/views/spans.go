@@ -57,6 +57,22 @@ func (all Spans) Merged() Spans {
 	return out
 }
 
+// Intersection is the elements that are in both sets. It reorders them.
+func (all Spans) Intersection(other Spans) (both Spans) {
+	for a, b := all.Merged(), other.Merged(); len(a) > 0 && len(b) > 0; {
+		common := Span{a[0].Variable, max(a[0].Begin, b[0].Begin), min(a[0].End, b[0].End)}
+		if a[0].Variable == b[0].Variable && common.Len() > 0 {
+			both = append(both, common)
+		}
+		if cmp.Or(a[0].Variable.ID-b[0].Variable.ID, a[0].End-b[0].End) < 0 {
+			a = a[1:]
+		} else {
+			b = b[1:]
+		}
+	}
+	return both
+}
+
 // EachOwner visits the bytes of the distinct elements by the tile that holds them. A tile may come up often.
 func (all Spans) EachOwner(visit func(owner, bytes int)) {
 	for _, s := range all.Merged() {

@@ -116,7 +116,7 @@ func (v View) Slice(dim, begin, end int) View {
 	if begin < end {
 		out.offset += begin * v.strides[dim]
 	}
-	return out
+	return out.narrowed()
 }
 
 // Box slices the leading dimensions, given a begin and an end for each.
@@ -157,7 +157,7 @@ func (v View) Reshape(shape ...int) View {
 	}
 	strides, ok := v.stridesFor(shape)
 	if !ok {
-		return dense(&flattening{v}, v.DType, shape)
+		return dense(&flattening{wrap(v)}, v.DType, shape).simplified()
 	}
 	v.Shape, v.strides = shape, strides
 	return v

@@ -94,9 +94,9 @@ func TestViewsAgreeWithListsOfElements(t *testing.T) {
 	for i := range 120 {
 		whole.elements = append(whole.elements, i)
 	}
-	for range 2000 {
+	for turn := range 2000 {
 		v, want := Of(variable, whole.shape), whole
-		for range 1 + random.IntN(6) {
+		for range 1 + random.IntN(6) + turn%4/3*40 { // some are deep enough to be listed
 			v, want = randomChange(random, v, want)
 		}
 		equal := func(got []uint32) bool {
@@ -109,5 +109,63 @@ func TestViewsAgreeWithListsOfElements(t *testing.T) {
 		if distinct := slices.Compact(slices.Sorted(slices.Values(want.elements))); v.Repeats() != (len(distinct) < v.Len()) {
 			t.Fatalf("Repeats is %v for %v", v.Repeats(), want.elements)
 		}
+	}
+}
+
+func TestRepeatedRearrangingStaysShallow(t *testing.T) {
+	v := Of(&Variable{DType: dtype.Uint32, Len: 64}, []int{8, 8})
+	want := gathered(v)
+	for range 300 {
+		rolled := Concat([]View{v.Slice(0, 3, 8), v.Slice(0, 0, 3)}, 0)
+		v = rolled.Reshape(4, 16).Permute([]int{1, 0}).Reshape(8, 8)
+		before := slices.Clone(want)
+		for i := range want {
+			want[i] = before[(i%4*16+i/4+24)%64]
+		}
+	}
+	if got, depth := gathered(v), v.source.nested().depth; !slices.Equal(got, want) || depth > mostLayers {
+		t.Errorf("got %v at a depth of %d, want %v", got, depth, want)
+	}
+}
+
+// treeOf gives the levels of concatenations, and the parts of the widest.
+func treeOf(v View) (height, most int) {
+	c := v.joined()
+	if c == nil {
+		return 0, 0
+	}
+	for _, part := range c.parts {
+		h, m := treeOf(part)
+		height, most = max(height, h), max(most, m)
+	}
+	return height + 1, max(most, len(c.parts))
+}
+
+func TestAViewThatGrowsAtEitherEndStaysBalanced(t *testing.T) {
+	const rows = 1 << 10
+	all := Of(&Variable{DType: dtype.Uint32, Len: 2 * rows}, []int{rows, 2})
+	row := func(i int) View { return all.Slice(0, i, i+1) }
+	v := Concat([]View{row(rows/2 - 1), row(rows / 2)}, 0)
+	for i := 1; i < rows/2; i++ {
+		v = Concat([]View{Concat([]View{row(rows/2 - 1 - i), v}, 0), row(rows/2 + i)}, 0)
+	}
+	if height, most := treeOf(v); height > 2*10 || most > mostInlined {
+		t.Errorf("it has %d levels, and one of %d parts", height, most)
+	}
+	want := gathered(all)
+	if !slices.Equal(gathered(v), want) || !slices.Equal(indices{}.Dense(v), want) {
+		t.Error("its elements are out of order")
+	}
+}
+
+func TestARowOfAReshapedConcatHasOnlyItsOwnVariables(t *testing.T) {
+	var parts []View
+	for id := range 100 {
+		parts = append(parts, Of(&Variable{ID: id, DType: dtype.Uint32, Len: 4}, []int{2, 2}))
+	}
+	var ids []int
+	Concat(parts, 1).Reshape(100, 4).Slice(0, 57, 58).EachVariable(func(v *Variable) { ids = append(ids, v.ID) })
+	if !slices.Equal(ids, []int{14, 15}) {
+		t.Errorf("the row has the variables %v, want 14 and 15", ids)
 	}
 }
