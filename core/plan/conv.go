@@ -52,16 +52,6 @@ func (c *Convolution) Sizes() ConvSplit {
 	return sizes
 }
 
-// ChannelBlock is how many input channels a sum takes through all the taps before it goes on to the next.
-// Few channels, or long rows of taps, are summed row by row instead.
-func (c *Convolution) ChannelBlock() int {
-	const block, shortRun = 16, 8
-	if c.InChannels < shortRun || c.Axes[window.MaxAxes-1].Kernel >= shortRun {
-		return 1
-	}
-	return block
-}
-
 // Conv is a convolution's plan. Each tile convolves one block of the input, with its halo, with one block of the
 // weights. Where the input channels or the kernel are split, the tiles that share a block of the result add it up.
 type Conv struct {
@@ -83,6 +73,16 @@ type Conv struct {
 
 // Bound is the bytes that the convolution's temporaries may take on a tile.
 func (p *Conv) Bound() int { return int(p.Proportion * float64(p.BytesPerTile)) }
+
+// ChannelBlock is how many input channels a sum takes through all the taps before it goes on to the next.
+// Where a tile has fewer channels than taps in a row, it sums row by row instead.
+func (p *Conv) ChannelBlock() int {
+	const block, row = 16, ConvDims - 1
+	if ceilDiv(p.InChannels, p.Tiles[ConvInputs]) <= ceilDiv(p.sizes[row], p.Tiles[row]) {
+		return 1
+	}
+	return block
+}
 
 // Depth is the number of tiles that share each sum.
 func (p *Conv) Depth() int { return p.Tiles.Product(ConvInputs, ConvDims) }

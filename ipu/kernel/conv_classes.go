@@ -79,7 +79,7 @@ type tapWalk struct {
 	inputStep, weightStep int
 }
 
-func (w tapWalk) at(i int) termRun {
+func (w *tapWalk) at(i int) termRun {
 	return termRun{input: w.input + i*w.inputStep, weights: w.weights + i*w.weightStep}
 }
 
@@ -98,38 +98,58 @@ func (p *panel) walk(d int, class tapRange, slab window.Span) tapWalk {
 // listRuns sets the tile's runs to the chains of some slabs, for one class of outputs.
 func (p *panel) listRuns(t *windowTile, class *outputClass, slabs []Slab) {
 	t.runs = t.runs[:0]
-	channelStride := p.Input.Strides[inputChannels]
 	for _, slab := range slabs {
 		var along [window.MaxAxes]tapWalk
 		for d := range along {
 			along[d] = p.walk(d, class.taps[d], slab.Taps[d])
 		}
 		// A run goes along the channels of a block, or else along a row of taps.
-		t.inputStep, t.weightStep = channelStride, p.channelStride
+		t.inputStep, t.weightStep = p.Input.Strides[inputChannels], p.channelStride
 		if p.ChannelBlock == 1 {
 			t.inputStep, t.weightStep = along[2].inputStep, along[2].weightStep
 		}
-		before := len(t.runs)
-		for channel := slab.Channels.Begin; channel < slab.Channels.End; channel += p.ChannelBlock {
-			block := termRun{
-				input: channel * channelStride, weights: (channel - p.packed.Channels.Begin) * p.channelStride,
-				count: min(p.ChannelBlock, slab.Channels.End-channel),
-			}
-			for depth := range along[0].count {
-				for height := range along[1].count {
-					t.runs = p.appendRow(t.runs, block.plus(along[0].at(depth)).plus(along[1].at(height)), along[2])
-				}
-			}
-		}
-		if len(t.runs) == before {
+		start := len(t.runs)
+		t.runs = p.appendChain(t.runs, slab.Channels, &along)
+		if len(t.runs) == start {
 			t.runs = append(t.runs, termRun{})
 		}
 		t.runs[len(t.runs)-1].endsChain = true
 	}
 }
 
+// appendChain adds the runs of one slab. Those of its later blocks of channels are the first block's, moved along.
+func (p *panel) appendChain(runs []termRun, channels window.Span, along *[window.MaxAxes]tapWalk) []termRun {
+	if channels.Len() == 0 {
+		return runs
+	}
+	inputStride := p.Input.Strides[inputChannels]
+	block := termRun{
+		input: channels.Begin * inputStride, weights: (channels.Begin - p.packed.Channels.Begin) * p.channelStride,
+		count: min(p.ChannelBlock, channels.Len()),
+	}
+	start := len(runs)
+	for depth := range along[0].count {
+		for height := range along[1].count {
+			runs = p.appendRow(runs, block.plus(along[0].at(depth)).plus(along[1].at(height)), &along[2])
+		}
+	}
+	first := runs[start:]
+	for done := p.ChannelBlock; done < channels.Len(); done += p.ChannelBlock {
+		runs = append(runs, first...)
+		moved := runs[len(runs)-len(first):]
+		for i := range moved {
+			moved[i].input += done * inputStride
+			moved[i].weights += done * p.channelStride
+			if p.ChannelBlock > 1 {
+				moved[i].count = min(p.ChannelBlock, channels.Len()-done)
+			}
+		}
+	}
+	return runs
+}
+
 // appendRow adds the runs of one row of taps, for one block of channels.
-func (p *panel) appendRow(runs []termRun, block termRun, row tapWalk) []termRun {
+func (p *panel) appendRow(runs []termRun, block termRun, row *tapWalk) []termRun {
 	tapsInRun := 1
 	if p.ChannelBlock == 1 {
 		tapsInRun = row.count
