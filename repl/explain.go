@@ -20,7 +20,7 @@ func explainCommands() []command {
 		{name: ":ops", params: "[WORD…]", doc: "cycles, FLOPs, balance and memory by op; takes by= and sort=", view: showOps},
 		{name: ":cycles", params: "[WORD…]", doc: "what tiles do over time, and where they wait; tiles=A-B", whole: true, view: showCycles},
 		{name: ":exchange", params: "[WORD…]", doc: "who sends how much to whom, and the layouts that make them", whole: true, view: showExchange},
-		{name: ":plan", params: "[EXPR]", doc: "a matMul's, gather's or sparse layer's split, and runners-up", whole: true, view: showPlan},
+		{name: ":plan", params: "[EXPR]", doc: "how a planned op is split, and runners-up", whole: true, view: showPlan},
 		{name: ":graph", params: "[EXPR]", doc: "the dataflow of a tensor, a program or everything", whole: true, view: showGraph},
 		{name: ":plot", params: "EXPR [KIND]", doc: "a tensor or an array as a line, a histogram or a heat map", whole: true, view: showPlot},
 	}
@@ -111,7 +111,7 @@ func (c *call) picksSteps() bool {
 func (c *call) picks(place profile.Place) bool { return place.Matches(strings.Fields(c.arg)) }
 
 func showPlan(c *call) (text.Page, error) {
-	const planned = "matMul, gather and sparse layers have plans"
+	const planned = "matMul, convolutions, pools, gather and sparse layers have plans"
 	var plan profile.Plan
 	var found bool
 	if c.picksSteps() {

@@ -80,6 +80,11 @@ var attempts = map[string][]attempt{
 		{"", overTime},
 		{":edit 3 const y = fr.matMul(c, fr.matMul(b, a))", wrongY},
 	},
+	"halo": {
+		{"", overMoved},
+		{":edit 3 const y = fr.nn.conv(image, w, {padding: 1})", wrongY},
+		{":edit 3 const y = fr.nn.conv(image, w / 4, {padding: 1})", solved},
+	},
 	"corner": {
 		{"", overBytes},
 		{`:edit 2 const other = make("other", [16, 110000])`, `other has lost its layout`},

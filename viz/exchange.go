@@ -145,7 +145,7 @@ func (m *pairs) cause(family traffic) []text.Line {
 	case 4*tensor.Tiles <= m.tiles && worst.atBusiest >= 1<<10 && worst.atBusiest*m.tiles >= 4*worst.bytes:
 		return []text.Line{text.Join(text.Warning.Line("piled up: "), name,
 			text.Normal.Line(" is on "+units.Count(tensor.Tiles, "tile"))), layout}
-	case worst.bytes <= tensor.Bytes:
+	case worst.bytes <= tensor.Bytes && !laidOutFor(s, tensor):
 		return []text.Line{text.Join(text.Warning.Line("rearranges "), name), layout}
 	}
 	return []text.Line{text.Join(text.Dim.Line("copies "), name,
@@ -154,6 +154,13 @@ func (m *pairs) cause(family traffic) []text.Line {
 
 func ownPartials(s profile.Superstep, tensor profile.Stored) bool {
 	return tensor.Call == s.Call && tensor.LayoutKind == reason.KindPartials
+}
+
+// laidOutFor says whether a step's own plan chose a tensor's layout. Then only what several tiles need has to move,
+// such as a convolution's halo.
+func laidOutFor(s profile.Superstep, tensor profile.Stored) bool {
+	ownChoice := tensor.LayoutKind == reason.KindOperand && tensor.LayoutSource == s.Source
+	return ownChoice && tensor.Category == "variables" && !s.Backward
 }
 
 // rearranged totals the tensors that moved with no more bytes than they have. Laid out as the step wants them, they
@@ -170,7 +177,8 @@ func (m *pairs) rearranged(steps []profile.Superstep, allBytes int) []text.Line 
 		}
 		uses := s.Uses()
 		for _, one := range moved {
-			if tensor := uses[one.use].Stored; one.bytes <= tensor.Bytes && !ownPartials(s, tensor) {
+			tensor := uses[one.use].Stored
+			if one.bytes <= tensor.Bytes && !ownPartials(s, tensor) && !laidOutFor(s, tensor) {
 				total += s.Runs * one.bytes
 			}
 		}

@@ -19,6 +19,7 @@ type claim struct {
 
 var claims = map[string]claim{
 	"digits":           {`accuracy ([\d.]+)%`, func(n []float64) bool { return n[0] >= 95 }},
+	"digits-conv":      {`accuracy ([\d.]+)%`, func(n []float64) bool { return n[0] >= 98.1 }}, // as the dense network
 	"char-transformer": {`loss ([\d.]+) to ([\d.]+)\n.*\|.* it computes on what it holds`, func(n []float64) bool { return n[1] < n[0]/10 }},
 	"sparse-digits":    {`(\d+) of 512 weights have moved.* gained (\d+) steps\naccuracy ([\d.]+)%`, func(n []float64) bool { return n[0] > 100 && n[1] == 0 && n[2] >= 95 }},
 	"knowledge-graph":  {`Hits@10 ([\d.]+)`, func(n []float64) bool { return n[0] >= 0.97 }},

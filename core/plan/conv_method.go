@@ -163,6 +163,8 @@ func (p *Conv) VertexCycles(block *ConvSplit) int {
 	case p.Unit == HMAC:
 		return copying + cycles.HorizontalMAC(p.Target, &b, p.DType, p.Partials)
 	case p.Swapped:
+		// The unit then makes a few pixels of many channels, which have to be regrouped.
+		copying += cycles.Transpose(p.Partials).Of(p.Target, block.Product(0, ConvResultDims))
 		return copying + p.amp.Product(b.Groups, b.OutChannels, b.InChannels, b.Pixels(), true)
 	case b.Taps() == 1 && b.Met == b.Field:
 		return copying + p.amp.Product(b.Groups, b.Pixels(), b.InChannels, b.OutChannels, true)

@@ -47,6 +47,19 @@ func block(tokens, width int) []input {
 	}
 }
 
+// resNet18 is a batch of images, and then each convolution's weights in the order of their use.
+func resNet18(batch int) []input {
+	inputs, channels := []input{floats(batch, 3, 224, 224), floats(64, 3, 7, 7)}, 64
+	for _, width := range []int{64, 64, 128, 128, 256, 256, 512, 512} {
+		inputs = append(inputs, floats(width, channels, 3, 3), floats(width, width, 3, 3))
+		if width != channels {
+			inputs = append(inputs, floats(width, channels, 1, 1))
+		}
+		channels = width
+	}
+	return append(inputs, floats(channels, 1000))
+}
+
 func sparse(n int, density float64) input { return input{Shape: []int{n, n}, Density: density} }
 
 const fourMillion = 4 << 20
@@ -68,6 +81,7 @@ var mainRows = []row{
 	compare("l2 distance 512×1024×256", 1.0, "l2distance", floats(512, 256), floats(1024, 256)),
 	compare("training 784-256-10, batch 64", 0.8, "trainNetwork", network(64, 784, 256, 10)...),
 	compare("training a transformer block", 1.0, "trainBlock", block(128, 256)...),
+	compare("ResNet-18 forward, batch 4", 1.25, "resNet", resNet18(4)...),
 	compare("sparse 4096² at 1%, batch 64", 0.8, "sparseMatMul", sparse(4096, 0.01), floats(4096, 64)),
 	compare("sparse 4096² at 10%, batch 64", 0.8, "sparseMatMul", sparse(4096, 0.1), floats(4096, 64)),
 	compare("1000 adds of 64 in a loop", 0.1, "addInLoop", floats(64), floats(64)),
@@ -89,6 +103,8 @@ var variantRows = []row{
 	variant("matmul 64×16384×64", "matMul", floats(64, 16384), floats(16384, 64)),
 	variant("matmul 2048×16×2048", "matMul", floats(2048, 16), floats(16, 2048)),
 	variant("float16 matmul 500×300×700", "matMul", halves(500, 300), halves(300, 700)),
+	variant("conv 3×3, 64 channels of 56²", "conv", floats(4, 64, 56, 56), floats(64, 64, 3, 3)),
+	variant("conv 3×3, depthwise, 144 of 56²", "conv", floats(4, 144, 56, 56), floats(144, 1, 3, 3)),
 	variant("add, 100003", "add", floats(100003), floats(100003)),
 	variant("add a row to 2000×1001", "add", floats(2000, 1001), floats(1001)),
 	variant("add a column to 2000×1001", "add", floats(2000, 1001), floats(2000, 1)),

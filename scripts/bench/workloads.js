@@ -34,11 +34,34 @@ function attention(x, qkv, mix) {
   return fr.matMul(fr.matMul(scores.softmax(), heads[2]).permute([1, 0, 2]).reshape([tokens, width]), mix)
 }
 
+/** Each batch norm has a variance that undoes the growth from weights of variance 1. @type {Workload} */
+function resNet(arrays) {
+  const [images, ...weights] = arrays.map(variable)
+  const norms = weights.slice(0, -1).map((w, i) => [1, 0.1, 0.2, w.numElements / w.shape[0]].map((init, j) =>
+    fr.variable(`norm${i}/${j}`, {shape: [w.shape[0]], init, requiresGrad: false})))
+  return () => {
+    let next = 0
+    const unit = (x, stride) => {
+      const w = weights[next], [gamma, beta, mean, variance] = norms[next++]
+      return fr.nn.batchNorm(fr.nn.conv(x, w, {stride, padding: w.shape[2] >> 1}), gamma, beta, mean, variance)
+    }
+    let x = unit(images, 2).relu().maxPool(3, {stride: 2, padding: 1})
+    while (next < norms.length) {
+      const stride = weights[next].shape[0] > x.shape[1] ? 2 : 1
+      const branch = unit(unit(x, stride).relu(), 1)
+      x = branch.add(stride > 1 ? unit(x, stride) : x).relu()
+    }
+    return fr.matMul(x.mean([2, 3]), weights[next])
+  }
+}
+
 /** @type {Record<string, Workload>} */
 const workloads = {
   matMul: plain((a, b) => fr.matMul(a, b)),
   matMulLeftTransposed: plain((a, b) => fr.matMul(a.transpose(), b)),
   matMulRightTransposed: plain((a, b) => fr.matMul(a, b.transpose())),
+  conv: plain((x, w) => fr.nn.conv(x, w, {padding: "same", groups: x.shape[1] / w.shape[1]})),
+  resNet,
   add: plain((a, b) => a.add(b)),
   addTransposed: plain((a, b) => a.add(b.transpose())),
   addInto: plain((a, b, out) => (out.assign(a.add(b)), out)),

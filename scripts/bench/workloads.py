@@ -69,10 +69,33 @@ def block_loss(x, wanted, qkv, mix, up, down, gamma1, beta1, gamma2, beta2):
     return F.mse_loss(x, wanted)
 
 
+def res_net(inputs):
+    images, *weights, classes = inputs
+    norms = [[torch.full(w.shape[:1], float(value)) for value in (0.2, w[0].numel(), 1, 0.1)] for w in weights]
+
+    def step():
+        layers = list(zip(weights, norms))
+
+        def unit(x, stride):
+            w, norm = layers.pop(0)
+            return F.batch_norm(F.conv2d(x, w, stride=stride, padding=w.shape[2] // 2), *norm)
+
+        x = F.max_pool2d(unit(images, 2).relu_(), 3, 2, 1)
+        while layers:
+            stride = 2 if layers[0][0].shape[0] > x.shape[1] else 1
+            branch = unit(unit(x, stride).relu_(), 1)
+            x = branch.add_(unit(x, stride) if stride > 1 else x).relu_()
+        return x.mean((2, 3)) @ classes
+
+    return step
+
+
 WORKLOADS = {
     "matMul": plain(matmul),
     "matMulLeftTransposed": plain(lambda a, b: a.T @ b),
     "matMulRightTransposed": plain(lambda a, b: a @ b.T),
+    "conv": plain(lambda x, w: F.conv2d(x, w, padding="same", groups=x.shape[1] // w.shape[1])),
+    "resNet": res_net,
     "add": plain(torch.add),
     "addTransposed": plain(lambda a, b: a + b.T),
     "addInto": plain(lambda a, b, out: torch.add(a, b, out=out)),

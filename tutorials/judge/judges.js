@@ -77,6 +77,13 @@ const judges = {
     same("y", y, a.matMul(b).matMul(c))
   },
 
+  halo() {
+    const [image, w] = [fill("image", {shape: [1, 8, 64, 64]}), fill("w", {shape: [8, 8, 3, 3]})]
+    const y = result("y", [1, 8, 64, 64])
+    pass()
+    same("y", y, fr.nn.conv(image.div(4), w, {padding: 1}))
+  },
+
   corner() {
     if (!variable("other", [16, 110000], "float32").valid) throw new Wrong("other has lost its layout, so it takes no memory, but it has to stay on the tiles")
     const [x, w] = [fill("x", {shape: [256, 512]}), fill("w", {shape: [512, 256]})]
