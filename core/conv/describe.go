@@ -75,11 +75,11 @@ func withoutUnsplit(p profile.Plan) profile.Plan {
 func (p *pass) describe() profile.Plan {
 	others := plan.PlanConv(p.Machine, p.Convolution, lower.CandidatesShown)
 	return withoutUnsplit(profile.Plan{
-		Problem: fmt.Sprintf("%s, %s partials; by %s", p.layer.describe(p.name), p.Partials, p.ConvMethod),
+		Problem: fmt.Sprintf("%s, %s partials", p.layer.describe(p.name), p.Partials),
 		Dims:    p.dimensionNames(),
-		Rule: fmt.Sprintf("N is the batch, H and W the pixels, G the groups, in and out the channels, and k the kernel. "+
-			"The quickest plan wins whose temporaries keep within availableMemoryProportion (%v) of a tile, if any does.",
-			p.Proportion),
+		Rule: fmt.Sprintf("Method: %s. N is the batch, H and W the pixels, G the groups, in and out the channels, "+
+			"and k the kernel. The quickest plan wins whose temporaries keep within availableMemoryProportion (%v) "+
+			"of a tile, if any does.", p.ConvMethod, p.Proportion),
 		Candidates: lower.RankCandidates(p.Conv, others, func(c *plan.Conv) profile.Candidate {
 			return profile.Candidate{
 				Parts: c.Tiles[:], Serial: c.Series.Product(0, plan.ConvDims), Tiles: c.Used().Len(),

@@ -27,6 +27,30 @@ func (g boxGrid) layout(firstCol int) *layout.Layout {
 	})
 }
 
+// smallestLayout is layout, with the first column, from the given one on, that leaves the fewest boxes.
+func (g boxGrid) smallestLayout(firstCol int) *layout.Layout {
+	boxes := func(firstCol int) int { return countStretches(g.dims[:firstCol]) * countStretches(g.dims[firstCol:]) }
+	for d := firstCol + 1; d < len(g.dims); d++ {
+		if boxes(d) < boxes(firstCol) {
+			firstCol = d
+		}
+	}
+	return g.layout(firstCol)
+}
+
+// countStretches is the length of flattened.
+func countStretches(dims [][]stretch) int {
+	count := 1
+	for _, dim := range slices.Backward(dims) {
+		if count == 1 {
+			count = len(dim)
+		} else {
+			count *= dim[len(dim)-1].end
+		}
+	}
+	return count
+}
+
 func cutsOf(stretches []stretch) []int {
 	cuts := make([]int, len(stretches)+1)
 	for i, s := range stretches {

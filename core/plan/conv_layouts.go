@@ -69,7 +69,7 @@ func (p *Conv) InputLayout(field, steps [window.MaxAxes]int) *layout.Layout {
 		dims = append(dims, p.onTiles(ConvField+d, cuts))
 	}
 	users := p.TileOffsets(ConvKernel, ConvKernel+1, ConvKernel+2, ConvOutputs)
-	return p.operandGrid(dims, users, leastLeftBytes).layout(3)
+	return p.operandGrid(dims, users, leastLeftBytes).smallestLayout(3)
 }
 
 // WeightsLayout is the layout that suits weights of [groups, output channels, input channels, kernel…],

@@ -28,7 +28,21 @@ func (v View) Planes(visit func(Plane)) {
 	for len(axes) < 2 {
 		axes = append(axes, axis{1, 0})
 	}
+	if variable := v.Variable(); variable != nil && len(axes) > 2 && variable.Layout() != nil {
+		runDownColumns(axes, variable.Layout().Cols())
+	}
 	planesAlong(v.source, v.offset, axes, visit)
+}
+
+// runDownColumns has the planes' rows follow the axis that steps from one row of a layout to the next, if there is
+// a long one. Each plane is then a rectangle of the layout, which is quick to count.
+func runDownColumns(axes []axis, layoutCols int) {
+	rows := len(axes) - 2
+	for d, a := range axes[:rows] {
+		if a.stride == layoutCols && 2*a.size >= axes[rows].size {
+			axes[d], axes[rows] = axes[rows], a
+		}
+	}
 }
 
 // footprintAxes is axes for v's Footprint.

@@ -16,7 +16,7 @@ const stages = () => fr.profile().steps.map((step) => step.name).join(" ")
   const x = fr.variable("x", {shape: [1, 8, 4096]}), w = fr.variable("w", {shape: [8, 8, 3]})
   x.conv(w, {padding: 1})
   equal("only halos and weights move", fr.profile().exchange.bytes, 4 * (3 * 2 * 8 + 3 * w.numElements))
-  equal("padding is not multiplied", fr.profile().flops, 2 * 8 * 8 * (3 * 4096 - 2))
+  equal("padding is not multiplied", fr.profile().steps.reduce((flops, step) => flops + step.flops, 0), 2 * 8 * 8 * (3 * 4096 - 2))
 }
 
 {
