@@ -43,6 +43,7 @@ func (e *Engine) Classes() []api.Class {
 	return slices.Concat(
 		graph.Classes(),
 		sparse.Classes(),
+		optim.Classes(),
 		program.Classes(),
 		codelet.Classes(),
 	)

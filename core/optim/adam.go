@@ -16,16 +16,7 @@ import (
 )
 
 func (s AdamSettings) betas() (m, v float64) {
-	beta := func(name string, given *float64, standard float64) float64 {
-		if given == nil {
-			return standard
-		}
-		if !(*given >= 0 && *given < 1) {
-			fault.New("%s must be at least 0 and less than 1, not %v", name, *given).Throw()
-		}
-		return *given
-	}
-	return beta("betaM", s.BetaM, 0.9), beta("betaV", s.BetaV, 0.999)
+	return fraction("betaM", s.BetaM, 0.9), fraction("betaV", s.BetaV, 0.999)
 }
 
 func AdamStepSize(t *graph.Tensor, lr Rate, o AdamOptions) *graph.Tensor {
@@ -44,7 +35,7 @@ func countAdamSteps(t *graph.Tensor, sizes views.View, lr Rate, s AdamSettings) 
 	betaM, betaV := s.betas()
 	lower.MapTo(t.Graph, lower.Elementwise{
 		Name: "AdamStepSize", Updates: 1, Flops: 7,
-		Loop: cycles.Unary(cycles.Rate{Cycles: 2*312 + 26, Elements: 1}, false), // derived: two powers, √ and ÷
+		Loop: powersLoop(),
 		Kernel: func(out, in [][]uint32, _ lower.Position) {
 			for i, count := range in[0] {
 				step, lr := counter.Number(count)+1, dtype.Float32.Number(in[1][i])

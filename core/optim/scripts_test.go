@@ -7,3 +7,5 @@ import (
 )
 
 func TestOps(t *testing.T) { enginetest.Ops(t) }
+
+func TestBehaviour(t *testing.T) { enginetest.Behaviour(t) }

@@ -30,7 +30,7 @@ const (
 func buffersDecls() []api.Decl {
 	return []api.Decl{
 		{
-			Name: "fr.buffer", Params: "name, spec", Func: newBuffer,
+			Name: "fr.buffer", Params: "name, spec", Func: NewBuffer,
 			Doc: "Remote memory of rank 2 or more, zero at first. It takes no tile memory.", Example: bufferExample,
 		},
 		{
@@ -72,7 +72,8 @@ func AllBuffers(g *graph.Graph) *graph.Registry[*Buffer] {
 	return graph.State[graph.Registry[*Buffer]](g)
 }
 
-func newBuffer(g *graph.Graph, name string, spec graph.Spec) *Buffer {
+// NewBuffer declares remote memory.
+func NewBuffer(g *graph.Graph, name string, spec graph.Spec) *Buffer {
 	spec = spec.Checked()
 	if len(spec.Shape) < 2 {
 		fault.New("a buffer has rows, so its shape needs rank 2 or more, not %s", host.FormatShape(spec.Shape)).Throw()
@@ -104,17 +105,17 @@ func (b *Buffer) rowsSpec(indices *graph.Tensor) graph.Spec {
 func (b *Buffer) read(indices *graph.Tensor) *graph.Tensor {
 	g, spec := b.token.Require("buffer"), b.rowsSpec(indices)
 	out := g.NewLinearResult(spec.DType, spec.Shape)
-	g.Emit(b.transfer(out, indices, false))
+	g.Emit(b.Transfer(out, indices, false))
 	return out
 }
 
 func (b *Buffer) write(data, indices *graph.Tensor) {
 	data.RequireShape("the data", b.rowsSpec(indices).Shape)
-	data.Use().Emit(b.transfer(data, indices, true))
+	data.Use().Emit(b.Transfer(data, indices, true))
 }
 
-// transfer moves the rows that offset lists, or row 0, between the buffer and a tensor.
-func (b *Buffer) transfer(t, offset *graph.Tensor, stores bool) *ipu.Program {
+// Transfer moves the rows that offset lists, or row 0, between the buffer and a tensor.
+func (b *Buffer) Transfer(t, offset *graph.Tensor, stores bool) *ipu.Program {
 	g, rows, view := b.token.Require("buffer"), 1, t.View
 	step := ipu.HostStep{Type: ipu.Copy, Label: b.name, Peer: key.Of("buffer").With(b.View.Identity())}
 	var indices views.View

@@ -101,9 +101,9 @@ func copyBetween(g *graph.Graph, src, dst copyEnd, o copyOptions) *Program {
 		requireCopyable(src.Tensor.Spec(), dst.Output.spec)
 		return New(g, outlined(dst.Output.writeProgram(src.Tensor.View), o.OptimiseMemory))
 	case src.Buffer != nil && dst.Tensor != nil:
-		return New(g, src.Buffer.transfer(dst.Tensor, o.Offset, false))
+		return New(g, src.Buffer.Transfer(dst.Tensor, o.Offset, false))
 	case src.Tensor != nil && dst.Buffer != nil:
-		return New(g, dst.Buffer.transfer(src.Tensor, o.Offset, true))
+		return New(g, dst.Buffer.Transfer(src.Tensor, o.Offset, true))
 	case src.Code != nil && dst.Function == src.Code.of:
 		return New(g, dst.Function.token.Require("function").Load(dst.Function.function))
 	case src.Code != nil && dst.Function != nil:

@@ -1,6 +1,8 @@
 package optim
 
 import (
+	"slices"
+
 	"frepl/core/api"
 	"frepl/core/autodiff"
 	"frepl/core/graph"
@@ -60,14 +62,14 @@ func Decls() []api.Decl {
 			Example: trainedExample + `fr.nn.adam(w, fr.variable("m", w.spec), fr.variable("v", w.spec), 0.01); w`,
 		},
 	)
-	return append(methods, []api.Decl{
+	return slices.Concat(methods, optimizerDecls(), []api.Decl{
 		{
 			Name: "fr.nn.adamUpdate", Params: "variables, options", Func: AdamUpdate,
 			Example: trainedExample + "fr.nn.adamUpdate([w], {lr: 0.1}); w",
 			Doc: "One Adam step for each variable. The first time, it makes the float32 variables NAME/adamM and " +
 				"NAME/adamV, and NAME/adamStep; then it reuses them.",
 		},
-	}...)
+	})
 }
 
 // resolveRate resolves a rate. A number is not rounded to float16.
