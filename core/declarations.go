@@ -12,6 +12,7 @@ import (
 	"frepl/core/nn"
 	"frepl/core/ops"
 	"frepl/core/optim"
+	"frepl/core/pipeline"
 	"frepl/core/program"
 	"frepl/core/random"
 	"frepl/core/sparse"
@@ -33,6 +34,7 @@ func (e *Engine) Decls() []api.Decl {
 		sparse.Decls(),
 		program.Decls(),
 		fn.Decls(),
+		pipeline.Decls(),
 		codelet.Decls(),
 		store.Decls(),
 	)

@@ -63,10 +63,10 @@ func Backward(t *graph.Tensor, rootGrad graph.Operand) {
 	if !t.RequiresGrad {
 		refuseConstantRoot(t, lost)
 	}
-	route := &Route{body: g.OpenBody, roots: []*graph.Tensor{t}}
+	route := &Route{body: g.OpenBody, roots: []*graph.Tensor{t}, throughViews: true}
 	route.reach()
 	route.check()
-	route.requireNoneLost(lost)
+	route.RequireNoneLost(lost)
 	route.planReads()
 
 	steps := len(g.Steps())
@@ -96,13 +96,18 @@ func refuseConstantRoot(t *graph.Tensor, lost map[*graph.Tensor]origin.Origin) {
 		WithFix("make it from a float variable, or from a tensor's startGrad()").Throw()
 }
 
-// requireNoneLost fails if the route ends at a tensor that its roots also depend on through one of the writes.
-func (r *Route) requireNoneLost(lost map[*graph.Tensor]origin.Origin) {
+// RequireNoneLost fails if the route ends at a tensor that its roots also depend on through one of the writes.
+func (r *Route) RequireNoneLost(lost map[*graph.Tensor]origin.Origin) {
 	for _, t := range r.Ends {
-		if write, isLost := lost[t]; isLost {
-			t.Blame(fault.New("the gradient of %s would miss what goes through %s at %s, which is off the tape",
-				t.Label("a tensor"), write.Op, write.Source)).WithFix(graph.OffTapeFix).Throw()
-		}
+		RequireNotLost(t, lost)
+	}
+}
+
+// RequireNotLost fails if a part of t's gradient would have to pass through one of the writes.
+func RequireNotLost(t *graph.Tensor, lost map[*graph.Tensor]origin.Origin) {
+	if write, isLost := lost[t]; isLost {
+		t.Blame(fault.New("the gradient of %s would miss what goes through %s at %s, which is off the tape",
+			t.Label("a tensor"), write.Op, write.Source)).WithFix(graph.OffTapeFix).Throw()
 	}
 }
 

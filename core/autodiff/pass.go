@@ -42,12 +42,12 @@ func (r *Route) Follow(g *graph.Graph, seeds func() []*graph.Tensor) map[*graph.
 		p.sums[t] = &gradientSum{}
 	}
 	for i, seed := range seeds() {
-		if sum := p.sums[r.roots[i]]; sum != nil {
-			sum.add(seed)
-		}
+		p.add(r.roots[i], seed)
 	}
 	for _, t := range r.reached {
-		p.visit(t)
+		if p.into[t] == nil {
+			p.visit(t)
+		}
 	}
 	return p.grads
 }
@@ -80,9 +80,12 @@ func (p *backwardPass) visit(t *graph.Tensor) {
 		if len(e.Needs) > 0 {
 			p.remake(t.Tape.Region)
 		}
-		if e.Back == nil {
+		switch {
+		case p.into[e.Input] != nil:
+			p.addEdge(e, up)
+		case e.Back == nil:
 			sum.slices = append(sum.slices, sliceShare{e.Dim, e.Begin, up})
-		} else {
+		default:
 			sum.add(ops.SumToShape(e.Back(up), e.Input.Shape()))
 		}
 	}
@@ -96,9 +99,18 @@ func (p *backwardPass) visitJoint(t *graph.Tensor) {
 	}
 	p.remake(t.Tape.Region)
 	for i, grad := range joint.Back(ups) {
-		if sum := p.sums[joint.Inputs[i]]; sum != nil && grad != nil {
-			sum.add(grad)
-		}
+		p.add(joint.Inputs[i], grad)
+	}
+}
+
+// add gives a tensor a share of its gradient, unless that is nil or the tensor is off the route.
+func (p *backwardPass) add(t, share *graph.Tensor) {
+	switch {
+	case share == nil || p.sums[t] == nil:
+	case p.into[t] != nil:
+		p.addTo(p.into[t], share)
+	default:
+		p.sums[t].add(share)
 	}
 }
 

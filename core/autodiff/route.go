@@ -16,8 +16,11 @@ import (
 type Route struct {
 	body  *graph.Body
 	roots []*graph.Tensor
-	// whole says that the route is for the gradient of a loop or function as a whole, not of a loss within it.
+	// whole says that the route is for the gradient of a loop or function as a whole, so that every parameter counts.
 	whole bool
+	// throughViews says that it goes on through the views that were made outside the body.
+	throughViews bool
+	accumulation
 
 	reached []*graph.Tensor // each before those that it was made from
 	remakes map[*graph.Region][]*ipu.Program
@@ -32,7 +35,15 @@ type Route struct {
 
 // RouteThrough finds the route from the results of the open body. It stays good after the body is closed.
 func RouteThrough(g *graph.Graph, results []*graph.Tensor) *Route {
-	r := &Route{body: g.OpenBody, roots: results, whole: true}
+	return (&Route{body: g.OpenBody, roots: results, whole: true}).find()
+}
+
+// RouteThroughViews is RouteThrough for gradients that no backward outside the body will take further.
+func RouteThroughViews(g *graph.Graph, results []*graph.Tensor) *Route {
+	return (&Route{body: g.OpenBody, roots: results, throughViews: true}).find()
+}
+
+func (r *Route) find() *Route {
 	r.reach()
 	r.Refusal = fault.Catch(r.check)
 	r.planReads()
@@ -42,6 +53,14 @@ func RouteThrough(g *graph.Graph, results []*graph.Tensor) *Route {
 // OuterEnds lists the Ends that were not made in the body.
 func (r *Route) OuterEnds() []*graph.Tensor {
 	return slices.DeleteFunc(slices.Clone(r.Ends), func(t *graph.Tensor) bool { return t.Body == r.body })
+}
+
+// From is the part of the route that starts from some of its roots.
+func (r *Route) From(roots []*graph.Tensor) *Route {
+	part := *r
+	part.roots, part.reached, part.Ends = roots, nil, nil
+	part.reach()
+	return &part
 }
 
 // Toward is the part of the route that leads to some of its ends.
@@ -67,7 +86,7 @@ func (r *Route) edges(t *graph.Tensor) []graph.Edge {
 		return nil
 	}
 	edges := t.Tape.Edges
-	if t.Body != r.body && (r.whole || !isView(t)) {
+	if t.Body != r.body && (!r.throughViews || !isView(t)) {
 		return nil
 	}
 	if t.FromParameter && !r.whole {

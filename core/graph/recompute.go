@@ -14,8 +14,10 @@ import (
 type Region struct {
 	Body  *Body
 	since int // the last variable from before it
-	steps []regionStep
-	holds []*storage.Hold
+	// checkpointed says that an fr.recompute within it is a region of its own, whose inputs and results are kept.
+	checkpointed bool
+	steps        []regionStep
+	holds        []*storage.Hold
 }
 
 type regionStep struct {
@@ -42,6 +44,12 @@ func (r *Region) add(g *Graph, p *ipu.Program) {
 
 // Recomputing reports whether what is emitted now belongs to an fr.recompute.
 func (g *Graph) Recomputing() bool { return g.region != nil && g.region.Body == g.OpenBody }
+
+// RecomputeBetweenCheckpoints is Recompute for a pipeline's stage, in which each fr.recompute marks a checkpoint.
+func (g *Graph) RecomputeBetweenCheckpoints(f func()) {
+	defer Swap(&g.region, &Region{Body: g.OpenBody, since: g.LastVariable(), checkpointed: true})()
+	f()
+}
 
 // LogSteps returns a region that will hold the rest of the open body, without making that an fr.recompute.
 func (g *Graph) LogSteps() *Region {

@@ -26,6 +26,8 @@ type Edge struct {
 	Input *Tensor
 	// Back gives the input's share from the output's gradient. It may leave a broadcast to be summed.
 	Back func(up *Tensor) *Tensor
+	// AddTo, if not nil, adds factor × the same share to a sum, without making a tensor of the input's size.
+	AddTo func(sum, up, factor *Tensor)
 	// Without Back, the output is a part of the input: a slice from Begin along Dim, or result Begin of a joint.
 	Dim, Begin int
 	Needs      []NeededValue
@@ -65,6 +67,11 @@ func (t *Tensor) OnTape() bool { return t.RequiresGrad || t.FromParameter }
 // after emitting its steps. needs lists all the tensors whose values back reads.
 func (t *Tensor) Derive(input *Tensor, back func(up *Tensor) *Tensor, needs ...*Tensor) *Tensor {
 	return t.addEdge(Edge{Input: input, Back: back}, needs)
+}
+
+// DeriveSparse is Derive for a gradient that is zero in most of the input. See Edge.AddTo.
+func (t *Tensor) DeriveSparse(input *Tensor, back func(up *Tensor) *Tensor, addTo func(sum, up, factor *Tensor), needs ...*Tensor) *Tensor {
+	return t.addEdge(Edge{Input: input, Back: back, AddTo: addTo}, needs)
 }
 
 // DeriveSlice is Derive for the part of input that starts at begin along dim.

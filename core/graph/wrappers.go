@@ -60,7 +60,7 @@ func onIpu(g *Graph, i int, f Wrapped) api.Opaque {
 }
 
 func Recompute(g *Graph, f Wrapped) api.Opaque {
-	if g.region == nil || g.region.Body != g.OpenBody {
+	if !g.Recomputing() || g.region.checkpointed {
 		defer Swap(&g.region, &Region{Body: g.OpenBody, since: g.LastVariable()})()
 	}
 	return f()

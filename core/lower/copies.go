@@ -47,7 +47,7 @@ func (c *Copies) Programs(g *graph.Graph) []*ipu.Program {
 	tiles := tilesOf(works, span)
 	return []*ipu.Program{g.ExecuteAs(ipu.Copy, identity, &ipu.ComputeSet{
 		Codelets: []ipu.Codelet{{Name: "Copy", CodeBytes: CopyCodeBytes}}, Reads: c.from, Writes: c.to,
-		Count: len(tiles), Tiles: span, Plan: key.Of("copies"), IsCopy: true, Exact: true,
+		Count: len(tiles), Tiles: span, Plan: key.Of("copies").Bool(c.sourcesOverlap()), IsCopy: true, Exact: true, Irregular: c.sourcesOverlap(),
 		Vertex: func(i int) ipu.Vertex { return c.vertex(works, tiles[i]) },
 		Merged: func(f ipu.Frame) {
 			for i, to := range c.to {
@@ -56,6 +56,21 @@ func (c *Copies) Programs(g *graph.Graph) []*ipu.Program {
 			}
 		},
 	})}
+}
+
+// sourcesOverlap matters because a field is not the same copy on every tile.
+func (c *Copies) sourcesOverlap() (overlap bool) {
+	firstIn := map[*views.Variable]int{}
+	for i, from := range c.from {
+		from.EachVariable(func(v *views.Variable) {
+			if first, seen := firstIn[v]; !seen {
+				firstIn[v] = i
+			} else if first != i {
+				overlap = true
+			}
+		})
+	}
+	return overlap
 }
 
 func tilesOf(layouts []*layout.Layout, span layout.Range) []int {
@@ -71,12 +86,10 @@ func tilesOf(layouts []*layout.Layout, span layout.Range) []int {
 func (c *Copies) vertex(works []*layout.Layout, tile int) ipu.Vertex {
 	v := ipu.Vertex{Tile: tile, Cycles: cycles.CopyStart, Run: copyFields}
 	for i, work := range works {
-		var part []layout.Rect
 		if work.Counts().At(tile) > 0 {
-			part = work.Rects(tile)
+			v.In = append(v.In, c.from[i].On(work, tile))
+			v.Out = append(v.Out, c.to[i].On(work, tile))
 		}
-		v.In = append(v.In, c.from[i].Pick(work.Cols(), part))
-		v.Out = append(v.Out, c.to[i].Pick(work.Cols(), part))
 	}
 	return v
 }

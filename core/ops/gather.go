@@ -73,7 +73,7 @@ func Take(t, indices *graph.Tensor, dim int) *graph.Tensor {
 
 // Gather picks rows of t's first dimension, for indices of any shape.
 func Gather(t, indices *graph.Tensor) *graph.Tensor {
-	return lookUpRows(t, indices, false).Derive(t, func(up *graph.Tensor) *graph.Tensor {
+	back := func(up *graph.Tensor) *graph.Tensor {
 		g := t.Graph
 		if up.Len() == 0 {
 			return Zeros(g, t.Shape(), t.DType())
@@ -83,7 +83,9 @@ func Gather(t, indices *graph.Tensor) *graph.Tensor {
 		lower.Fill(g, grad.View, t.Number(0))
 		l.update(g, grad.View, indices.View, up.View, true)
 		return grad
-	}, indices)
+	}
+	addTo := func(sum, up, factor *graph.Tensor) { updateRows(sum, indices, Mul(up, factor), true) }
+	return lookUpRows(t, indices, false).DeriveSparse(t, back, addTo, indices)
 }
 
 func dynamicSlice(t, index *graph.Tensor) *graph.Tensor {

@@ -117,7 +117,9 @@ func (m moments) scalars(count *graph.Tensor) []*graph.Tensor {
 }
 
 // powersLoop is derived: two powers, a root and a quotient.
-func powersLoop() cycles.Loop { return cycles.Unary(cycles.Rate{Cycles: 2*312 + 26, Elements: 1}, false) }
+func powersLoop() cycles.Loop {
+	return cycles.Unary(cycles.Rate{Cycles: 2*312 + 26, Elements: 1}, false)
+}
 
 func (moments) codelet(t dtype.Type) lower.Elementwise {
 	return lower.Elementwise{Name: "AdamW", Flops: 14, Loop: cycles.Binary(cycles.Adam.For(t), t, true, false)}

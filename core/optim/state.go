@@ -60,7 +60,9 @@ type segment struct {
 func (s segment) isWhole() bool { return s.end-s.begin == s.variable.Len() }
 
 // of is the same stretch of a tensor with the variable's shape.
-func (s segment) of(t *graph.Tensor) *graph.Tensor { return ops.Slice(ops.Flatten(t), 0, s.begin, s.end) }
+func (s segment) of(t *graph.Tensor) *graph.Tensor {
+	return ops.Slice(ops.Flatten(t), 0, s.begin, s.end)
+}
 
 func (o *Optimizer) groupOf(g *graph.Graph, variables []*graph.Tensor) *group {
 	for _, known := range o.groups {

@@ -173,7 +173,11 @@ func (s *InputStream) read() *graph.Tensor {
 	g := s.token.Require("stream")
 	t := g.NewLinearResult(s.spec.DType, s.spec.Shape)
 	t.View.Variable().Name = s.name
-	g.Emit(g.Read(s.name, s.stream, t.View))
+	if staging := stagingFor(s.stream, t.Len() > 0); staging != nil {
+		staging.read(s.stream, t.View)
+	} else {
+		g.Emit(g.Read(s.name, s.stream, t.View))
+	}
 	return t
 }
 
@@ -183,7 +187,11 @@ func (s *OutputStream) write(t *graph.Tensor) {
 	if !s.spec.Equal(t.Spec()) {
 		t.Blame(fault.New("the stream %q carries %s, not %s", s.name, s.spec, t.Spec())).Throw()
 	}
-	g.Emit(s.writeProgram(t.View))
+	if staging := stagingFor(s.stream, t.Len() > 0); staging != nil {
+		staging.write(t.View, s.stream)
+	} else {
+		g.Emit(s.writeProgram(t.View))
+	}
 }
 
 func (s *stream) writeProgram(from views.View) *ipu.Program {

@@ -1,0 +1,9 @@
+package pipeline_test
+
+import (
+	"testing"
+
+	"frepl/internal/enginetest"
+)
+
+func TestBehaviour(t *testing.T) { enginetest.Behaviour(t) }
