@@ -70,7 +70,9 @@ func (t *Tensor) Derive(input *Tensor, back func(up *Tensor) *Tensor, needs ...*
 }
 
 // DeriveSparse is Derive for a gradient that is zero in most of the input. See Edge.AddTo.
-func (t *Tensor) DeriveSparse(input *Tensor, back func(up *Tensor) *Tensor, addTo func(sum, up, factor *Tensor), needs ...*Tensor) *Tensor {
+func (t *Tensor) DeriveSparse(
+	input *Tensor, back func(up *Tensor) *Tensor, addTo func(sum, up, factor *Tensor), needs ...*Tensor,
+) *Tensor {
 	return t.addEdge(Edge{Input: input, Back: back, AddTo: addTo}, needs)
 }
 

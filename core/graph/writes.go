@@ -77,6 +77,10 @@ func (g *Graph) NoteAssignments(p *ipu.Program, assignments ...Assignment) *ipu.
 
 // Assign calls emit, whose last step must write target in place, from source.
 func (g *Graph) Assign(target, source *Tensor, emit func()) {
+	if g.OffTape {
+		emit()
+		return
+	}
 	a, steps := NewAssignment([]*Tensor{target}, []*Tensor{source}), len(g.Steps())
 	emit()
 	if len(g.Steps()) == steps {

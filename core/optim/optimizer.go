@@ -54,7 +54,8 @@ type variableList struct {
 	Named api.Entries[*graph.Tensor]
 }
 
-const placementDoc = "`state` is \"chip\" or \"remote\". With `sharded`, each replica keeps and updates its share. Neither changes a value."
+const placementDoc = "`state` is \"chip\" or \"remote\". With `sharded`, each replica keeps and updates its share. " +
+	"Neither changes a value."
 
 // Classes lists this package's kinds of object that users can hold.
 func Classes() []api.Class {
@@ -70,7 +71,8 @@ func optimizerDecls() []api.Decl {
 		},
 		{
 			Name: "fr.optim.adamW", Params: "options", Func: NewAdamW,
-			Doc:     "PyTorch's AdamW: beta1 0.9, beta2 0.999, epsilon 1e-8 and weightDecay 0.01 by default. " + placementDoc,
+			Doc: "PyTorch's AdamW: beta1 0.9, beta2 0.999, epsilon 1e-8 and weightDecay 0.01 by default. " +
+				placementDoc,
 			Example: trainedExample + `fr.optim.adamW({lr: 0.1, state: "remote"}).step([w]); w`,
 		},
 		{
@@ -80,13 +82,15 @@ func optimizerDecls() []api.Decl {
 		},
 		{
 			Name: "Optimizer.step", Params: "variables", Func: step,
-			Doc: "One update of an array or object of variables, from their grad()s, averaged over the replicas and divided " +
+			Doc: "One update of an array or object of variables, from their grad()s, " +
+				"averaged over the replicas and divided " +
 				"by `lossScale`. Those that do not require grad are left alone.",
 			Example: trainedExample + "fr.optim.sgd({lr: 0.1}).step(fr.variables()); w",
 		},
 		{
 			Name: "Optimizer.lossScale", Property: true, Func: (*Optimizer).LossScale,
-			Doc:     "What the gradients are expected to be multiplied by: call loss.backward(optimizer.lossScale). A pipeline does that itself.",
+			Doc: "What the gradients are expected to be multiplied by: call loss.backward(optimizer.lossScale). " +
+				"A pipeline does that itself.",
 			Example: "fr.optim.sgd({lr: 0.1, lossScale: 128}).lossScale",
 		},
 	}
@@ -136,7 +140,8 @@ func newOptimizer(g *graph.Graph, o Options, weightDecay float64) *Optimizer {
 	optimizer := &Optimizer{
 		lr: o.LR, weightDecay: notNegative("weightDecay", o.WeightDecay, weightDecay),
 		remote: o.State == "remote", sharded: o.Sharded && g.Target.Replicas > 1,
-		stateDType: o.StateDType.Or(dtype.Float32), lossScale: notNegative("lossScale", o.LossScale, 1), token: g.Token(),
+		stateDType: o.StateDType.Or(dtype.Float32), lossScale: notNegative("lossScale", o.LossScale, 1),
+		token: g.Token(),
 	}
 	if optimizer.lossScale == 0 {
 		fault.New("lossScale must be more than 0").Throw()
@@ -174,7 +179,8 @@ func step(o *Optimizer, given variableList) {
 		variables = append(variables, entry.Value)
 	}
 	for _, t := range variables {
-		if t.RequireVisible(); t.Body != nil {
+		t.RequireVisible()
+		if t.Body != nil {
 			t.Blame(fault.New("keeps its state by variable, and this tensor is not one")).
 				WithFix("pass the tensors that fr.variable returned").Throw()
 		}

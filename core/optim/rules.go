@@ -103,7 +103,8 @@ func (moments) readsWeights() bool    { return false }
 // scalars counts the update, and returns the two bias corrections: 1 − beta1ᵗ and √(1 − beta2ᵗ).
 func (m moments) scalars(count *graph.Tensor) []*graph.Tensor {
 	g := count.Graph
-	first, second := lower.ResultBeside(g, dtype.Float32, nil, count), lower.ResultBeside(g, dtype.Float32, nil, count)
+	first := lower.ResultBeside(g, dtype.Float32, nil, count)
+	second := lower.ResultBeside(g, dtype.Float32, nil, count)
 	lower.MapTo(g, lower.Elementwise{
 		Name: "BiasCorrection", Updates: 1, Flops: 5, Loop: powersLoop(),
 		Kernel: func(out, in [][]uint32, _ lower.Position) {

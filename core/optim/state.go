@@ -71,9 +71,13 @@ func (o *Optimizer) groupOf(g *graph.Graph, variables []*graph.Tensor) *group {
 		if first < 0 {
 			continue
 		}
-		if len(variables) != len(known.members) || slices.ContainsFunc(variables, func(t *graph.Tensor) bool { return !isMember(t) }) {
-			fault.New("this optimizer has updated %s together with other variables than these, and keeps their state together",
-				variables[first].Title()).WithFix("give it the same variables each time, or make another optimizer").Throw()
+		if len(variables) != len(known.members) || slices.ContainsFunc(variables, func(t *graph.Tensor) bool {
+			return !isMember(t)
+		}) {
+			fault.New("this optimizer has updated %s together with other variables than these, "+
+				"and keeps their state together",
+				variables[first].Title()).
+				WithFix("give it the same variables each time, or make another optimizer").Throw()
 		}
 		return known
 	}
@@ -119,7 +123,8 @@ func (s *site) add(t *graph.Tensor) {
 	}
 	if n := len(s.parts); n > 0 {
 		last := s.parts[n-1]
-		if first := last.segments[0]; !last.inPlace && first.isWhole() && first.variable.DType() == t.DType() && last.len+t.Len() <= room {
+		if first := last.segments[0]; !last.inPlace && first.isWhole() && first.variable.DType() == t.DType() &&
+			last.len+t.Len() <= room {
 			last.segments = append(last.segments, whole)
 			last.len += t.Len()
 			return

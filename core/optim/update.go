@@ -158,7 +158,8 @@ func (u *update) direction(p *part, state []*graph.Tensor, grad *graph.Tensor) *
 	codelet := rule.codelet(dtype.Float32)
 	codelet.Updates = states
 	codelet.Kernel = func(out, in [][]uint32, _ lower.Position) {
-		// From weights of 0, a step of −1 leaves the direction. An output may be an input's array, so it is written last.
+		// From weights of 0, a step of −1 leaves the direction. An output may be an input's array, so it is written
+		// last.
 		rest, moved := in[states:], make([]float32, len(out[states]))
 		rule.update(stretch{
 			weights: moved, state: floats(out[:states]), grads: kernel.Floats(rest[0]), gradScale: scale,
@@ -166,7 +167,8 @@ func (u *update) direction(p *part, state []*graph.Tensor, grad *graph.Tensor) *
 		}, -1, 0)
 		copy(kernel.Floats(out[states]), moved)
 	}
-	lower.MapTo(g, codelet, append(viewsOf(state), direction.View), slices.Concat(state, []*graph.Tensor{grad, original}, u.scalars))
+	lower.MapTo(g, codelet, append(viewsOf(state), direction.View),
+		slices.Concat(state, []*graph.Tensor{grad, original}, u.scalars))
 	return direction
 }
 
@@ -190,7 +192,9 @@ func (u *update) apply(d directed, rate *graph.Tensor) {
 	codelet := lower.Elementwise{
 		Name: "DecayAndStep", Flops: 4, Loop: cycles.ScaledAdd(g.Target.VectorWidth(dtype.Float32)),
 		Kernel: func(out, in [][]uint32, _ lower.Position) {
-			weights, direction, lr := kernel.Floats(out[0]), kernel.Floats(in[1]), kernel.Floats(in[2])[0]
+			weights := kernel.Floats(out[0])
+			direction := kernel.Floats(in[1])
+			lr := kernel.Floats(in[2])[0]
 			for i, w := range weights {
 				weights[i] = w - float32(lr*(direction[i]+float32(decay*w)))
 			}
@@ -214,7 +218,8 @@ func (u *update) applyScaled(stretches []directed) {
 	for _, d := range stretches {
 		shape := d.direction.Shape()
 		squares := []*graph.Tensor{
-			lower.ResultBeside(g, dtype.Float32, shape, d.direction), lower.ResultBeside(g, dtype.Float32, shape, d.direction),
+			lower.ResultBeside(g, dtype.Float32, shape, d.direction),
+			lower.ResultBeside(g, dtype.Float32, shape, d.direction),
 		}
 		lower.MapTo(g, lower.Elementwise{
 			Name: "LambSquares", Flops: 4, Loop: cycles.ScaledAdd(1), // guessed: twice a scaled add's time

@@ -53,7 +53,8 @@ func (s *stage) follow(route *autodiff.Route, seeds func() []*graph.Tensor) {
 			s.startAccumulator(t)
 			wanted = append(wanted, t)
 		} else if t.Tape != nil {
-			t.Blame(fault.New("%s uses a result that was made from variables before the pipeline, and would not follow their updates",
+			t.Blame(fault.New("%s uses a result that was made from variables before the pipeline, "+
+				"and would not follow their updates",
 				s.name())).WithFix("make it in the stage, or use its stopGrad()").Throw()
 		}
 	}

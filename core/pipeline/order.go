@@ -31,7 +31,8 @@ func (b *builder) requireOrderKept() {
 		s.eachAccess(func(thing sharedThing, now access) {
 			before, used := earlier[thing]
 			if used && before.stage != s && (before.changes || now.changes) {
-				fault.New("%s and %s both use %s, and it changes; they work on different micro batches at once, so the order would be lost",
+				fault.New("%s and %s both use %s, and it changes; they work on different micro batches at once, "+
+					"so the order would be lost",
 					before.stage.name(), s.name(), now.name).
 					WithNote("it is used at %s and at %s", before.step.Origin.Source, now.step.Origin.Source).
 					WithFix("use it in one stage, and return what the later ones need").Throw()

@@ -47,10 +47,13 @@ type Options struct {
 func Decls() []api.Decl {
 	return []api.Decl{{
 		Name: "fr.pipeline", Params: "stages, options", Func: Build,
-		Doc: "A program that takes `microBatches` micro batches through the stages, which work at the same time. A stage is a " +
-			"function or {run, ipu}; stage i is on IPU i by default, and gets what the stage before it returned. With an " +
+		Doc: "A program that takes `microBatches` micro batches through the stages, which work at the same time. " +
+			"A stage is a " +
+			"function or {run, ipu}; stage i is on IPU i by default, " +
+			"and gets what the stage before it returned. With an " +
 			"`optimizer`, the last returns a scalar loss, and a run ends with one update by the mean gradient. With " +
-			"`recompute`, a stage stashes only its input and its checkpoints. `overlapIo` moves the streams' data while the stages compute.",
+			"`recompute`, a stage stashes only its input and its checkpoints. " +
+			"`overlapIo` moves the streams' data while the stages compute.",
 		Example: `const w = fr.variable("w", {shape: [], init: 3}); ` +
 			`fr.pipeline([() => w * w], {microBatches: 4, optimizer: fr.optim.sgd({lr: 0.25})}).run(); w`,
 	}}

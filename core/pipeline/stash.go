@@ -18,7 +18,8 @@ type ring struct {
 	slots []views.View
 }
 
-// stashValues gives each value a ring, which the forward phase fills. It returns the steps that begin the backward phase.
+// stashValues gives each value a ring, which the forward phase fills. It returns the steps that begin the backward
+// phase.
 func (s *stage) stashValues(values []*views.Variable) []*ipu.Program {
 	if len(values) == 0 {
 		return nil
@@ -50,7 +51,8 @@ func (s *stage) stashValues(values []*views.Variable) []*ipu.Program {
 // newSlotIndex has a copy on each of the stage's tiles, so that it need not be sent to them.
 func (s *stage) newSlotIndex() *graph.Tensor {
 	g, tiles := s.g, s.g.Tiles.Len()
-	index := s.keep(g.NewResult(dtype.Uint32, []int{tiles}, g.Linear(dtype.Uint32, tiles, 1, 1, g.Tiles), reason.Fixed("one on each tile")))
+	index := s.keep(g.NewResult(dtype.Uint32, []int{tiles}, g.Linear(dtype.Uint32, tiles, 1, 1, g.Tiles),
+		reason.Fixed("one on each tile")))
 	s.atStart(func() { lower.Fill(g, index.View, index.Number(0)) })
 	return index
 }
@@ -91,7 +93,9 @@ func (r ring) on(tile int) views.View {
 }
 
 // set has a vertex on each of the value's tiles. fill gives it its fields, after the index.
-func (r ring) set(g *graph.Graph, name string, index *graph.Tensor, fill func(v *ipu.Vertex, value, slots views.View)) *ipu.ComputeSet {
+func (r ring) set(
+	g *graph.Graph, name string, index *graph.Tensor, fill func(v *ipu.Vertex, value, slots views.View),
+) *ipu.ComputeSet {
 	work, target, home := r.value.Layout(), g.Target, g.Tiles
 	return &ipu.ComputeSet{
 		Codelets: lower.Codelets(name, r.value.DType, lower.CopyCodeBytes), Exact: true,

@@ -36,7 +36,9 @@ func stagingFor(of *stream, mayStage bool) *Staging {
 	}
 	stages := mayStage && s.body == of.g.OpenBody
 	if before, used := s.staged[of]; used && before != stages {
-		fault.New("with overlapIo, a stage cannot use the stream %q both directly and in a loop, branch, function or program", of.name).
+		fault.New("with overlapIo, a stage cannot use the stream %q both directly and in a loop, branch, "+
+			"function or program",
+			of.name).
 			WithFix("use two streams, or leave out overlapIo").Throw()
 	}
 	s.staged[of] = stages
@@ -50,7 +52,8 @@ func (s *Staging) newBuffer(of *stream) views.View {
 	g := of.g
 	defer g.Stage("buffer")()
 	n := g.CheckSize(of.spec.Shape)
-	buffer := g.NewTemporary(of.spec.DType, of.spec.Shape, g.Linear(of.spec.DType, n, -1, -1, s.tiles), reason.Fixed("on the IO tiles"))
+	buffer := g.NewTemporary(of.spec.DType, of.spec.Shape, g.Linear(of.spec.DType, n, -1, -1, s.tiles),
+		reason.Fixed("on the IO tiles"))
 	s.Buffers = append(s.Buffers, buffer.Variable())
 	return buffer
 }
