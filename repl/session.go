@@ -10,6 +10,7 @@
 package repl
 
 import (
+	"context"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
@@ -17,6 +18,7 @@ import (
 
 	"frepl/core"
 	"frepl/internal/fault"
+	"frepl/ipu/profile"
 	"frepl/repl/course"
 	"frepl/repl/journal"
 	"frepl/repl/versions"
@@ -40,6 +42,8 @@ type Options struct {
 	StateDir string
 	// Editor lets the user change text, for :edit. It may be nil.
 	Editor func(text string) (string, error)
+	// Explore shows the full-screen explorer, until the user leaves it. It is nil without a terminal.
+	Explore func(context.Context, *profile.Exploration) error
 	// Stuck is called, on another goroutine, when a cell has ignored --timeout or the memory limit. It may be nil.
 	Stuck func(reason error)
 }

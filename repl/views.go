@@ -16,6 +16,10 @@ import (
 
 func viewCommands() []command {
 	return []command{
+		{
+			name: ":explore", params: "[EXPR]", doc: "the chip, tensors and program on the full screen; ? lists keys",
+			promptOnly: true, run: explore,
+		},
 		{name: ":tiles", params: "[EXPR]", doc: "the tiles that a tensor lies on, or all; @A-B picks tiles", whole: true, view: showTiles},
 		{name: ":mem", params: "[TILE]", doc: "the bytes of all tiles or of A-B, or what one tile holds", whole: true, view: showMemory},
 		{name: ":prog", params: "[EXPR]", doc: "the program's steps, with their cycles and source lines", view: showProgram},

@@ -42,8 +42,8 @@ func scaled(amount, whole, width int) int {
 	return min(max(int(math.Round(float64(amount)/float64(whole)*float64(width))), 1), width)
 }
 
-// bar draws amount out of whole, to half a cell. It is thin, so that rows of bars stay apart.
-func bar(style text.Style, amount, whole, width int) text.Line {
+// Bar draws amount out of whole, to half a cell. It is thin, so that rows of bars stay apart.
+func Bar(style text.Style, amount, whole, width int) text.Line {
 	halves := scaled(amount, whole, 2*width)
 	return text.Join(style.Repeat("━", halves/2), style.Repeat("╸", halves%2))
 }

@@ -25,7 +25,7 @@ func (s Screen) Check(p *profile.Profile, budgets Budgets) (report text.Page, pa
 		}
 		out.Hang(mark, text.Dotted(out.Width-mark.Width(), []text.Line{text.Strong.Line(subject), comparison}))
 	}
-	fullest := tileName(peak.fullest, p.Target) + " needs " + units.Count(peak.most, "byte")
+	fullest := TileName(peak.fullest, p.Target) + " needs " + units.Count(peak.most, "byte")
 	judge(fullest, peak.most, p.Target.BytesPerTile, "its capacity,")
 	if budgets.TileBytes > 0 {
 		judge(fullest, peak.most, budgets.TileBytes, "the budget,")

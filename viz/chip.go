@@ -21,6 +21,7 @@ type chip struct {
 	limit   int              // a tile above this overflows; 0 for none
 	format  func(int) string // gives a value with its unit
 	top     int              // the value of the last shade
+	calm    bool             // an overflow has no background, which would drown a cursor
 	halved  bool             // a cell is two tiles, so the legend shows half cells too
 	toLimit bool             // bars are shares of the limit
 	keyed   bool             // boxes wear the colours that their tiles have in an owner map
@@ -65,7 +66,12 @@ func (c chip) shadeMark(s shade) text.Span {
 	return c.glyph("▮", s.glyph, text.Style{Color: s.color})
 }
 
-func (c chip) overMark() text.Span { return c.glyph("X", "▒", text.Alarm) }
+func (c chip) overMark() text.Span {
+	if c.calm {
+		return c.glyph("x", "▒", text.Style{Color: text.Bad.Color})
+	}
+	return c.glyph("X", "▒", text.Alarm)
+}
 
 // mark is a tile as one glyph.
 func (c chip) mark(tile int) text.Span {
@@ -171,6 +177,9 @@ func (c chip) legend() []text.Line {
 	var special []text.Line
 	if c.isSpot(c.fullest) {
 		name := " fullest"
+		if c.limit == 0 {
+			name = " most"
+		}
 		if c.equal > 1 {
 			name += ", first of " + units.Exact(c.equal)
 		}

@@ -65,7 +65,7 @@ func (c chip) box(tile, inside int) [4]text.Line {
 	edge := func(i, n int) text.Line { return frame.Repeat(string(edges[i]), n) }
 	title := text.Strong
 	if c.keyed && value > 0 {
-		title = ownerStyle(tile)
+		title = OwnerStyle(tile)
 	}
 	name := title.Linef(" %d ", tile)
 	filled := scaled(value, c.fullBar(), inside)

@@ -31,7 +31,7 @@ func (s Screen) Cycles(target profile.Target, schedule profile.Schedule, words [
 	}}
 	for _, w := range waits {
 		t.AddFor(stepID(w.steps[0].Place), text.Normal.Line(familyName(w.steps, profile.Superstep.Path)),
-			text.Strong.Line(units.Percent(w.cycles, all.total())), w.cause(), sourceText(w.steps[0].Source))
+			text.Strong.Line(units.Percent(w.cycles, all.total())), w.cause(), SourceText(w.steps[0].Source))
 	}
 	if len(waits) > 0 {
 		below.Append(t.Layout(out.Width))

@@ -140,7 +140,7 @@ func drawNodes(ops []profile.Operation, nodes []node, width int) text.Page {
 		}
 		last := ops[n.ops[n.own-1]]
 		t.AddFor(stepID(last.Place), wires, text.Join(text.Strong.Line(n.name(ops)), times(n.copies)),
-			n.named(ops, nodeOf), resultText(last), text.Dim.Line(last.Result.DType), sourceText(ops[n.ops[0]].Source))
+			n.named(ops, nodeOf), resultText(last), text.Dim.Line(last.Result.DType), SourceText(ops[n.ops[0]].Source))
 	}
 	return t.Layout(width)
 }

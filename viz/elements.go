@@ -32,16 +32,16 @@ func Elements(shape []int, runs []profile.Interval) string {
 	case volume == count:
 		return box
 	case len(runs) == 1:
-		return units.Shape(indexOf(shape, runs[0].Begin)) + " to " + units.Shape(indexOf(shape, runs[0].End-1))
+		return units.Shape(IndexOf(shape, runs[0].Begin)) + " to " + units.Shape(IndexOf(shape, runs[0].End-1))
 	}
 	return units.Exact(count) + " of " + box
 }
 
 // bounds is the least and the greatest index, in each dimension, of some runs of elements.
 func bounds(shape []int, runs []profile.Interval) (least, most []int) {
-	least, most = indexOf(shape, runs[0].Begin), indexOf(shape, runs[0].Begin)
+	least, most = IndexOf(shape, runs[0].Begin), IndexOf(shape, runs[0].Begin)
 	for _, run := range runs {
-		first, last := indexOf(shape, run.Begin), indexOf(shape, run.End-1)
+		first, last := IndexOf(shape, run.Begin), IndexOf(shape, run.End-1)
 		wraps := false // a run that steps on in one dimension passes both ends of all later ones
 		for dim := range shape {
 			low, high := first[dim], last[dim]
@@ -55,8 +55,8 @@ func bounds(shape []int, runs []profile.Interval) (least, most []int) {
 	return least, most
 }
 
-// indexOf turns a position in row-major order into an index for each dimension.
-func indexOf(shape []int, position int) []int {
+// IndexOf turns a position in row-major order into an index for each dimension.
+func IndexOf(shape []int, position int) []int {
 	index := make([]int, len(shape))
 	for dim := len(shape) - 1; dim >= 0; dim-- {
 		index[dim] = position % shape[dim]

@@ -117,7 +117,7 @@ func (p *page) movers(families []traffic, pairs *pairs, cycles int) {
 		}
 		t.AddFor(stepID(family.steps[0].Place), text.Strong.Line(familyName(family.steps, profile.Superstep.Path)),
 			text.Normal.Line(units.Brief(family.cycles)), text.Dim.Line(units.Percent(family.cycles, cycles)),
-			text.Normal.Line(units.Bytes(family.bytes)), sourceText(family.steps[0].Source))
+			text.Normal.Line(units.Bytes(family.bytes)), SourceText(family.steps[0].Source))
 		for _, row := range text.Dotted(p.Width-4, cause) {
 			t.Remark(text.Join(text.Spaces(4), row))
 		}
@@ -137,7 +137,7 @@ func (m *pairs) cause(family traffic) []text.Line {
 	worst := slices.MaxFunc(moved, func(a, b movement) int { return a.atBusiest - b.atBusiest })
 	tensor := uses[worst.use].Stored
 	name := text.Normal.Line(text.CutStart(tensor.Name, 30))
-	layout := text.Join(text.Dim.Line("laid out at "), sourceText(tensor.LayoutSource),
+	layout := text.Join(text.Dim.Line("laid out at "), SourceText(tensor.LayoutSource),
 		text.Dim.Line(" ("+tensor.Layout+")"))
 	switch {
 	case ownPartials(s, tensor) && worst.bytes <= tensor.Bytes:

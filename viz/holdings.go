@@ -13,8 +13,8 @@ func (s Screen) TileMemory(p *profile.Profile, tile profile.Tile) text.Page {
 	out := s.page()
 	peak, categories := at(p.Memory.Peak, tile.Index), categoriesOf(p.Memory)
 	out.Facts(text.Join(text.Strong.Line("Memory"), text.Normal.Line(" on "),
-		text.Strong.Line(tileName(tile.Index, p.Target))),
-		text.Normal.Line(units.Bytes(peak)), fullness(peak, p.Target.BytesPerTile))
+		text.Strong.Line(TileName(tile.Index, p.Target))),
+		text.Normal.Line(units.Bytes(peak)), Fullness(peak, p.Target.BytesPerTile))
 	out.Add(out.gauge(partsOn(categories, tile.Index), p.Target.BytesPerTile))
 	fills := map[string]fill{}
 	var keys []text.Line
@@ -31,7 +31,7 @@ func (s Screen) TileMemory(p *profile.Profile, tile profile.Tile) text.Page {
 	below := s.page()
 	if tile.PeakStep != "" {
 		below.Facts(text.Join(text.Dim.Line("The peak falls in "), text.Normal.Line(tile.PeakStep)),
-			sourceText(tile.PeakAt))
+			SourceText(tile.PeakAt))
 	}
 	below.Say(text.Dim, memoryIsEstimated)
 	if len(tile.Holdings) == 0 {
@@ -59,8 +59,8 @@ func (p *page) holdings(holdings []profile.Holding, fills map[string]fill, rows 
 			f = fill{text.Grey, "?"}
 		}
 		t.AddFor(text.ID{Kind: text.Tensor, Name: h.Name}, text.Join(p.swatch(f), text.Normal.Line(" "+h.Name)),
-			text.Normal.Line(units.Bytes(h.Bytes)), bar(text.Style{Color: f.color}, h.Bytes, holdings[0].Bytes, 8),
-			sourceText(h.Source), text.Normal.Line(h.Layout), sourceText(h.LayoutSource))
+			text.Normal.Line(units.Bytes(h.Bytes)), Bar(text.Style{Color: f.color}, h.Bytes, holdings[0].Bytes, 8),
+			SourceText(h.Source), text.Normal.Line(h.Layout), SourceText(h.LayoutSource))
 	}
 	if rest := holdings[shown:]; len(rest) > 0 {
 		t.Add(text.Dim.Linef("  %s more", units.Exact(len(rest))), text.Dim.Line(units.Bytes(sumOf(rest, bytesOf))))

@@ -24,8 +24,8 @@ func liveBytes(m profile.Moment) int { return m.Results + m.Gradients + m.Buffer
 func (s Screen) Live(p *profile.Profile, live profile.Liveness) text.Page {
 	out, tile := s.page(), live.Tile
 	peak, always := at(p.Memory.Peak, tile), at(p.Memory.AlwaysLive, tile)
-	out.Facts(text.Join(text.Strong.Line("Live memory"), text.Normal.Line(" on "+tileName(tile, p.Target))),
-		text.Normal.Line("peak "+units.Bytes(peak)), fullness(peak, p.Target.BytesPerTile))
+	out.Facts(text.Join(text.Strong.Line("Live memory"), text.Normal.Line(" on "+TileName(tile, p.Target))),
+		text.Normal.Line("peak "+units.Bytes(peak)), Fullness(peak, p.Target.BytesPerTile))
 	if peak == always {
 		out.Say(text.Dim, "No step has a temporary on this tile, so its peak is what is always live. :why lists that.")
 		return out.Page()
@@ -40,12 +40,12 @@ func (s Screen) Live(p *profile.Profile, live profile.Liveness) text.Page {
 		}
 	}
 	below.Facts(text.Join(text.Style{Color: text.Magenta}.Line("▲ "),
-		text.Normal.Line(moment.Path())).CutPath(out.Width), sourceText(moment.Source),
+		text.Normal.Line(moment.Path())).CutPath(out.Width), SourceText(moment.Source),
 		text.Dim.Linef("step %s of %s in %s", units.Exact(live.Peak+1), units.Exact(len(live.Moments)), live.Program))
 	below.Add(text.Flow(out.Width, text.Spaces(2),
 		append(keys, text.Join(text.Dim.Line("always live "), text.Normal.Line(units.Bytes(always)))))...)
 
-	temporaries := sharesOf(slices.DeleteFunc(slices.Clone(live.Held),
+	temporaries := SharesOf(slices.DeleteFunc(slices.Clone(live.Held),
 		func(h profile.Held) bool { return h.Category != "temporaries" }))
 	room := out.Room() - len(below.Rows) - 3 // the baseline, the ruler and the table's titles
 	out.liveChart(live, always, p.Target.BytesPerTile, min(max(room-len(temporaries), room/2, 3), 10))
@@ -68,12 +68,12 @@ func (s Screen) Live(p *profile.Profile, live profile.Liveness) text.Page {
 		}
 		f := liveKinds[kind].fill
 		t.AddFor(held.id(), text.Join(out.swatch(f), text.Spaces(1), text.Normal.Line(held.name()),
-			times(len(held.members))), text.Normal.Line(units.Bytes(held.Here)),
-			bar(text.Style{Color: f.color}, held.Here, temporaries[0].Here, 8), sourceText(held.Source),
+			times(len(held.Members))), text.Normal.Line(units.Bytes(held.Here)),
+			Bar(text.Style{Color: f.color}, held.Here, temporaries[0].Here, 8), SourceText(held.Source),
 			text.Dim.Line(waits))
 	}
 	if rest := temporaries[shown:]; len(rest) > 0 {
-		t.Add(text.Dim.Linef("  %s more", units.Exact(sumOf(rest, share.count))),
+		t.Add(text.Dim.Linef("  %s more", units.Exact(sumOf(rest, Share.count))),
 			text.Dim.Line(units.Bytes(sumOf(rest, bytesHere))))
 	}
 	out.Append(t.Layout(out.Width))

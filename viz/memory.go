@@ -46,7 +46,8 @@ func tilesOver(p *profile.Profile) int {
 	return over
 }
 
-func verdict(p *profile.Profile) text.Line {
+// Verdict says whether the graph fits.
+func Verdict(p *profile.Profile) text.Line {
 	if over := tilesOver(p); over > 0 {
 		return text.Bad.Linef("DOES NOT FIT: %s over", units.Count(over, "tile"))
 	}
@@ -58,12 +59,12 @@ func (s Screen) Memory(p *profile.Profile) text.Page {
 	out := s.page()
 	peak, categories := spreadOf(out.masked(p.Memory.Peak)), categoriesOf(p.Memory)
 	machine := text.Normal.Linef(" on %s of %s", out.tilesInView(p.Target), units.Bytes(p.Target.BytesPerTile))
-	out.Facts(text.Join(text.Strong.Line("Memory"), machine), verdict(p))
+	out.Facts(text.Join(text.Strong.Line("Memory"), machine), Verdict(p))
 	if peak.total == 0 {
 		out.Say(text.Dim, "Nothing is on the tiles yet. A tensor takes memory once it has a layout.")
 		return out.Page()
 	}
-	out.Facts(fullestTile(peak, p.Target), fullness(peak.most, p.Target.BytesPerTile), replicaNote(p.Target))
+	out.Facts(fullestTile(peak, p.Target), Fullness(peak.most, p.Target.BytesPerTile), replicaNote(p.Target))
 	out.Add(out.gauge(partsOn(categories, peak.fullest), p.Target.BytesPerTile))
 
 	below := s.page()
@@ -98,7 +99,7 @@ func (p *page) categoryTable(prof *profile.Profile, tile int) text.Page {
 		if spreadOf(p.masked(c.perTile)).total > 0 {
 			bytes := at(c.perTile, tile)
 			share := text.Join(text.Dim.Line(units.Percent(bytes, peak)).PadLeft(5), text.Spaces(1),
-				bar(text.Style{Color: c.fill.color}, bytes, peak, 20))
+				Bar(text.Style{Color: c.fill.color}, bytes, peak, 20))
 			row(text.Join(p.swatch(c.fill), text.Normal.Line(" "+c.name)), text.Normal, c.perTile, share)
 		}
 	}

@@ -26,9 +26,17 @@ func Modules(steps []profile.Superstep) *Module {
 // Cycles is the module's time over all runs.
 func (m *Module) Cycles() int { return m.figures.total() }
 
+// Label is the module's name. A scope's ends in a slash, and in the number of its copies.
+func (m *Module) Label() text.Line {
+	if len(m.Children) == 0 {
+		return text.Normal.Line(m.Name)
+	}
+	return text.Join(scopeStyle.Line(m.Name+"/"), times(m.Copies))
+}
+
 // modulesAt groups steps by the part of their scope at a depth.
 func modulesAt(steps []profile.Superstep, depth int) (modules []*Module) {
-	frame := func(s profile.Superstep) string { return frameAt(s.Scope, depth) }
+	frame := func(s profile.Superstep) string { return FrameAt(s.Scope, depth) }
 	type key struct{ scope, op string }
 	for _, group := range groupBy(steps, func(s profile.Superstep) key {
 		if name := frame(s); name != "" {
@@ -48,8 +56,8 @@ func modulesAt(steps []profile.Superstep, depth int) (modules []*Module) {
 	return modules
 }
 
-// frameAt is the part of a scope's path at a depth, or "" if the path is shorter.
-func frameAt(scope string, depth int) string {
+// FrameAt is the part of a scope's path at a depth, or "" if the path is shorter.
+func FrameAt(scope string, depth int) string {
 	for range depth {
 		_, scope, _ = strings.Cut(scope, "/")
 	}
@@ -74,11 +82,7 @@ func (l opsList) addModules(steps []profile.Superstep, room int) {
 			} else if i == len(kept)-1 && len(rest) == 0 {
 				lead, below = "└ ", "  "
 			}
-			name := text.Normal.Line(m.Name)
-			if len(m.Children) > 0 {
-				name = text.Join(scopeStyle.Line(m.Name+"/"), times(m.Copies))
-			}
-			l.add(text.Join(text.Dim.Line(indent+lead), name), m.figures, "")
+			l.add(text.Join(text.Dim.Line(indent+lead), m.Label()), m.figures, "")
 			list(m, indent+below)
 		}
 		if len(kept) > 0 && len(rest) > 0 {

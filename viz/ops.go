@@ -73,7 +73,7 @@ func (s Screen) Ops(target profile.Target, schedule profile.Schedule, q OpsQuery
 	var lines text.Line
 	file := commonFile(steps)
 	if file != "" && (q.By == "" || q.By == "call" || q.By == "line") {
-		t.Columns[len(t.Columns)-1].Title, lines = "line", text.Join(text.Dim.Line("lines of "), sourceText(file))
+		t.Columns[len(t.Columns)-1].Title, lines = "line", text.Join(text.Dim.Line("lines of "), SourceText(file))
 	}
 	below.Facts(text.Dim.Line("exch: time not computing"), text.Dim.Line("bal: mean tile ÷ slowest"), lines)
 	below.Facts(text.Dim.Line("by=op|scope|line|module"), text.Dim.Line("sort=flops|peak|memory|…"),

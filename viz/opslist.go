@@ -44,7 +44,7 @@ func (l opsList) addGroups(steps []profile.Superstep, room int) {
 
 func (l opsList) add(name text.Line, row tally, source string) {
 	cells := append([]text.Line{name}, row.cells(l.cycles, l.tiles)...)
-	l.table.AddFor(stepID(row.steps[0].Place), append(cells, sourceText(strings.TrimPrefix(source, l.file)))...)
+	l.table.AddFor(stepID(row.steps[0].Place), append(cells, SourceText(strings.TrimPrefix(source, l.file)))...)
 }
 
 func (l opsList) addRest(lead string, rows, cycles int) {

@@ -118,14 +118,15 @@ func (m ownerMap) runs(row int) []ownerRun {
 	return runs
 }
 
-func ownerStyle(tile int) text.Style {
+// OwnerStyle is the colour that a tile has in every map of a tensor.
+func OwnerStyle(tile int) text.Style {
 	return text.Style{Color: text.Black, Background: ownerColors[abs(tile)%len(ownerColors)]}
 }
 
 func (p *page) ownerCells(run ownerRun, label string) text.Line {
 	style, edge, filler := text.Normal, "│", "·"
 	if p.Color {
-		style, edge, filler = ownerStyle(run.tile), " ", " "
+		style, edge, filler = OwnerStyle(run.tile), " ", " "
 	}
 	if len(label) >= run.cells {
 		label = ""

@@ -27,7 +27,7 @@ func (s Screen) Pause(target profile.Target, pause profile.Pause, quote Quote) t
 		if loop.Of > 0 {
 			turn += " of " + units.Exact(loop.Of)
 		}
-		turns = append(turns, text.Join(text.Normal.Line(turn), text.Dim.Line(" at "), sourceText(loop.Source)))
+		turns = append(turns, text.Join(text.Normal.Line(turn), text.Dim.Line(" at "), SourceText(loop.Source)))
 	}
 	out.Facts(turns...)
 
@@ -62,16 +62,16 @@ func (s Screen) PassEnd(pause profile.Pause, cell int, code string) text.Page {
 
 // TileStep shows one tile's part in the superstep at which a pass is paused, and what it holds now.
 func (s Screen) TileStep(target profile.Target, pause profile.Pause, t profile.TileStep) text.Page {
-	out, name := s.page(), "T"+tileName(t.Tile, target)[1:]
+	out, name := s.page(), "T"+TileName(t.Tile, target)[1:]
 	switch step := pause.Step; {
 	case step == nil:
 		out.Facts(text.Join(text.Strong.Line(name), text.Normal.Line(" after superstep "+units.Exact(pause.Number))))
 	case pause.Failed:
 		out.Facts(text.Join(text.Strong.Line(name), text.Bad.Line(" in the step that failed")),
-			text.Normal.Line(step.Path()), sourceText(step.Source))
+			text.Normal.Line(step.Path()), SourceText(step.Source))
 	default:
 		out.Facts(text.Join(text.Strong.Line(name), text.Normal.Line(" in superstep "+units.Exact(pause.Number))),
-			text.Normal.Line(step.Path()), sourceText(step.Source))
+			text.Normal.Line(step.Path()), SourceText(step.Source))
 	}
 	names := nameWidth(slices.Concat(t.Read, t.Wrote, t.Holds))
 	if pause.Step != nil {
@@ -111,7 +111,7 @@ func (p *page) tileWork(step profile.Superstep, t profile.TileStep, tiles int) {
 	var sent []text.Line
 	for _, s := range t.Sent[:min(len(t.Sent), 3)] {
 		sent = append(sent, text.Join(text.Normal.Line(s.Name),
-			text.Dim.Line(" to "+tileList(s.Peers))).CutPath(p.Width-headingWidth))
+			text.Dim.Line(" to "+TileList(s.Peers))).CutPath(p.Width-headingWidth))
 	}
 	if more := len(t.Sent) - len(sent); more > 0 {
 		sent = append(sent, text.Dim.Line(units.Exact(more)+" more"))
@@ -156,7 +156,7 @@ func (p *page) received(shares []profile.Share) {
 	for _, s := range shares[:shown] {
 		row := text.Join(heading(word), text.Normal.Line(units.Bytes(s.Bytes)+" "), text.Normal.Line(s.Name))
 		if len(s.Peers) > 0 {
-			row = text.Join(row, text.Dim.Line(" from "+tileList(s.Peers)))
+			row = text.Join(row, text.Dim.Line(" from "+TileList(s.Peers)))
 		}
 		p.Add(row.CutPath(p.Width))
 		word = ""
@@ -166,8 +166,8 @@ func (p *page) received(shares []profile.Share) {
 	}
 }
 
-// tileList names tiles that are few or in a few runs, and otherwise counts them.
-func tileList(tiles []int) string {
+// TileList names tiles that are few or in a few runs, and otherwise counts them.
+func TileList(tiles []int) string {
 	var runs []string
 	for first, i := 0, 1; i <= len(tiles); i++ {
 		if i == len(tiles) || tiles[i] != tiles[i-1]+1 {

@@ -64,8 +64,8 @@ func tilesPerIPU(t profile.Target) int {
 // ipusOf is the number of IPUs in one replica.
 func ipusOf(t profile.Target) int { return ceilDiv(t.Tiles, tilesPerIPU(t)) }
 
-// tileName never has a comma, so that it can be typed into a command.
-func tileName(tile int, target profile.Target) string {
+// TileName never has a comma, so that it can be typed into a command.
+func TileName(tile int, target profile.Target) string {
 	if ipusOf(target) > 1 {
 		return fmt.Sprintf("tile %d (IPU %d)", tile, tile/tilesPerIPU(target))
 	}
@@ -73,12 +73,12 @@ func tileName(tile int, target profile.Target) string {
 }
 
 func fullestTile(s spread, target profile.Target) text.Line {
-	return text.Join(text.Dim.Line("fullest "), text.Strong.Line(tileName(s.fullest, target)),
+	return text.Join(text.Dim.Line("fullest "), text.Strong.Line(TileName(s.fullest, target)),
 		text.Normal.Line(": "+units.Bytes(s.most)))
 }
 
-// fullness sets a tile's bytes against its capacity.
-func fullness(bytes, capacity int) text.Line {
+// Fullness sets a tile's bytes against its capacity.
+func Fullness(bytes, capacity int) text.Line {
 	if bytes > capacity {
 		return text.Bad.Linef("%s OVER %s", units.Bytes(bytes-capacity), units.Bytes(capacity))
 	}

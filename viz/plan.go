@@ -100,8 +100,8 @@ func (p *page) operands(steps []profile.Superstep) {
 	for _, s := range steps {
 		for _, use := range s.Uses() {
 			if !seen[use.ID] && !use.Write && t.Len() < most {
-				t.Add(text.Normal.Line(use.Name), text.Normal.Line(units.Exact(use.Tiles)), layoutText(use.Stored),
-					sourceText(use.LayoutSource))
+				t.Add(text.Normal.Line(use.Name), text.Normal.Line(units.Exact(use.Tiles)), LayoutText(use.Stored),
+					SourceText(use.LayoutSource))
 			}
 			seen[use.ID] = true
 		}

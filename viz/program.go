@@ -91,7 +91,7 @@ func (p *page) costliestLines(root *entry, quote Quote) {
 	t := text.Table{Columns: []text.Column{{Right: true}, {}, {ShrinkTo: 8}}}
 	for _, source := range sources[:min(len(sources), 3)] {
 		if shown := quote.of(source); shown != "" && cycles[source] > 0 {
-			t.Add(text.Normal.Line(units.Percent(cycles[source], root.cost.total())), sourceText(source),
+			t.Add(text.Normal.Line(units.Percent(cycles[source], root.cost.total())), SourceText(source),
 				text.Dim.Line(shown))
 		}
 	}
@@ -117,7 +117,7 @@ func (l *listing) add(e *entry, lead, indent string) {
 	}
 	l.AddFor(stepID(profile.Place{Scope: e.scope, Op: e.name}),
 		slices.Concat([]text.Line{text.Join(text.Dim.Line(lead), l.label(e))}, l.figures(e, isOpen),
-			[]text.Line{sourceText(source)})...)
+			[]text.Line{SourceText(source)})...)
 
 	if e.waiting && (!isOpen || !slices.ContainsFunc(e.children, func(child *entry) bool { return child.waiting })) {
 		l.Remark(text.Join(text.Dim.Line(indent), text.Warning.Line("▲ main waits here for data")))
@@ -145,7 +145,7 @@ func (l *listing) figures(e *entry, isOpen bool) []text.Line {
 	var runs, share text.Line
 	total := text.Strong
 	if !isOpen {
-		total, share = text.Normal, bar(text.Dim, e.cost.total(), l.total, 8)
+		total, share = text.Normal, Bar(text.Dim, e.cost.total(), l.total, 8)
 		if e.role <= roleOp {
 			runs = text.Dim.Line(units.Brief(e.runs))
 		}

@@ -36,4 +36,8 @@ type page struct {
 	only TileRange
 }
 
+func (p *page) screen() Screen {
+	return Screen{Width: p.Width, Height: p.Height + 1, Color: p.Color, only: p.only}
+}
+
 func (s Screen) page() *page { return &page{s.Builder(), s.only} }

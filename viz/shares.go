@@ -60,7 +60,7 @@ func valuesIn(values []float64, dtype string, width int) text.Line {
 	for i, value := range values {
 		shown := units.Number(value)
 		if len(values) == 1 || !strings.HasPrefix(dtype, "float") {
-			shown = scalarText(value, dtype)
+			shown = ScalarText(value, dtype)
 		}
 		if end := row.Width() + len(shown); end > width || i < len(values)-1 && end+2+flaws.Width() > width {
 			return text.Join(row, text.Dim.Line("…"), flaws)

@@ -19,15 +19,15 @@ func (q Quote) of(source string) string {
 
 // line is a source and its code.
 func (q Quote) line(source string) text.Line {
-	return text.Join(sourceText(source), text.Dim.Line("  "+q.of(source)))
+	return text.Join(SourceText(source), text.Dim.Line("  "+q.of(source)))
 }
 
 func sourceID(source string) text.ID { return text.ID{Kind: text.Source, Name: source} }
 
 func stepID(place profile.Place) text.ID { return text.ID{Kind: text.Step, Name: place.Path()} }
 
-// sourceText gives "file:line". Of a long path it keeps the file's name, or the end of that.
-func sourceText(source string) text.Line { return text.Accent.Line(shortSource(source)) }
+// SourceText gives "file:line". Of a long path it keeps the file's name, or the end of that.
+func SourceText(source string) text.Line { return text.Accent.Line(shortSource(source)) }
 
 func shortSource(source string) string {
 	// The line's digits do not count, so that one file is named one way.

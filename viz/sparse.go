@@ -24,7 +24,7 @@ func (s Screen) SparseTiles(target profile.Target, label string, w profile.Spars
 		units.Percent(held.total, elements(w.Shape)), units.Percent(int(w.MaxDensity*million+0.5), million)),
 		text.Normal.Line(units.Bytes(w.Bytes)))
 	out.Facts(text.Normal.Linef("%d×%d parts of %s, each on %s", rowParts, colParts, units.Shape(w.PartShape),
-		units.Count(w.TilesPerPart, "tile")), text.Join(text.Dim.Line("planned at "), sourceText(w.Source)))
+		units.Count(w.TilesPerPart, "tile")), text.Join(text.Dim.Line("planned at "), SourceText(w.Source)))
 	if w.Spilled > 0 {
 		out.Facts(text.Warning.Line(units.Exact(w.Spilled)+" spilled to other parts' buckets"),
 			text.Warning.Line("each pass makes "+units.Count(w.Moves, "move")+" to fetch them"))

@@ -45,8 +45,8 @@ func (s Screen) Variables(tensors []Named) text.Page {
 		}
 		t.AddFor(text.ID{Kind: text.Tensor, Name: named.Name}, text.Strong.Line(named.Name), text.Dim.Line(v.Kind),
 			text.Normal.Line(v.DType), text.Normal.Line(units.Shape(v.Shape)),
-			text.Normal.Line(units.Bytes(v.Bytes)), tiles, most, layout, sourceText(v.LayoutSource),
-			sourceText(v.Source))
+			text.Normal.Line(units.Bytes(v.Bytes)), tiles, most, layout, SourceText(v.LayoutSource),
+			SourceText(v.Source))
 	}
 	out.Append(t.Layout(out.Width))
 	if unplaced {

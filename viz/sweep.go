@@ -82,9 +82,9 @@ func (p *page) sweepPlot(trials []Trial) {
 		}
 		var time text.Line
 		if slowest > 0 {
-			time = bar(computeStyle, int(million*t.Seconds/slowest), million, width)
+			time = Bar(computeStyle, int(million*t.Seconds/slowest), million, width)
 		}
-		table.Add(text.Dim.Line(t.Setting), time, bar(style, t.Fullest, fullest, width))
+		table.Add(text.Dim.Line(t.Setting), time, Bar(style, t.Fullest, fullest, width))
 	}
 	p.Append(table.Layout(p.Width))
 }

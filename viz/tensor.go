@@ -70,7 +70,7 @@ func valueLines(t profile.Tensor, width, height int) []text.Line {
 	e := excerpt{tensor: t, keep: slices.Clone(t.Shape)}
 	rank := len(t.Shape)
 	if rank == 0 {
-		return []text.Line{valueStyle(t.At(0)).Line(scalarText(t.At(0), t.DType))}
+		return []text.Line{valueStyle(t.At(0)).Line(ScalarText(t.At(0), t.DType))}
 	}
 	last := rank - 1
 	if elements(t.Shape) > 1000 || e.height() > height {

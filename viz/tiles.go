@@ -14,7 +14,7 @@ func (s Screen) Tiles(p *profile.Profile) text.Page {
 	if c.total == 0 && s.only.Len() == 0 {
 		out.Facts(title, text.Dim.Line("no tensor has a layout yet"))
 	} else {
-		out.Facts(title, fullestTile(c.spread, p.Target), fullness(c.most, p.Target.BytesPerTile))
+		out.Facts(title, fullestTile(c.spread, p.Target), Fullness(c.most, p.Target.BytesPerTile))
 	}
 	c.draw()
 	return out.Page()
@@ -35,7 +35,7 @@ func (s Screen) TensorTiles(target profile.Target, label string, t profile.Tenso
 	out.Facts(name, text.Normal.Line(units.Bytes(t.Bytes)), extent)
 	phrases := []text.Line{text.Join(text.Dim.Line("layout "), text.Normal.Line(t.Layout))}
 	if t.LayoutSource != "" {
-		phrases = append(phrases, text.Join(text.Dim.Line("chosen at "), sourceText(t.LayoutSource)))
+		phrases = append(phrases, text.Join(text.Dim.Line("chosen at "), SourceText(t.LayoutSource)))
 	}
 	switch {
 	case s.only.Len() > 0:
@@ -48,7 +48,7 @@ func (s Screen) TensorTiles(target profile.Target, label string, t profile.Tenso
 		phrases = append(phrases, fullestTile(c.spread, target))
 	}
 	if c.isOver(c.fullest) {
-		phrases = append(phrases, fullness(c.most, target.BytesPerTile))
+		phrases = append(phrases, Fullness(c.most, target.BytesPerTile))
 	}
 	out.Facts(phrases...)
 	if s.only.Len() > 0 && s.only.Len() < out.Room() && t.ElementsOn != nil {
@@ -78,7 +78,7 @@ func (p *page) elementsByTile(t profile.Tensor, tiles TileRange) {
 		bytes := at(t.TileBytes, tile)
 		table.AddFor(text.ID{Kind: text.Tile, Number: tile}, text.Strong.Linef("%d", tile),
 			text.Normal.Line(units.Bytes(bytes)),
-			bar(text.Accent, bytes, most, 8), text.Normal.Line(Elements(t.Shape, t.ElementsOn(tile))))
+			Bar(text.Accent, bytes, most, 8), text.Normal.Line(Elements(t.Shape, t.ElementsOn(tile))))
 	}
 	p.Append(table.Layout(p.Width))
 }

@@ -18,8 +18,8 @@ func valueStyle(value float64) text.Style {
 	return text.Bad
 }
 
-// scalarText gives a lone value with all the digits that its dtype has.
-func scalarText(value float64, dtype string) string {
+// ScalarText gives a lone value with all the digits that its dtype has.
+func ScalarText(value float64, dtype string) string {
 	switch {
 	case dtype == "bool":
 		return strconv.FormatBool(value != 0)
@@ -38,7 +38,7 @@ func scalarText(value float64, dtype string) string {
 // formatFor picks the fewest decimals that show the largest of values to about five digits.
 func formatFor(values []float64, dtype string) func(float64) string {
 	if !strings.HasPrefix(dtype, "float") {
-		return func(value float64) string { return scalarText(value, dtype) }
+		return func(value float64) string { return ScalarText(value, dtype) }
 	}
 	largest := 0.0
 	for _, value := range values {

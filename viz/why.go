@@ -8,37 +8,38 @@ import (
 	"frepl/viz/units"
 )
 
-// share is what a family of tensors takes on one tile.
-type share struct {
+// Share is what a family of tensors takes on one tile.
+type Share struct {
 	profile.Held // the first of them, with the bytes of all
-	members      []profile.Held
+	Members      []profile.Held
 }
 
-func (s share) name() string {
-	name := familyName(s.members, func(h profile.Held) string { return h.Name })
+func (s Share) name() string {
+	name := familyName(s.Members, func(h profile.Held) string { return h.Name })
 	if s.Buffer {
 		return name + " buffers"
 	}
 	return name
 }
 
-func (s share) id() text.ID { return text.ID{Kind: text.Tensor, Number: s.ID, Name: s.Name} }
+func (s Share) id() text.ID { return text.ID{Kind: text.Tensor, Number: s.ID, Name: s.Name} }
 
-func (s share) count() int { return len(s.members) }
+func (s Share) count() int { return len(s.Members) }
 
-func bytesHere(s share) int { return s.Here }
+func bytesHere(s Share) int { return s.Here }
 
-// sharesOf folds what a tile holds, the largest first.
-func sharesOf(held []profile.Held) []share {
+// SharesOf folds what a tile holds, the largest first.
+func SharesOf(held []profile.Held) []Share {
 	type family struct {
 		name, kind, source, category, layout, chosenAt string
 		buffer                                         bool
 	}
-	var shares []share
+	var shares []Share
 	for _, members := range groupBy(held, func(h profile.Held) family {
-		return family{unnumbered(h.Name), h.DType + units.Shape(h.Shape), h.Source, h.Category, h.Layout, h.LayoutSource, h.Buffer}
+		return family{unnumbered(h.Name), h.DType + units.Shape(h.Shape), h.Source, h.Category, h.Layout,
+			h.LayoutSource, h.Buffer}
 	}) {
-		s := share{members[0], members}
+		s := Share{members[0], members}
 		for _, h := range members[1:] {
 			s.Here, s.Bytes, s.Tiles = s.Here+h.Here, s.Bytes+h.Bytes, max(s.Tiles, h.Tiles)
 		}
@@ -66,10 +67,10 @@ func (s Screen) Why(p *profile.Profile, live profile.Liveness, quote Quote) text
 	if p.Target.Tiles > 1 {
 		mean = text.Dim.Line("mean tile " + units.Bytes(spreadOf(p.Memory.Peak).total/p.Target.Tiles))
 	}
-	out.Facts(text.Join(text.Strong.Line("Why "+tileName(tile, p.Target)),
-		text.Normal.Line(" needs "+units.Bytes(peak))), fullness(peak, p.Target.BytesPerTile), mean)
+	out.Facts(text.Join(text.Strong.Line("Why "+TileName(tile, p.Target)),
+		text.Normal.Line(" needs "+units.Bytes(peak))), Fullness(peak, p.Target.BytesPerTile), mean)
 	out.Add(out.gauge(partsOn(categoriesOf(p.Memory), tile), p.Target.BytesPerTile))
-	shares := sharesOf(live.Held)
+	shares := SharesOf(live.Held)
 	if len(shares) == 0 {
 		out.Say(text.Dim, "No tensor lies on this tile: that is its code and its stack.")
 		return out.Page()
@@ -80,9 +81,9 @@ func (s Screen) Why(p *profile.Profile, live profile.Liveness, quote Quote) text
 	if at(p.Memory.Categories.Temporaries, tile) > 0 {
 		moment := live.Moments[live.Peak]
 		last = append(last, text.Join(text.Dim.Line("peak in "), text.Normal.Line(moment.Path())).CutPath(out.Width),
-			sourceText(moment.Source))
+			SourceText(moment.Source))
 	}
-	causes := causesOf(p, live)
+	causes := Causes(p, live)
 	if 2*peak > p.Target.BytesPerTile || len(causes) > 0 {
 		last = append(last, text.Dim.Line(":advise tries cures"))
 	}
@@ -90,7 +91,7 @@ func (s Screen) Why(p *profile.Profile, live profile.Liveness, quote Quote) text
 	const leastRows = 9 // of the table
 	for _, cause := range causes {
 		said := s.page()
-		if said.Point(cause); out.Room()-len(last)-len(below.Rows)-len(said.Rows) >= leastRows {
+		if said.Point(cause.Sentence); out.Room()-len(last)-len(below.Rows)-len(said.Rows) >= leastRows {
 			below.Append(said.Rows)
 		}
 	}
@@ -104,7 +105,7 @@ func (s Screen) Why(p *profile.Profile, live profile.Liveness, quote Quote) text
 }
 
 // blame lists the largest shares that fit in so many rows, each under the line that made it.
-func (p *page) blame(shares []share, peak, rows int, quote Quote) *text.Table {
+func (p *page) blame(shares []Share, peak, rows int, quote Quote) *text.Table {
 	quoted, shown := map[string]bool{}, 0
 	for ; shown < len(shares); shown++ {
 		quoted[shares[shown].Source] = true
@@ -118,29 +119,32 @@ func (p *page) blame(shares []share, peak, rows int, quote Quote) *text.Table {
 		{Title: "tiles", Right: true, Optional: 3}, {Title: "layout", ShrinkTo: 18, Optional: 2},
 		{Title: "chosen at", Optional: 1},
 	}}
-	lines := groupBy(shares[:shown], func(s share) string { return s.Source })
-	largestFirst(lines, func(made []share) int { return sumOf(made, bytesHere) })
+	lines := groupBy(shares[:shown], func(s Share) string { return s.Source })
+	largestFirst(lines, func(made []Share) int { return sumOf(made, bytesHere) })
 	for _, made := range lines {
 		t.RemarkFor(sourceID(made[0].Source), quote.line(made[0].Source))
 		for _, s := range made {
 			t.AddFor(s.id(), text.Strong.Line(units.Bytes(s.Here)), text.Dim.Line(units.Percent(s.Here, peak)),
-				p.shareLabel(s),
-				text.Normal.Line(units.Exact(s.Tiles)), layoutText(s.Stored), sourceText(s.LayoutSource))
+				p.screen().ShareLabel(s),
+				text.Normal.Line(units.Exact(s.Tiles)), LayoutText(s.Stored), SourceText(s.LayoutSource))
 		}
 	}
 	if rest := shares[shown:]; len(rest) > 0 {
 		bytes := sumOf(rest, bytesHere)
 		t.Add(text.Normal.Line(units.Bytes(bytes)), text.Dim.Line(units.Percent(bytes, peak)),
-			text.Dim.Linef("  %s more", units.Exact(sumOf(rest, share.count))))
+			text.Dim.Linef("  %s more", units.Exact(sumOf(rest, Share.count))))
 	}
 	return t
 }
 
-func (p *page) shareLabel(s share) text.Line {
-	return text.Join(p.swatch(fillOf(s.Category)), text.Spaces(1), text.Normal.Line(s.name()), times(len(s.members)))
+// ShareLabel is a share's name, after the mark of its category.
+func (s Screen) ShareLabel(share Share) text.Line {
+	swatch := s.page().swatch(fillOf(share.Category))
+	return text.Join(swatch, text.Spaces(1), text.Normal.Line(share.name()), times(share.count()))
 }
 
-func layoutText(t profile.Stored) text.Line {
+// LayoutText names a layout, and the tensor that it was chosen for.
+func LayoutText(t profile.Stored) text.Line {
 	if t.LaidOutAs == "" {
 		return text.Normal.Line(t.Layout)
 	}

@@ -30,7 +30,7 @@ var allowedImports = map[string]string{
 	"repl": "repl/... viz/... docs tutorials jsbind core core/files core/graph core/host core/program core/sparse" +
 		" ipu/dtype ipu/profile",
 	"repl/advice":     "jsbind/... core core/graph core/host" + lowering + page,
-	"repl/console":    "repl repl/editor repl/syntax viz core/files" + page,
+	"repl/console":    "repl repl/editor repl/syntax viz viz/explorer core/files ipu/profile" + page,
 	"repl/course":     "tutorials viz core/files ipu/profile" + page,
 	"repl/editor":     "repl/syntax viz/text",
 	"repl/journal":    "repl/notebook core/files",
@@ -42,6 +42,7 @@ var allowedImports = map[string]string{
 	"repl/versions":   "core/files",
 
 	"viz":          "ipu/profile ipu/reason" + page,
+	"viz/explorer": "viz ipu/profile" + page,
 	"viz/markdown": "viz/text",
 	"viz/report":   "viz ipu/profile" + page,
 	"viz/text":     "",

@@ -84,6 +84,7 @@ func (a *app) subcommands() []*cobra.Command {
 	return []*cobra.Command{
 		a.runCommand(),
 		a.checkCommand(),
+		a.exploreCommand(),
 		a.reportCommand(),
 		a.diffCommand(),
 		a.tutorialCommand(),

@@ -95,6 +95,9 @@ func (a *app) start(j job) (*repl.Session, error) {
 		Flags: repl.GivenFlags(a.settings), Args: j.args, Screen: terminal.Screen, Batch: !j.stay, Editor: terminal.Editor(),
 		StateDir: stateDir(), Traced: a.trace != "", Stuck: func(reason error) { terminal.Abandon(reason, statusFailed) },
 	}
+	if terminal.CanExplore() {
+		options.Explore = terminal.Explore
+	}
 	if j.stay {
 		workDir, err := os.Getwd()
 		if err != nil {
@@ -166,6 +169,8 @@ func runStep(terminal *console.Console, session *repl.Session, f func(context.Co
 		terminal.Output().Report(err)
 		if ctx.Err() != nil {
 			return exit{status: console.StatusInterrupted}
+		} else if errors.Is(err, repl.ErrNoTerminal) {
+			return exit{status: statusUsage}
 		}
 		return exit{status: statusFailed}
 	})

@@ -24,6 +24,7 @@ func (in *Inspector) Tile(index int) profile.Tile {
 		holding := profile.Holding{Category: string(a.Category), Bytes: a.Bytes}
 		if v := a.Variable; v != nil {
 			holding.Name, holding.Source = v.Name, v.Origin.Source.String()
+			holding.DType, holding.Shape = v.DType.String(), v.Shape
 			holding.Layout, holding.LayoutSource = v.Placement().Reason.Label, v.Placement().ChosenAt.String()
 		} else {
 			holding.Name, holding.Source = "exchanged for "+tile.PeakStep, tile.PeakAt
@@ -53,10 +54,17 @@ func (o *Observer) Liveness(tile int) profile.Liveness {
 	allocations := timeline.Allocations(tile)
 	live := profile.Liveness{Tile: tile, Program: timeline.Program.Title(), Moments: o.moments(timeline, allocations)}
 	live.Peak, _ = timeline.Peak(tile)
-	for _, a := range dataAt(allocations, live.Peak) {
+	live.Held = o.heldAt(timeline, allocations, live.Peak)
+	return live
+}
+
+// heldAt describes what a tile, which has these allocations, holds at one position of a timeline.
+func (o *Observer) heldAt(timeline *memory.Timeline, allocations []memory.Allocation,
+	position int) (all []profile.Held) {
+	for _, a := range dataAt(allocations, position) {
 		held := profile.Held{Here: a.Bytes, Buffer: a.IsBuffer()}
 		if held.Buffer {
-			s := timeline.Steps[live.Peak]
+			s := timeline.Steps[position]
 			buffers := s.Cost.Buffers
 			held.Stored = profile.Stored{Place: o.Place(s), Name: s.Origin.Name(), Bytes: buffers.Sum(), Tiles: buffers.Count()}
 			held.Working = s.Origin.Role == origin.Product
@@ -67,9 +75,9 @@ func (o *Observer) Liveness(tile int) profile.Liveness {
 			held.ForBackward = isResult && timeline.Steps[a.Last].Origin.Backward
 		}
 		held.Category = string(a.Category)
-		live.Held = append(live.Held, held)
+		all = append(all, held)
 	}
-	return live
+	return all
 }
 
 // moments sums up a tile's temporaries at each step of a timeline.

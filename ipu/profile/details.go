@@ -58,6 +58,8 @@ type Tile struct {
 // Holding is one tensor's share of a tile, or a step's buffer for what it receives.
 type Holding struct {
 	Name         string
+	DType        string
+	Shape        []int
 	Category     string // "variables", "constants" or "temporaries"
 	Source       string
 	Layout       string

@@ -21,7 +21,8 @@ type Stored struct {
 // Superstep is a sync, an exchange and a compute phase, as far as it needs them.
 type Superstep struct {
 	Place
-	Runs int
+	Index int // in Schedule.Steps; only an Exploration sets it
+	Runs  int
 	*Work
 	// Uses lists what it reads and writes, and Transfers who sends what to whom in one run.
 	// They hold only until the graph next changes.

@@ -7,10 +7,11 @@ type Kind uint8
 
 // The kinds of row. The zero Kind is a row that stands for nothing, such as a heading.
 const (
-	Tile   Kind = iota + 1 // Number is the tile
-	Tensor                 // Number is its storage's ID, where there is one
-	Step                   // Name is its scope and op
-	Source                 // Name is "file:line"
+	Tile    Kind = iota + 1 // Number is the tile
+	Tensor                  // Number is its storage's ID, where there is one
+	Element                 // Number is the first of the row's elements, in row-major order
+	Step                    // Name is its scope and op; Number is for the view's own use
+	Source                  // Name is "file:line"
 )
 
 // ID says what a row stands for, so that a front end can select it, or link it to other rows.
