@@ -27,6 +27,7 @@ type listing struct {
 // shown whole, under its source lines; a long one is folded to a screenful, costliest parts open.
 func (s Screen) Program(roots []profile.Node, quote Quote) text.Page {
 	out := s.page()
+	shareRuns(roots)
 	top := make([]*entry, 0, len(roots))
 	for _, root := range roots {
 		top = append(top, entriesOf([]profile.Node{root})...)

@@ -26,7 +26,7 @@ func TestTheProfileGivesWhatRanAndWhatATileHolds(t *testing.T) {
 	}
 	holdings := []profile.Holding{
 		{Name: "exchanged for sum", Category: "temporaries", Bytes: 400},
-		{Name: "out", Category: "temporaries", Layout: "test", Bytes: 4},
+		{Name: "out", Type: "uint32 []", Category: "temporaries", Layout: "test", Bytes: 4},
 	}
 	if got := inspector.Tile(3).Holdings; !slices.Equal(got, holdings) {
 		t.Errorf("tile 3 holds %+v, want %+v", got, holdings)

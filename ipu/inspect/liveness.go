@@ -2,6 +2,7 @@ package inspect
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"frepl/ipu/memory"
@@ -24,7 +25,7 @@ func (in *Inspector) Tile(index int) profile.Tile {
 		holding := profile.Holding{Category: string(a.Category), Bytes: a.Bytes}
 		if v := a.Variable; v != nil {
 			holding.Name, holding.Source = v.Name, v.Origin.Source.String()
-			holding.DType, holding.Shape = v.DType.String(), v.Shape
+			holding.Type = fmt.Sprint(v.DType, v.Shape)
 			holding.Layout, holding.LayoutSource = v.Placement().Reason.Label, v.Placement().ChosenAt.String()
 		} else {
 			holding.Name, holding.Source = "exchanged for "+tile.PeakStep, tile.PeakAt

@@ -115,9 +115,10 @@ func (in *Inspector) Tree(p, waiting *ipu.Program) profile.Node {
 		Call:     p.Origin.Call,
 		Backward: p.Origin.Backward,
 		Waiting:  p == waiting,
+		Repeats:  p.Count,
 	}
 	if p.Step != nil {
-		node.Steps = phasesOf(in.device.Counts.Of(p.Step))
+		node.Steps, node.StepID = phasesOf(in.device.Counts.Of(p.Step)), p.Step.Index+1
 	}
 	for _, child := range p.Shown() {
 		node.Children = append(node.Children, in.Tree(child, waiting))

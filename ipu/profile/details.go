@@ -58,8 +58,7 @@ type Tile struct {
 // Holding is one tensor's share of a tile, or a step's buffer for what it receives.
 type Holding struct {
 	Name         string
-	DType        string
-	Shape        []int
+	Type         string // equal for tensors of one dtype and shape
 	Category     string // "variables", "constants" or "temporaries"
 	Source       string
 	Layout       string
@@ -77,6 +76,9 @@ type Node struct {
 	Call     int  // leaves that one call of an op made share a number
 	Backward bool // made by backward()
 	Waiting  bool // main waits here for a stream
+	Repeats  int  // of a Repeat
+	// Steps are the figures of all the runs of a superstep, which may come at several places. Those share a StepID.
 	Steps    []Step
+	StepID   int
 	Children []Node
 }
