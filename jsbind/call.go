@@ -118,6 +118,9 @@ func (b *bound) call(this goja.Value, args []goja.Value) goja.Value {
 	}
 	var out []reflect.Value
 	invoke := func() {
+		if b.throughEngine {
+			r.requireUnsealed()
+		}
 		if p.takesContext {
 			in[0] = reflect.ValueOf(r.options.Engine.Context())
 		}

@@ -48,6 +48,7 @@ func (r *Runtime) callbackDecoder(t reflect.Type) decoder {
 			return wrong
 		}
 		to.Set(reflect.MakeFunc(t, func(in []reflect.Value) (out []reflect.Value) {
+			r.requireUnsealed()
 			r.callBack(func() {
 				result, err := function(goja.Undefined(), r.callbackArguments(in, t.IsVariadic())...)
 				must(err)
@@ -113,6 +114,7 @@ func (r *Runtime) readIterator(v goja.Value) (api.Iterator, *mismatch) {
 		return api.Iterator{}, r.wrong("an iterable", v)
 	}
 	return api.Iterator{Next: func() (item host.Data, more bool) {
+		r.requireUnsealed()
 		r.callBack(func() {
 			result, err := next(iterator)
 			must(err)

@@ -69,7 +69,7 @@ func (r *Runtime) readCodelet(v goja.Value) (result api.Codelet, wrong *mismatch
 	result.Compute = func(fields []host.Array, params api.Opaque, vertex api.Vertex) bool {
 		return c.compute(compute, fields, params, vertex)
 	}
-	if !isAbsent(get("cycles")) {
+	if !isAbsent(get("cycles")) && !r.options.IgnoreClaims {
 		cycles, wrong := r.ordinaryFunction(get("cycles"))
 		if wrong != nil {
 			return result, wrong.atKey("cycles")

@@ -17,6 +17,7 @@ import (
 	"sync/atomic"
 
 	"github.com/dop251/goja"
+	"github.com/dop251/goja/parser"
 
 	"frepl/core/api"
 	"frepl/internal/fault"
@@ -46,6 +47,8 @@ type Options struct {
 	MaxMemory int
 	Seed      uint64 // of Math.random
 	Hooks     Hooks
+	// IgnoreClaims leaves out the cycles that codelets declare, so that they are counted from their code.
+	IgnoreClaims bool
 	// Pause is called after each top-level declaration, and may return an interruption.
 	Pause func() *fault.Error
 	// OutOfMemory is called when a cell is ended for its memory, to stop the engine too. Stuck is called if the
@@ -77,8 +80,9 @@ type Runtime struct {
 	faultKey  *goja.Symbol    // under which a JavaScript error keeps its fault
 	rejected  []*goja.Promise // and not handled yet
 	stopping  atomic.Pointer[string]
-	running   int // calls of Run in progress: fr.command may start another
-	callbacks int // users' functions in progress that the engine called
+	running   int  // calls of Run in progress: fr.command may start another
+	callbacks int  // users' functions in progress that the engine called
+	sealed    bool // see Seal
 }
 
 // New makes a realm with the engine's names in it.
@@ -96,6 +100,7 @@ func New(options Options) *Runtime {
 		modules:  map[string]*goja.Object{},
 		faultKey: goja.NewSymbol("fault"),
 	}
+	r.vm.SetParserOptions(parser.WithDisableSourceMaps) // or a comment in eval's text could read a file
 	r.printer = inspect.New(r.vm)
 	r.closures = closure.NewOpener(r.vm)
 	for _, name := range append([]string{"Error", "RangeError", "Array", "JSON", "Object"}, typedArrayNames...) {

@@ -8,6 +8,7 @@ import (
 	"frepl/internal/fault"
 	"frepl/jsbind"
 	"frepl/repl/notebook"
+	"frepl/repl/syntax"
 	"frepl/viz/text"
 )
 
@@ -94,7 +95,7 @@ func (c command) usage() string { return strings.TrimSpace(c.name + " " + c.para
 
 // dispatch runs one command line and shows its result. If the command only looks, it returns what it showed.
 func (s *Session) dispatch(c *call, line string) (view notebook.Cell, err error) {
-	c.name, c.arg = cutWord(line)
+	c.name, c.arg = syntax.CutWord(line)
 	found := s.find(c.name)
 	if found == nil {
 		return view, fault.New("there is no command %s", c.name).

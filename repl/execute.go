@@ -114,7 +114,7 @@ func (s *Session) runSavedCommand(ctx context.Context, entry notebook.Cell, line
 		return err
 	}
 	entry.Kind, entry.Output, entry.Costly = notebook.Command, view.Output, view.Costly
-	name, _ := cutWord(line)
+	name, _ := syntax.CutWord(line)
 	switch w := s.live; {
 	case name == ":load" && s.rewrites == rewrites:
 		entry.Loaded = notebook.FingerprintOf(w.entries[length:])

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"frepl/jsbind"
+	"frepl/repl/syntax"
 )
 
 var oddCalls = flag.Int("odd-calls", 4, "TestOddArguments calls each function `N` times")
@@ -127,7 +128,7 @@ func TestOddCommandArguments(t *testing.T) {
 func FuzzCommand(f *testing.F) {
 	commands, random := allCommands(), rand.New(rand.NewPCG(1, 2))
 	for i, c := range commands {
-		_, argument := cutWord(sampleCommand(random, c))
+		_, argument := syntax.CutWord(sampleCommand(random, c))
 		f.Add(uint8(i), argument)
 	}
 	f.Fuzz(func(t *testing.T, choice uint8, argument string) {

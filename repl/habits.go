@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"frepl/repl/syntax"
 )
 
 var (
@@ -36,7 +38,7 @@ func (s *Session) meant(input string) string {
 	} else if s.tutor.visit != nil && slices.Contains(lessonWordNames(), text) {
 		return ":t " + text
 	}
-	typed, _ := cutWord(text)
+	typed, _ := syntax.CutWord(text)
 	word := typed
 	if magic.MatchString(word) {
 		word = ":" + strings.TrimLeft(word, "%")

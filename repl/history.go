@@ -41,7 +41,7 @@ func historyCommands() []command {
 }
 
 func editCell(c *call) (string, error) {
-	word, replacement := cutWord(c.arg)
+	word, replacement := syntax.CutWord(c.arg)
 	index, label, err := c.findEntry(word)
 	if err != nil {
 		return "", err

@@ -3,42 +3,33 @@ package repl
 import (
 	"regexp"
 	"strings"
-	"unicode"
 
 	"frepl/jsbind"
 	"frepl/repl/notebook"
+	"frepl/repl/syntax"
 )
 
 func isCommand(text string) bool { return strings.HasPrefix(strings.TrimSpace(text), ":") }
-
-// cutWord splits text at its first run of spaces.
-func cutWord(text string) (word, rest string) {
-	text = strings.TrimSpace(text)
-	if end := strings.IndexFunc(text, unicode.IsSpace); end >= 0 {
-		return text[:end], strings.TrimSpace(text[end:])
-	}
-	return text, ""
-}
 
 // codeOf is the JavaScript in a cell or a command, which decides where that ends.
 func (s *Session) codeOf(text string) (code string, ok bool) {
 	if !isCommand(text) {
 		return text, true
 	}
-	name, rest := cutWord(text)
+	name, rest := syntax.CutWord(text)
 	found := s.find(name)
 	if found == nil || !strings.Contains(found.params, "CODE") {
 		return "", false
 	}
 	if strings.HasPrefix(found.params, "N ") {
-		_, rest = cutWord(rest)
+		_, rest = syntax.CutWord(rest)
 	}
 	return rest, !takesProse(text)
 }
 
 // takesProse reports whether text starts with a command whose argument is a note, which goes on to the end of the input.
 func takesProse(text string) bool {
-	name, rest := cutWord(text)
+	name, rest := syntax.CutWord(text)
 	return name == ":note" || name == ":edit" && isNoteLabel(rest)
 }
 

@@ -102,5 +102,8 @@ func (w *workspace) stopCode(cause error, finished <-chan struct{}) {
 
 func (w *workspace) interrupt(reason string) {
 	w.js.Interrupt(reason)
+	if judge := w.judge; judge != nil {
+		judge.Interrupt(reason)
+	}
 	w.engine.Interrupt()
 }

@@ -63,6 +63,12 @@ func asCellError(err error) *jsbind.Error {
 	return &jsbind.Error{Fault: known}
 }
 
+// Headline is an error's cause in one line, without its place.
+func Headline(err error) string {
+	first, _, _ := strings.Cut(asCellError(err).Fault.Headline(), "\n")
+	return first
+}
+
 func withNote(err error, format string, args ...any) error {
 	noted := asCellError(err)
 	noted.Fault = noted.Fault.WithNote(format, args...)

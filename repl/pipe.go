@@ -111,7 +111,7 @@ func (r *cellReader) continues() bool {
 		if continuesAnywhere.MatchString(code) {
 			return true
 		}
-		name, _ := cutWord(r.session.meant(code))
+		name, _ := syntax.CutWord(r.session.meant(code))
 		isMagic := code[0] == '%' && r.session.find(name) != nil
 		return code != line && continuesIfIndented.MatchString(code) && !isMagic && !firstPrompt.MatchString(code)
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"frepl/core/files"
+	"frepl/internal/fault"
 	"frepl/repl/notebook"
 )
 
@@ -46,6 +47,9 @@ type changedFile struct {
 
 // locate is where the running cell finds the file at path: there, or in a copy of what it held when the cell first ran.
 func (w *workspace) locate(path string) string {
+	if w.settings.judged {
+		fault.New("an answer cannot read files or modules").Throw()
+	}
 	target, isStream := files.Target(path)
 	if isStream || w.running == nil {
 		return path

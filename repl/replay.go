@@ -6,6 +6,7 @@ import (
 	"frepl/core"
 	"frepl/internal/fault"
 	"frepl/repl/notebook"
+	"frepl/repl/syntax"
 )
 
 // replay runs entries on a fresh workspace, showing nothing and writing no file.
@@ -142,7 +143,7 @@ func (c *call) withEntries(entries []notebook.Cell, from int) (w *workspace, err
 func (c *call) redraw(w *workspace, entry notebook.Cell) notebook.Cell {
 	s := c.session
 	line := s.meant(entry.Text)
-	name, _ := cutWord(line)
+	name, _ := syntax.CutWord(line)
 	if found := s.find(name); entry.Output == nil || found == nil || found.once {
 		return entry
 	}

@@ -40,6 +40,8 @@ type Options struct {
 	Journal *journal.Journal // may be nil
 	// StateDir is where progress in the tutorial is kept, and the files that :save replaced. It may be empty.
 	StateDir string
+	// Course is the one that :tutorial opens. If it is nil, that is the built-in course.
+	Course *course.Course
 	// Editor lets the user change text, for :edit. It may be nil.
 	Editor func(text string) (string, error)
 	// Explore shows the full-screen explorer, until the user leaves it. It is nil without a terminal.
@@ -81,7 +83,6 @@ func New(options Options) (*Session, error) {
 	if options.Journal != nil {
 		s.versions.Folders = options.Journal.KeptFiles()
 	}
-	s.tutor.progress = course.NewStore(options.StateDir)
 	chosen, err := defaultSettings().with(options.Flags)
 	if err != nil {
 		return nil, err

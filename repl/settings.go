@@ -25,6 +25,8 @@ type settings struct {
 	core.Config
 	timeout time.Duration
 	hooks   jsbind.Hooks // of a replay; no flag sets them
+	// judged marks the replay of a puzzle's answer, which reads no file, and is not believed about its codelets' cycles.
+	judged bool
 }
 
 func (s *settings) flagSet() *pflag.FlagSet {

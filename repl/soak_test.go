@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"frepl/repl/journal"
+	"frepl/repl/syntax"
 )
 
 var (
@@ -119,7 +120,7 @@ func (s *soaker) try(input string, patience time.Duration) error {
 	err := s.Execute(ctx, input, out)
 	if err != nil {
 		out.Report(err)
-	} else if name, _ := cutWord(input); isCommand(name) {
+	} else if name, _ := syntax.CutWord(input); isCommand(name) {
 		s.worked[name]++
 	}
 	if showsBug(said.String()) {

@@ -10,23 +10,28 @@ import (
 	"frepl/internal/fault"
 	"frepl/repl/course"
 	"frepl/repl/journal"
-	"frepl/tutorials"
-	"frepl/viz"
+	"frepl/repl/syntax"
 	"frepl/viz/text"
 )
 
 // A lesson's words follow :tutorial or :t, and are not commands of their own, because :next is the debugger's.
 func tutorialCommands() []command {
 	return []command{
-		{name: ":tutorial", params: "[N]", doc: "list the lessons, or open one by number or name", promptOnly: true, whole: true, choices: tutorialTopics, view: runTutorial},
-		{name: ":t", params: "[WORD]", doc: "in a lesson: " + strings.Join(lessonWordNames(), ", "), promptOnly: true, whole: true, choices: tutorialTopics, view: runTutorial},
+		{
+			name: ":tutorial", params: "[N]", doc: "list the lessons, or open one by number, name or path",
+			promptOnly: true, whole: true, choices: tutorialTopics, view: runTutorial,
+		},
+		{
+			name: ":t", params: "[WORD]", doc: "in a lesson: " + strings.Join(lessonWordNames(), ", ") + ", submit FILE",
+			promptOnly: true, whole: true, choices: tutorialTopics, view: runTutorial,
+		},
 	}
 }
 
 // tutor is a session's part in the course.
 type tutor struct {
-	progress    *course.Store
-	*visit      // nil outside a lesson
+	progress    *course.Store // see Session.store
+	*visit                    // nil outside a lesson
 	own         ownWork
 	footerShown int // its rows, if a footer ended the last output
 }
@@ -75,9 +80,9 @@ func lessonWordNames() (names []string) {
 	return names
 }
 
-func tutorialTopics(*Session) []string {
-	topics := lessonWordNames()
-	for _, lesson := range tutorials.Lessons() {
+func tutorialTopics(s *Session) []string {
+	topics := append(lessonWordNames(), "submit")
+	for _, lesson := range s.store().Course().Lessons {
 		topics = append(topics, lesson.Name)
 	}
 	return topics
@@ -91,52 +96,36 @@ func (s *Session) ForEnter() (input string, spentRows int) {
 	return ":t " + goOnWord, s.tutor.footerShown
 }
 
-// Lessons is the list that `frepl tutorial` prints, with the progress that stateDir holds.
-func Lessons(stateDir string, screen viz.Screen, out Output) text.Page {
-	store := course.NewStore(stateDir)
-	warnUnremembered(out, store.Load())
-	return store.Contents(screen, "frepl tutorial")
-}
-
-// FindLesson fails unless text names a lesson or a page.
-func FindLesson(text string) error {
-	_, err := new(course.Progress).Find(text)
-	return err
-}
-
-func (s *Session) learner(out Output) *course.Progress {
-	warnUnremembered(out, s.tutor.progress.Load())
-	return &s.tutor.progress.Progress
-}
-
-func (s *Session) remember(out Output, change func(*course.Progress)) {
-	warnUnremembered(out, s.tutor.progress.Update(change))
-}
-
-func warnUnremembered(out Output, err error) {
-	if err != nil {
-		out.warn("your place in the course will not be remembered: %v", err)
-	}
-}
-
 func runTutorial(c *call) (text.Page, error) {
 	s, words := c.session, append(lessonWords(), lessonWord{name: goOnWord, run: goOn})
-	if c.arg == "" {
+	first, rest := syntax.CutWord(c.arg)
+	switch {
+	case c.arg == "":
 		return append(s.learner(c.out).Contents(c.screen(), ":tutorial"), c.lessonHelp()...), nil
+	case first == "submit" || first == "submit!":
+		return c.submitAnswers(rest, first == "submit!")
+	case c.arg == ResumeWord:
+		return resumeCourse(c)
 	}
 	if i := slices.IndexFunc(words, func(word lessonWord) bool { return word.name == c.arg }); i >= 0 {
 		if s.tutor.visit == nil {
-			return nil, fault.New("no lesson is open").WithFix("open one with :tutorial %d", cmp.Or(s.learner(c.out).Suggested(), tutorials.Lessons()[0]).Number)
+			progress := s.learner(c.out)
+			suggested := cmp.Or(progress.Suggested(), progress.Course().Lessons[0])
+			return nil, fault.New("no lesson is open").WithFix("open one with :tutorial %d", suggested.Number)
 		}
 		return words[i].run(c)
 	}
-	at, err := s.learner(c.out).Find(c.arg, lessonWordNames()...)
-	if err != nil && s.tutor.visit != nil {
+
+	at, err := s.learner(c.out).Find(c.arg, append(lessonWordNames(), "submit")...)
+	switch {
+	case err == nil:
+		return c.openPage(at, false)
+	case c.arg == BuiltInWord || IsCoursePath(c.path()):
+		return c.switchCourse(c.path())
+	case s.tutor.visit != nil:
 		return nil, withNote(err, ":t also takes %s", strings.Join(lessonWordNames(), ", "))
-	} else if err != nil {
-		return nil, err
 	}
-	return c.openPage(at, false)
+	return nil, err
 }
 
 func (c *call) lessonHelp() text.Page {
@@ -147,7 +136,7 @@ func (c *call) lessonHelp() text.Page {
 	for _, word := range lessonWords() {
 		list += fmt.Sprintf("- `:t %s` %s\n", word.name, word.doc)
 	}
-	return course.Prose(c.screen(), list)
+	return course.Prose(c.screen(), list+"- `:t submit FILE` writes your answers, to hand in\n")
 }
 
 // meantForLesson points to :t when a command that failed has the name of one of its words.
@@ -169,7 +158,7 @@ func goOn(c *call) (text.Page, error) {
 	switch open := c.session.tutor.visit; {
 	case len(open.unread) > 0:
 		return c.screenful(), nil
-	case open.at.Page().Puzzle != nil && !open.passed:
+	case open.at.Page().Puzzle != nil && !open.passed && !open.at.Page().Puzzle.Withheld:
 		return checkAnswer(c)
 	}
 	return nextPage(c)
@@ -180,8 +169,12 @@ func nextPage(c *call) (text.Page, error) {
 		return c.openPage(next, false)
 	}
 	c.session.leaveLesson()
-	const closing = "That was the last page, and this is your own session again. " +
-		"Build a model here, or bring one with `:load FILE`. `:help` lists the commands."
+	closing := "That was the last page, and this is your own session again. "
+	if c.session.store().Course().Path != "" {
+		closing += "`:t submit FILE` writes your answers, to hand in."
+	} else {
+		closing += "Build a model here, or bring one with `:load FILE`. `:help` lists the commands."
+	}
 	return text.Stack(c.session.learner(c.out).Contents(c.screen(), ":tutorial"), course.Prose(c.screen(), closing)), nil
 }
 

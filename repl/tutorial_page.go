@@ -4,15 +4,14 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
+	"frepl/core"
 	"frepl/internal/fault"
 	"frepl/repl/course"
 	"frepl/repl/journal"
 	"frepl/repl/notebook"
 	"frepl/repl/syntax"
-	"frepl/tutorials"
 	"frepl/viz"
 	"frepl/viz/text"
 )
@@ -21,12 +20,7 @@ import (
 // spoil a later one. A puzzle comes back as the learner left it, unless afresh.
 func (c *call) openPage(at course.Place, afresh bool) (text.Page, error) {
 	s, page := c.session, at.Page()
-	flags, earlier := at.Start()
-	chosen, err := s.lessonSettings(flags)
-	if err != nil {
-		return nil, err
-	}
-	w, err := s.replay(c.ctx, chosen, cellsAfter(earlier))
+	w, err := s.pageWorkspace(c.ctx, at, page.Earlier)
 	if err != nil {
 		return nil, err
 	}
@@ -52,7 +46,7 @@ func (c *call) openPage(at course.Place, afresh bool) (text.Page, error) {
 	if c.ctx.Err() != nil {
 		return nil, fault.New("interrupted").WithFix(":t again runs the page from its start")
 	}
-	if before, _ := at.Previous(); page.Flags == nil && (old == nil || old.at != before) {
+	if before, _ := at.Previous(); page.GoesOn && (old == nil || old.at != before) {
 		note := course.Prose(c.screen(), "This page goes on from the one before. `:cells` lists the code so far.")
 		parts[0] = append(afterGap(note), parts[0]...)
 	}
@@ -71,26 +65,30 @@ func (c *call) openPage(at course.Place, afresh bool) (text.Page, error) {
 // lessonSettings is a page's machine, with the user's limits on the host.
 func (s *Session) lessonSettings(flags []string) (settings, error) {
 	chosen, err := defaultSettings().with(flags)
-	chosen.Threads, chosen.MaxMemory, chosen.timeout = s.live.settings.Threads, s.live.settings.MaxMemory, s.live.settings.timeout
+	own := s.live.settings
+	chosen.Threads, chosen.MaxMemory, chosen.timeout = own.Threads, own.MaxMemory, own.timeout
 	return chosen, err
 }
 
-// cellsAfter is the cells that a lesson's inputs leave. Of the commands that change cells, lessons use only :edit.
-func cellsAfter(inputs []string) (cells []notebook.Cell) {
-	for _, input := range inputs {
-		if name, rest := cutWord(input); name == ":edit" {
-			word, code := cutWord(rest)
-			number, _ := strconv.Atoi(word)
-			cells[number-1].Text = code
-		} else if !isCommand(input) {
-			cells = append(cells, notebook.Cell{Text: input})
-		}
+// pageWorkspace has run cells on a page's machine.
+func (s *Session) pageWorkspace(ctx context.Context, at course.Place, cells []string) (*workspace, error) {
+	chosen, err := s.lessonSettings(at.Page().Flags)
+	if err == nil {
+		_, err = core.New(chosen.Config)
 	}
-	return cells
+	if err != nil {
+		return nil, at.Lesson.ErrorAt(at.Page().FlagsLine, "%s", Headline(err))
+	}
+	w, err := s.replay(ctx, chosen, CellsOf(cells))
+	if err != nil && ctx.Err() == nil {
+		return nil, at.Lesson.ErrorAt(at.Page().Line, "the cells that this page needs fail: %s", Headline(err)).
+			WithFix("frepl tutorial check names the line")
+	}
+	return w, err
 }
 
 // perform runs the inputs among blocks, and returns the text of each block. Errors and warnings are part of the text.
-func (s *Session) perform(ctx context.Context, blocks []tutorials.Block, label func() string) (parts []text.Page) {
+func (s *Session) perform(ctx context.Context, blocks []course.Block, label func() string) (parts []text.Page) {
 	screen := s.options.Screen()
 	for i, block := range blocks {
 		var shown text.Recorder
@@ -124,12 +122,9 @@ func withoutGap(page text.Page) text.Page {
 }
 
 // restoreAnswer replaces a puzzle's starting cells with those that the learner left, and says so.
-func (c *call) restoreAnswer(puzzle *tutorials.Puzzle) text.Page {
+func (c *call) restoreAnswer(puzzle *course.Puzzle) text.Page {
 	s := c.session
-	var cells []notebook.Cell
-	for _, code := range s.tutor.progress.Answers[puzzle.Name] {
-		cells = append(cells, notebook.Cell{Text: code})
-	}
+	cells := CellsOf(s.store().Answers[puzzle.Name])
 	if cells == nil || slices.EqualFunc(cells, s.live.cells, func(a, b notebook.Cell) bool { return a.Text == b.Text }) {
 		return nil
 	}
@@ -186,9 +181,23 @@ func (c *call) footer() text.Page {
 	if len(open.unread) > 0 {
 		offers = []string{"Enter: the rest of this page"}
 	} else if open.at.Page().Puzzle != nil && !open.passed {
-		offers = []string{":edit N changes a cell", check, ":t hint", ":t solution", ":t next"}
+		offers = puzzleOffers(open.at.Page().Puzzle, check)
 	}
 	footer := text.Dim.Page(strings.Join(offers, " · ")).Wrapped(c.screen().Width)
 	c.session.tutor.footerShown = len(footer)
 	return footer
+}
+
+func puzzleOffers(puzzle *course.Puzzle, check string) []string {
+	offers := []string{":edit N changes a cell"}
+	if !puzzle.Withheld {
+		offers = append(offers, check)
+	}
+	if puzzle.Hints != nil {
+		offers = append(offers, ":t hint")
+	}
+	if puzzle.Answer != nil {
+		return append(offers, ":t solution", ":t next")
+	}
+	return append(offers, ":t submit FILE", ":t next")
 }

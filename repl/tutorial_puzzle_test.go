@@ -7,7 +7,6 @@ import (
 	"testing"
 
 	"frepl/repl/course"
-	"frepl/tutorials"
 )
 
 // attempt is what a learner might enter at a puzzle, and a pattern for the verdict.
@@ -129,7 +128,7 @@ var attempts = map[string][]attempt{
 }
 
 func TestPuzzles(t *testing.T) {
-	for _, lesson := range tutorials.Lessons() {
+	for _, lesson := range course.BuiltIn().Lessons {
 		if lesson.Pages[len(lesson.Pages)-1].Puzzle == nil {
 			t.Errorf("lesson %d does not end in a puzzle", lesson.Number)
 		}
@@ -152,7 +151,7 @@ func checkPuzzle(t *testing.T, at course.Place) {
 	}
 	l := newLearner(t, "")
 	l.must(":t " + at.String())
-	for i, try := range append(tries, attempt{strings.Join(tutorials.Inputs(puzzle.Solution), "\n"), `as good as the best known`}) {
+	for i, try := range append(tries, attempt{strings.Join(course.Inputs(puzzle.Solution), "\n"), `as good as the best known`}) {
 		if i > 1 {
 			l.must(":t again")
 		}

@@ -1,10 +1,12 @@
 package repl_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
 	"frepl/repl"
+	"frepl/repl/course"
 	"frepl/repl/journal"
 )
 
@@ -88,7 +90,8 @@ func TestTurningPages(t *testing.T) {
 	l.shows(":t 99", "no lesson 99")
 	l.shows(":t 1.99", "no page 99")
 	l.shows(":t Stochastic Rounding", "Lesson 11")
-	l.must(":t 13.11")
+	lessons := course.BuiltIn().Lessons
+	l.must(fmt.Sprintf(":t %d.%d", len(lessons), len(lessons[len(lessons)-1].Pages)))
 	l.shows(":t next", "the last page")
 	l.shows("fr.target.tiles", "1472")
 }

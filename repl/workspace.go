@@ -25,6 +25,7 @@ type workspace struct {
 	settings settings
 	engine   *core.Engine
 	js       *jsbind.Runtime
+	judge    *jsbind.Runtime // nil unless a puzzle's judge has the engine
 	entries  []notebook.Cell // see entries.go
 	cells    []notebook.Cell // the entries that are code
 	uses     *stale.Tracker  // nil until it is needed
@@ -61,34 +62,41 @@ type cost struct {
 func (s *Session) newWorkspace(chosen settings) (*workspace, error) {
 	w := &workspace{session: s, settings: chosen, surroundings: quietly(), record: newRecording()}
 	w.rewritten = map[string]bool{}
-	stdout := cellStream{func() []io.Writer { return []io.Writer{w.record, w.out.Stdout} }, w.screen().Color}
-	stderr := cellStream{func() []io.Writer { return []io.Writer{w.out.Stderr} }, w.screen().Color}
 	config := chosen.Config
-	config.Out, config.SourceLine, config.Traced = stdout, w.sourceLine, s.options.Traced
+	config.Out, config.SourceLine, config.Traced = w.stdout(), w.sourceLine, s.options.Traced
 	config.Warn = func(message string) { w.out.warn("%s", message) }
 	config.WriteFile, config.Locate = w.writeFromCell, w.locate
 	var err error
 	if w.engine, err = core.New(config); err != nil {
 		return nil, err
 	}
-	w.js = jsbind.New(jsbind.Options{
-		Engine:      w.engine,
-		Stdout:      stdout,
-		Stderr:      stderr,
-		Args:        s.options.Args,
-		Command:     w.commandFromCell,
-		Locate:      w.locate,
-		Show:        w.describe,
-		Color:       w.screen().Color,
-		Width:       func() int { return w.screen().Width },
-		MaxMemory:   chosen.MaxMemory,
-		Seed:        chosen.Seed,
-		Hooks:       chosen.hooks,
-		Pause:       w.engine.Pause,
-		OutOfMemory: w.engine.Fail,
-		Stuck:       s.options.Stuck,
-	})
+	w.js = w.newRuntime(chosen.Seed)
 	return w, nil
+}
+
+func (w *workspace) stdout() cellStream {
+	return cellStream{func() []io.Writer { return []io.Writer{w.record, w.out.Stdout} }, w.screen().Color}
+}
+
+func (w *workspace) newRuntime(seed uint64) *jsbind.Runtime {
+	return jsbind.New(jsbind.Options{
+		Engine:       w.engine,
+		Stdout:       w.stdout(),
+		Stderr:       cellStream{func() []io.Writer { return []io.Writer{w.out.Stderr} }, w.screen().Color},
+		Args:         w.session.options.Args,
+		Command:      w.commandFromCell,
+		Locate:       w.locate,
+		Show:         w.describe,
+		Color:        w.screen().Color,
+		Width:        func() int { return w.screen().Width },
+		MaxMemory:    w.settings.MaxMemory,
+		Seed:         seed,
+		Hooks:        w.settings.hooks,
+		IgnoreClaims: w.settings.judged,
+		Pause:        w.engine.Pause,
+		OutOfMemory:  w.engine.Fail,
+		Stuck:        w.session.options.Stuck,
+	})
 }
 
 // quietly is the surroundings of a replay: nothing is shown or written, and commands do nothing.

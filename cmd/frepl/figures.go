@@ -39,7 +39,7 @@ func (a *app) figuresOf(args []string) (*profile.Profile, *repl.Session, error) 
 // checkOutputs catches "--profile train.js", where the script's name was taken for the output's.
 func (a *app) checkOutputs(script string) error {
 	for _, path := range []string{a.profile, a.trace} {
-		if slices.Contains([]string{".js", ".mjs", ".cjs", ".ts", ".mts", ".cts", ".ipynb"}, strings.ToLower(filepath.Ext(path))) {
+		if slices.Contains([]string{".js", ".mjs", ".cjs", ".ts", ".mts", ".cts", ".ipynb", ".md"}, strings.ToLower(filepath.Ext(path))) {
 			return fault.New("--profile and --trace take the file to write, but %s is a script's name", path).
 				WithFix("write frepl --profile OUT.json %s", path)
 		}

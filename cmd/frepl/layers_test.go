@@ -22,22 +22,23 @@ const (
 
 // allowedImports has a row for each package. "a/..." stands for a and all that is under it.
 var allowedImports = map[string]string{
-	"cmd/frepl":     "repl/... viz/... tutorials core core/files ipu/profile",
+	"cmd/frepl":     "repl/... viz/... core core/files ipu/profile",
 	"scripts/bench": "core jsbind ipu/kernel",
 	"docs":          "",
 	"tutorials":     "",
 
-	"repl": "repl/... viz/... docs tutorials jsbind core core/files core/graph core/host core/program core/sparse" +
+	"repl": "repl/... viz/... docs jsbind core core/files core/graph core/host core/program core/sparse" +
 		" ipu/dtype ipu/profile",
 	"repl/advice":     "jsbind/... core core/graph core/host" + lowering + page,
 	"repl/console":    "repl repl/editor repl/syntax viz viz/explorer core/files ipu/profile" + page,
-	"repl/course":     "tutorials viz core/files ipu/profile" + page,
+	"repl/course":     "tutorials repl/syntax jsbind/syntax viz core/files ipu/profile" + page,
 	"repl/editor":     "repl/syntax viz/text",
 	"repl/journal":    "repl/notebook core/files",
 	"repl/jupyter":    "repl repl/syntax core/files" + page,
 	"repl/notebook":   "jsbind/syntax",
 	"repl/stale":      "jsbind",
 	"repl/syntax":     "viz/text",
+	"repl/teaching":   "repl repl/course repl/transcript core/files viz/text",
 	"repl/transcript": "repl viz",
 	"repl/versions":   "core/files",
 

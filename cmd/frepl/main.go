@@ -88,6 +88,8 @@ func (a *app) subcommands() []*cobra.Command {
 		a.reportCommand(),
 		a.diffCommand(),
 		a.tutorialCommand(),
+		a.gradeCommand(),
+		a.gradeWorkerCommand(),
 		a.kernelCommand(),
 		typesCommand(),
 		versionCommand(),
@@ -100,7 +102,7 @@ func (a *app) rootCommand() *cobra.Command {
 	root.Long = `frepl is a JavaScript notebook for a simulated Graphcore IPU.
 
 With no FILE it starts the prompt, or reads cells from a pipe. FILE is a script
-or a notebook (.js, .ts, .ipynb); what follows it goes to fr.args.`
+or a notebook (.js, .ts, .md, .ipynb); what follows it goes to fr.args.`
 	root.Version = version()
 	root.SetVersionTemplate("frepl {{.Version}}\n")
 	root.SilenceErrors, root.SilenceUsage = true, true

@@ -86,7 +86,7 @@ func TestModesAndStatuses(t *testing.T) {
 		{"tutorial tensors", ":t next\na.sum().item() * 2\n", 0, `(?s)page 1 of.*page 2 of.*\n42\n$`, `^$`},
 		{"tutorial 1", "", 0, `^── Lesson 1.*page 2 of`, `^$`},
 		{"tutorial 1.8", ":t check\n", 1, `Puzzle`, `^Not yet`},
-		{"tutorial 14", "", 2, `^$`, `no lesson 14`},
+		{"tutorial 99", "", 2, `^$`, `no lesson 99`},
 		{"tutorial memroy", "", 2, `^$`, `did you mean memory`},
 		{"version", "", 0, `^frepl .*commit`, `^$`},
 		{"types", "", 0, `(?s)declare.*matMul`, `^$`},

@@ -22,7 +22,9 @@ func commandsAndFlags(cmd *cobra.Command) []string {
 		}
 	})
 	for _, sub := range cmd.Commands() {
-		names = append(names, commandsAndFlags(sub)...)
+		if !sub.Hidden {
+			names = append(names, commandsAndFlags(sub)...)
+		}
 	}
 	return names
 }

@@ -15,6 +15,7 @@ import (
 	"frepl/internal/fault"
 	"frepl/repl"
 	"frepl/repl/console"
+	"frepl/repl/course"
 	"frepl/repl/journal"
 	"frepl/viz/text"
 	"frepl/viz/units"
@@ -28,6 +29,7 @@ type job struct {
 	args       []string
 	resume     resumeFlag
 	stay       bool
+	course     *course.Course // for opening; nil is the built-in one
 }
 
 // startCommand runs the prompt, a pipe, a file or -e. The root and `run` are both made from it.
@@ -93,7 +95,7 @@ func (a *app) start(j job) (*repl.Session, error) {
 	terminal := a.console()
 	options := repl.Options{
 		Flags: repl.GivenFlags(a.settings), Args: j.args, Screen: terminal.Screen, Batch: !j.stay, Editor: terminal.Editor(),
-		StateDir: stateDir(), Traced: a.trace != "", Stuck: func(reason error) { terminal.Abandon(reason, statusFailed) },
+		StateDir: stateDir(), Course: j.course, Traced: a.trace != "", Stuck: func(reason error) { terminal.Abandon(reason, statusFailed) },
 	}
 	if terminal.CanExplore() {
 		options.Explore = terminal.Explore

@@ -28,13 +28,13 @@ func writeTable(w io.Writer, a *host.Array, separator rune) error {
 		width = a.Shape[1]
 	}
 	if len(a.Columns) == width {
-		if err := out.Write(escapeFormulas(a.Columns)); err != nil {
+		if err := out.Write(EscapeFormulas(a.Columns)); err != nil {
 			return err
 		}
 	}
 	cells, words := make([]string, width), make([][]string, width)
 	for column := range words {
-		words[column] = escapeFormulas(a.Categories[a.ColumnName(column)])
+		words[column] = EscapeFormulas(a.Categories[a.ColumnName(column)])
 	}
 	for start := 0; start < a.Len(); start += width {
 		for column := range cells {
@@ -61,8 +61,8 @@ func isFormula(cell string) bool {
 	return len(cell) > 1 && strings.ContainsAny(cell[:1], "=+-@") && !readNumber(cell).isNumber()
 }
 
-// escapeFormulas puts an apostrophe before each formula, so that spreadsheets take it for text.
-func escapeFormulas(words []string) (escaped []string) {
+// EscapeFormulas puts an apostrophe before each formula, so that spreadsheets take it for text.
+func EscapeFormulas(words []string) (escaped []string) {
 	for _, word := range words {
 		if isFormula(word) {
 			word = "'" + word

@@ -13,7 +13,7 @@ func storeHolding(t *testing.T, content string) (store *Store, now func() string
 	if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	return NewStore(dir), func() string {
+	return NewStore(dir, BuiltIn()), func() string {
 		text, _ := os.ReadFile(path)
 		return string(text)
 	}
@@ -30,6 +30,34 @@ func TestTheFrozenSampleOpensWhole(t *testing.T) {
 	}
 	if at := store.Resume(store.Suggested()); at.Page().Title != "You can choose first" {
 		t.Errorf("it goes on at %s", at)
+	}
+
+	answers, err := os.ReadFile("testdata/answers-1.json")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if read, err := ParseSubmission(string(answers)); err != nil || len(read.Answers["centre"]) != 2 {
+		t.Errorf("the frozen answers read as %+v, %v", read, err)
+	}
+	if written := store.Submission().String(); written != string(answers) {
+		t.Errorf("the answers are now written as:\n%s", written)
+	}
+}
+
+func TestCoursesDoNotShareProgress(t *testing.T) {
+	state := t.TempDir()
+	courses := []*Course{BuiltIn(), {Path: "a/l.md", Title: "One"}, {Path: "b/l.md", Title: "One"}, {Path: "a/l.md", Title: "Two"}}
+	for _, course := range courses {
+		store := NewStore(state, course)
+		if err := store.Load(); err != nil || store.Solved["centre"] {
+			t.Errorf("%+v starts with %v, %v", course.Path, store.Solved, err)
+		}
+		if err := store.Update(func(p *Progress) { p.Solved["centre"] = true }); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if again := NewStore(state, &Course{Path: "./a/l.md", Title: "One"}); again.Load() != nil || !again.Solved["centre"] {
+		t.Error("a course does not find its own progress")
 	}
 }
 

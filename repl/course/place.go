@@ -7,17 +7,16 @@ import (
 	"strings"
 
 	"frepl/internal/fault"
-	"frepl/tutorials"
 )
 
 // Place is one page of one lesson.
 type Place struct {
-	Lesson *tutorials.Lesson
+	Lesson *Lesson
 	Index  int // from 0
 }
 
 // Page is the page at the place.
-func (p Place) Page() *tutorials.Page { return &p.Lesson.Pages[p.Index] }
+func (p Place) Page() *Page { return &p.Lesson.Pages[p.Index] }
 
 // String is the place as Find reads it: "3.2".
 func (p Place) String() string { return fmt.Sprintf("%d.%d", p.Lesson.Number, p.Index+1) }
@@ -26,7 +25,7 @@ func (p Place) String() string { return fmt.Sprintf("%d.%d", p.Lesson.Number, p.
 func (p Place) Next() (next Place, ok bool) {
 	if p.Index+1 < len(p.Lesson.Pages) {
 		return Place{p.Lesson, p.Index + 1}, true
-	} else if lessons := tutorials.Lessons(); p.Lesson.Number < len(lessons) {
+	} else if lessons := p.Lesson.Course.Lessons; p.Lesson.Number < len(lessons) {
 		return Place{lessons[p.Lesson.Number], 0}, true
 	}
 	return p, false
@@ -37,22 +36,10 @@ func (p Place) Previous() (previous Place, ok bool) {
 	if p.Index > 0 {
 		return Place{p.Lesson, p.Index - 1}, true
 	} else if p.Lesson.Number > 1 {
-		lesson := tutorials.Lessons()[p.Lesson.Number-2]
+		lesson := p.Lesson.Course.Lessons[p.Lesson.Number-2]
 		return Place{lesson, len(lesson.Pages) - 1}, true
 	}
 	return p, false
-}
-
-// Start is the machine that the page runs on, and the inputs of the earlier pages that it goes on from.
-func (p Place) Start() (flags, inputs []string) {
-	first := p.Index
-	for p.Lesson.Pages[first].Flags == nil {
-		first--
-	}
-	for _, page := range p.Lesson.Pages[first:p.Index] {
-		inputs = append(inputs, tutorials.Inputs(page.Blocks)...)
-	}
-	return p.Lesson.Pages[first].Flags, inputs
 }
 
 var numbered = regexp.MustCompile(`^(-?\d+)(?:\.(\d+))?$`)
@@ -60,7 +47,7 @@ var numbered = regexp.MustCompile(`^(-?\d+)(?:\.(\d+))?$`)
 // Find reads "3", "3.2", a lesson's name or the start of it, or words of its title. Without a page, the place is where
 // the lesson was left. A misspelling is compared with the lessons' names and with others.
 func (p *Progress) Find(text string, others ...string) (Place, error) {
-	lessons := tutorials.Lessons()
+	lessons := p.course.Lessons
 	if parts := numbered.FindStringSubmatch(text); parts != nil {
 		number, _ := strconv.Atoi(parts[1]) // too large a number is out of range too
 		if number < 1 || number > len(lessons) {

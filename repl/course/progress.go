@@ -1,12 +1,10 @@
-// Package course holds the parts of the tutorial that need no session: finding a page, the learner's
-// stored progress, and Markdown as text for a terminal.
-//
-// A Place is a page, a Store keeps Progress, and a Standard is a puzzle's budgets. Start at Progress.Find.
 package course
 
 import (
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -14,7 +12,6 @@ import (
 
 	"frepl/core/files"
 	"frepl/internal/fault"
-	"frepl/tutorials"
 )
 
 // Format is the version of the stored progress.
@@ -27,6 +24,8 @@ type Progress struct {
 	Pages   map[string]string   `json:"pages"`   // by lesson, the Key of the page that was open last
 	Solved  map[string]bool     `json:"solved"`  // by puzzle
 	Answers map[string][]string `json:"answers"` // by puzzle, the cells as the learner left them
+
+	course *Course
 }
 
 // Store keeps Progress in a file. Without a usable file it keeps it in memory.
@@ -35,17 +34,30 @@ type Store struct {
 	path string
 }
 
-// NewStore names the file under stateDir, or none if that is empty.
-func NewStore(stateDir string) *Store {
-	s := &Store{Progress: noProgress()}
-	if stateDir != "" {
+// NewStore names the course's file under stateDir, or none if that is empty. A course other than the built-in one is
+// known by its place on the disk and its title, since next week's lesson may be saved under this week's name.
+func NewStore(stateDir string, course *Course) *Store {
+	s := &Store{Progress: noProgress(course)}
+	switch {
+	case stateDir == "":
+	case course.Path == "":
 		s.path = filepath.Join(stateDir, "tutorial.json")
+	default:
+		place, _ := files.Target(filepath.Clean(course.Path))
+		identity := sha256.Sum256([]byte(place + "\x00" + course.Title))
+		s.path = filepath.Join(stateDir, "courses", fmt.Sprintf("%x.json", identity[:8]))
 	}
 	return s
 }
 
-func noProgress() Progress {
-	return Progress{Format: Format, Pages: map[string]string{}, Solved: map[string]bool{}, Answers: map[string][]string{}}
+// Course is the one that the progress is in.
+func (p *Progress) Course() *Course { return p.course }
+
+func noProgress(course *Course) Progress {
+	return Progress{
+		Format: Format, course: course,
+		Pages: map[string]string{}, Solved: map[string]bool{}, Answers: map[string][]string{},
+	}
 }
 
 // Load reads the file again, since another prompt may have written it. After one error the file is left alone.
@@ -59,7 +71,7 @@ func (s *Store) Load() error {
 	} else if err != nil {
 		return s.giveUp(err)
 	}
-	stored := noProgress()
+	stored := noProgress(s.course)
 	stored.Format = 0
 	err = json.Unmarshal(text, &stored)
 	switch {
@@ -82,12 +94,14 @@ func (s *Store) Update(change func(*Progress)) error {
 	if err := os.MkdirAll(filepath.Dir(s.path), 0o700); err != nil {
 		return s.giveUp(err)
 	}
-	return s.giveUp(files.WriteWhole(s.path, func(w io.Writer) error {
-		encoder := json.NewEncoder(w)
-		encoder.SetEscapeHTML(false)
-		encoder.SetIndent("", "  ")
-		return encoder.Encode(s.Progress)
-	}))
+	return s.giveUp(files.WriteWhole(s.path, func(w io.Writer) error { return writeJSON(w, s.Progress) }))
+}
+
+func writeJSON[T any](w io.Writer, value T) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(value)
 }
 
 func (s *Store) giveUp(err error) error {
@@ -98,26 +112,30 @@ func (s *Store) giveUp(err error) error {
 }
 
 // Puzzles counts those of a lesson that are solved, and all of them.
-func (p *Progress) Puzzles(lesson *tutorials.Lesson) (solved, all int) {
+func (p *Progress) Puzzles(lesson *Lesson) (solved, all int) {
 	for _, page := range lesson.Pages {
 		if page.Puzzle == nil {
 			continue
 		}
-		if all++; p.Solved[page.Puzzle.Name] {
+		all++
+		if p.Solved[page.Puzzle.Name] {
 			solved++
 		}
 	}
 	return solved, all
 }
 
-// Done reports whether all of a lesson's puzzles are solved.
-func (p *Progress) Done(lesson *tutorials.Lesson) bool {
+// Done reports whether all of a lesson's puzzles are solved. One without any is done at its last page.
+func (p *Progress) Done(lesson *Lesson) bool {
 	solved, all := p.Puzzles(lesson)
+	if all == 0 {
+		return p.Pages[lesson.Name] == lesson.Pages[len(lesson.Pages)-1].Key()
+	}
 	return solved == all
 }
 
 // Resume is where to open a lesson: where it was left, or at its start once it is done.
-func (p *Progress) Resume(lesson *tutorials.Lesson) Place {
+func (p *Progress) Resume(lesson *Lesson) Place {
 	for i, page := range lesson.Pages {
 		if page.Key() == p.Pages[lesson.Name] && !p.Done(lesson) {
 			return Place{lesson, i}
@@ -127,8 +145,8 @@ func (p *Progress) Resume(lesson *tutorials.Lesson) Place {
 }
 
 // Suggested is the lesson to take now: the first that is not done, from the latest on. It is nil when all are done.
-func (p *Progress) Suggested() *tutorials.Lesson {
-	lessons, from := tutorials.Lessons(), 0
+func (p *Progress) Suggested() *Lesson {
+	lessons, from := p.course.Lessons, 0
 	for i, lesson := range lessons {
 		if lesson.Name == p.Latest {
 			from = i

@@ -4,7 +4,6 @@ import (
 	"fmt"
 
 	"frepl/ipu/profile"
-	"frepl/tutorials"
 	"frepl/viz"
 	"frepl/viz/markdown"
 	"frepl/viz/text"
@@ -38,12 +37,12 @@ func Heading(screen viz.Screen, at Place, target profile.Target) text.Page {
 // Contents lists the lessons with the learner's progress. start is the command that opens one.
 func (p *Progress) Contents(screen viz.Screen, start string) text.Page {
 	nameWidth, titleWidth := 0, 0
-	for _, lesson := range tutorials.Lessons() {
-		nameWidth = max(nameWidth, len(lesson.Name))
+	for _, lesson := range p.course.Lessons {
+		nameWidth = max(nameWidth, text.Normal.Line(lesson.Name).Width())
 		titleWidth = max(titleWidth, text.Normal.Line(lesson.Title).Width())
 	}
 	list := screen.Builder()
-	for _, lesson := range tutorials.Lessons() {
+	for _, lesson := range p.course.Lessons {
 		mark, state := text.Spaces(1), ""
 		if p.Done(lesson) {
 			mark = text.Good.Line("✓")
@@ -62,6 +61,6 @@ func (p *Progress) Contents(screen viz.Screen, start string) text.Page {
 	} else if lesson != nil {
 		advice = fmt.Sprintf("Go on with `%s %d`.", start, lesson.Number)
 	}
-	opening := Prose(screen, "**The IPU from nothing**, in about two hours. You need a little JavaScript.")
+	opening := Prose(screen, "# "+p.course.Title+"\n\n"+p.course.Introduction)
 	return text.Stack(opening, list.Page(), Prose(screen, advice))
 }

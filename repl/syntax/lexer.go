@@ -168,3 +168,12 @@ func quoted(text string) int {
 func span(text string, in func(rune) bool) int {
 	return len(text) - len(strings.TrimLeftFunc(text, in))
 }
+
+// CutWord splits text at its first run of spaces.
+func CutWord(text string) (word, rest string) {
+	text = strings.TrimSpace(text)
+	if end := strings.IndexFunc(text, unicode.IsSpace); end >= 0 {
+		return text[:end], strings.TrimSpace(text[end:])
+	}
+	return text, ""
+}

@@ -27,7 +27,6 @@ func Replay(recorded string) (string, error) {
 	}
 	defer session.Close()
 	var now bytes.Buffer
-	out := repl.Output{Stdout: &marked{&now, ""}, Stderr: &marked{&now, "! "}}
 	for i := 0; i < len(lines); i++ {
 		input, isInput := strings.CutPrefix(lines[i], ">>> ")
 		if isInput || strings.HasPrefix(lines[i], "### ") || strings.HasPrefix(lines[i], "flags: ") {
@@ -41,11 +40,20 @@ func Replay(recorded string) (string, error) {
 			input += "\n" + strings.TrimPrefix(lines[i], "... ")
 			now.WriteString(lines[i] + "\n")
 		}
-		if err := session.Execute(context.Background(), input, out); err != nil && !errors.Is(err, repl.ErrQuit) {
-			out.Report(err)
-		}
+		shown, _ := Enter(context.Background(), session, input) // an error is part of what is shown
+		now.WriteString(shown)
 	}
 	return now.String(), nil
+}
+
+// Enter runs one input, and returns its output as a transcript has it, with any error that is returned too.
+func Enter(ctx context.Context, session *repl.Session, input string) (shown string, err error) {
+	var output bytes.Buffer
+	out := repl.Output{Stdout: &marked{&output, ""}, Stderr: &marked{&output, "! "}}
+	if err = session.Execute(ctx, input, out); err != nil && !errors.Is(err, repl.ErrQuit) {
+		out.Report(err)
+	}
+	return output.String(), err
 }
 
 func start(lines []string) (*repl.Session, error) {
@@ -76,7 +84,7 @@ type marked struct {
 
 func (m *marked) Write(p []byte) (int, error) {
 	for line := range bytes.Lines(p) {
-		if bytes.HasSuffix(m.to.Bytes(), []byte("\n")) {
+		if m.to.Len() == 0 || bytes.HasSuffix(m.to.Bytes(), []byte("\n")) {
 			m.to.WriteString(m.mark)
 		}
 		m.to.Write(bytes.ReplaceAll(line, []byte("\x1b"), []byte("␛")))

@@ -1,21 +1,33 @@
-// What the judges in judges.js share. The two files run as one, on a copy of the learner's session, so a judge may
-// change variables and add ops. It adds ops only after its last pass, or they would count in the score.
+// What a puzzle's judge can call; docs/teaching.md describes it. A judge runs on a copy of the learner's graph, in a realm
+// of its own, so it may change variables and add ops. It adds ops only after its last pass, or they would count in the score.
 
-/** An answer's fault, in words for the learner. */
-class Wrong extends Error {}
-
-/** @typedef {{bytes: number, exchange: number, cycles: number}} Score */
 /** @typedef {{shape: number[], dtype?: string, low?: number, high?: number}} Range */
 
-/** @type {Score} */
-const score = {bytes: 0, exchange: 0, cycles: 0}
-let randomState = 1
-
-/** Uniform in [0, 1), by a linear congruential generator. */
-function random() {
-  randomState = (Math.imul(randomState, 1664525) + 1013904223) >>> 0
-  return randomState / 2 ** 32
+/** What frepl reads when the judge has ended. */
+const judged = {
+  wrong: "",
+  passes: 0,
+  running: false, // so an error is the learner's, and not the judge's
+  score: {bytes: 0, exchange: 0, cycles: 0},
 }
+
+/** An answer's fault, in words for the learner. */
+class Wrong extends Error {
+  /** @param {string} message */
+  constructor(message) {
+    super(message)
+    judged.wrong = this.message || "the answer is wrong"
+  }
+}
+
+/** Uniform in [0, 1). Each answer gets other numbers. */
+const random = () => Math.random()
+
+/**
+ * A top-level name of the learner's: a tensor, a program or a primitive. Any other object is null.
+ * @type {(name: string) => any}
+ */
+const value = Reflect.get(globalThis, "learnersValue")
 
 /** @param {readonly number[]} shape */
 const showShape = (shape) => `[${shape.join(", ")}]`
@@ -45,7 +57,9 @@ function unseen({shape, dtype = "float32", low = -1, high = 1}) {
  * @param {string} [dtype]
  */
 function requireSpec(label, t, shape, dtype) {
-  if (showShape(t.shape) !== showShape(shape)) throw new Wrong(`${label} has the shape ${showShape(t.shape)}, but it should have ${showShape(shape)}`)
+  if (showShape(t.shape) !== showShape(shape)) {
+    throw new Wrong(`${label} has the shape ${showShape(t.shape)}, but it should have ${showShape(shape)}`)
+  }
   if (dtype && t.dtype !== dtype) throw new Wrong(`${label} is ${t.dtype}, but it should be ${dtype}`)
   return t
 }
@@ -63,14 +77,19 @@ function variable(name, shape, dtype) {
 }
 
 /**
- * Gives one of the puzzle's variables unseen values, other ones on each replica.
+ * Gives one of the puzzle's variables unseen values, other ones on each replica. It returns a copy of them, which the
+ * learner's program cannot overwrite, and which takes no memory until an op uses it.
  * @param {string} name
- * @param {Range} range without a dtype, any float type will do
+ * @param {Range} range without a dtype, any will do
  */
 function fill(name, range) {
-  const found = variable(name, range.shape, range.dtype)
-  for (let replica = 0; replica < fr.target.replicas; replica++) found.write(unseen(range), {replica})
-  return found
+  const theirs = variable(name, range.shape, range.dtype)
+  const copy = fr.variable(`the judge's ${name} ${random()}`, {shape: range.shape, dtype: range.dtype})
+  for (let replica = 0; replica < fr.target.replicas; replica++) {
+    const data = unseen(range)
+    for (const t of [theirs, copy]) t.write(data, {replica})
+  }
+  return copy
 }
 
 /**
@@ -81,23 +100,34 @@ function fill(name, range) {
  * @returns {Tensor}
  */
 function result(name, shape, dtype) {
-  const found = Reflect.get(globalThis, name)
+  const found = value(name)
   if (found === undefined) throw new Wrong(`nothing is named ${name}, and that is where the result should be`)
-  if (typeof found?.tileMapping !== "function") throw new Wrong(`${name} is a plain JavaScript value, but it should be a tensor, made by the device`)
+  if (typeof found?.tileMapping !== "function") {
+    throw new Wrong(`${name} is a plain JavaScript value, but it should be a tensor, made by the device`)
+  }
   return requireSpec(name, found, shape, dtype)
 }
 
 /**
- * Runs main once from the top, and scores that. Time on the host's link is left out, since no layout changes it.
- * @param {Parameters<typeof fr.run>[0]} [inputs]
+ * Runs main once from the top, with any inputs, and scores that. Given a function, it scores what that runs instead.
+ * @param {Parameters<typeof fr.run>[0] | (() => any)} [inputs]
  */
 function pass(inputs) {
   const before = fr.profile()
-  const outputs = fr.run(inputs)
+  judged.running = true
+  const outputs = typeof inputs === "function" ? inputs() : fr.run(inputs)
+  judged.running = false
   const after = fr.profile()
-  score.bytes = Math.max(...after.memory.peak)
-  score.exchange = after.exchange.bytes - before.exchange.bytes
-  score.cycles = after.cycles.total - after.cycles.host - (before.cycles.total - before.cycles.host)
+  const uncounted = after.codelets?.find((codelet) => codelet.cycles === "assumed")
+  if (uncounted) {
+    throw new Wrong(`the cycles of ${uncounted.name} cannot be counted, as it uses eval or a bound function`)
+  }
+  judged.passes++
+  judged.score = {
+    bytes: Math.max(...after.memory.peak),
+    exchange: after.exchange.bytes - before.exchange.bytes,
+    cycles: after.cycles.total - before.cycles.total,
+  }
   return outputs
 }
 
@@ -106,9 +136,10 @@ function pass(inputs) {
  * element that differs. The device does the comparing, since it is far quicker than a loop here.
  * @param {string} label
  * @param {Tensor} got
- * @param {Tensor} want float32
+ * @param {Tensor} want
  */
 function same(label, got, want, tolerance = 1e-4) {
+  want = want.astype("float32")
   const differs = got.astype("float32").sub(want).abs().le(want.abs().reduceMax().mul(tolerance)).not()
   const counts = differs.sum()
   for (let replica = 0; replica < fr.target.replicas; replica++) {
@@ -117,24 +148,14 @@ function same(label, got, want, tolerance = 1e-4) {
     const first = differs.data({replica}).indexOf(1)
     const [is, should] = [got, want].map((t) => showNumber(t.data({replica})[first]))
     let index = ""
-    for (let dim = got.rank - 1, rest = first; dim >= 0; rest = Math.floor(rest / got.shape[dim--])) index = `[${rest % got.shape[dim]}]${index}`
+    for (let dim = got.rank - 1, rest = first; dim >= 0; dim--) {
+      index = `[${rest % got.shape[dim]}]${index}`
+      rest = Math.floor(rest / got.shape[dim])
+    }
     const where = fr.target.replicas > 1 ? ` on replica ${replica}` : ""
     const share = got.numElements > 1 ? ` (wrong values: ${count} of ${got.numElements})` : ""
     throw new Wrong(`with new inputs, ${label}${index} is ${is}${where}, but it should be ${should}${share}`)
   }
 }
 
-/**
- * @param {() => void} judge
- * @param {number} seed
- */
-function verdict(judge, seed) {
-  randomState = seed
-  try {
-    judge()
-    return {wrong: "", score}
-  } catch (error) {
-    const message = error instanceof Error ? error.message.split("\n")[0] : String(error)
-    return {wrong: error instanceof Wrong ? message : `your program stopped when it was run on new inputs: ${message}`, score}
-  }
-}
+Object.assign(globalThis, {judged, Wrong, random, value, unseen, variable, fill, result, pass, same})
