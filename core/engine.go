@@ -51,7 +51,7 @@ type Engine struct {
 	calls   int
 
 	atCell   *graph.Graph // as the cell began, and its mark
-	cellMark ipu.Mark
+	cellMark device.Mark
 }
 
 // overflowWarning records that the user has been told that a graph does not fit.
@@ -139,7 +139,7 @@ func (e *Engine) BeginCell(undoable bool) {
 	e.session.Cell++
 	e.session.Live.Commit()
 	e.session.Live.Device.BeginCell(undoable)
-	e.session.Undoable, e.atCell, e.cellMark = undoable, nil, e.session.Live.Mark()
+	e.session.Undoable, e.atCell, e.cellMark = undoable, nil, e.session.Live.Device.Mark()
 	if undoable {
 		e.atCell = e.session.Live
 	}

@@ -64,33 +64,45 @@ func (l *LinkStep) Senders() Mask {
 	return senders
 }
 
-// route is as long and as narrow as any that the step's data takes.
-func (l *LinkStep) route(t *target.Target) (r target.Route) {
-	if l.Sources == nil {
-		return t.RingRoute()
+// linkCycles is the time on the links, or 0 if no data leaves its replica.
+func (l *LinkStep) linkCycles(t *target.Target) int {
+	if t.Replicas == 1 {
+		return 0
 	}
-	ipus := t.IPUsPerReplica()
-	for to, from := range l.Sources {
-		r = r.And(t.Route(from*ipus, to*ipus))
+	each, ipus := layout.CeilDiv(l.Bytes, l.Rounds), t.IPUsPerReplica()
+	if l.Sources == nil && ipus == 1 {
+		return l.Rounds * t.LinkCycles(each, t.RingRoute())
 	}
-	return r
+	// Each IPU sends its own part to the same IPU of the other replica, past those that lie between them.
+	var flows []target.Flow
+	shares := t.ShareAmongIPUs(each, l.In.TileBytes())
+	for to := range t.Replicas {
+		from, receives := l.Sources[to]
+		if l.Sources == nil {
+			from, receives = (to+t.Replicas-1)%t.Replicas, true
+		}
+		for i, bytes := range shares {
+			if receives && (bytes > 0 || each == 0) {
+				flows = append(flows, target.Flow{From: from*ipus + i, To: to*ipus + i, Bytes: bytes})
+			}
+		}
+	}
+	return l.Rounds * t.FlowCycles(flows)
 }
 
 func (l *LinkStep) measure(g *Graph) *Cost {
 	t := g.Target
-	out, route := l.Out.TileBytes(), l.route(t)
+	out, cycles := l.Out.TileBytes(), l.linkCycles(t)
 	onTile := layout.CeilDiv(max(l.In.TileBytes().Max(), out.Max()), t.ExchangeBytes)
 	cost := &Cost{}
 	cost.add(exchange.Sync(t, t.Replicas > 1))
-	if route.Hops == 0 {
+	if cycles == 0 {
 		if len(l.Sources) > 0 {
 			cycles := t.PathCycles(t.Tiles) + onTile
 			cost.add(exchange.Phase{Kind: profile.KindExchange, Cycles: cycles, Bytes: l.Bytes, Tiles: out.Count()})
 		}
 		return cost
 	}
-	// A replica's IPUs each have their own links.
-	cycles := l.Rounds * t.LinkCycles(layout.CeilDiv(l.Bytes, l.Rounds*t.IPUsPerReplica()), route)
 	transfer := exchange.Phase{Kind: profile.KindLink, Cycles: max(cycles, onTile), Bytes: l.Bytes}
 	cost.addTransfer(t, transfer, []views.View{l.In}, []views.View{l.Out})
 	if l.Adds > 0 {

@@ -21,13 +21,16 @@ func (g *Graph) Repeat(n int, body *Program) *Program {
 	return p
 }
 
-// Broadcast sends the value that a branch tests to every tile.
-type Broadcast struct{ Test views.View }
+// Broadcast sends the value that a branch tests to the tiles that follow it.
+type Broadcast struct {
+	Test  views.View
+	Tiles layout.Range
+}
 
 func (b Broadcast) measure(g *Graph) *Cost {
-	tiles := make([]int, g.Target.Tiles)
+	tiles := make([]int, b.Tiles.Len())
 	for i := range tiles {
-		tiles[i] = i
+		tiles[i] = b.Tiles.Begin + i
 	}
 	traffic := g.newTraffic(nil)
 	traffic.Multicast(tiles, b.Test)
@@ -41,11 +44,29 @@ func (b Broadcast) measure(g *Graph) *Cost {
 
 // Branch makes an If, a Switch or a RepeatWhile. Its own step is a Broadcast.
 func (g *Graph) Branch(t Type, test views.View, children ...*Program) *Program {
-	action := Broadcast{test}
-	cost := Memo(g, key.Of("branch").With(test.Placing()), func() *Cost { return action.measure(g) })
+	action := Broadcast{test, g.Target.AllTiles()}
+	// An IPU that has no part in the branch need not wait for it. A Switch may yet gain cases on any.
+	if t != Switch && g.Target.IPUsPerReplica() > 1 {
+		action.Tiles = g.Target.WholeIPUs(test.Range().And(tilesOf(children...)))
+	}
+	costKey := key.Of("branch").With(test.Placing()).Int(action.Tiles.Begin, action.Tiles.End)
+	cost := Memo(g, costKey, func() *Cost { return action.measure(g) })
 	p := g.addStep(t, "", &Step{Action: action, Cost: cost, Identity: identify("branch", test)}, []views.View{test}, nil)
 	p.Test = &test
 	return g.adopt(p, children...)
+}
+
+// tilesOf is a range that holds all the tiles on which some programs compute or move data.
+func tilesOf(programs ...*Program) (tiles layout.Range) {
+	for _, p := range programs {
+		p.EachStep(func(s *Step) {
+			tiles = tiles.And(s.Cost.VertexState.Range())
+			for _, phase := range s.Cost.Phases {
+				tiles = tiles.And(phase.Sent.Range()).And(phase.Received.Range())
+			}
+		})
+	}
+	return tiles
 }
 
 // AddCase is a Switch with one more case. As in Extend, the versions share their arrays.
@@ -186,7 +207,7 @@ func (l LoadCode) measure(g *Graph) *Cost {
 	cost.add(exchange.Sync(g.Target, false))
 	cost.add(exchange.Phase{
 		Kind:     profile.KindHost,
-		Cycles:   g.Target.HostCycles(code.Len),
+		Cycles:   g.Target.HostCycles(g.Target.ShareAmongIPUs(code.Len, code.Whole().TileBytes())),
 		Received: code.Whole().TileBytes(),
 		Bytes:    code.Len,
 	})

@@ -25,6 +25,7 @@ type Graph struct {
 	recorded       []*Program
 	residents      []*views.Variable
 	lastVariableID int
+	hasBackground  bool
 
 	undo     UndoLog
 	revision int

@@ -99,6 +99,9 @@ func (p *Program) LastComputeStep() (last *Step) {
 // steps are not run: with its shortcut, or without data. The tally must be what running them counts.
 func (p *Program) Tallied(tally func() []Tally) *Program {
 	p.Tally = tally
+	// A tally does not say in which order the steps ran, so the time must not depend on it.
+	tiles := tilesOf(p)
+	p.EachStep(func(s *Step) { s.Lockstep = tiles })
 	return p
 }
 
@@ -111,6 +114,14 @@ type Tally struct {
 
 // Cycles is the time of all the runs.
 func (t Tally) Cycles() int { return t.Runs*t.Step.Cost.Cycles + t.Work.Cycles + t.Work.Waited }
+
+// ByKind is Cycles, by what they were spent on.
+func (t Tally) ByKind() (cycles profile.Cycles) {
+	for _, p := range t.Step.Cost.Phases {
+		cycles.Add(p.Kind, t.Runs*p.Cycles+t.Work.In(p.Kind).Cycles)
+	}
+	return cycles
+}
 
 // Work is time that depends on data, so that a Cost cannot hold it. It comes on top of the Cost.
 type Work struct {

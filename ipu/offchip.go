@@ -7,6 +7,7 @@ import (
 
 	"frepl/ipu/exchange"
 	"frepl/ipu/key"
+	"frepl/ipu/layout"
 	"frepl/ipu/profile"
 	"frepl/ipu/views"
 )
@@ -82,7 +83,12 @@ func (g *Graph) Host(h HostStep) *Program {
 func (h *HostStep) measure(g *Graph) *Cost {
 	cost := &Cost{}
 	cost.add(exchange.Sync(g.Target, false))
-	transfer := exchange.Phase{Kind: profile.KindHost, Cycles: g.Target.HostCycles(h.Bytes), Bytes: h.Bytes}
+	var onTiles layout.Vector
+	for _, view := range slices.Concat(h.Reads, h.Writes) {
+		onTiles = onTiles.Plus(view.TileBytes())
+	}
+	cycles := g.Target.HostCycles(g.Target.ShareAmongIPUs(h.Bytes, onTiles))
+	transfer := exchange.Phase{Kind: profile.KindHost, Cycles: cycles, Bytes: h.Bytes}
 	cost.addTransfer(g.Target, transfer, h.Reads, h.Writes)
 	return cost
 }
@@ -91,3 +97,15 @@ func (h *HostStep) measure(g *Graph) *Cost {
 func (g *Graph) Read(name string, port InputPort, to views.View) *Program {
 	return g.Host(HostStep{Type: Copy, Label: name, Writes: []views.View{to}, Peer: key.Of(name), Port: port})
 }
+
+// InBackground makes a program's steps run beside the other work of their IPUs, as on tiles that are set aside for
+// transfers. Each starts when its IPU reaches it, and only a later step that uses one of its variables waits for it.
+// It must come before any step that uses those variables has run.
+func (g *Graph) InBackground(p *Program) {
+	Set(g, &g.hasBackground, true)
+	p.EachStep(func(s *Step) { Set(g, &s.Background, true) })
+	p.EachUse(func(u Use) { Set(g, &u.Variable.Usage.Background, true) })
+}
+
+// Overlaps reports whether steps of one replica may run at the same time.
+func (g *Graph) Overlaps() bool { return g.Target.IPUsPerReplica() > 1 || g.hasBackground }

@@ -3,6 +3,7 @@ package ipu
 import (
 	"frepl/internal/fault"
 	"frepl/ipu/key"
+	"frepl/ipu/layout"
 	"frepl/ipu/origin"
 	"frepl/ipu/views"
 )
@@ -21,6 +22,10 @@ type Step struct {
 	Pure bool
 	// Outlined steps that are equal share their code and vertices, as if each called one function.
 	Outlined bool
+	// Background steps run beside their IPU's other steps. See Graph.InBackground.
+	Background bool
+	// Lockstep, if it is not empty, is tiles whose IPUs all wait for each other in every phase of the step.
+	Lockstep layout.Range
 	// Identity is the same for steps that are equal.
 	Identity key.Key
 }

@@ -82,8 +82,9 @@ var allowedImports = map[string]string{
 	"core/store":          "core/files core/program core/random core/sparse" + opBasics,
 
 	"ipu":          lowering,
+	"ipu/clock":    lowering,
 	"ipu/cycles":   "ipu/dtype ipu/layout ipu/target ipu/window",
-	"ipu/device":   "ipu/fusion ipu/storage" + lowering,
+	"ipu/device":   "ipu/clock ipu/fusion ipu/storage" + lowering,
 	"ipu/dtype":    "ipu/kernel",
 	"ipu/exchange": "ipu/key ipu/layout ipu/profile ipu/target ipu/views",
 	"ipu/fusion":   "ipu/storage" + lowering,

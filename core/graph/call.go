@@ -2,7 +2,7 @@ package graph
 
 import (
 	"frepl/internal/fault"
-	"frepl/ipu"
+	"frepl/ipu/device"
 	"frepl/ipu/origin"
 )
 
@@ -11,7 +11,7 @@ type Call struct {
 	g                    *Graph
 	origin               origin.Origin
 	token                *CallToken
-	mark                 ipu.Mark
+	mark                 device.Mark
 	body                 *Body
 	bodySteps, mainSteps int
 }
@@ -19,7 +19,7 @@ type Call struct {
 // BeginCall stamps what is added from now on with a source place and an op's name.
 func (g *Graph) BeginCall(at fault.Source, op string) Call {
 	c := Call{
-		g: g, origin: g.Origin, token: g.token, mark: g.Mark(),
+		g: g, origin: g.Origin, token: g.token, mark: g.Device.Mark(),
 		body: g.OpenBody, bodySteps: len(g.OpenBody.Steps), mainSteps: len(g.Main.Children),
 	}
 	g.calls++

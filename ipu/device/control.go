@@ -8,6 +8,11 @@ import (
 // nextTurn starts a Repeat's next turn, or several at once.
 func (d *Device) nextTurn(r *run, at *place) task {
 	p := at.program
+	clocks := d.Counts.clocks
+	if at.at == 0 {
+		at.depth = clocks.Depth()
+	}
+	clocks.EndTurns(at.depth, at.active)
 	d.showProgress(at)
 	if at.at == p.Count {
 		return task{}
@@ -24,6 +29,9 @@ func (d *Device) nextTurn(r *run, at *place) task {
 	turns = d.Signals.passTurns(turns, at.weight)
 	at.at += turns
 	at.reads = r.finiteReads
+	if turns > 1 {
+		clocks.BeginTurns(turns)
+	}
 	return task{p.Children[0], at.active, at.weight * turns}
 }
 
@@ -138,9 +146,14 @@ func (d *Device) choose(p *ipu.Program, replica int) int {
 }
 
 // timeChild reads the clocks before a CycleCount's child, and stores the difference after it.
+// As in Poplar, all the IPUs meet at both ends.
 func (d *Device) timeChild(at *place) {
+	clocks := d.Counts.clocks
+	clocks.Barrier(at.active)
 	if at.at == 0 {
-		at.values = append(at.values[:0], d.Counts.clocks...)
+		for replica := range d.graph.Target.Replicas {
+			at.values = append(at.values, clocks.Elapsed(replica).Total)
+		}
 		return
 	}
 	d.step(at.program.Step, at.active, at.weight)
@@ -148,7 +161,7 @@ func (d *Device) timeChild(at *place) {
 		return
 	}
 	for replica := range at.active.All() {
-		cycles := d.Counts.clocks[replica] - at.values[replica]
+		cycles := clocks.Elapsed(replica).Total - at.values[replica]
 		d.Store(*at.program.Test, replica, []uint32{uint32(cycles), uint32(cycles >> 32)})
 	}
 }

@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"frepl/ipu"
+	"frepl/ipu/clock"
+	"frepl/ipu/profile"
 	"frepl/ipu/storage"
 )
 
@@ -14,9 +16,12 @@ type Counts struct {
 	steps   []stepCount // by index; those beyond its end have not run
 	// oldSteps is the number of steps from before the cell. Undoing it removes the later ones, counts and all.
 	oldSteps int
-	cycles   int
-	clocks   []int   // by replica
-	log      *runLog // nil unless traced
+	clocks   *clock.Clocks
+	sum      profile.Cycles // of all the steps, as if no two ran at once
+	// work is, by replica, what depended on data in the runs that are about to be counted.
+	work    []ipu.Work
+	hasWork bool
+	log     *runLog // nil unless traced
 }
 
 type stepCount struct {
@@ -27,7 +32,8 @@ type stepCount struct {
 }
 
 func newCounts(g *ipu.Graph, journal *storage.Data, traced bool) *Counts {
-	c := &Counts{graph: g, journal: journal, clocks: make([]int, g.Target.Replicas)}
+	c := &Counts{graph: g, journal: journal, clocks: clock.New(g.Target)}
+	c.work = make([]ipu.Work, g.Target.Replicas)
 	if traced {
 		c.log = &runLog{}
 	}
@@ -48,8 +54,17 @@ func (c *Counts) HasRun(s *ipu.Step) bool {
 	return s.Index < len(c.steps) && (c.steps[s.Index].runs > 0 || c.steps[s.Index].ranElsewhere)
 }
 
-// Cycles is the time of everything run so far.
-func (c *Counts) Cycles() int { return c.cycles }
+// Elapsed is the time of everything run so far, by the kinds on its critical path.
+func (c *Counts) Elapsed() profile.Cycles { return c.clocks.Elapsed(0) }
+
+// Cycles is the total of Elapsed.
+func (c *Counts) Cycles() int { return c.Elapsed().Total }
+
+// IPUs is how much of that time each IPU was busy.
+func (c *Counts) IPUs() []profile.IPU { return c.clocks.IPUs() }
+
+// Lanes is what each IPU did, and when.
+func (c *Counts) Lanes() []profile.Lane { return c.clocks.Lanes() }
 
 // supersteps is the number of runs of steps that take time.
 func (c *Counts) supersteps() int {
@@ -65,18 +80,30 @@ func (c *Counts) supersteps() int {
 func (c *Counts) beginCell() {
 	c.oldSteps = len(c.graph.Steps())
 	if c.journal.Undoable() {
-		cycles, clocks := c.cycles, slices.Clone(c.clocks)
+		before, sum := c.clocks.Snapshot(), c.sum
 		c.journal.OnUndo(func() {
-			c.cycles, c.clocks = cycles, clocks
+			c.clocks.Restore(before)
+			c.sum = sum
 			c.steps = truncated(c.steps, c.oldSteps)
 		})
 	}
 }
 
-// truncate forgets all but the first n steps, which the graph must still have.
-func (c *Counts) truncate(n int) {
-	for _, s := range c.graph.Steps()[n:] {
-		c.cycles -= c.Of(s).Cycles()
+// truncate forgets all but the first n steps, which the graph must still have. at is the time before the others were made.
+func (c *Counts) truncate(n int, at clock.Snapshot, sumAt profile.Cycles) {
+	removed := c.graph.Steps()[n:]
+	if slices.ContainsFunc(removed, c.HasRun) {
+		for _, s := range removed {
+			c.sum = c.sum.Plus(c.Of(s).ByKind().Times(-1))
+		}
+		c.clocks.Restore(at)
+		// The older steps that have run since then stay counted.
+		if rest := c.sum.Plus(sumAt.Times(-1)); rest.Total > 0 {
+			c.clocks.Spend(rest)
+		}
+	}
+	if len(removed) > 0 {
+		c.clocks.ForgetPlans()
 	}
 	c.steps = truncated(c.steps, n)
 	c.oldSteps = min(c.oldSteps, n)
@@ -96,28 +123,54 @@ func (c *Counts) toChange(s *ipu.Step) *stepCount {
 
 // addRuns counts runs of a step on some replicas.
 func (c *Counts) addRuns(s *ipu.Step, active ipu.Mask, runs int) {
-	count := c.toChange(s)
-	if active.Has(0) {
-		count.runs += runs
-		c.cycles += runs * s.Cost.Cycles
-		c.logRuns(s, runs)
-	} else {
-		count.ranElsewhere = true
+	run := clock.Run{Step: s, Active: active, Times: runs / c.clocks.Weight()}
+	if c.hasWork {
+		run.Work = c.work
 	}
-	for replica := range active.All() {
-		c.clocks[replica] += runs * s.Cost.Cycles
+	if c.logging() && c.graph.Overlaps() {
+		run.Slices = new([]profile.Slice)
+	}
+	c.clocks.Advance(run)
+	c.dropWork()
+
+	count := c.toChange(s)
+	if !active.Has(0) {
+		count.ranElsewhere = true
+		return
+	}
+	count.runs += runs
+	for i := range s.Cost.Phases {
+		c.sum.Add(s.Cost.Phases[i].Kind, runs*s.Cost.Phases[i].Cycles)
+	}
+	c.logRuns(s, runs, run.Slices)
+}
+
+// dropWork forgets the work that is waiting to be counted with its runs.
+func (c *Counts) dropWork() {
+	if c.hasWork {
+		clear(c.work)
+		c.hasWork = false
 	}
 }
 
-// addWork counts time that depended on data, some times over.
+// addWork counts time that depended on data, some times over. It comes before addRuns.
 func (c *Counts) addWork(s *ipu.Step, active ipu.Mask, w ipu.Work, times int) {
-	cycles := times * (w.Cycles + w.Waited)
 	if active.Has(0) {
 		c.toChange(s).work.Add(w, times)
-		c.cycles += cycles
+		c.sum.Add(profile.KindCompute, times*w.Cycles)
 	}
-	for replica := range active.All() {
-		c.clocks[replica] += cycles
+	if w.Cycles > 0 {
+		c.hasWork = true
+		for replica := range active.All() {
+			c.work[replica].Add(w, times/c.clocks.Weight())
+		}
+	}
+}
+
+// abandon takes note that a step has failed part way, so that the clocks have all that was counted of it.
+func (c *Counts) abandon(s *ipu.Step, active ipu.Mask) {
+	if c.hasWork {
+		c.addRuns(s, active, 0)
 	}
 }
 
@@ -135,15 +188,8 @@ func (c *Counts) addGroup(p *ipu.Program, active ipu.Mask, runs int) {
 
 // waitForAll makes the replicas that reach a step early wait for the last.
 func (c *Counts) waitForAll(s *ipu.Step) {
-	if early := slices.Max(c.clocks) - c.clocks[0]; early > 0 {
-		c.addWork(s, 1, ipu.Work{Waited: early}, 1)
-	}
-	c.levelClocks()
-}
-
-// levelClocks puts every replica at replica 0's time.
-func (c *Counts) levelClocks() {
-	for replica := range c.clocks {
-		c.clocks[replica] = c.clocks[0]
+	if waited := c.clocks.Meet(); waited > 0 {
+		c.toChange(s).work.Waited += waited
+		c.sum.Add(profile.KindSync, waited)
 	}
 }

@@ -14,8 +14,10 @@ import (
 	"slices"
 
 	"frepl/ipu"
+	"frepl/ipu/clock"
 	"frepl/ipu/fusion"
 	"frepl/ipu/kernel"
+	"frepl/ipu/profile"
 	"frepl/ipu/storage"
 	"frepl/ipu/views"
 )
@@ -102,12 +104,23 @@ func (d *Device) UndoCell() {
 	d.BeginCell(d.Undoable())
 }
 
+// Mark is a point in the graph's growth, and the time then.
+type Mark struct {
+	graph  ipu.Mark
+	clocks clock.Snapshot
+	sum    profile.Cycles
+}
+
+// Mark notes the present point.
+func (d *Device) Mark() Mark { return Mark{d.graph.Mark(), d.Counts.clocks.Snapshot(), d.Counts.sum} }
+
 // Truncate cuts the graph back to a mark, and forgets all about what that removes.
-func (d *Device) Truncate(m ipu.Mark) {
+func (d *Device) Truncate(mark Mark) {
+	m := mark.graph
 	if m.Steps < len(d.graph.Steps()) {
 		clear(d.bodies)
 	}
-	d.Counts.truncate(m.Steps)
+	d.Counts.truncate(m.Steps, mark.clocks, mark.sum)
 	d.prepared = truncated(d.prepared, m.Steps)
 	d.graph.Truncate(m)
 	d.DropAfter(m.LastVariable)

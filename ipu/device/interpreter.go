@@ -32,6 +32,7 @@ type place struct {
 	at        int            // the next child, or the turns done
 	values    []int          // by replica: the child chosen, or the clock at the start
 	reads     int            // finiteReads when this turn began
+	depth     int            // of the loops that the clocks were summing up when this one began
 	outermost bool           // it is the loop whose progress is shown
 	plans     []*fusion.Plan // of a Body, once looked up
 	span      *profile.Span  // made once a trace needs it
@@ -58,8 +59,8 @@ func (d *Device) onAllReplicas(p *ipu.Program) task { return task{p, d.allReplic
 
 // Run runs a program to its end, unless it reaches the read of a stream that has no data, which it returns.
 func (d *Device) Run(p *ipu.Program) (waiting *ipu.Program) {
-	d.Counts.levelClocks()
-	defer d.Counts.levelClocks()
+	d.Counts.clocks.Level()
+	defer d.Counts.clocks.Level()
 	var r run
 	r.push(d.onAllReplicas(p))
 	d.guard(func() { waiting = d.advance(&r) })
@@ -94,6 +95,7 @@ func (d *Device) RunMain() {
 
 func (d *Device) startNextInMain() {
 	d.SweepIfDue()
+	d.Counts.clocks.Settle()
 	d.main.run.push(d.onAllReplicas(d.graph.Main.Children[d.main.finished]))
 }
 
@@ -101,7 +103,7 @@ func (d *Device) startNextInMain() {
 func (d *Device) Rewind() {
 	if d.main.finished == len(d.graph.Main.Children) {
 		d.main.finished = 0
-		d.Counts.levelClocks()
+		d.Counts.clocks.Level()
 	}
 }
 
@@ -122,6 +124,8 @@ func (d *Device) Pending(v *views.Variable) bool {
 func (d *Device) guard(f func()) {
 	d.running = true
 	defer func() {
+		d.Counts.abandon(d.current, d.active)
+		d.Counts.clocks.EndTurns(0, d.allReplicas())
 		d.running, d.current = false, nil
 		d.frame.Close()
 		d.Signals.Turns.Store(0)

@@ -36,7 +36,7 @@ func (d *Device) BeginPass(program *ipu.Program) *Pass {
 		startClock:      d.Counts.Cycles(),
 	}
 	if !p.isMain() {
-		d.Counts.levelClocks()
+		d.Counts.clocks.Level()
 		p.own.push(d.onAllReplicas(program))
 	}
 	p.park()

@@ -52,6 +52,11 @@ func (d *Device) runQuickly(at *place) int {
 func (d *Device) runFused(plan *fusion.Plan, active ipu.Mask, turns int) {
 	d.current = plan.Steps[0]
 	d.fuser.Run(plan, d.frame, active, turns)
+	clocks := d.Counts.clocks
+	if turns > 1 && d.graph.Overlaps() {
+		defer clocks.EndTurns(clocks.Depth(), active)
+		clocks.BeginTurns(turns)
+	}
 	for _, s := range plan.Steps {
 		d.Counts.addRuns(s, active, turns)
 	}

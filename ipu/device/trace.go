@@ -21,13 +21,14 @@ type runLog struct {
 type TracedRuns struct {
 	ipu.Tally
 	Within *profile.Span
+	Slices []profile.Slice
 }
 
 // logging reports whether steps are still logged one by one.
 func (c *Counts) logging() bool { return c.log != nil && len(c.log.entries) < profile.MaxTraced }
 
 // logRuns notes a step that has just run.
-func (c *Counts) logRuns(s *ipu.Step, runs int) {
+func (c *Counts) logRuns(s *ipu.Step, runs int, slices *[]profile.Slice) {
 	if runs == 0 || !c.logging() {
 		return
 	}
@@ -38,6 +39,9 @@ func (c *Counts) logRuns(s *ipu.Step, runs int) {
 	}
 	entry := TracedRuns{Tally: c.Of(s), Within: log.run.span()}
 	entry.Runs, entry.Work.Busy = runs, layout.Vector{}
+	if slices != nil {
+		entry.Slices = *slices
+	}
 	log.entries = append(log.entries, entry)
 }
 
@@ -102,7 +106,7 @@ func (c *Counts) Trace() []TracedRuns {
 	}
 	rest := &profile.Span{Name: "all later runs, summed by step"}
 	for _, s := range c.graph.Steps() {
-		add(TracedRuns{c.Of(s), rest})
+		add(TracedRuns{Tally: c.Of(s), Within: rest})
 	}
 	return trace
 }

@@ -114,7 +114,7 @@ func (t *Traffic) bring(o *overlap, tile int) {
 			o.wanted.AddRepeated(s.Variable, start, count)
 			if t.tiles[owner].ipu != to.ipu {
 				if o.abroad == nil {
-					o.abroad = make([]views.Spans, len(t.ipus))
+					o.abroad = make([]views.Spans, len(t.held))
 				}
 				o.abroad[to.ipu].AddRepeated(s.Variable, start, count)
 				t.crossing += count * size

@@ -1,6 +1,7 @@
 package exchange
 
 import (
+	"cmp"
 	"slices"
 
 	"frepl/ipu/layout"
@@ -16,20 +17,25 @@ const (
 
 // Phase is a part of a superstep that is all of one kind. It lasts as long as its slowest tile.
 type Phase struct {
-	Kind   profile.Kind
-	Cycles int
-	Flops  int
-	Output bool // it follows the compute, and takes results to their owners
+	Kind     profile.Kind
+	Cycles   int
+	Flops    int
+	Output   bool // it follows the compute, and takes results to their owners
+	External bool // it is a sync with other IPUs
 
 	Busy           layout.Vector // cycles
 	Sent, Received layout.Vector // bytes, a multicast counted once at its sender
 	Bytes          int           // received in all
 	Tiles          int           // that take part
+	Routes         []Route       // of a link phase within a replica, by the first tiles of the IPUs
 }
+
+// Route is the two ends of some traffic on the links.
+type Route struct{ From, To int }
 
 // Equal reports whether two phases have the same figures.
 func (p Phase) Equal(q Phase) bool {
-	return p.Kind == q.Kind && p.Output == q.Output &&
+	return p.Kind == q.Kind && p.Output == q.Output && slices.Equal(p.Routes, q.Routes) &&
 		p.Cycles == q.Cycles && p.Flops == q.Flops && p.Bytes == q.Bytes && p.Tiles == q.Tiles &&
 		p.Busy.Equal(q.Busy) && p.Sent.Equal(q.Sent) && p.Received.Equal(q.Received)
 }
@@ -40,6 +46,10 @@ func MovedPhases(phases []Phase, by int) []Phase {
 	for i := range moved {
 		p := &moved[i]
 		p.Busy, p.Sent, p.Received = p.Busy.Moved(by), p.Sent.Moved(by), p.Received.Moved(by)
+		p.Routes = slices.Clone(p.Routes)
+		for j, r := range p.Routes {
+			p.Routes[j] = Route{r.From + by, r.To + by}
+		}
 	}
 	return moved
 }
@@ -48,7 +58,7 @@ func MovedPhases(phases []Phase, by int) []Phase {
 func Sync(t *target.Target, external bool) Phase {
 	p := Phase{Kind: profile.KindSync, Cycles: t.SyncCycles, Tiles: t.Tiles}
 	if external {
-		p.Cycles = t.ExternalSyncCycles
+		p.Cycles, p.External = t.ExternalSyncCycles, true
 	}
 	return p
 }
@@ -93,13 +103,14 @@ func (t *Traffic) Total(output bool) Exchange {
 	onChip.Sent, onChip.Received, onChip.Busy = t.intern(sent), t.intern(received), t.intern(busy)
 	onChip.Cycles = busy.Max()
 
-	usesLinks := t.route.Hops > 0
+	usesLinks := len(t.flows) > 0
 	sync := Sync(t.target, usesLinks)
 	sync.Output = output
 	e := Exchange{Code: t.intern(code), Sent: onChip.Sent, Received: onChip.Received}
 	if usesLinks {
 		// The links' latency is measured from tile to tile, so it includes the paths on the chips.
-		links := Phase{Kind: profile.KindLink, Output: output, Cycles: t.linkCycles(), Bytes: t.crossing, Tiles: onChip.Tiles}
+		links := t.linkPhase()
+		links.Output, links.Tiles = output, onChip.Tiles
 		e.Phases = []Phase{sync, onChip, links}
 	} else {
 		onChip.Cycles += t.target.PathCycles(t.span)
@@ -108,10 +119,14 @@ func (t *Traffic) Total(output bool) Exchange {
 	return e
 }
 
-func (t *Traffic) linkCycles() int {
-	busiest := 0
-	for _, chip := range t.ipus {
-		busiest = max(busiest, chip.in, chip.out)
+func (t *Traffic) linkPhase() Phase {
+	p := Phase{Kind: profile.KindLink, Bytes: t.crossing}
+	var flows []target.Flow
+	for r, bytes := range t.flows {
+		flows = append(flows, target.Flow{From: r.From, To: r.To, Bytes: bytes})
+		p.Routes = append(p.Routes, Route{r.From * t.target.TilesPerIPU, r.To * t.target.TilesPerIPU})
 	}
-	return t.target.LinkCycles(busiest, t.route)
+	slices.SortFunc(p.Routes, func(a, b Route) int { return cmp.Or(a.From-b.From, a.To-b.To) })
+	p.Cycles = t.target.FlowCycles(flows)
+	return p
 }

@@ -20,12 +20,12 @@ type Traffic struct {
 	transfer Transfer // may be nil
 
 	tiles    []tileTraffic
-	ipus     []ipuTraffic
+	held     []int // by IPU: the bytes of this round's need that lie on it
 	touched  layout.Range
-	totals   [4][]int // scratch space for Total
-	crossing int      // bytes received from other IPUs
-	span     int      // the furthest that a message goes, in tiles
-	route    target.Route
+	totals   [4][]int      // scratch space for Total
+	crossing int           // bytes received from other IPUs
+	span     int           // the furthest that a message goes, in tiles
+	flows    map[Route]int // bytes, by IPU
 
 	// All that one tile gives to one need is one message. round numbers the needs.
 	round   int
@@ -42,19 +42,14 @@ type tileTraffic struct {
 	own          int // bytes of that need that it has already
 }
 
-type ipuTraffic struct {
-	in, out int // bytes on the links
-	held    int // of this round's need
-}
-
 // Transfer is told of bytes that go from one tile to another.
 type Transfer func(of *views.Variable, from, to, bytes int)
 
 // NewTraffic makes a Traffic for a target. intern gives a lasting copy of a vector.
 func NewTraffic(chip *target.Target, intern func(layout.Vector) layout.Vector) *Traffic {
-	t := &Traffic{target: chip, intern: intern}
+	t := &Traffic{target: chip, intern: intern, flows: map[Route]int{}}
 	t.tiles = make([]tileTraffic, chip.Tiles)
-	t.ipus = make([]ipuTraffic, chip.IPUsPerReplica())
+	t.held = make([]int, chip.IPUsPerReplica())
 	for tile := range t.tiles {
 		t.tiles[tile].ipu = tile / chip.TilesPerIPU
 	}
@@ -66,10 +61,11 @@ func (t *Traffic) Reset(transfer Transfer) {
 	for tile := t.touched.Begin; tile < t.touched.End; tile++ {
 		t.tiles[tile] = tileTraffic{ipu: t.tiles[tile].ipu}
 	}
-	clear(t.ipus)
+	clear(t.held)
 	t.transfer = transfer
 	t.touched = layout.Range{Begin: math.MaxInt}
-	t.crossing, t.span, t.route = 0, 0, target.Route{}
+	t.crossing, t.span = 0, 0
+	clear(t.flows)
 }
 
 // Multicast brings a view, which nothing else in its field overlaps, to some tiles in ascending order.
@@ -117,10 +113,10 @@ func (t *Traffic) multicast(tiles []int, size int, planes func(visit func(views.
 		if neighbour := tile ^ 1; neighbour < len(t.tiles) && t.tiles[neighbour].listenRound == t.round {
 			to.paired += total - to.own - t.tiles[neighbour].own
 		}
-		t.crossing += total - t.ipus[to.ipu].held
+		t.crossing += total - t.held[to.ipu]
 		if i == 0 || t.tiles[tiles[i-1]].ipu != to.ipu {
 			for _, from := range t.sources {
-				t.cross(from, to.ipu, t.ipus[from].held)
+				t.cross(from, to.ipu, t.held[from])
 			}
 		}
 	}
@@ -137,15 +133,15 @@ func (t *Traffic) report(of *views.Variable, owner int, tiles []int, bytes int) 
 
 // hold notes bytes of this round's need that lie on an IPU, until release.
 func (t *Traffic) hold(ipu, bytes int) {
-	if t.ipus[ipu].held == 0 {
+	if t.held[ipu] == 0 {
 		t.sources = append(t.sources, ipu)
 	}
-	t.ipus[ipu].held += bytes
+	t.held[ipu] += bytes
 }
 
 func (t *Traffic) release() {
 	for _, ipu := range t.sources {
-		t.ipus[ipu].held = 0
+		t.held[ipu] = 0
 	}
 }
 
@@ -172,9 +168,9 @@ func (t *Traffic) AllToAll(tiles, bytes []int) {
 		at.messages += len(tiles) - 2
 		t.reach(tiles[0], tile)
 		t.reach(tiles[len(tiles)-1], tile)
-		t.crossing += bytes[i] * (len(tiles) - t.ipus[at.ipu].held)
+		t.crossing += bytes[i] * (len(tiles) - t.held[at.ipu])
 		for _, from := range t.sources {
-			t.cross(from, at.ipu, bytes[i]*t.ipus[from].held)
+			t.cross(from, at.ipu, bytes[i]*t.held[from])
 		}
 	}
 	t.release()
@@ -195,13 +191,7 @@ func (t *Traffic) reach(from, to int) {
 // cross counts bytes on the links, if they leave their IPU.
 func (t *Traffic) cross(from, to, bytes int) bool {
 	if from != to {
-		t.link(from, to, bytes)
+		t.flows[Route{from, to}] += bytes
 	}
 	return from != to
-}
-
-func (t *Traffic) link(from, to, bytes int) {
-	t.ipus[from].out += bytes
-	t.ipus[to].in += bytes
-	t.route = t.route.And(t.target.Route(from, to))
 }

@@ -36,15 +36,14 @@ func (in *Inspector) Profile() *profile.Profile {
 		Format: profile.Format,
 		Target: in.graph.Target.Profile(),
 		Memory: in.Memory.Profile(),
+		Cycles: in.device.Counts.Elapsed(),
+		IPUs:   in.device.Counts.IPUs(),
 		Steps:  []profile.Step{},
 	}
 	for _, s := range in.graph.Steps() {
 		ran := in.device.Counts.Of(s)
 		p.Steps = append(p.Steps, phasesOf(ran)...)
 		p.Exchange.Bytes += ran.Runs * s.Cost.ExchangedBytes()
-	}
-	for _, s := range p.Steps {
-		p.Cycles.Add(s.Kind, s.Cycles)
 	}
 	return p
 }
@@ -130,7 +129,9 @@ func (in *Inspector) Tree(p, waiting *ipu.Program) profile.Node {
 func (in *Inspector) Trace() []profile.Run {
 	var runs []profile.Run
 	for _, ran := range in.device.Counts.Trace() {
-		runs = append(runs, profile.Run{Call: ran.Step.Origin.Call, Within: ran.Within, Phases: phasesOf(ran.Tally)})
+		runs = append(runs, profile.Run{
+			Call: ran.Step.Origin.Call, Within: ran.Within, Phases: phasesOf(ran.Tally), Slices: ran.Slices,
+		})
 	}
 	return runs
 }

@@ -98,7 +98,11 @@ func withVaryingTime(fixed *profile.Work, t ipu.Tally) *profile.Work {
 // Schedule describes every step, and the order in which the programs have them.
 func (o *Observer) Schedule() profile.Schedule {
 	steps := o.graph.Steps()
-	schedule := profile.Schedule{Steps: make([]profile.Superstep, len(steps))}
+	schedule := profile.Schedule{
+		Steps:   make([]profile.Superstep, len(steps)),
+		Elapsed: o.device.Counts.Elapsed(),
+		Lanes:   o.device.Counts.Lanes(),
+	}
 	for i, s := range steps {
 		schedule.Steps[i] = o.Superstep(s)
 	}

@@ -15,6 +15,7 @@ type Profile struct {
 	Memory    Memory     `json:"memory"`
 	Variables []Variable `json:"variables"`
 	Cycles    Cycles     `json:"cycles"`
+	IPUs      []IPU      `json:"ipus,omitempty"` // absent from the first release's files
 	Exchange  Exchange   `json:"exchange"`
 	Steps     []Step     `json:"steps"`
 	Lines     []Line     `json:"lines"`
@@ -90,7 +91,8 @@ type Variable struct {
 	LayoutSource string `json:"layoutSource"` // the line that chose the layout
 }
 
-// Cycles is the time of everything run so far. The five kinds add up to Total.
+// Cycles is the elapsed time of everything run so far. The five kinds are those of the critical path,
+// and add up to Total. Where IPUs work at the same time, the steps add up to more.
 type Cycles struct {
 	Total    int `json:"total"`
 	Compute  int `json:"compute"`

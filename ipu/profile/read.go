@@ -91,8 +91,14 @@ func (p *Profile) validate() error {
 	}
 	all := p.Cycles
 	if min(all.Total, all.Compute, all.Exchange, all.Sync, all.Link, all.Host, p.Exchange.Bytes) < 0 ||
-		cycles != all.Total || all.Compute+all.Exchange+all.Sync+all.Link+all.Host != all.Total {
+		cycles < all.Total || cycles > all.Total && p.IPUs == nil ||
+		all.Compute+all.Exchange+all.Sync+all.Link+all.Host != all.Total {
 		return fmt.Errorf("its cycles do not add up to their total of %d", all.Total)
+	}
+	for i, chip := range p.IPUs {
+		if min(chip.Busy, chip.Idle) < 0 || chip.Busy+chip.Idle != all.Total || len(p.IPUs)*t.TilesPerIPU != t.Tiles {
+			return fmt.Errorf("the cycles of IPU %d do not add up to the total, or it is not of the target", i)
+		}
 	}
 	return nil
 }

@@ -69,6 +69,8 @@ type Schedule struct {
 	// Order indexes Steps as the programs list them, main first. A step that is recomputed comes twice.
 	Order   []int
 	Waiting string // the stream that main waits for, if any
+	Elapsed Cycles // as in Profile
+	Lanes   []Lane // for each IPU
 }
 
 // Liveness is one tile's memory over the supersteps of the program in which it peaks.

@@ -8,6 +8,8 @@ type Run struct {
 	Call   int   // as in Node
 	Within *Span // nil in main itself
 	Phases []Step
+	// Slices say when each IPU was in each phase. Without them, each run follows the one before.
+	Slices []Slice
 }
 
 // Span is one entry into a named program, a block, a branch, a loop or a turn of one.

@@ -38,24 +38,44 @@ type Chip struct {
 	HopSeconds            float64 // each further IPU
 	HostSeconds           float64 // the smallest transfer, measured on mk1
 	HostBytes             int     // per cycle, as in Poplar's own model; assumed for remote buffers too
+
+	// Some IPUs share one link to the host. On mk1 its rate is measured, and elsewhere it is 100 Gb/s.
+	IPUsPerHostLink        int
+	HostLinkBytesPerSecond float64
 }
 
-// withCommonFigures fills in what all the chips share.
+// withCommonFigures fills in what the chips share.
 func withCommonFigures(c Chip) Chip {
 	c.Workers, c.DataPathBytes, c.ExchangeBytes = 6, 8, 4
 	c.SyncCycles, c.ExternalSyncCycles = 150, 600
 	c.NearCycles, c.FarCycles = 60, 160
 	c.LinkSeconds, c.HopSeconds = 150e-9, 160e-9
 	c.HostSeconds, c.HostBytes = 8.81e-6, 6
+	c.IPUsPerHostLink = cmp.Or(c.IPUsPerHostLink, 4)
+	c.HostLinkBytesPerSecond = cmp.Or(c.HostLinkBytesPerSecond, 12.5e9)
 	return c
 }
 
 // chips lists the targets, the default first.
 var chips = []Chip{
-	{Name: "mk2", TilesPerChip: 1472, BytesPerTile: 638976, ClockHz: 1.325e9, AMPColumns: 16, PairLinks: 4, MaxRepeat: 65535},
-	{Name: "mk1", TilesPerChip: 1216, BytesPerTile: 262144, ClockHz: 1.6e9, AMPColumns: 8, PairLinks: 4, MaxRepeat: 4095},
-	{Name: "bow", TilesPerChip: 1472, BytesPerTile: 638976, ClockHz: 1.85e9, AMPColumns: 16, PairLinks: 4, MaxRepeat: 65535},
-	{Name: "c600", TilesPerChip: 1472, BytesPerTile: 638976, ClockHz: 1.5e9, AMPColumns: 16, PairLinks: 2, MaxRepeat: 65535},
+	{
+		Name: "mk2", TilesPerChip: 1472, BytesPerTile: 638976, ClockHz: 1.325e9,
+		AMPColumns: 16, PairLinks: 4, MaxRepeat: 65535,
+	},
+	{
+		Name: "mk1", TilesPerChip: 1216, BytesPerTile: 262144, ClockHz: 1.6e9,
+		AMPColumns: 8, PairLinks: 4, MaxRepeat: 4095,
+		HostLinkBytesPerSecond: 13.78e9,
+	},
+	{
+		Name: "bow", TilesPerChip: 1472, BytesPerTile: 638976, ClockHz: 1.85e9,
+		AMPColumns: 16, PairLinks: 4, MaxRepeat: 65535,
+	},
+	{
+		Name: "c600", TilesPerChip: 1472, BytesPerTile: 638976, ClockHz: 1.5e9,
+		AMPColumns: 16, PairLinks: 2, MaxRepeat: 65535,
+		IPUsPerHostLink: 1, // each is a card of its own
+	},
 }
 
 // ChipNames lists the targets, the default first.

@@ -47,9 +47,10 @@ type Variable struct {
 
 // Usage is what the programs built so far do with a variable. The graph keeps it up to date.
 type Usage struct {
-	InStep   bool // a step uses it, so its layout is final
-	Pinned   bool // the host reads or writes it
-	Recorded bool // a recorded program, which may run at any time, uses it
+	InStep     bool // a step uses it, so its layout is final
+	Pinned     bool // the host reads or writes it
+	Recorded   bool // a recorded program, which may run at any time, uses it
+	Background bool // a step that runs in the background uses it
 	// LastWrite and LastUse are the length of main up to the last child that writes or uses it.
 	LastWrite, LastUse int
 	// ResidentSince is the graph's revision when it last became always live, or was mapped while it was.

@@ -1,0 +1,168 @@
+package clock
+
+import (
+	"math/bits"
+	"slices"
+
+	"frepl/ipu"
+	"frepl/ipu/profile"
+)
+
+// Run is some runs of a step, which have just happened.
+type Run struct {
+	Step   *ipu.Step
+	Active ipu.Mask
+	// Times is the runs in one turn of the loops that have begun.
+	Times int
+	// Work is, by replica, the time of those runs that depended on data. It may be nil.
+	Work []ipu.Work
+	// Slices, if it is not nil, gets when each IPU of replica 0 was in each phase.
+	Slices *[]profile.Slice
+}
+
+// Advance moves the clocks on.
+func (c *Clocks) Advance(r Run) {
+	p := c.planOf(r.Step)
+	if len(p.lanes) == 0 {
+		return
+	}
+	c.beforeChange(r.Active)
+	shared := c.sharedWithBackground(r.Step)
+	if shared != nil {
+		c.apply(&move{takes: p.lanes, after: shared}, r.Active)
+	}
+	switch {
+	case p.whole != nil && r.Slices == nil:
+		c.apply(&move{takes: p.lanes, time: p.whole.time.Times(r.Times)}, r.Active)
+		c.addWork(r, p)
+	case r.Times == 1:
+		c.applyAll(r, p.moves[:p.afterCompute])
+		c.addWork(r, p)
+		c.applyAll(r, p.moves[p.afterCompute:])
+	case r.Times == 0:
+		c.addWork(r, p)
+	default:
+		c.BeginTurns(r.Times)
+		c.applyAll(r, p.moves)
+		c.EndTurns(c.Depth()-1, r.Active)
+		c.addWork(r, p)
+	}
+	if shared != nil && r.Step.Background {
+		c.apply(&move{takes: shared, after: p.lanes}, r.Active)
+	}
+}
+
+// sharedWithBackground is the lanes of a step's variables that background steps use.
+func (c *Clocks) sharedWithBackground(s *ipu.Step) (lanes []lane) {
+	for _, u := range s.Uses {
+		if u.Variable.Usage.Background {
+			lanes = append(lanes, c.laneOf(u.Variable))
+		}
+	}
+	return lanes
+}
+
+func (c *Clocks) applyAll(r Run, moves []move) {
+	for i := range moves {
+		m := &moves[i]
+		c.apply(m, r.Active)
+		if r.Slices != nil && r.Active.Has(0) && m.time.Total > 0 {
+			c.addSlices(r.Slices, m)
+		}
+	}
+}
+
+func (c *Clocks) addWork(r Run, p *plan) {
+	for replica, work := range r.Work {
+		on := ipu.Mask(1) << replica
+		if len(c.loops) > 0 {
+			// A turn that stands for many is the same on every replica.
+			on = r.Active
+		}
+		if work.Cycles == 0 || bits.TrailingZeros64(uint64(on)) != replica {
+			continue
+		}
+		moves := []move{{takes: p.lanes, time: cyclesOf(profile.KindCompute, work.Cycles), phase: p.compute}}
+		if len(p.lanes) > 1 && r.Step.Lockstep.Len() == 0 {
+			moves = nil
+			for i, l := range p.lanes {
+				own := c.busiest(work.Busy, l%lane(c.target.IPUsPerReplica()))
+				moves = append(moves, move{takes: p.lanes[i : i+1], time: cyclesOf(profile.KindCompute, own), phase: p.compute})
+			}
+		}
+		c.beforeChange(on)
+		c.applyAll(Run{Active: on, Slices: r.Slices}, moves)
+	}
+}
+
+// addSlices notes a move that has just been made. Turns that are summed up have no times of their own,
+// so there each IPU's moves are laid end to end.
+func (c *Clocks) addSlices(to *[]profile.Slice, m *move) {
+	ipus := c.target.IPUsPerReplica()
+	for _, l := range m.takes {
+		if int(l) >= len(c.all) {
+			continue
+		}
+		end, cycles := c.times[0][l].Total, m.time.Total*c.weight
+		if len(c.loops) > 0 {
+			end += c.busy[l].Total - c.busyBefore[l]
+		}
+		*to = append(*to, profile.Slice{
+			IPU: int(l) % ipus, Background: int(l) >= ipus, Phase: m.phase, Start: end - cycles, Cycles: cycles,
+		})
+	}
+}
+
+// countBusy adds a move that has just been made to its lanes' busy time.
+func (c *Clocks) countBusy(m *move) {
+	sampled := len(c.loops) == 0 && len(c.history) > 1
+	for _, l := range m.takes {
+		if int(l) >= len(c.all) {
+			continue
+		}
+		if sampled {
+			c.sample(l, c.times[0][l].Total-m.time.Total)
+		}
+		c.busy[l] = c.busy[l].Plus(m.time.Times(c.weight))
+		if sampled {
+			c.sample(l, c.times[0][l].Total)
+		}
+	}
+}
+
+// sample notes how busy an IPU has been up to a time. The later it is the rarer they are, so that they stay few.
+func (c *Clocks) sample(l lane, time int) {
+	const finest = 512 // parts of the time so far
+	if int(l) >= len(c.history) {
+		return
+	}
+	samples := &c.history[l]
+	if n := len(*samples); n == 0 || time-(*samples)[n-1].Time > time/finest {
+		*samples = append(*samples, profile.Sample{Time: time, Busy: c.busy[l]})
+	}
+}
+
+func (c *Clocks) sampleAll() {
+	for l := 0; len(c.history) > 1 && l < len(c.history); l++ {
+		c.sample(lane(l), c.times[0][l].Total)
+	}
+}
+
+// Lanes is what each IPU of replica 0 has done, and when.
+func (c *Clocks) Lanes() []profile.Lane {
+	lanes := make([]profile.Lane, len(c.history))
+	for l, samples := range c.history {
+		lanes[l].Samples = append(slices.Clone(samples), profile.Sample{Time: c.times[0][l].Total, Busy: c.busy[l]})
+		lanes[l].Background = c.busy[l+len(lanes)].Total
+	}
+	return lanes
+}
+
+// IPUs is how much of the elapsed time each IPU of replica 0 has been busy.
+func (c *Clocks) IPUs() []profile.IPU {
+	ipus, elapsed := make([]profile.IPU, len(c.history)), c.Elapsed(0).Total
+	for l := range ipus {
+		ipus[l] = profile.IPU{Busy: c.busy[l].Total, Idle: elapsed - c.busy[l].Total}
+	}
+	return ipus
+}

@@ -1,0 +1,234 @@
+package clock
+
+import (
+	"slices"
+
+	"frepl/ipu"
+	"frepl/ipu/exchange"
+	"frepl/ipu/layout"
+	"frepl/ipu/profile"
+)
+
+// move waits until the lanes that it takes and those that it comes after are free, and then takes some time.
+type move struct {
+	takes, after []lane
+	time         profile.Cycles
+	phase        int // in the step's Cost
+}
+
+// plan is the moves of one run of a step. Time that depends on data comes before moves[afterCompute].
+type plan struct {
+	moves        []move
+	afterCompute int
+	compute      int    // the phase
+	lanes        []lane // the IPUs, or their backgrounds, that take part
+	whole        *move  // all the moves as one, where they take the same lanes
+}
+
+// planKey is all that a plan depends on.
+type planKey struct {
+	cost       *ipu.Cost
+	background bool
+	lockstep   layout.Range
+}
+
+// hostLink names a lane. So do a target.Hop, and a variable that background steps use.
+type hostLink int
+
+func (c *Clocks) laneOf(name any) lane {
+	l, known := c.lanes[name]
+	if !known {
+		l = lane(len(c.all) + len(c.lanes))
+		c.lanes[name] = l
+	}
+	return l
+}
+
+func (c *Clocks) planOf(s *ipu.Step) *plan {
+	k := planKey{s.Cost, s.Background, s.Lockstep}
+	if c.plans[k] == nil {
+		b := planner{Clocks: c, planKey: k, plan: &plan{}}
+		b.build()
+		c.plans[k] = b.plan
+	}
+	return c.plans[k]
+}
+
+// ForgetPlans drops what is known of steps, some of which have been undone.
+func (c *Clocks) ForgetPlans() { clear(c.plans) }
+
+type planner struct {
+	*Clocks
+	planKey
+	plan *plan
+}
+
+func (b *planner) build() {
+	phases, p := b.cost.Phases, b.plan
+	for first := 0; first < len(phases); {
+		// A sync belongs to the transfer that follows it, and the links to the exchange before them.
+		end := first + 1
+		for end < len(phases) && phases[first].Kind == profile.KindSync && isTransfer(phases[end].Kind) {
+			end++
+		}
+		b.addPhases(first, end)
+		if phases[first].Kind == profile.KindCompute {
+			p.compute, p.afterCompute = first, len(p.moves)
+		}
+		first = end
+	}
+	slices.Sort(p.lanes)
+	p.lanes = slices.Compact(p.lanes)
+	if len(p.lanes) == 0 {
+		return
+	}
+	whole := move{takes: p.lanes}
+	for _, m := range p.moves {
+		if len(m.after) > 0 || !slices.Equal(m.takes, whole.takes) {
+			return
+		}
+		whole.time = whole.time.Plus(m.time)
+	}
+	p.whole = &whole
+}
+
+func isTransfer(kind profile.Kind) bool {
+	return kind != profile.KindSync && kind != profile.KindCompute
+}
+
+// addPhases adds the moves of a compute phase, or of a sync with its transfers.
+func (b *planner) addPhases(first, end int) {
+	phases := b.cost.Phases[first:end]
+	last := phases[len(phases)-1]
+	ipus := b.ipusIn(phases)
+	lanes := slices.Clone(ipus)
+	if b.background {
+		for i, l := range ipus {
+			lanes[i] = l + lane(b.target.IPUsPerReplica())
+			b.add(move{takes: lanes[i : i+1], after: ipus[i : i+1]})
+		}
+	}
+	b.plan.lanes = append(b.plan.lanes, lanes...)
+
+	offChip := phases[0].External || last.Kind == profile.KindLink || last.Kind == profile.KindHost
+	if !offChip && b.lockstep.Len() == 0 {
+		// Each IPU goes at the pace of its own slowest tile.
+		for i := range lanes {
+			for j, p := range phases {
+				cycles := p.Cycles - p.Busy.Max() + b.busiest(p.Busy, ipus[i])
+				b.add(move{takes: lanes[i : i+1], time: cyclesOf(p.Kind, cycles), phase: first + j})
+			}
+		}
+		return
+	}
+	if last.Kind == profile.KindHost && len(b.all) > 2 {
+		defer b.shareHostLinks(last, lanes)()
+	} else if !b.background {
+		b.add(b.hostLinksCatchUp(lanes)...)
+	}
+	takes := slices.Concat(lanes, b.railsOf(last))
+	for j, p := range phases {
+		b.add(move{takes: takes, time: cyclesOf(p.Kind, p.Cycles), phase: first + j})
+	}
+}
+
+func (b *planner) add(moves ...move) { b.plan.moves = append(b.plan.moves, moves...) }
+
+func cyclesOf(kind profile.Kind, cycles int) (time profile.Cycles) {
+	time.Add(kind, cycles)
+	return time
+}
+
+// ipusIn lists the IPUs that have a part in some phases. A bare sync has all of them.
+func (b *planner) ipusIn(phases []exchange.Phase) (ipus []lane) {
+	parts := []layout.Vector{b.cost.VertexState, phases[0].Busy}
+	if phases[0].Kind != profile.KindCompute {
+		parts = nil
+		for _, p := range phases {
+			parts = append(parts, p.Sent, p.Received)
+		}
+	}
+	everyIPU := b.all[:b.target.IPUsPerReplica()]
+	for _, l := range everyIPU {
+		tile := int(l) * b.target.TilesPerIPU
+		hasPart := func(v layout.Vector) bool { return b.busiest(v, l) > 0 }
+		if b.lockstep.Begin < tile+b.target.TilesPerIPU && tile < b.lockstep.End || slices.ContainsFunc(parts, hasPart) {
+			ipus = append(ipus, l)
+		}
+	}
+	if len(ipus) == 0 {
+		return everyIPU
+	}
+	return ipus
+}
+
+// busiest is the largest of one IPU's numbers.
+func (c *Clocks) busiest(v layout.Vector, of lane) (most int) {
+	first := int(of)*c.target.TilesPerIPU - v.First
+	for i := max(0, first); i < min(len(v.Values), first+c.target.TilesPerIPU); i++ {
+		most = max(most, v.Values[i])
+	}
+	return most
+}
+
+// railsOf is the hops between pairs that a phase takes. A rung needs no lane, as only its own IPUs' traffic ends on it.
+func (b *planner) railsOf(p exchange.Phase) (rails []lane) {
+	for _, route := range p.Routes {
+		for _, hop := range b.target.Path(route.From/b.target.TilesPerIPU, route.To/b.target.TilesPerIPU) {
+			if !hop.IsRung() {
+				rails = append(rails, b.laneOf(hop))
+			}
+		}
+	}
+	slices.Sort(rails)
+	return slices.Compact(rails)
+}
+
+// A host link is not booked in the order of the program, or one IPU's last transfer would hold up the first of the next.
+// Its lane only adds up the time of its transfers, and none of them can end before that sum.
+
+// shareHostLinks adds a transfer to its links' sums. It returns the function that makes the lanes wait for those.
+func (b *planner) shareHostLinks(p exchange.Phase, lanes []lane) (wait func()) {
+	var links []lane
+	for i, cycles := range b.target.HostLinkCycles(b.target.ShareAmongIPUs(p.Bytes, p.Sent.Plus(p.Received))) {
+		if cycles > 0 {
+			links = append(links, b.laneOf(hostLink(i)))
+			b.add(move{takes: []lane{b.laneOf(hostLink(i))}, time: cyclesOf(p.Kind, cycles)})
+		}
+	}
+	return func() { b.add(move{takes: lanes, after: links}) }
+}
+
+// hostLinksCatchUp is for lanes that meet. If they have all the IPUs of a host link, no later transfer can use
+// the time for which that link has been free until then.
+func (c *Clocks) hostLinksCatchUp(lanes []lane) (moves []move) {
+	for link, ipus := range c.hostLinks {
+		if !slices.ContainsFunc(ipus, func(l lane) bool { return !slices.Contains(lanes, l) }) {
+			moves = append(moves, move{takes: []lane{c.laneOf(hostLink(link))}, after: ipus})
+		}
+	}
+	return moves
+}
+
+// hostLinks yields the IPUs on each host link. A replica of one IPU has no need of their lanes.
+func (c *Clocks) hostLinks(yield func(link int, ipus []lane) bool) {
+	ipus, each := c.target.IPUsPerReplica(), c.target.IPUsPerHostLink
+	for first := 0; ipus > 1 && first < ipus; first += each {
+		if !yield(first/each, c.all[first:min(first+each, ipus)]) {
+			return
+		}
+	}
+}
+
+// Settle drops the time for which each host link has been free before the earliest of its IPUs.
+// That is no move, so it may only be called between the programs of main.
+func (c *Clocks) Settle() {
+	for link, ipus := range c.hostLinks {
+		c.beforeChange(c.everyReplica())
+		l := c.laneOf(hostLink(link))
+		for replica := range c.times {
+			times := c.timesOf(replica)
+			times[l] = later(times[l], slices.MinFunc(times[ipus[0]:][:len(ipus)], compare))
+		}
+	}
+}

@@ -1,0 +1,48 @@
+package profile
+
+// IPU is the cycles for which one IPU took part in steps, and the rest, in which it waited or had nothing to do.
+type IPU struct {
+	Busy int `json:"busy"`
+	Idle int `json:"idle"`
+}
+
+// Lane is what one IPU has done over time.
+type Lane struct {
+	// Samples are in order, and the last is the present. Between two, the work is taken to be spread evenly.
+	Samples []Sample
+	// Background is the cycles of its transfers that ran beside its other work.
+	Background int
+}
+
+// Sample is an IPU's busy cycles up to a time.
+type Sample struct {
+	Time int
+	Busy Cycles
+}
+
+// Busy is all the lane's busy cycles.
+func (l Lane) Busy() Cycles { return l.Samples[len(l.Samples)-1].Busy }
+
+// Slice is the time that one IPU spent in one phase of a Run.
+type Slice struct {
+	IPU           int
+	Background    bool
+	Phase         int // indexes Run.Phases
+	Start, Cycles int
+}
+
+// Plus is the sum of two times.
+func (c Cycles) Plus(d Cycles) Cycles {
+	return Cycles{
+		Total: c.Total + d.Total, Compute: c.Compute + d.Compute, Exchange: c.Exchange + d.Exchange,
+		Sync: c.Sync + d.Sync, Link: c.Link + d.Link, Host: c.Host + d.Host,
+	}
+}
+
+// Times is so many times as long.
+func (c Cycles) Times(n int) Cycles {
+	return Cycles{
+		Total: n * c.Total, Compute: n * c.Compute, Exchange: n * c.Exchange,
+		Sync: n * c.Sync, Link: n * c.Link, Host: n * c.Host,
+	}
+}
