@@ -32,6 +32,7 @@ func (r *Route) Follow(g *graph.Graph, seeds func() []*graph.Tensor) map[*graph.
 	defer graph.Swap(&g.OffTape, true)()
 	defer graph.Swap(&g.Origin, g.Origin)()
 	defer graph.Swap(&g.Tiles, g.Tiles)()
+	defer graph.Swap(&g.Planning, g.Planning)()
 	defer graph.Swap(&r.body.Closed, false)() // the gradients use its tensors
 	g.Origin.Backward = true
 	p := &backwardPass{
@@ -56,7 +57,7 @@ func (p *backwardPass) visit(t *graph.Tensor) {
 	g, edges := p.g, p.edges(t)
 	if len(edges) > 0 {
 		// A gradient's steps are put down to the op that they belong to.
-		g.Origin, g.Tiles = t.Tape.Origin, t.Tape.Tiles
+		g.Origin, g.Tiles, g.Planning = t.Tape.Origin, t.Tape.Tiles, t.Tape.Planning
 		g.Origin.Backward, g.Origin.Stage = true, origin.JoinNames(g.Origin.Stage, "grad")
 		g.Origin.Call = -t.Tape.Origin.Call
 		if t.Tape.Joint != nil {

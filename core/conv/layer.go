@@ -5,6 +5,7 @@ import (
 
 	"frepl/core/graph"
 	"frepl/core/host"
+	"frepl/core/lower"
 	"frepl/core/ops"
 	"frepl/core/plan"
 	"frepl/ipu/layout"
@@ -33,7 +34,9 @@ func newLayer(x *graph.Tensor, outputShape, weightsShape []int, groups int, axes
 		Groups: groups, Batch: outputShape[0], InChannels: weightsShape[1], OutChannels: weightsShape[0] / groups,
 		Axes: inThreeAxes(mergePointwise(axes), window.Point()), DType: x.DType(),
 	}
-	l.problem.Partials, l.problem.Proportion, l.boundIsChosen = planning(x, o)
+	planning := lower.Planning(l.g, x.DType(), graph.PlanningOptions{Partials: o.Partials, Proportion: o.Proportion})
+	l.problem.Partials, l.problem.Proportion = planning.Partials, planning.Proportion
+	l.boundIsChosen = planning.HasProportion
 	for d, a := range l.problem.Axes {
 		l.inputSteps[d], l.inputField[d] = 1, a.In
 		if a.Kernel == 1 && a.Offset == 0 && a.Stride > 1 && a.Out == layout.CeilDiv(a.In, a.Stride) {

@@ -22,6 +22,7 @@ type signature struct {
 	specs, others string
 	tiles         layout.Range
 	mode          ipu.FloatMode
+	planning      graph.Planning
 	offTape       bool
 }
 
@@ -36,7 +37,10 @@ func signatureOf(g *graph.Graph, args []*graph.Tensor, others otherArguments) si
 	for _, t := range args {
 		fmt.Fprint(&specs, t.DType(), t.Shape())
 	}
-	return signature{specs: specs.String(), others: others.form, tiles: g.Tiles, mode: g.Mode, offTape: g.OffTape}
+	return signature{
+		specs: specs.String(), others: others.form,
+		tiles: g.Tiles, mode: g.Mode, planning: g.Planning, offTape: g.OffTape,
+	}
 }
 
 type variableSet = map[*views.Variable]bool

@@ -24,6 +24,7 @@ type Graph struct {
 	OpenBody *Body        // that new steps go into
 	Tiles    layout.Range // that new layouts and compute may use
 	Mode     ipu.FloatMode
+	Planning Planning
 	OffTape  bool    // new results record no gradient
 	region   *Region // of fr.recompute
 

@@ -13,10 +13,11 @@ func PassThrough(up *Tensor) *Tensor { return up }
 // TapeEntry is how a tensor's gradient goes back to what it was made from. The tape is just these
 // links, so what JavaScript drops is freed with it.
 type TapeEntry struct {
-	Edges  []Edge
-	Origin origin.Origin
-	Tiles  layout.Range
-	Region *Region
+	Edges    []Edge
+	Origin   origin.Origin
+	Tiles    layout.Range
+	Planning Planning
+	Region   *Region
 	// Joint is set on the hidden tensor that stands for all the results of one op. See DeriveJointly.
 	Joint *Joint
 }
@@ -98,7 +99,7 @@ func (t *Tensor) addEdge(e Edge, needs []*Tensor) *Tensor {
 func (t *Tensor) link(e Edge) {
 	g := t.Graph
 	if t.Tape == nil {
-		t.Tape = &TapeEntry{Origin: g.Origin, Tiles: g.Tiles, Region: g.region}
+		t.Tape = &TapeEntry{Origin: g.Origin, Tiles: g.Tiles, Planning: g.Planning, Region: g.region}
 	}
 	if e.Input.View.Exists() && !e.IsView {
 		e.variableVersion = e.Input.variableVersion()

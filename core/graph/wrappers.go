@@ -34,6 +34,7 @@ func wrappersDecls() []api.Decl {
 				"Random draws and stream reads are kept.",
 			Example: "const x = fr.ones([64]).startGrad(); fr.recompute(() => x.sin().sin()).backward(); x.grad()",
 		},
+		planningDecl(),
 	}
 }
 

@@ -5,13 +5,32 @@ import (
 
 	"frepl/core/graph"
 	"frepl/core/plan"
+	"frepl/internal/fault"
 	"frepl/ipu"
+	"frepl/ipu/dtype"
 	"frepl/ipu/key"
 	"frepl/ipu/profile"
 )
 
 // Machine is the tiles that a plan may use now.
 func Machine(g *graph.Graph) plan.Machine { return plan.Machine{Target: g.Target, Range: g.Tiles} }
+
+// Planning settles a product's options: its own come first, then those of fr.planning, and then the defaults.
+// HasProportion says whether the user chose the proportion.
+func Planning(g *graph.Graph, operands dtype.Type, own graph.PlanningOptions) graph.Planning {
+	if partials := own.Partials.Or(dtype.Float32); partials != dtype.Float32 && partials != operands {
+		fault.New("partials can be float32, or float16 for float16 operands, but not %s for %s",
+			partials, operands).Throw()
+	}
+	p := g.Planning.With(own)
+	if p.Partials != operands {
+		p.Partials = dtype.Float32
+	}
+	if !p.HasProportion {
+		p.Proportion = plan.DefaultProportion
+	}
+	return p
+}
 
 // PlanKey names a plan by what it depends on, the allowed tiles included.
 func PlanKey(g *graph.Graph, kind string) key.Key {

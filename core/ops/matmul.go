@@ -10,25 +10,24 @@ import (
 	"frepl/core/host"
 	"frepl/core/lower"
 	"frepl/core/plan"
-	"frepl/internal/fault"
 	"frepl/ipu"
 	"frepl/ipu/dtype"
 	"frepl/ipu/layout"
 	"frepl/ipu/origin"
 	"frepl/ipu/profile"
 	"frepl/ipu/reason"
+	"frepl/ipu/views"
 )
 
-type MatMulOptions struct {
-	Partials   dtype.Type `json:"partials"`
-	Proportion *float64   `json:"availableMemoryProportion"`
-}
+// MatMulOptions are those that fr.planning gives defaults for.
+type MatMulOptions = graph.PlanningOptions
 
 func matMulDecls() []api.Decl {
 	return api.Methods(
 		api.Decl{
 			Name: "fr.matMul", Role: origin.Product, Params: "a, b, options?", Func: MatMul,
-			Doc: "The matrix product: 2-D, or batched with equal leading dimensions. " +
+			Doc: "The matrix product. As in NumPy, leading dimensions broadcast and an operand may be a vector. " +
+				"Nothing is repeated for that: [B, T, D] × [D, E] is one product of B · T rows. " +
 				"A planner splits it over the tiles, and runs slices in series to keep " +
 				"temporaries within `availableMemoryProportion` (0.6) of a tile, or as near as it can. " +
 				"`partials` may be float16 for float16 operands: quicker, and less exact.",
@@ -37,90 +36,104 @@ func matMulDecls() []api.Decl {
 	)
 }
 
-func MatMul(t, b *graph.Tensor, o MatMulOptions) *graph.Tensor {
-	g, product := t.RequireVisible(), checkProduct(t, b, o)
-	shape := append(slices.Clone(t.Shape()[:t.Rank()-1]), product.N)
+// MatMul is a · b.
+func MatMul(a, b *graph.Tensor, o MatMulOptions) *graph.Tensor {
+	g := a.RequireVisible()
+	b.RequireVisible()
+	a.RequireFloat()
+	graph.RequireSameDType(a, b)
+	f := foldProduct(a, b)
+	left, right, result := f.arrangements()
+	shape := f.resultShape(a, b)
+	g.CheckSize(shape)
+	if l := lowerMatMul(g, a.DType(), left.matrices, right.matrices, o); l != nil {
+		l.layOut(a, "left", l.LeftLayout, func(v views.View) views.View { return left.undo(v, a.Shape()) })
+		l.layOut(b, "right", l.RightLayout, func(v views.View) views.View { return right.undo(v, b.Shape()) })
+	}
+	a.Use()
+	b.Use()
+	if a.Rank() == b.Rank() && len(f.shared) == a.Rank()-2 {
+		return multiplyBatches(a, b, o)
+	}
+	matrices := multiplyBatches(left.apply(a), right.apply(b), o)
+	return g.NewTensor(result.undo(matrices.View, shape)).Derive(matrices, result.apply)
+}
+
+// MatMulTransposed is a · wᵀ, for a matrix w. Unlike a transposed view, it lays w out for this product.
+func MatMulTransposed(a, w *graph.Tensor) *graph.Tensor {
+	rows, outputs, inputs := host.Count(a.Shape()[:a.Rank()-1]), w.Shape()[0], w.Shape()[1]
+	if l := lowerMatMul(a.Graph, a.DType(), []int{rows, inputs}, []int{inputs, outputs}, MatMulOptions{}); l != nil {
+		l.layOut(w, "right", l.RightLayout, func(v views.View) views.View {
+			return v.Reshape(inputs, outputs).Permute([]int{1, 0})
+		})
+	}
+	return MatMul(a, Transpose(w), MatMulOptions{})
+}
+
+// multiplyBatches multiplies matrices whose leading dimensions are equal.
+func multiplyBatches(a, b *graph.Tensor, o MatMulOptions) *graph.Tensor {
+	g, last := a.Graph, a.Rank()-1
+	shape := append(slices.Clone(a.Shape()[:last]), b.Shape()[last])
 	var out *graph.Tensor
-	if g.CheckSize(shape) == 0 || product.K == 0 {
-		t.Use()
-		out = Zeros(b.Use(), shape, t.DType())
+	if l := lowerMatMul(g, a.DType(), a.Shape(), b.Shape(), o); l == nil {
+		out = Zeros(g, shape, a.DType())
 	} else {
-		k := lower.MovableKey(g, "matMul").Int(product.G, product.M, product.K, product.N, int(product.DType),
-			int(product.Partials), int(math.Float64bits(product.Proportion)))
-		lowering := ipu.MemoFrom(g.Graph, lower.HomeTile(g), k, func() *matMulLowering {
-			return newMatMulLowering(k, planMatMul(g, product, o))
-		})
-		t.UseAs(reason.Operand("matMul left operand"), func() *layout.Layout {
-			return ipu.MemoFrom(g.Graph, lower.HomeTile(g), k.Text("left"), lowering.LeftLayout)
-		})
-		b.UseAs(reason.Operand("matMul right operand"), func() *layout.Layout {
-			return ipu.MemoFrom(g.Graph, lower.HomeTile(g), k.Text("right"), lowering.RightLayout)
-		})
-		defer lower.NotePlan(g, func() profile.Plan { return describeMatMul(lowering.MatMul) })()
-		out = g.NewResult(t.DType(), shape, lowering.result, reason.Result("matMul result"))
-		lowering.emit(g, t.View.Reshape(product.G, product.M, product.K),
-			b.View.Reshape(product.G, product.K, product.N), out.View.Reshape(product.G, product.M, product.N))
+		defer lower.NotePlan(g, func() profile.Plan { return describeMatMul(l.MatMul) })()
+		out = g.NewResult(a.DType(), shape, l.result, reason.Result("matMul result"))
+		l.emit(g, a.View.Reshape(l.G, l.M, l.K), b.View.Reshape(l.G, l.K, l.N), out.View.Reshape(l.G, l.M, l.N))
 	}
 	return out.
-		Derive(t, func(up *graph.Tensor) *graph.Tensor {
+		Derive(a, func(up *graph.Tensor) *graph.Tensor {
 			return g.Staged("left", func() *graph.Tensor { return MatMul(up, Transpose(b), o) })
 		}, b).
 		Derive(b, func(up *graph.Tensor) *graph.Tensor {
-			return g.Staged("right", func() *graph.Tensor { return MatMul(Transpose(t), up, o) })
-		}, t)
+			return g.Staged("right", func() *graph.Tensor { return MatMul(Transpose(a), up, o) })
+		}, a)
 }
 
-// planMatMul says so if a proportion that the user chose cannot be kept. One of 0 only asks for the least.
-func planMatMul(g *graph.Graph, product plan.Product, o MatMulOptions) *plan.MatMul {
-	p := plan.PlanMatMul(lower.Machine(g), product, 1)[0]
-	if o.Proportion != nil && p.Proportion > 0 && p.TemporaryBytes > p.Bound() {
+// lowerMatMul plans the product of two batches of matrices. It gives nil if either is empty.
+func lowerMatMul(g *graph.Graph, t dtype.Type, left, right []int, o MatMulOptions) *matMulLowering {
+	planning, rank := lower.Planning(g, t, o), len(left)
+	if host.Count(left) == 0 || host.Count(right) == 0 {
+		return nil
+	}
+	product := plan.Product{
+		G: host.Count(left[:rank-2]), M: left[rank-2], K: left[rank-1], N: right[rank-1],
+		DType: t, Partials: planning.Partials, Proportion: planning.Proportion,
+	}
+	k := lower.MovableKey(g, "matMul").Int(product.G, product.M, product.K, product.N, int(t),
+		int(product.Partials), int(math.Float64bits(product.Proportion)))
+	return ipu.MemoFrom(g.Graph, lower.HomeTile(g), k, func() *matMulLowering {
+		p := plan.PlanMatMul(lower.Machine(g), product, 1)[0]
+		if planning.HasProportion {
+			warnIfOverBound(g, p)
+		}
+		return newMatMulLowering(k, p)
+	})
+}
+
+// warnIfOverBound says so if a proportion that the user chose cannot be kept. One of 0 only asks for the least.
+func warnIfOverBound(g *graph.Graph, p *plan.MatMul) {
+	if p.Proportion > 0 && p.TemporaryBytes > p.Bound() {
 		g.Session.Warn(fmt.Sprintf("availableMemoryProportion %v allows %d bytes on a tile, "+
 			"but the smallest plan for %s × %s needs up to %d, and is used",
 			p.Proportion, p.Bound(), host.FormatShape([]int{p.M, p.K}), host.FormatShape([]int{p.K, p.N}),
 			p.TemporaryBytes))
 	}
-	return p
 }
 
-func checkProduct(a, b *graph.Tensor, o MatMulOptions) plan.Product {
-	b.RequireVisible()
-	a.RequireFloat()
-	graph.RequireSameDType(a, b)
-	rank := a.Rank()
-	mismatch := func(format string, args ...any) *fault.Error {
-		args = append([]any{a.Label("a"), host.FormatShape(a.Shape()), b.Label("b"), host.FormatShape(b.Shape())},
-			args...)
-		return b.Blame(a.Blame(fault.New("%s is %s and %s is %s, but "+format, args...)))
-	}
-	switch {
-	case rank < 2 || b.Rank() < 2:
-		mismatch("both need at least two dimensions").WithFix("make a vector a row or a column with expandDims").Throw()
-	case b.Rank() != rank || !slices.Equal(a.Shape()[:rank-2], b.Shape()[:rank-2]):
-		mismatch("the dimensions before the last two must be equal").
-			WithFix("use broadcastTo, or reshape the batch into rows").Throw()
-	}
-	p := plan.Product{
-		G: host.Count(a.Shape()[:rank-2]), M: a.Shape()[rank-2], K: a.Shape()[rank-1], N: b.Shape()[rank-1],
-		DType: a.DType(), Partials: o.Partials.Or(dtype.Float32), Proportion: plan.DefaultProportion,
-	}
-	if inner := b.Shape()[rank-2]; inner != p.K {
-		err := mismatch("the inner sizes %d and %d must be equal", p.K, inner)
-		if p.N == p.K {
-			err = err.WithFix("%s.transpose() would fit", b.Label("b"))
+// layOut gives an operand that has no layout the plan's. asOperand turns the plan's matrices into the operand's order.
+func (l *matMulLowering) layOut(
+	t *graph.Tensor, side string, planned func() *layout.Layout, asOperand func(views.View) views.View,
+) {
+	g := t.Graph
+	t.UseAs(reason.Operand("matMul "+side+" operand"), func() *layout.Layout {
+		matrices := ipu.MemoFrom(g.Graph, lower.HomeTile(g), l.key.Text(side), planned)
+		standIn := &views.Variable{
+			DType: t.DType(), Len: t.Len(), Mapping: views.MappingOf(views.Placement{Layout: matrices}),
 		}
-		err.Throw()
-	}
-	if p.Partials != dtype.Float32 && p.Partials != p.DType {
-		fault.New("partials can be float32, or float16 for float16 operands, but not %s for %s",
-			p.Partials, p.DType).Throw()
-	}
-	if o.Proportion != nil {
-		p.Proportion = *o.Proportion
-		if !(p.Proportion >= 0 && p.Proportion <= 1) {
-			fault.New("availableMemoryProportion is a share of a tile, from 0 to 1, not %v", p.Proportion).Throw()
-		}
-	}
-	return p
+		return g.LayoutOf(asOperand(standIn.Whole()))
+	})
 }
 
 func describeMatMul(chosen *plan.MatMul) profile.Plan {

@@ -22,6 +22,8 @@ type Reduction struct {
 	Multiplies bool // in place of Op
 	To         dtype.Type
 	Divisor    int // of the result, if not 0
+	// AsRows plans a single result as one row of many, so that a layer costs no more for a batch of one.
+	AsRows bool
 }
 
 // Reduce lowers a reduction, without a gradient. The reduced dimensions stay, with size 1.
@@ -37,7 +39,12 @@ func Reduce(t *graph.Tensor, r Reduction, dims []int) *graph.Tensor {
 	order := t.View.MemoryOrder()
 	view, goal := t.View.Permute(order), lower.Permuted(kept, order)
 	if slices.Equal(view.Shape, goal) {
-		return g.Untaped(func() *graph.Tensor { return AsType(t, r.To) })
+		return g.Untaped(func() *graph.Tensor {
+			if r.Op == kernel.SumSquares {
+				return Square(CastIfNeeded(t, r.To))
+			}
+			return AsType(t, r.To)
+		})
 	}
 	for !slices.Equal(view.Shape, goal) {
 		shape, end := slices.Clone(view.Shape), len(goal)
@@ -54,6 +61,7 @@ func Reduce(t *graph.Tensor, r Reduction, dims []int) *graph.Tensor {
 		}
 		outer, width := host.Count(shape[:begin]), host.Count(shape[end:])
 		view = reduceRows(g, part, view, outer, view.Len()/outer/width, width).Reshape(shape...)
+		r.Op = r.Op.OfPartials()
 	}
 	return g.NewTensor(view.Permute(lower.InversePermutation(order)))
 }
@@ -68,7 +76,7 @@ func partialsOf(t dtype.Type) dtype.Type {
 // planReduction finds the stages for a view that is seen as [outer × length, width].
 func planReduction(g *graph.Graph, view views.View, r plan.Reduction) (key.Key, []plan.Stage) {
 	k := lower.MovableKey(g, "reduce").With(view.PlacingFrom(lower.HomeTile(g))).
-		Int(r.Outer, r.Length, r.Width, r.Vector, r.Gain)
+		Int(r.Outer, r.Length, r.Width, r.Vector, r.Gain).Bool(r.AsRows)
 	return k, ipu.MemoFrom(g.Graph, lower.HomeTile(g), k, func() plan.Stages {
 		var in *layout.Layout
 		if view.InnerStride() == 1 && !view.Repeats() && g.LayoutOf(view).Within(g.Tiles) {
@@ -92,18 +100,22 @@ func tileByTile(g *graph.Graph, view views.View) views.View {
 }
 
 func reduceRows(g *graph.Graph, r Reduction, view views.View, outer, length, width int) views.View {
-	if outer*width == 1 {
+	if outer*width == 1 && !r.AsRows {
 		view = tileByTile(g, view)
 	}
 	partials := partialsOf(r.To)
 	k, stages := planReduction(g, view, plan.Reduction{
 		Outer: outer, Length: length, Width: width, Vector: g.Target.VectorWidth(partials), Gain: 2,
+		AsRows: r.AsRows,
 	})
 	since, in, steps := g.LastVariable(), view, make([]*ipu.Program, len(stages))
 	for i, stage := range stages {
 		part := r
 		if i < len(stages)-1 {
 			part.To, part.Divisor = partials, 0
+		}
+		if i > 0 {
+			part.Op = r.Op.OfPartials()
 		}
 		restore := g.Stage(stage.Name)
 		out := g.NewTemporary(part.To, []int{stage.Layout.Len()}, stage.Layout, reason.Partials("reduction result"))

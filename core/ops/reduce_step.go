@@ -28,6 +28,7 @@ type reduceStep struct {
 func (r *reduceStep) computeSet() *ipu.ComputeSet {
 	name := map[kernel.Reduction]string{
 		kernel.Sum: "ReduceAdd", kernel.Maximum: "ReduceMax", kernel.Minimum: "ReduceMin",
+		kernel.SumSquares: "ReduceSquareAdd",
 	}[r.Op]
 	if r.Multiplies {
 		name = "ReduceMul"

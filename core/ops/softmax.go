@@ -1,6 +1,8 @@
 package ops
 
 import (
+	"cmp"
+
 	"frepl/core/api"
 	"frepl/core/graph"
 	"frepl/core/lower"
@@ -12,9 +14,10 @@ import (
 func softmaxDecls() []api.Decl {
 	return api.Methods(
 		api.Decl{
-			Name: "fr.logSoftmax", Params: "t", Func: LogSoftmax, Example: "fr.logSoftmax(fr.constant([1000, 1000]))",
-			Doc: "The logarithm of the softmax of the last dimension, in six stages that cannot overflow: max, " +
-				"subtract, exp, sum in float32, log, subtract.",
+			Name: "fr.logSoftmax", Params: "t, dim?", Func: alongDim(LogSoftmax),
+			Example: "fr.logSoftmax(fr.constant([1000, 1000]))",
+			Doc: "The logarithm of the softmax along one dimension, the last by default. " +
+				"Its six stages cannot overflow: max, subtract, exp, sum in float32, log, subtract.",
 		},
 		api.Decl{
 			Name: "fr.logSoftmaxInPlace", Params: "t", Func: LogSoftmaxInPlace,
@@ -23,42 +26,46 @@ func softmaxDecls() []api.Decl {
 				"It makes no output tensor, and returns its operand.",
 		},
 		api.Decl{
-			Name: "fr.softmax", Params: "t", Func: Softmax, Example: "fr.softmax(fr.constant([1, 1]))",
-			Doc: "The exponentials of the last dimension, scaled to add up to 1.",
+			Name: "fr.softmax", Params: "t, dim?", Func: alongDim(Softmax), Example: "fr.softmax(fr.constant([1, 1]))",
+			Doc: "The exponentials, scaled to add up to 1 along one dimension, the last by default.",
 		},
 	)
 }
 
-// LastDim checks a softmax's operand, and returns the dimension to reduce.
-func LastDim(t *graph.Tensor) []int {
+// alongDim makes an op's dimension optional.
+func alongDim(op func(*graph.Tensor, int) *graph.Tensor) func(*graph.Tensor, *int) *graph.Tensor {
+	return func(t *graph.Tensor, dim *int) *graph.Tensor { return op(t, *cmp.Or(dim, new(-1))) }
+}
+
+// softmaxDim checks a softmax's operand, and resolves its dimension.
+func softmaxDim(t *graph.Tensor, dim int) int {
 	t.RequireRows()
 	t.RequireFloat()
 	t.Use()
-	return []int{t.Rank() - 1}
+	return t.Axis(dim)
 }
 
-func rowMaximum(t *graph.Tensor) *graph.Tensor {
-	return t.Graph.Staged("max", func() *graph.Tensor {
-		return Reduce(t, Reduction{Op: kernel.Maximum, To: t.DType()}, LastDim(t))
-	})
+// RowMaximum is the first stage of a softmax.
+func RowMaximum(t *graph.Tensor, dim int) *graph.Tensor {
+	defer t.Graph.Stage("max")()
+	return Reduce(t, Reduction{Op: kernel.Maximum, To: t.DType(), AsRows: true}, []int{dim})
 }
 
-func rowSum(t *graph.Tensor) *graph.Tensor {
-	return t.Graph.Staged("sum", func() *graph.Tensor {
-		return Reduce(t, Reduction{Op: kernel.Sum, To: dtype.Float32}, LastDim(t))
-	})
+func rowSum(t *graph.Tensor, dim int) *graph.Tensor {
+	defer t.Graph.Stage("sum")()
+	return Reduce(t, Reduction{Op: kernel.Sum, To: dtype.Float32, AsRows: true}, []int{dim})
 }
 
 // lessMaximum is the first two stages.
-func lessMaximum(t *graph.Tensor) *graph.Tensor {
-	maximum := rowMaximum(t)
+func lessMaximum(t *graph.Tensor, dim int) *graph.Tensor {
+	maximum := RowMaximum(t, dim)
 	return t.Graph.Staged("subtract", func() *graph.Tensor { return Sub(t, maximum) })
 }
 
-// subtractLogSum is the last four stages.
-func subtractLogSum(t *graph.Tensor) *graph.Tensor {
+// subtractLogSum is the last four stages of logSoftmax.
+func subtractLogSum(t *graph.Tensor, dim int) *graph.Tensor {
 	g := t.Graph
-	sum := rowSum(g.Staged("exp", func() *graph.Tensor { return Exp(t) }))
+	sum := rowSum(g.Staged("exp", func() *graph.Tensor { return Exp(t) }), dim)
 	logSum := g.Staged("log", func() *graph.Tensor {
 		return lower.Apply(g, lower.Elementwise{
 			Name: "LogCast", Kernel: lower.FloatKernel(kernel.Log), Loop: cycles.Unary(cycles.Log.Float32, false),
@@ -70,13 +77,14 @@ func subtractLogSum(t *graph.Tensor) *graph.Tensor {
 	return t
 }
 
-func LogSoftmax(t *graph.Tensor) *graph.Tensor {
-	g, last := t.Graph, LastDim(t)
+// LogSoftmax is the logarithm of Softmax.
+func LogSoftmax(t *graph.Tensor, dim int) *graph.Tensor {
+	g, dim := t.Graph, softmaxDim(t, dim)
 	defer g.Stage("logSoftmax")()
-	out := g.Untaped(func() *graph.Tensor { return subtractLogSum(lessMaximum(t)) })
+	out := g.Untaped(func() *graph.Tensor { return subtractLogSum(lessMaximum(t, dim), dim) })
 	return out.Derive(t, func(up *graph.Tensor) *graph.Tensor {
-		total := Reduce(up, Reduction{Op: kernel.Sum, To: dtype.Float32}, last)
-		return AddScaled(Exp(out), up, Neg(total))
+		total := Neg(rowSum(up, dim))
+		return AddScaled(Exp(out), up, total)
 	}, out)
 }
 
@@ -85,6 +93,7 @@ func AddScaled(t, x, scale *graph.Tensor) *graph.Tensor {
 	return lower.Apply(t.Graph, ScaledAddCodelet(t), t.DType(), x, scale, t)
 }
 
+// ScaledAddCodelet computes x + scale·y from those three operands, in t's dtype.
 func ScaledAddCodelet(t *graph.Tensor) lower.Elementwise {
 	return lower.Elementwise{
 		Name: "ScaledAdd", Kernel: lower.FloatTripleKernel(kernel.ScaledAdd),
@@ -92,30 +101,54 @@ func ScaledAddCodelet(t *graph.Tensor) lower.Elementwise {
 	}
 }
 
+// LogSoftmaxInPlace overwrites t with the LogSoftmax of its last dimension.
 func LogSoftmaxInPlace(t *graph.Tensor) *graph.Tensor {
-	LastDim(t)
+	last := softmaxDim(t, -1)
 	t.RequireWritable()
 	return t.Graph.Untaped(func() *graph.Tensor {
-		maximum := rowMaximum(t)
+		maximum := RowMaximum(t, last)
 		restore := t.Graph.Stage("subtract")
 		UpdateWith(t, Subtracting, maximum)
 		restore()
-		return subtractLogSum(t)
+		return subtractLogSum(t, last)
 	})
 }
 
-func Softmax(t *graph.Tensor) *graph.Tensor {
-	g, last := t.Graph, LastDim(t)
-	out := g.Untaped(func() *graph.Tensor {
-		shifted := lessMaximum(t)
-		exps := g.Staged("exp", func() *graph.Tensor { return Exp(shifted) })
-		sum := rowSum(exps)
-		defer g.Stage("divide")()
-		UpdateWith(exps, dividing, sum)
-		return exps
+// Softmax is the exponentials, scaled to add up to 1 along a dimension.
+func Softmax(t *graph.Tensor, dim int) *graph.Tensor {
+	dim = softmaxDim(t, dim)
+	out := t.Graph.Untaped(func() *graph.Tensor { return FinishSoftmax(lessMaximum(t, dim), dim) })
+	return out.Derive(t, func(up *graph.Tensor) *graph.Tensor { return SoftmaxGradient(up, out, dim) }, out)
+}
+
+// FinishSoftmax turns t, from which the maxima have been subtracted, into its softmax in place.
+// A row that is all −∞ becomes zeros.
+func FinishSoftmax(t *graph.Tensor, dim int) *graph.Tensor {
+	g := t.Graph
+	restore := g.Stage("exp")
+	lower.Update(t, lower.Elementwise{
+		Name: "Exp", Kernel: lower.FloatKernel(kernel.Exp), Loop: cycles.Unary(cycles.Exp.For(t.DType()), true),
+		Flops: 1,
 	})
-	return out.Derive(t, func(up *graph.Tensor) *graph.Tensor {
-		weighted := Mul(up, out)
-		return AddScaled(out, weighted, Neg(Sum(weighted, last)))
-	}, out)
+	restore()
+	sum := rowSum(t, dim)
+	inverse := g.Staged("invert", func() *graph.Tensor {
+		return lower.Apply(g, lower.Elementwise{
+			Name: "Inverse", Loop: cycles.Unary(cycles.Div.Float32, false), Flops: 1,
+			Kernel: lower.FloatPairKernel(func(dst, sum, one []float32) {
+				kernel.Max(dst, sum, one) // any other row has an exp(0) in it
+				kernel.Div(dst, one, dst)
+			}),
+		}, dtype.Float32, sum, sum.Number(1))
+	})
+	defer g.Stage("scale")()
+	UpdateWith(t, Multiplying, inverse)
+	return t
+}
+
+// SoftmaxGradient is the gradient of a softmax whose result is out.
+func SoftmaxGradient(up, out *graph.Tensor, dim int) *graph.Tensor {
+	grad := Mul(out, up)
+	lower.Update(grad, ScaledAddCodelet(grad), Neg(rowSum(grad, dim)), out)
+	return grad
 }

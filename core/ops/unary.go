@@ -60,7 +60,6 @@ func unaryDecls() []api.Decl {
 		unaryOp("fr.sigmoid", "1 / (1 + exp(−x)) of each element.", "[0, 2]", Sigmoid),
 		unaryOp("fr.logSigmoid", "The logarithm of the sigmoid, without overflow.", "[-200, 0]", LogSigmoid),
 		unaryOp("fr.nn.relu", "max(x, 0) of each element. Its gradient at 0 is 1.", "[-1, 2]", Relu),
-		unaryOp("fr.nn.gelu", "The Gaussian error linear unit, in its erf form.", "[-1, 2]", Gelu),
 		unaryOp("fr.isNaN", "Whether each element is NaN.", "[1, NaN]", IsNaN),
 		api.Decl{
 			Name: "fr.not", Operator: "~", Params: "t", Func: Not, Doc: "Each bool inverted.",
@@ -176,14 +175,6 @@ func Relu(t *graph.Tensor) *graph.Tensor {
 		"Relu", kernel.Relu, func(x, _ int64) int64 { return max(x, 0) }, cycles.Add,
 	})
 	return out.Derive(t, func(up *graph.Tensor) *graph.Tensor { return KeepIfAtLeast(up, t, t.Number(0)) }, t)
-}
-
-func Gelu(t *graph.Tensor) *graph.Tensor {
-	rates := cycles.Gelu
-	out := ApplyUnary(t, Unary{Codelet: "Gelu", Float: kernel.Gelu, Rates: rates})
-	return out.Derive(t, func(up *graph.Tensor) *graph.Tensor {
-		return Mul(up, ApplyUnary(t, Unary{Codelet: "GeluSlope", Float: kernel.GeluSlope, Rates: rates}))
-	}, t)
 }
 
 func IsNaN(t *graph.Tensor) *graph.Tensor { return Ne(t, t) }

@@ -15,6 +15,8 @@ type Reduction struct {
 	Vector int
 	// Gain is how many times smaller the data must get for a stage on its own tiles to be worth it.
 	Gain int
+	// AsRows plans a single output as it would one of many.
+	AsRows bool
 }
 
 // Stage reduces runs of rows: its row j comes from the rows Cuts[j] to Cuts[j+1] of the stage before.
@@ -94,7 +96,7 @@ func PlanReduction(m Machine, r Reduction, in *layout.Layout) Stages {
 	}
 }
 
-func (r Reduction) scalar() bool { return r.Outer*r.Width == 1 }
+func (r Reduction) scalar() bool { return r.Outer*r.Width == 1 && !r.AsRows }
 
 // leastOnTile is the fewest of a stage's results that a tile makes. A single output's go one to a tile.
 func (r Reduction) leastOnTile() int {

@@ -93,7 +93,6 @@ var (
 	Sin     = Rates{Float32: Rate{Cycles: 2304, Elements: 1}, Float16: Rate{Cycles: 25, Elements: 1}}
 	Erf     = Rates{Float32: Rate{Cycles: 41, Elements: 1}, Float16: Rate{Cycles: 13, Elements: 1}}
 	Sigmoid = Rates{Float32: Rate{Cycles: 12, Elements: 2}, Float16: Rate{Cycles: 6, Elements: 4}}
-	Gelu    = Rates{Float32: Rate{Cycles: 22, Elements: 1}, Float16: Rate{Cycles: 16, Elements: 1}}
 )
 
 var (

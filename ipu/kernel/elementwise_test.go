@@ -43,9 +43,9 @@ func unaryCases() []unaryCase {
 		{"Sigmoid", Sigmoid, level.sigmoid, func(x float64) float64 { return 1 / (1 + math.Exp(-x)) }, 3},
 		{"LogSigmoid", LogSigmoid, level.logSigmoid, func(x float64) float64 { return min(x, 0) - math.Log1p(math.Exp(-math.Abs(x))) }, 4},
 		{"Gelu", Gelu, level.gelu, func(x float64) float64 { return finite(x) * normalCDF(x) }, 6},
-		{"GeluSlope", GeluSlope, level.geluSlope, func(x float64) float64 {
-			return normalCDF(x) + finite(x)*math.Exp(-x*x/2)/math.Sqrt(2*math.Pi)
-		}, 6},
+		{"Softplus", Softplus, level.softplus, func(x float64) float64 {
+			return max(x, 0) + math.Log1p(math.Exp(-math.Abs(x)))
+		}, 4},
 		{"Cbrt", Cbrt, nil, math.Cbrt, 1},
 		{"Sin", Sin, level.sin, math.Sin, 2},
 		{"Cos", Cos, level.cos, math.Cos, 2},
@@ -67,9 +67,6 @@ func TestUnaryAccuracy(t *testing.T) {
 		for i, v := range x {
 			want := c.reference(float64(v))
 			err := ulps(got[i], want)
-			if c.name == "GeluSlope" && v > -2 && v < 0 {
-				err = math.Abs(float64(got[i])-want) / 0x1p-25 // It crosses zero here.
-			}
 			if err > worst {
 				worst, at = err, i
 			}
@@ -88,6 +85,10 @@ func arrayRoutines() map[string]arrayRoutine {
 	routines := map[string]arrayRoutine{
 		"selectWords": level.selectWords, "keepIfAtLeast": level.keepIfAtLeast, "scaledAdd": level.scaledAdd,
 		"fromInt32":     func(l level, w, x, _, _ []float32) { l.fromInt32(w, x) },
+		"geluTanh":      func(l level, w, x, _, _ []float32) { l.geluTanh(w, x) },
+		"silu":          func(l level, w, x, _, _ []float32) { l.silu(w, x) },
+		"hardSwish":     func(l level, w, x, _, _ []float32) { l.hardSwish(w, x) },
+		"leak":          func(l level, w, x, y, _ []float32) { l.leak(w, x, y, 0.2) },
 		"fill":          func(l level, w, _, _, _ []float32) { l.fill(w, 1e-42) },
 		"roundHalf":     func(l level, w, _, _, _ []float32) { l.roundHalf(w, halfOverflow(false)) },
 		"roundHalf NaN": func(l level, w, _, _, _ []float32) { l.roundHalf(w, halfOverflow(true)) },
@@ -101,6 +102,10 @@ func arrayRoutines() map[string]arrayRoutine {
 	}
 	for name, f := range map[string]func(level, []float32, []float32, []float32){
 		"add": level.add, "sub": level.sub, "mul": level.mul, "div": level.div, "max": level.max, "min": level.min,
+		"geluGradient": level.geluGradient, "geluTanhGradient": level.geluTanhGradient,
+		"siluGradient": level.siluGradient, "softplusGradient": level.softplusGradient,
+		"hardSwishGradient": level.hardSwishGradient,
+		"sigmoidGradient":   level.sigmoidGradient, "tanhGradient": level.tanhGradient,
 		"addWords": level.addWords, "subWords": level.subWords,
 		"less": level.less, "lessEqual": level.lessEqual, "equal": level.equal, "notEqual": level.notEqual,
 	} {

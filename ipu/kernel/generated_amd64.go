@@ -327,40 +327,6 @@ func logSigmoidAVX2(dst []float32, x []float32)
 //go:noescape
 func logSigmoidAVX512(dst []float32, x []float32)
 
-func (l level) gelu(dst []float32, x []float32) {
-	switch l {
-	case levelAVX2:
-		geluAVX2(dst, x)
-	case levelAVX512:
-		geluAVX512(dst, x)
-	default:
-		geluGo(dst, x)
-	}
-}
-
-//go:noescape
-func geluAVX2(dst []float32, x []float32)
-
-//go:noescape
-func geluAVX512(dst []float32, x []float32)
-
-func (l level) geluSlope(dst []float32, x []float32) {
-	switch l {
-	case levelAVX2:
-		geluSlopeAVX2(dst, x)
-	case levelAVX512:
-		geluSlopeAVX512(dst, x)
-	default:
-		geluSlopeGo(dst, x)
-	}
-}
-
-//go:noescape
-func geluSlopeAVX2(dst []float32, x []float32)
-
-//go:noescape
-func geluSlopeAVX512(dst []float32, x []float32)
-
 func (l level) add(dst []float32, a []float32, b []float32) {
 	switch l {
 	case levelAVX2:
@@ -786,6 +752,227 @@ func adamAVX2(t []float32, m []float32, v []float32, grad []float32, betaM float
 //go:noescape
 func adamAVX512(t []float32, m []float32, v []float32, grad []float32, betaM float32, betaV float32, oneMinusBetaM float32, oneMinusBetaV float32, epsilon float32, weightDecay float32, stepSize float32)
 
+func (l level) gelu(dst []float32, x []float32) {
+	switch l {
+	case levelAVX2:
+		geluAVX2(dst, x)
+	case levelAVX512:
+		geluAVX512(dst, x)
+	default:
+		geluGo(dst, x)
+	}
+}
+
+//go:noescape
+func geluAVX2(dst []float32, x []float32)
+
+//go:noescape
+func geluAVX512(dst []float32, x []float32)
+
+func (l level) geluTanh(dst []float32, x []float32) {
+	switch l {
+	case levelAVX2:
+		geluTanhAVX2(dst, x)
+	case levelAVX512:
+		geluTanhAVX512(dst, x)
+	default:
+		geluTanhGo(dst, x)
+	}
+}
+
+//go:noescape
+func geluTanhAVX2(dst []float32, x []float32)
+
+//go:noescape
+func geluTanhAVX512(dst []float32, x []float32)
+
+func (l level) silu(dst []float32, x []float32) {
+	switch l {
+	case levelAVX2:
+		siluAVX2(dst, x)
+	case levelAVX512:
+		siluAVX512(dst, x)
+	default:
+		siluGo(dst, x)
+	}
+}
+
+//go:noescape
+func siluAVX2(dst []float32, x []float32)
+
+//go:noescape
+func siluAVX512(dst []float32, x []float32)
+
+func (l level) softplus(dst []float32, x []float32) {
+	switch l {
+	case levelAVX2:
+		softplusAVX2(dst, x)
+	case levelAVX512:
+		softplusAVX512(dst, x)
+	default:
+		softplusGo(dst, x)
+	}
+}
+
+//go:noescape
+func softplusAVX2(dst []float32, x []float32)
+
+//go:noescape
+func softplusAVX512(dst []float32, x []float32)
+
+func (l level) hardSwish(dst []float32, x []float32) {
+	switch l {
+	case levelAVX2:
+		hardSwishAVX2(dst, x)
+	case levelAVX512:
+		hardSwishAVX512(dst, x)
+	default:
+		hardSwishGo(dst, x)
+	}
+}
+
+//go:noescape
+func hardSwishAVX2(dst []float32, x []float32)
+
+//go:noescape
+func hardSwishAVX512(dst []float32, x []float32)
+
+func (l level) geluGradient(dst []float32, a []float32, b []float32) {
+	switch l {
+	case levelAVX2:
+		geluGradientAVX2(dst, a, b)
+	case levelAVX512:
+		geluGradientAVX512(dst, a, b)
+	default:
+		geluGradientGo(dst, a, b)
+	}
+}
+
+//go:noescape
+func geluGradientAVX2(dst []float32, a []float32, b []float32)
+
+//go:noescape
+func geluGradientAVX512(dst []float32, a []float32, b []float32)
+
+func (l level) geluTanhGradient(dst []float32, a []float32, b []float32) {
+	switch l {
+	case levelAVX2:
+		geluTanhGradientAVX2(dst, a, b)
+	case levelAVX512:
+		geluTanhGradientAVX512(dst, a, b)
+	default:
+		geluTanhGradientGo(dst, a, b)
+	}
+}
+
+//go:noescape
+func geluTanhGradientAVX2(dst []float32, a []float32, b []float32)
+
+//go:noescape
+func geluTanhGradientAVX512(dst []float32, a []float32, b []float32)
+
+func (l level) siluGradient(dst []float32, a []float32, b []float32) {
+	switch l {
+	case levelAVX2:
+		siluGradientAVX2(dst, a, b)
+	case levelAVX512:
+		siluGradientAVX512(dst, a, b)
+	default:
+		siluGradientGo(dst, a, b)
+	}
+}
+
+//go:noescape
+func siluGradientAVX2(dst []float32, a []float32, b []float32)
+
+//go:noescape
+func siluGradientAVX512(dst []float32, a []float32, b []float32)
+
+func (l level) softplusGradient(dst []float32, a []float32, b []float32) {
+	switch l {
+	case levelAVX2:
+		softplusGradientAVX2(dst, a, b)
+	case levelAVX512:
+		softplusGradientAVX512(dst, a, b)
+	default:
+		softplusGradientGo(dst, a, b)
+	}
+}
+
+//go:noescape
+func softplusGradientAVX2(dst []float32, a []float32, b []float32)
+
+//go:noescape
+func softplusGradientAVX512(dst []float32, a []float32, b []float32)
+
+func (l level) hardSwishGradient(dst []float32, a []float32, b []float32) {
+	switch l {
+	case levelAVX2:
+		hardSwishGradientAVX2(dst, a, b)
+	case levelAVX512:
+		hardSwishGradientAVX512(dst, a, b)
+	default:
+		hardSwishGradientGo(dst, a, b)
+	}
+}
+
+//go:noescape
+func hardSwishGradientAVX2(dst []float32, a []float32, b []float32)
+
+//go:noescape
+func hardSwishGradientAVX512(dst []float32, a []float32, b []float32)
+
+func (l level) sigmoidGradient(dst []float32, a []float32, b []float32) {
+	switch l {
+	case levelAVX2:
+		sigmoidGradientAVX2(dst, a, b)
+	case levelAVX512:
+		sigmoidGradientAVX512(dst, a, b)
+	default:
+		sigmoidGradientGo(dst, a, b)
+	}
+}
+
+//go:noescape
+func sigmoidGradientAVX2(dst []float32, a []float32, b []float32)
+
+//go:noescape
+func sigmoidGradientAVX512(dst []float32, a []float32, b []float32)
+
+func (l level) tanhGradient(dst []float32, a []float32, b []float32) {
+	switch l {
+	case levelAVX2:
+		tanhGradientAVX2(dst, a, b)
+	case levelAVX512:
+		tanhGradientAVX512(dst, a, b)
+	default:
+		tanhGradientGo(dst, a, b)
+	}
+}
+
+//go:noescape
+func tanhGradientAVX2(dst []float32, a []float32, b []float32)
+
+//go:noescape
+func tanhGradientAVX512(dst []float32, a []float32, b []float32)
+
+func (l level) leak(dst []float32, a []float32, x []float32, slope float32) {
+	switch l {
+	case levelAVX2:
+		leakAVX2(dst, a, x, slope)
+	case levelAVX512:
+		leakAVX512(dst, a, x, slope)
+	default:
+		leakGo(dst, a, x, slope)
+	}
+}
+
+//go:noescape
+func leakAVX2(dst []float32, a []float32, x []float32, slope float32)
+
+//go:noescape
+func leakAVX512(dst []float32, a []float32, x []float32, slope float32)
+
 func (l level) sumRows(dst []float32, from []float32, src []float32, rows int, stride int) {
 	switch l {
 	case levelAVX2:
@@ -802,6 +989,23 @@ func sumRowsAVX2(dst []float32, from []float32, src []float32, rows int, stride 
 
 //go:noescape
 func sumRowsAVX512(dst []float32, from []float32, src []float32, rows int, stride int)
+
+func (l level) sumSquareRows(dst []float32, from []float32, src []float32, rows int, stride int) {
+	switch l {
+	case levelAVX2:
+		sumSquareRowsAVX2(dst, from, src, rows, stride)
+	case levelAVX512:
+		sumSquareRowsAVX512(dst, from, src, rows, stride)
+	default:
+		sumSquareRowsGo(dst, from, src, rows, stride)
+	}
+}
+
+//go:noescape
+func sumSquareRowsAVX2(dst []float32, from []float32, src []float32, rows int, stride int)
+
+//go:noescape
+func sumSquareRowsAVX512(dst []float32, from []float32, src []float32, rows int, stride int)
 
 func (l level) maxRows(dst []float32, from []float32, src []float32, rows int, stride int) {
 	switch l {
@@ -887,6 +1091,23 @@ func sumSegmentsAVX2(dst []float32, src []float32, cuts []int, first int)
 
 //go:noescape
 func sumSegmentsAVX512(dst []float32, src []float32, cuts []int, first int)
+
+func (l level) sumSquareSegments(dst []float32, src []float32, cuts []int, first int) {
+	switch l {
+	case levelAVX2:
+		sumSquareSegmentsAVX2(dst, src, cuts, first)
+	case levelAVX512:
+		sumSquareSegmentsAVX512(dst, src, cuts, first)
+	default:
+		sumSquareSegmentsGo(dst, src, cuts, first)
+	}
+}
+
+//go:noescape
+func sumSquareSegmentsAVX2(dst []float32, src []float32, cuts []int, first int)
+
+//go:noescape
+func sumSquareSegmentsAVX512(dst []float32, src []float32, cuts []int, first int)
 
 func (l level) maxSegments(dst []float32, src []float32, cuts []int, first int) {
 	switch l {

@@ -42,10 +42,6 @@ func (level) sigmoid(dst []float32, x []float32) { sigmoidGo(dst, x) }
 
 func (level) logSigmoid(dst []float32, x []float32) { logSigmoidGo(dst, x) }
 
-func (level) gelu(dst []float32, x []float32) { geluGo(dst, x) }
-
-func (level) geluSlope(dst []float32, x []float32) { geluSlopeGo(dst, x) }
-
 func (level) add(dst []float32, a []float32, b []float32) { addGo(dst, a, b) }
 
 func (level) sub(dst []float32, a []float32, b []float32) { subGo(dst, a, b) }
@@ -104,8 +100,40 @@ func (level) adam(t []float32, m []float32, v []float32, grad []float32, betaM f
 	adamGo(t, m, v, grad, betaM, betaV, oneMinusBetaM, oneMinusBetaV, epsilon, weightDecay, stepSize)
 }
 
+func (level) gelu(dst []float32, x []float32) { geluGo(dst, x) }
+
+func (level) geluTanh(dst []float32, x []float32) { geluTanhGo(dst, x) }
+
+func (level) silu(dst []float32, x []float32) { siluGo(dst, x) }
+
+func (level) softplus(dst []float32, x []float32) { softplusGo(dst, x) }
+
+func (level) hardSwish(dst []float32, x []float32) { hardSwishGo(dst, x) }
+
+func (level) geluGradient(dst []float32, a []float32, b []float32) { geluGradientGo(dst, a, b) }
+
+func (level) geluTanhGradient(dst []float32, a []float32, b []float32) { geluTanhGradientGo(dst, a, b) }
+
+func (level) siluGradient(dst []float32, a []float32, b []float32) { siluGradientGo(dst, a, b) }
+
+func (level) softplusGradient(dst []float32, a []float32, b []float32) { softplusGradientGo(dst, a, b) }
+
+func (level) hardSwishGradient(dst []float32, a []float32, b []float32) {
+	hardSwishGradientGo(dst, a, b)
+}
+
+func (level) sigmoidGradient(dst []float32, a []float32, b []float32) { sigmoidGradientGo(dst, a, b) }
+
+func (level) tanhGradient(dst []float32, a []float32, b []float32) { tanhGradientGo(dst, a, b) }
+
+func (level) leak(dst []float32, a []float32, x []float32, slope float32) { leakGo(dst, a, x, slope) }
+
 func (level) sumRows(dst []float32, from []float32, src []float32, rows int, stride int) {
 	sumRowsGo(dst, from, src, rows, stride)
+}
+
+func (level) sumSquareRows(dst []float32, from []float32, src []float32, rows int, stride int) {
+	sumSquareRowsGo(dst, from, src, rows, stride)
 }
 
 func (level) maxRows(dst []float32, from []float32, src []float32, rows int, stride int) {
@@ -126,6 +154,10 @@ func (level) weighDifferences(dst []float32, from []float32, src []float32, poin
 
 func (level) sumSegments(dst []float32, src []float32, cuts []int, first int) {
 	sumSegmentsGo(dst, src, cuts, first)
+}
+
+func (level) sumSquareSegments(dst []float32, src []float32, cuts []int, first int) {
+	sumSquareSegmentsGo(dst, src, cuts, first)
 }
 
 func (level) maxSegments(dst []float32, src []float32, cuts []int, first int) {

@@ -376,100 +376,6 @@ func logSigmoidGo(dst []float32, x []float32) {
 	}
 }
 
-func geluGo(dst []float32, x []float32) {
-	for i := range dst {
-		v0 := choose(float32(0) > x[i], float32(0), x[i])
-		v1 := fromBits(toBits(v0) & toBits(fromBits(0x7fffffff)))
-		v2 := fromBits(toBits(x[i]) & toBits(fromBits(0x7fffffff)))
-		v3 := choose(float32(15) < v2, float32(15), v2)
-		v4 := float32(v3 * float32(0.5))
-		v5 := fromBits(toBits(v4) ^ toBits(fromBits(0x80000000)))
-		v6 := float32(v5 * v3)
-		v7 := fma(v4, v3, v6)
-		v8 := fromBits(toBits(v7) ^ toBits(fromBits(0x80000000)))
-		v9 := v3 - float32(4)
-		v10 := v3 + float32(4)
-		v11 := v9 / v10
-		v12 := fma(float32(-0.00012252286), v11, float32(0.00020081687))
-		v13 := fma(v12, v11, float32(0.0015731636))
-		v14 := fma(v13, v11, float32(-0.003530153))
-		v15 := fma(v14, v11, float32(-0.007530611))
-		v16 := fma(v15, v11, float32(0.060408928))
-		v17 := fma(v16, v11, float32(-0.18652233))
-		v18 := fma(v17, v11, float32(0.38713637))
-		v19 := fma(v18, v11, float32(-0.6078966))
-		v20 := fma(v19, v11, float32(0.75528514))
-		v21 := v20 / v10
-		v22 := float32(v21 * v3)
-		v23 := fma(v8, v22, v22)
-		v24 := v6 < float32(-104)
-		v25 := choose(v24, float32(0), v6)
-		v26 := fma(v25, float32(1.442695), float32(1.2582912e+07))
-		v27 := v26 - float32(1.2582912e+07)
-		v28 := fma(v27, float32(-0.6933594), v25)
-		v29 := fma(v27, float32(0.00021219444), v28)
-		v30 := fma(float32(0.0013820742), v29, float32(0.008368676))
-		v31 := fma(v30, v29, float32(0.041668266))
-		v32 := fma(v31, v29, float32(0.16666521))
-		v33 := fma(v32, v29, float32(0.49999994))
-		v34 := fma(v33, v29, float32(1))
-		v35 := fma(v34, v29, float32(1))
-		v36 := timesPowerOfTwo(v35, v27)
-		v37 := choose(v24, float32(0), v36)
-		v38 := float32(v23 * v37)
-		v39 := v1 - v38
-		v40 := fromBits(toBits(x[i]) & toBits(fromBits(0x80000000)))
-		v41 := fromBits(toBits(v39) | toBits(v40))
-		dst[i] = v41
-	}
-}
-
-func geluSlopeGo(dst []float32, x []float32) {
-	for i := range dst {
-		v0 := x[i] < float32(0)
-		v1 := fromBits(toBits(x[i]) & toBits(fromBits(0x7fffffff)))
-		v2 := choose(float32(15) < v1, float32(15), v1)
-		v3 := float32(v2 * float32(0.5))
-		v4 := fromBits(toBits(v3) ^ toBits(fromBits(0x80000000)))
-		v5 := float32(v4 * v2)
-		v6 := fma(v3, v2, v5)
-		v7 := fromBits(toBits(v6) ^ toBits(fromBits(0x80000000)))
-		v8 := v2 - float32(4)
-		v9 := v2 + float32(4)
-		v10 := v8 / v9
-		v11 := fma(float32(-0.00012252286), v10, float32(0.00020081687))
-		v12 := fma(v11, v10, float32(0.0015731636))
-		v13 := fma(v12, v10, float32(-0.003530153))
-		v14 := fma(v13, v10, float32(-0.007530611))
-		v15 := fma(v14, v10, float32(0.060408928))
-		v16 := fma(v15, v10, float32(-0.18652233))
-		v17 := fma(v16, v10, float32(0.38713637))
-		v18 := fma(v17, v10, float32(-0.6078966))
-		v19 := fma(v18, v10, float32(0.75528514))
-		v20 := v19 / v9
-		v21 := fma(v2, float32(-0.3989423), v20)
-		v22 := fma(v7, v21, v21)
-		v23 := v5 < float32(-104)
-		v24 := choose(v23, float32(0), v5)
-		v25 := fma(v24, float32(1.442695), float32(1.2582912e+07))
-		v26 := v25 - float32(1.2582912e+07)
-		v27 := fma(v26, float32(-0.6933594), v24)
-		v28 := fma(v26, float32(0.00021219444), v27)
-		v29 := fma(float32(0.0013820742), v28, float32(0.008368676))
-		v30 := fma(v29, v28, float32(0.041668266))
-		v31 := fma(v30, v28, float32(0.16666521))
-		v32 := fma(v31, v28, float32(0.49999994))
-		v33 := fma(v32, v28, float32(1))
-		v34 := fma(v33, v28, float32(1))
-		v35 := timesPowerOfTwo(v34, v26)
-		v36 := choose(v23, float32(0), v35)
-		v37 := float32(v22 * v36)
-		v38 := float32(1) - v37
-		v39 := choose(v0, v37, v38)
-		dst[i] = v39
-	}
-}
-
 func addGo(dst []float32, a []float32, b []float32) {
 	for i := range dst {
 		v0 := a[i] + b[i]
@@ -686,12 +592,352 @@ func adamGo(t []float32, m []float32, v []float32, grad []float32, betaM float32
 	}
 }
 
+func geluGo(dst []float32, x []float32) {
+	for i := range dst {
+		v0 := choose(float32(0) > x[i], float32(0), x[i])
+		v1 := fromBits(toBits(v0) & toBits(fromBits(0x7fffffff)))
+		v2 := fromBits(toBits(x[i]) & toBits(fromBits(0x7fffffff)))
+		v3 := choose(float32(15) < v2, float32(15), v2)
+		v4 := float32(v3 * float32(0.5))
+		v5 := fromBits(toBits(v4) ^ toBits(fromBits(0x80000000)))
+		v6 := float32(v5 * v3)
+		v7 := fma(v4, v3, v6)
+		v8 := fromBits(toBits(v7) ^ toBits(fromBits(0x80000000)))
+		v9 := v3 - float32(4)
+		v10 := v3 + float32(4)
+		v11 := v9 / v10
+		v12 := fma(float32(-0.00012252286), v11, float32(0.00020081687))
+		v13 := fma(v12, v11, float32(0.0015731636))
+		v14 := fma(v13, v11, float32(-0.003530153))
+		v15 := fma(v14, v11, float32(-0.007530611))
+		v16 := fma(v15, v11, float32(0.060408928))
+		v17 := fma(v16, v11, float32(-0.18652233))
+		v18 := fma(v17, v11, float32(0.38713637))
+		v19 := fma(v18, v11, float32(-0.6078966))
+		v20 := fma(v19, v11, float32(0.75528514))
+		v21 := v20 / v10
+		v22 := float32(v21 * v3)
+		v23 := fma(v8, v22, v22)
+		v24 := v6 < float32(-104)
+		v25 := choose(v24, float32(0), v6)
+		v26 := fma(v25, float32(1.442695), float32(1.2582912e+07))
+		v27 := v26 - float32(1.2582912e+07)
+		v28 := fma(v27, float32(-0.6933594), v25)
+		v29 := fma(v27, float32(0.00021219444), v28)
+		v30 := fma(float32(0.0013820742), v29, float32(0.008368676))
+		v31 := fma(v30, v29, float32(0.041668266))
+		v32 := fma(v31, v29, float32(0.16666521))
+		v33 := fma(v32, v29, float32(0.49999994))
+		v34 := fma(v33, v29, float32(1))
+		v35 := fma(v34, v29, float32(1))
+		v36 := timesPowerOfTwo(v35, v27)
+		v37 := choose(v24, float32(0), v36)
+		v38 := float32(v23 * v37)
+		v39 := v1 - v38
+		v40 := fromBits(toBits(x[i]) & toBits(fromBits(0x80000000)))
+		v41 := fromBits(toBits(v39) | toBits(v40))
+		dst[i] = v41
+	}
+}
+
+func geluTanhGo(dst []float32, x []float32) {
+	for i := range dst {
+		v0 := choose(float32(-208) > x[i], float32(-208), x[i])
+		v1 := float32(x[i] * x[i])
+		v2 := fma(float32(0.071354814), v1, float32(1.5957692))
+		v3 := float32(x[i] * v2)
+		v4 := v3 < float32(0)
+		v5 := fromBits(toBits(v3) | toBits(fromBits(0x80000000)))
+		v6 := v5 < float32(-104)
+		v7 := choose(v6, float32(0), v5)
+		v8 := fma(v7, float32(1.442695), float32(1.2582912e+07))
+		v9 := v8 - float32(1.2582912e+07)
+		v10 := fma(v9, float32(-0.6933594), v7)
+		v11 := fma(v9, float32(0.00021219444), v10)
+		v12 := fma(float32(0.0013820742), v11, float32(0.008368676))
+		v13 := fma(v12, v11, float32(0.041668266))
+		v14 := fma(v13, v11, float32(0.16666521))
+		v15 := fma(v14, v11, float32(0.49999994))
+		v16 := fma(v15, v11, float32(1))
+		v17 := fma(v16, v11, float32(1))
+		v18 := timesPowerOfTwo(v17, v9)
+		v19 := choose(v6, float32(0), v18)
+		v20 := choose(v4, v19, float32(1))
+		v21 := float32(1) + v19
+		v22 := v20 / v21
+		v23 := float32(v0 * v22)
+		dst[i] = v23
+	}
+}
+
+func siluGo(dst []float32, x []float32) {
+	for i := range dst {
+		v0 := choose(float32(-208) > x[i], float32(-208), x[i])
+		v1 := x[i] < float32(0)
+		v2 := fromBits(toBits(x[i]) | toBits(fromBits(0x80000000)))
+		v3 := v2 < float32(-104)
+		v4 := choose(v3, float32(0), v2)
+		v5 := fma(v4, float32(1.442695), float32(1.2582912e+07))
+		v6 := v5 - float32(1.2582912e+07)
+		v7 := fma(v6, float32(-0.6933594), v4)
+		v8 := fma(v6, float32(0.00021219444), v7)
+		v9 := fma(float32(0.0013820742), v8, float32(0.008368676))
+		v10 := fma(v9, v8, float32(0.041668266))
+		v11 := fma(v10, v8, float32(0.16666521))
+		v12 := fma(v11, v8, float32(0.49999994))
+		v13 := fma(v12, v8, float32(1))
+		v14 := fma(v13, v8, float32(1))
+		v15 := timesPowerOfTwo(v14, v6)
+		v16 := choose(v3, float32(0), v15)
+		v17 := choose(v1, v16, float32(1))
+		v18 := float32(1) + v16
+		v19 := v17 / v18
+		v20 := float32(v0 * v19)
+		dst[i] = v20
+	}
+}
+
+func softplusGo(dst []float32, x []float32) {
+	for i := range dst {
+		v0 := fromBits(toBits(x[i]) ^ toBits(fromBits(0x80000000)))
+		v1 := choose(float32(0) < v0, float32(0), v0)
+		v2 := fromBits(toBits(v0) | toBits(fromBits(0x80000000)))
+		v3 := v2 < float32(-104)
+		v4 := choose(v3, float32(0), v2)
+		v5 := fma(v4, float32(1.442695), float32(1.2582912e+07))
+		v6 := v5 - float32(1.2582912e+07)
+		v7 := fma(v6, float32(-0.6933594), v4)
+		v8 := fma(v6, float32(0.00021219444), v7)
+		v9 := fma(float32(0.0013820742), v8, float32(0.008368676))
+		v10 := fma(v9, v8, float32(0.041668266))
+		v11 := fma(v10, v8, float32(0.16666521))
+		v12 := fma(v11, v8, float32(0.49999994))
+		v13 := fma(v12, v8, float32(1))
+		v14 := fma(v13, v8, float32(1))
+		v15 := timesPowerOfTwo(v14, v6)
+		v16 := choose(v3, float32(0), v15)
+		v17 := fma(v16, float32(0.5), float32(1))
+		v18 := v16 / v17
+		v19 := float32(v18 * v18)
+		v20 := fma(float32(0.0005473965), v19, float32(0.002187393))
+		v21 := fma(v20, v19, float32(0.012506792))
+		v22 := fma(v21, v19, float32(0.083333015))
+		v23 := float32(v22 * v19)
+		v24 := fma(v23, v18, v18)
+		v25 := v1 - v24
+		v26 := fromBits(toBits(v25) ^ toBits(fromBits(0x80000000)))
+		dst[i] = v26
+	}
+}
+
+func hardSwishGo(dst []float32, x []float32) {
+	for i := range dst {
+		v0 := choose(float32(-3) > x[i], float32(-3), x[i])
+		v1 := x[i] + float32(3)
+		v2 := choose(float32(6) < v1, float32(6), v1)
+		v3 := choose(float32(0) > v2, float32(0), v2)
+		v4 := float32(v3 * float32(0.16666667))
+		v5 := float32(v0 * v4)
+		dst[i] = v5
+	}
+}
+
+func geluGradientGo(dst []float32, a []float32, b []float32) {
+	for i := range dst {
+		v0 := b[i] < float32(0)
+		v1 := fromBits(toBits(b[i]) & toBits(fromBits(0x7fffffff)))
+		v2 := choose(float32(15) < v1, float32(15), v1)
+		v3 := float32(v2 * float32(0.5))
+		v4 := fromBits(toBits(v3) ^ toBits(fromBits(0x80000000)))
+		v5 := float32(v4 * v2)
+		v6 := fma(v3, v2, v5)
+		v7 := fromBits(toBits(v6) ^ toBits(fromBits(0x80000000)))
+		v8 := v2 - float32(4)
+		v9 := v2 + float32(4)
+		v10 := v8 / v9
+		v11 := fma(float32(-0.00012252286), v10, float32(0.00020081687))
+		v12 := fma(v11, v10, float32(0.0015731636))
+		v13 := fma(v12, v10, float32(-0.003530153))
+		v14 := fma(v13, v10, float32(-0.007530611))
+		v15 := fma(v14, v10, float32(0.060408928))
+		v16 := fma(v15, v10, float32(-0.18652233))
+		v17 := fma(v16, v10, float32(0.38713637))
+		v18 := fma(v17, v10, float32(-0.6078966))
+		v19 := fma(v18, v10, float32(0.75528514))
+		v20 := v19 / v9
+		v21 := fma(v2, float32(-0.3989423), v20)
+		v22 := fma(v7, v21, v21)
+		v23 := v5 < float32(-104)
+		v24 := choose(v23, float32(0), v5)
+		v25 := fma(v24, float32(1.442695), float32(1.2582912e+07))
+		v26 := v25 - float32(1.2582912e+07)
+		v27 := fma(v26, float32(-0.6933594), v24)
+		v28 := fma(v26, float32(0.00021219444), v27)
+		v29 := fma(float32(0.0013820742), v28, float32(0.008368676))
+		v30 := fma(v29, v28, float32(0.041668266))
+		v31 := fma(v30, v28, float32(0.16666521))
+		v32 := fma(v31, v28, float32(0.49999994))
+		v33 := fma(v32, v28, float32(1))
+		v34 := fma(v33, v28, float32(1))
+		v35 := timesPowerOfTwo(v34, v26)
+		v36 := choose(v23, float32(0), v35)
+		v37 := float32(v22 * v36)
+		v38 := float32(1) - v37
+		v39 := choose(v0, v37, v38)
+		v40 := float32(a[i] * v39)
+		dst[i] = v40
+	}
+}
+
+func geluTanhGradientGo(dst []float32, a []float32, b []float32) {
+	for i := range dst {
+		v0 := choose(float32(15) < b[i], float32(15), b[i])
+		v1 := choose(float32(-15) > v0, float32(-15), v0)
+		v2 := float32(v1 * v1)
+		v3 := fma(float32(0.21406445), v2, float32(1.5957692))
+		v4 := float32(v1 * v3)
+		v5 := fma(float32(0.071354814), v2, float32(1.5957692))
+		v6 := float32(v1 * v5)
+		v7 := fromBits(toBits(v6) | toBits(fromBits(0x80000000)))
+		v8 := v7 < float32(-104)
+		v9 := choose(v8, float32(0), v7)
+		v10 := fma(v9, float32(1.442695), float32(1.2582912e+07))
+		v11 := v10 - float32(1.2582912e+07)
+		v12 := fma(v11, float32(-0.6933594), v9)
+		v13 := fma(v11, float32(0.00021219444), v12)
+		v14 := fma(float32(0.0013820742), v13, float32(0.008368676))
+		v15 := fma(v14, v13, float32(0.041668266))
+		v16 := fma(v15, v13, float32(0.16666521))
+		v17 := fma(v16, v13, float32(0.49999994))
+		v18 := fma(v17, v13, float32(1))
+		v19 := fma(v18, v13, float32(1))
+		v20 := timesPowerOfTwo(v19, v11)
+		v21 := choose(v8, float32(0), v20)
+		v22 := float32(1) + v21
+		v23 := float32(1) / v22
+		v24 := float32(v21 * v23)
+		v25 := float32(v4 * v24)
+		v26 := v6 < float32(0)
+		v27 := choose(v26, v24, v23)
+		v28 := fma(v25, v23, v27)
+		v29 := float32(a[i] * v28)
+		dst[i] = v29
+	}
+}
+
+func siluGradientGo(dst []float32, a []float32, b []float32) {
+	for i := range dst {
+		v0 := choose(float32(208) < b[i], float32(208), b[i])
+		v1 := choose(float32(-208) > v0, float32(-208), v0)
+		v2 := fromBits(toBits(b[i]) | toBits(fromBits(0x80000000)))
+		v3 := v2 < float32(-104)
+		v4 := choose(v3, float32(0), v2)
+		v5 := fma(v4, float32(1.442695), float32(1.2582912e+07))
+		v6 := v5 - float32(1.2582912e+07)
+		v7 := fma(v6, float32(-0.6933594), v4)
+		v8 := fma(v6, float32(0.00021219444), v7)
+		v9 := fma(float32(0.0013820742), v8, float32(0.008368676))
+		v10 := fma(v9, v8, float32(0.041668266))
+		v11 := fma(v10, v8, float32(0.16666521))
+		v12 := fma(v11, v8, float32(0.49999994))
+		v13 := fma(v12, v8, float32(1))
+		v14 := fma(v13, v8, float32(1))
+		v15 := timesPowerOfTwo(v14, v6)
+		v16 := choose(v3, float32(0), v15)
+		v17 := float32(1) + v16
+		v18 := float32(1) / v17
+		v19 := float32(v16 * v18)
+		v20 := float32(v1 * v19)
+		v21 := b[i] < float32(0)
+		v22 := choose(v21, v19, v18)
+		v23 := fma(v20, v18, v22)
+		v24 := float32(a[i] * v23)
+		dst[i] = v24
+	}
+}
+
+func softplusGradientGo(dst []float32, a []float32, b []float32) {
+	for i := range dst {
+		v0 := b[i] < float32(0)
+		v1 := fromBits(toBits(b[i]) | toBits(fromBits(0x80000000)))
+		v2 := v1 < float32(-104)
+		v3 := choose(v2, float32(0), v1)
+		v4 := fma(v3, float32(1.442695), float32(1.2582912e+07))
+		v5 := v4 - float32(1.2582912e+07)
+		v6 := fma(v5, float32(-0.6933594), v3)
+		v7 := fma(v5, float32(0.00021219444), v6)
+		v8 := fma(float32(0.0013820742), v7, float32(0.008368676))
+		v9 := fma(v8, v7, float32(0.041668266))
+		v10 := fma(v9, v7, float32(0.16666521))
+		v11 := fma(v10, v7, float32(0.49999994))
+		v12 := fma(v11, v7, float32(1))
+		v13 := fma(v12, v7, float32(1))
+		v14 := timesPowerOfTwo(v13, v5)
+		v15 := choose(v2, float32(0), v14)
+		v16 := choose(v0, v15, float32(1))
+		v17 := float32(1) + v15
+		v18 := v16 / v17
+		v19 := float32(a[i] * v18)
+		dst[i] = v19
+	}
+}
+
+func hardSwishGradientGo(dst []float32, a []float32, b []float32) {
+	for i := range dst {
+		v0 := b[i] <= float32(-3)
+		v1 := float32(3) <= b[i]
+		v2 := fma(b[i], float32(0.33333334), float32(0.5))
+		v3 := choose(v1, float32(1), v2)
+		v4 := choose(v0, float32(0), v3)
+		v5 := float32(a[i] * v4)
+		dst[i] = v5
+	}
+}
+
+func sigmoidGradientGo(dst []float32, a []float32, b []float32) {
+	for i := range dst {
+		v0 := float32(1) - b[i]
+		v1 := float32(b[i] * v0)
+		v2 := float32(a[i] * v1)
+		dst[i] = v2
+	}
+}
+
+func tanhGradientGo(dst []float32, a []float32, b []float32) {
+	for i := range dst {
+		v0 := fromBits(toBits(b[i]) ^ toBits(fromBits(0x80000000)))
+		v1 := fma(v0, b[i], float32(1))
+		v2 := float32(a[i] * v1)
+		dst[i] = v2
+	}
+}
+
+func leakGo(dst []float32, a []float32, x []float32, slope float32) {
+	for i := range dst {
+		v0 := float32(0) < x[i]
+		v1 := float32(a[i] * slope)
+		v2 := choose(v0, a[i], v1)
+		dst[i] = v2
+	}
+}
+
 func sumRowsGo(dst []float32, from []float32, src []float32, rows int, stride int) {
 	copy(dst, from)
 	for row := range rows {
 		for i := range dst {
 			v0 := dst[i] + src[row*stride+i]
 			dst[i] = v0
+		}
+	}
+}
+
+func sumSquareRowsGo(dst []float32, from []float32, src []float32, rows int, stride int) {
+	copy(dst, from)
+	for row := range rows {
+		for i := range dst {
+			v0 := float32(src[row*stride+i] * src[row*stride+i])
+			v1 := dst[i] + v0
+			dst[i] = v1
 		}
 	}
 }

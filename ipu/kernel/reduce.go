@@ -9,11 +9,12 @@ import (
 type Reduction int
 
 // Maximum and Minimum give NaN if any element is NaN, and the same bits in any order.
-// Of no elements, the three give 0, -Inf and +Inf.
+// Of no elements, they give -Inf and +Inf, and the sums 0.
 const (
 	Sum Reduction = iota
 	Maximum
 	Minimum
+	SumSquares
 )
 
 const (
@@ -28,8 +29,19 @@ const (
 )
 
 func (op Reduction) identity() float32 {
-	return float32([...]float64{0, math.Inf(-1), math.Inf(1)}[op])
+	return float32([...]float64{0, math.Inf(-1), math.Inf(1), 0}[op])
 }
+
+// OfPartials is the reduction that combines op's results for the parts of a run.
+func (op Reduction) OfPartials() Reduction {
+	if op == SumSquares {
+		return Sum
+	}
+	return op
+}
+
+// dependsOnOrder holds for the sums, whose rounding does.
+func (op Reduction) dependsOnOrder() bool { return op.OfPartials() == Sum }
 
 // Reduce reads src as rows of width elements, and sets row j of dst to the reduction of the rows
 // cuts[j]..cuts[j+1]. If width is 1, elements combine in a vector order that depends only on
@@ -85,8 +97,7 @@ func (r reduction) runInParallel(p *Pool, work int) {
 
 // part computes the columns left..right of the outputs begin..end.
 func (r *reduction) part(begin, end, left, right int) {
-	// Only a sum can tell the two orders apart.
-	if r.inLanes || r.width == 1 && r.op != Sum {
+	if r.inLanes || r.width == 1 && !r.op.dependsOnOrder() {
 		r.level.reduceSegments(r.op, r.dst[begin:end], r.src, r.cuts[begin:end+1], r.firstRow)
 		return
 	}
@@ -96,6 +107,11 @@ func (r *reduction) part(begin, end, left, right int) {
 		switch {
 		case first == stop:
 			r.level.fill(out, r.op.identity())
+		case r.op == SumSquares:
+			clear(out)
+			for row := first; row < stop; row += block {
+				r.level.sumSquareRows(out, out, r.src[row*r.width+left:], min(block, stop-row), r.width)
+			}
 		case r.width == 1:
 			total := r.src[first]
 			for _, x := range r.src[first+1 : stop] {
@@ -129,6 +145,8 @@ func (l level) reduceSegments(op Reduction, dst, src []float32, cuts []int, firs
 	switch op {
 	case Sum:
 		l.sumSegments(dst, src, cuts, first)
+	case SumSquares:
+		l.sumSquareSegments(dst, src, cuts, first)
 	case Maximum:
 		l.maxSegments(dst, src, cuts, first)
 	case Minimum:
@@ -139,6 +157,15 @@ func (l level) reduceSegments(op Reduction, dst, src []float32, cuts []int, firs
 func sumSegmentsGo(dst, src []float32, cuts []int, first int) {
 	for j := range dst {
 		dst[j] = sumInLanes(src[cuts[j]-first : cuts[j+1]-first])
+	}
+}
+
+func sumSquareSegmentsGo(dst, src []float32, cuts []int, first int) {
+	var squares []float32
+	for j := range dst {
+		squares = append(squares[:0], src[cuts[j]-first:cuts[j+1]-first]...)
+		squareGo(squares, squares)
+		dst[j] = sumInLanes(squares)
 	}
 }
 

@@ -15,7 +15,7 @@ func NewTree(op Reduction, cuts [][]int, width int) *Tree {
 	t := &Tree{op: op, cuts: cuts, width: width, room: max(foldBlock/2, width)}
 	// Only a sum can tell stages from one run. They still help to share few runs among threads.
 	const enoughRuns = 16
-	if last := len(cuts) - 1; op != Sum && last > 0 && len(cuts[last]) > enoughRuns {
+	if last := len(cuts) - 1; !op.dependsOnOrder() && last > 0 && len(cuts[last]) > enoughRuns {
 		direct := make([]int, len(cuts[last]))
 		for j := range direct {
 			direct[j] = t.source(last, j)
@@ -79,7 +79,7 @@ func (w treeWalk) runInParallel(p *Pool, dst []float32, first, end, work int) {
 		n := (cuts[rows] - cuts[0]) * w.width
 		partials := reserve(&space.a, n)[:n]
 		(&Tree{w.op, w.cuts[:stage], w.width, w.room}).reduce(w.level, p, partials, w.src, cuts[0])
-		(&Tree{w.op, w.cuts[stage:], w.width, w.room}).reduce(w.level, p, dst, partials, first)
+		(&Tree{w.op.OfPartials(), w.cuts[stage:], w.width, w.room}).reduce(w.level, p, dst, partials, first)
 	case rows < enough && rows < bands:
 		// Wide bands stream best, so each thread gets one.
 		p.For(bands, max(ceilDiv(reduceGrain*bands, work), bands/p.Threads()), func(_, i, j int) {
@@ -112,6 +112,7 @@ func (w *treeWalk) rows(stage int, dst []float32, begin, end int, scratch []floa
 		last.part(0, end-begin, w.left, w.right)
 		return
 	}
+	last.op = w.op.OfPartials()
 	partials, scratch := scratch[:len(scratch)/stage], scratch[len(scratch)/stage:]
 	room := len(partials) / width
 	for j := begin; j < end; {
@@ -130,7 +131,7 @@ func (w *treeWalk) rows(stage int, dst []float32, begin, end int, scratch []floa
 			for row := cuts[j] + 1; row < cuts[stop]; row += room {
 				count := min(room, cuts[stop]-row)
 				w.rows(stage-1, partials, row, row+count, scratch)
-				w.level.foldRows(w.op, total, total, partials[w.left:], count, width)
+				w.level.foldRows(last.op, total, total, partials[w.left:], count, width)
 			}
 		}
 		j = stop

@@ -49,12 +49,6 @@ func LogSigmoid(dst, x []float32) { host.logSigmoid(dst, x[:len(dst):len(x)]) }
 // Relu sets dst to max(x, 0); NaN stays NaN.
 func Relu(dst, x []float32) { host.relu(dst, x[:len(dst):len(x)]) }
 
-// Gelu sets dst to x·Φ(x), where Φ is the normal distribution.
-func Gelu(dst, x []float32) { host.gelu(dst, x[:len(dst):len(x)]) }
-
-// GeluSlope sets dst to the derivative of Gelu.
-func GeluSlope(dst, x []float32) { host.geluSlope(dst, x[:len(dst):len(x)]) }
-
 // Cbrt sets dst to the cube root of x.
 func Cbrt(dst, x []float32) {
 	for i := range dst {

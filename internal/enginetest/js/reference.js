@@ -55,10 +55,20 @@ const distance = (term, finish) => (a, b) => {
   return make([left.length, right.length], ([i, j]) => finish(total(a.shape[1], (k) => term(left[i][k] - right[j][k]))))
 }
 
+// As in NumPy: leading dimensions broadcast, and a vector is a row on the left or a column on the right.
 function matMul(a, b) {
-  const [left, right] = [rowsOf(a), rowsOf(b)], [m, k, n] = [a.shape.at(-2), a.shape.at(-1), b.shape.at(-1)]
-  const data = left.flatMap((row, i) => { const base = Math.floor(i / m) * k; return right[0].map((_, j) => total(k, (c) => row[c] * right[base + c][j])) })
-  return {shape: [...a.shape.slice(0, -1), n], data}
+  if (a.shape.length === 1) return withoutDim(matMul({shape: [1, ...a.shape], data: a.data}, b), b.shape.length > 1 ? -2 : -1)
+  if (b.shape.length === 1) return withoutDim(matMul(a, {shape: [...b.shape, 1], data: b.data}), -1)
+  const [m, k, n] = [a.shape.at(-2), a.shape.at(-1), b.shape.at(-1)]
+  const starts = (t, size) => ({shape: t.shape.slice(0, -2), data: Array.from({length: t.data.length / size}, (_, i) => i * size)})
+  const [left, right] = [(start) => start, (_, start) => start].map((pick) => map(pick)(starts(a, m * k), starts(b, k * n)))
+  const {data} = make([left.data.length, m, n], ([g, i, j]) => {
+    const [row, column] = [left.data[g] + i * k, right.data[g] + j]
+    return total(k, (c) => a.data[row + c] * b.data[column + c * n])
+  })
+  return {shape: [...left.shape, m, n], data}
 }
+
+const withoutDim = ({shape, data}, dim) => ({shape: shape.filter((_, d) => d !== shape.length + dim), data})
 
 module.exports = {count, make, get, map, reduce, byRows, sum, erf, logSoftmax, order, permute, slice, distance, matMul}

@@ -22,6 +22,7 @@ func foldRoutines() []routine {
 	}
 	return []routine{
 		plain("sumRows", add),
+		plain("sumSquareRows", func(total, x *expr) *expr { return add(total, mul(x, x)) }),
 		plain("maxRows", maximum),
 		plain("minRows", minimum),
 		fold{"weighSigns", true, func(total, x, point, weight *expr) *expr {

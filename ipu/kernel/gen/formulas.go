@@ -65,8 +65,6 @@ func elementwiseRoutines() []routine {
 		unary("erf", erf),
 		unary("sigmoid", sigmoid),
 		unary("logSigmoid", logSigmoid),
-		unary("gelu", gelu),
-		unary("geluSlope", geluSlope),
 		binary("add", add),
 		binary("sub", sub),
 		binary("mul", mul),

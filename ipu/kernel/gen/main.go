@@ -71,7 +71,7 @@ func main() {
 // generate returns the text of each file by its name.
 func generate() map[string]string {
 	routines := slices.Concat(
-		elementwiseRoutines(), foldRoutines(), segmentRoutines(), tileRoutines(),
+		elementwiseRoutines(), activationRoutines(), foldRoutines(), segmentRoutines(), tileRoutines(),
 		moveRoutines(), sparseRoutines(), windowRoutines(),
 	)
 	sets := []isa{avx2(), avx512()}

@@ -13,24 +13,25 @@ const (
 )
 
 func segmentRoutines() []routine {
-	segments := func(name string, identity float64, combine func(x, y *expr) *expr) routine {
+	segments := func(name string, identity float64, combine func(x, y *expr) *expr, squares bool) routine {
 		return routine{
 			name:     name,
 			params:   slices.Concat(params("[]float32", "dst", "src"), params("[]int", "cuts"), params("int", "first")),
-			assemble: func(a *assembler) { reduceSegments(a, float32(identity), combine) },
+			assemble: func(a *assembler) { reduceSegments(a, float32(identity), combine, squares) },
 		}
 	}
 	return []routine{
-		segments("sumSegments", 0, add),
-		segments("maxSegments", math.Inf(-1), maximum),
-		segments("minSegments", math.Inf(1), minimum),
+		segments("sumSegments", 0, add, false),
+		segments("sumSquareSegments", 0, add, true),
+		segments("maxSegments", math.Inf(-1), maximum, false),
+		segments("minSegments", math.Inf(1), minimum, false),
 		{name: "skipBelow", params: slices.Concat(params("[]float32", "x"), params("float32", "bar")), returns: true, assemble: skipBelow},
 		{name: "skipNumbers", params: params("[]float32", "x"), returns: true, assemble: skipNumbers},
 	}
 }
 
-// reduceSegments sets dst[j] to the reduction of src[cuts[j]-first:cuts[j+1]-first].
-func reduceSegments(a *assembler, identity float32, combine func(x, y *expr) *expr) {
+// reduceSegments sets dst[j] to the reduction of src[cuts[j]-first:cuts[j+1]-first], or of its squares.
+func reduceSegments(a *assembler, identity float32, combine func(x, y *expr) *expr, squares bool) {
 	const dst, src, cuts, segmentsLeft, next, left = "DI", "BX", "DX", "R8", "SI", "CX"
 	const fewLanes = 4
 	perBank := orderLanes / a.lanes
@@ -43,9 +44,15 @@ func reduceSegments(a *assembler, identity float32, combine func(x, y *expr) *ex
 			c.move(neutral, register)
 		}
 	}
+	load := func(v int, partial bool) {
+		a.load(a.at(v, next), x, partial)
+		if squares {
+			a.op("VMULPS", x, x, x)
+		}
+	}
 	take := func(registers []string) {
 		for v, register := range registers {
-			a.load(a.at(v, next), x, false)
+			load(v, false)
 			c.update(register, x, combine)
 		}
 		a.op("ADDQ", imm(len(registers)*a.bytes()), next)
@@ -60,7 +67,7 @@ func reduceSegments(a *assembler, identity float32, combine func(x, y *expr) *ex
 	}
 	takeTail := func(register string) {
 		a.setTailMask(left)
-		a.load(a.at(0, next), x, true)
+		load(0, true)
 		a.blend(a.tailMask(), x, neutral, x)
 		c.update(register, x, combine)
 	}

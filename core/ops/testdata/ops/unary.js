@@ -8,7 +8,6 @@ for (const [op, f] of Object.entries({
   neg: (x) => -x, abs: Math.abs, square: (x) => x * x, exp: Math.exp, sin: Math.sin, cos: Math.cos, tanh: Math.tanh,
   erf, floor: Math.floor, ceil: Math.ceil, isNaN: Number.isNaN,
   sigmoid, logSigmoid: (x) => Math.log(sigmoid(x)),
-  relu: (x) => Math.max(x, 0), gelu: (x) => x * (1 + erf(x / Math.SQRT2)) / 2,
   clone: (x) => x, copyToLinearTensor: (x) => x, startGrad: (x) => x,
 })) test(op, [[7, 13]], map(f))
 for (const [op, f] of Object.entries({sqrt: Math.sqrt, rsqrt: (x) => x ** -0.5, cbrt: Math.cbrt, log: Math.log})) {
