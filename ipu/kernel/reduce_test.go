@@ -73,6 +73,23 @@ func TestReduceInLanes(t *testing.T) {
 	}
 }
 
+func TestSumSquaresIsTheSumOfTheSquares(t *testing.T) {
+	r, cuts := newRandom(), []int{0, 0, 1, 4, 13, 40, 300}
+	for _, width := range []int{1, 5, 70} {
+		src := normals(r, 300*width)
+		squares, want := make([]float32, len(src)), make([]float32, (len(cuts)-1)*width)
+		Square(squares, src)
+		for _, inLanes := range []bool{false, width == 1} {
+			reduction{levelGo, Sum, want, squares, cuts, width, inLanes, 0}.run(nil)
+			for _, l := range levels() {
+				got := guarded(t, r, normals(r, len(want)))
+				reduction{l, SumSquares, got, src, cuts, width, inLanes, 0}.run(nil)
+				checkBits(t, got, want, l, width, inLanes)
+			}
+		}
+	}
+}
+
 // Long runs are compared as integers, which order negative numbers, zeros and NaN differently.
 func TestExtremesOfOneValueAmongAnother(t *testing.T) {
 	values := append(specials(), 2, -2, fromBits(1<<31), fromBits(0xffc00000))
@@ -95,7 +112,7 @@ func TestExtremesOfOneValueAmongAnother(t *testing.T) {
 func TestTreeEqualsItsStages(t *testing.T) {
 	r := newRandom()
 	for range 150 {
-		op, width := Reduction(r.IntN(3)), []int{1, 1, 3, 70, 200, 2100}[r.IntN(6)]
+		op, width := Reduction(r.IntN(4)), []int{1, 1, 3, 70, 200, 2100}[r.IntN(6)]
 		rows := 1 + r.IntN(200_000/width)
 		src := normals(r, rows*width)
 		want, stages := src, make([][]int, 1+r.IntN(3))
@@ -107,7 +124,7 @@ func TestTreeEqualsItsStages(t *testing.T) {
 			}
 			stages[s], rows = cuts, len(cuts)-1
 			next := make([]float32, rows*width)
-			Reduce(nil, op, next, want, cuts, width)
+			Reduce(nil, []Reduction{op, op.OfPartials()}[min(s, 1)], next, want, cuts, width)
 			want = next
 		}
 		tree := NewTree(op, stages, width)

@@ -35,7 +35,7 @@ function layer(cell, {x, weightIh, weightHh, biasIh = zeros, biasHh = zeros, fir
   return {shape: [steps + states.length, batch, size], data: [...output, ...states].flatMap(({data}) => data)}
 }
 
-const joined = ({output, h, c}) => fr.concat([output, fr.stack(c ? [h, c] : [h], 0)], 0)
+const joined = ({output, ...lasts}) => fr.concat([output, fr.stack(Object.values(lasts), 0)], 0)
 
 for (const [op, cell, gates, states] of [["lstm", lstmCell, 4, 2], ["gru", gruCell, 3, 1]]) {
   const units = 2 * gates, weights = [[units, 3], [units, 2]]
@@ -44,7 +44,7 @@ for (const [op, cell, gates, states] of [["lstm", lstmCell, 4, 2], ["gru", gruCe
       layer(cell, {x, weightIh, weightHh, biasIh, biasHh, firsts, reverse: true}),
     {
       call: (x, weightIh, weightHh, biasIh, biasHh, h0, c0) =>
-        joined(fr.nn[op](x, {weightIh, weightHh, biasIh, biasHh, h0, ...c0 && {c0}, reverse: true})),
+        joined(fr.nn[op](x, {weightIh, weightHh, biasIh, biasHh, h0, ...(op === "lstm" ? {c0} : {}), reverse: true})),
       slack: 4,
     })
   test(op, [[2, 1, 3], ...weights],

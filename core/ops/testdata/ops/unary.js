@@ -7,6 +7,7 @@ const sigmoid = (x) => 1 / (1 + Math.exp(-x))
 for (const [op, f] of Object.entries({
   neg: (x) => -x, abs: Math.abs, square: (x) => x * x, exp: Math.exp, sin: Math.sin, cos: Math.cos, tanh: Math.tanh,
   erf, floor: Math.floor, ceil: Math.ceil, isNaN: Number.isNaN,
+  relu: (x) => Math.max(x, 0),
   sigmoid, logSigmoid: (x) => Math.log(sigmoid(x)),
   clone: (x) => x, copyToLinearTensor: (x) => x, startGrad: (x) => x,
 })) test(op, [[7, 13]], map(f))
