@@ -68,7 +68,7 @@ func (l *layer) gradient(operand string, back func(up *graph.Tensor) *graph.Tens
 // input sees x as [batch, field…, groups, channels], without the pixels that are skipped.
 func (l *layer) input(x *graph.Tensor) views.View {
 	p, field := &l.problem, l.inputField
-	view := channelsLast(x.View).Reshape(p.Batch, field[0], field[1], field[2], p.Groups, p.InChannels)
+	view := distinctPixels(l.g, x).Reshape(p.Batch, field[0], field[1], field[2], p.Groups, p.InChannels)
 	for d, step := range l.inputSteps {
 		view = view.Step(1+d, step)
 	}
@@ -78,7 +78,7 @@ func (l *layer) input(x *graph.Tensor) views.View {
 // output sees y as [batch, field…, groups, channels].
 func (l *layer) output(y *graph.Tensor) views.View {
 	sizes := l.problem.Sizes()
-	return channelsLast(y.View).Reshape(sizes[:plan.ConvResultDims]...)
+	return distinctPixels(l.g, y).Reshape(sizes[:plan.ConvResultDims]...)
 }
 
 // weights sees w as [groups, output channels, input channels, kernel…].

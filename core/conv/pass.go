@@ -99,6 +99,19 @@ func (p *pass) regrouped(role string, view views.View, kind reason.Reason, vecto
 	return transposed(p.g, role, view)
 }
 
+// distinctPixels sees images with their channels last. If they repeat elements, as a broadcast or a padding does,
+// they are written out, since a halo's exchange is counted by boxes that have no element in common.
+func distinctPixels(g *graph.Graph, images *graph.Tensor) views.View {
+	view := channelsLast(images.View)
+	if !view.MayRepeat() {
+		return view
+	}
+	defer g.Stage("write out")()
+	written := lower.ResultBeside(g, view.DType, view.Shape, g.NewTensor(view)).View
+	lower.EmitCopy(g, view, written)
+	return written
+}
+
 // isGrouped says whether vertices can load a vector along the given dimension. They cannot take a broadcast.
 func isGrouped(view views.View, dim int) bool {
 	innermost := dim

@@ -179,7 +179,7 @@ func (p *pool) apply(kind poolKind, shape []int, operands ...*graph.Tensor) *gra
 	for _, t := range operands {
 		t.Use()
 		field := inThreeAxes(t.Shape()[2:], 1)
-		fields = append(fields, channelsLast(t.View).Reshape(p.batch, field[0], field[1], field[2], p.channels))
+		fields = append(fields, distinctPixels(p.g, t).Reshape(p.batch, field[0], field[1], field[2], p.channels))
 	}
 	if p.g.CheckSize(shape) == 0 {
 		return ops.Zeros(p.g, shape, p.dtype)

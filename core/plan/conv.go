@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"slices"
+
 	"frepl/ipu/cycles"
 	"frepl/ipu/dtype"
 	"frepl/ipu/layout"
@@ -97,17 +99,35 @@ func (p *Conv) Used() layout.Range {
 
 // TileSteps says how many tiles apart the neighbouring parts of each dimension lie.
 func (p *Conv) TileSteps() ConvSplit {
-	fastestFirst := []int{ConvOutputs, ConvField + 2, ConvField + 1, ConvField, ConvBatch}
-	if p.PairsShareWeights {
-		fastestFirst = append(fastestFirst[1:], ConvOutputs)
+	pixels := []int{ConvBatch, ConvField, ConvField + 1, ConvField + 2}
+	terms := []int{ConvInputs, ConvKernel, ConvKernel + 1, ConvKernel + 2, ConvGroups}
+	outputs := []int{ConvOutputs}
+	slowestFirst := slices.Concat(terms, pixels, outputs)
+	if p.sharesOutPixels() {
+		slowestFirst = slices.Concat(pixels, terms, outputs)
+	} else if p.PairsShareWeights {
+		slowestFirst = slices.Concat(terms, outputs, pixels)
 	}
 	var steps ConvSplit
 	step := 1
-	for _, d := range append(fastestFirst, ConvKernel+2, ConvKernel+1, ConvKernel, ConvInputs, ConvGroups) {
+	for _, d := range slices.Backward(slowestFirst) {
 		steps[d] = step
 		step *= p.Tiles[d]
 	}
 	return steps
+}
+
+// ipus is the first and the last IPU that the plan uses.
+func (p *Conv) ipus() (first, last int) {
+	used := p.Used()
+	return used.Begin / p.TilesPerIPU, (used.End - 1) / p.TilesPerIPU
+}
+
+// sharesOutPixels says that each of several IPUs takes some pixels, and the weights cross the links. If the
+// weights are the larger, each takes some terms of the sums instead, and the partials cross.
+func (p *Conv) sharesOutPixels() bool {
+	first, last := p.ipus()
+	return first < last && weightElements(&p.sizes) <= p.sizes.Product(0, ConvResultDims)
 }
 
 // TileOffsets lists what each choice of parts of some dimensions adds to a tile's number, in row-major order.
@@ -128,11 +148,6 @@ func (p *Conv) TileOffsets(dims ...int) []int {
 // SumOffsets is TileOffsets for the tiles that share a sum, in the order of their terms.
 func (p *Conv) SumOffsets() []int {
 	return p.TileOffsets(ConvInputs, ConvKernel, ConvKernel+1, ConvKernel+2)
-}
-
-// WeightUsers is TileOffsets for the tiles that share a block of the weights.
-func (p *Conv) WeightUsers() []int {
-	return p.TileOffsets(ConvBatch, ConvField, ConvField+1, ConvField+2)
 }
 
 // Cuts says where a dimension's blocks begin. Block i is tile part i % Tiles[d] of slice i / Tiles[d].

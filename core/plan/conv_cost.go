@@ -33,6 +33,9 @@ func (p *Conv) fetchCycles(input, weights int) int {
 	}
 	ofInput := saved(input, p.Tiles[ConvOutputs])
 	ofWeights := saved(weights, p.Tiles.Product(0, ConvGroups))
+	if p.sharesOutPixels() {
+		ofWeights = 0
+	}
 	p.PairsShareWeights = ofWeights > ofInput
 	return p.exchangeWithin(p.Tiles.Product(0, ConvDims), input+weights-max(ofInput, ofWeights))
 }
@@ -55,17 +58,19 @@ func (p *Conv) reduction(results int) (time, bytes int) {
 	return time, bytes
 }
 
-// linkCycles is a rough charge for a plan that reaches over several IPUs: each needs all of both operands
-// once, and its partials cross too if the sums are split.
+// linkCycles is a rough charge for a plan that reaches over several IPUs. The smaller of the weights and the
+// partials cross the links. So does the input, if the dimensions that the IPUs share out have too few parts.
 func (p *Conv) linkCycles() int {
-	used := p.Used()
-	first, last := used.Begin/p.TilesPerIPU, (used.End-1)/p.TilesPerIPU
+	first, last := p.ipus()
 	if first == last {
 		return 0
 	}
-	bytes := (p.inputElements(&p.sizes) + weightElements(&p.sizes)) * p.DType.Size() / (last - first + 1)
-	if p.Depth() > 1 {
-		bytes += p.sizes.Product(0, ConvResultDims) * p.Partials.Size()
+	parts, bytes := p.Depth(), p.sizes.Product(0, ConvResultDims)*p.Partials.Size()
+	if p.sharesOutPixels() {
+		parts, bytes = p.Tiles.Product(0, ConvGroups), weightElements(&p.sizes)*p.DType.Size()
+	}
+	if parts%(last-first+1) != 0 {
+		bytes += p.inputElements(&p.sizes) * p.DType.Size() / parts
 	}
 	return p.Series.Product(0, ConvDims)*p.ExternalSyncCycles + p.LinkCycles(bytes, p.Route(first, last))
 }

@@ -79,10 +79,12 @@ func (p *Conv) WeightsLayout(inputsFirst bool) *layout.Layout {
 	if inputsFirst {
 		dims[1], dims[2] = dims[2], dims[1]
 	}
-	for d := range p.Axes {
-		dims = append(dims, p.blocks(ConvKernel+d))
+	// The layout does not follow a split of the kernel, which would cut it into very many boxes to save little.
+	users := []int{ConvBatch, ConvField, ConvField + 1, ConvField + 2}
+	for d := ConvKernel; d < ConvDims; d++ {
+		dims, users = append(dims, []stretch{{end: p.sizes[d]}}), append(users, d)
 	}
-	return p.operandGrid(dims, p.WeightUsers(), leastRightBytes).layout(2)
+	return p.operandGrid(dims, p.TileOffsets(users...), leastRightBytes).layout(2)
 }
 
 // operandGrid stores each block once, over the tiles that use it.

@@ -189,7 +189,11 @@ func (v View) stridesFor(shape []int) ([]int, bool) {
 func (v View) Flatten() View { return v.Reshape(v.Len()) }
 
 // MemoryOrder lists v's dimensions from the slowest in memory to the fastest.
+// A concatenation goes by its largest part.
 func (v View) MemoryOrder() []int {
+	if c := v.joined(); c != nil {
+		return slices.MaxFunc(c.parts, func(a, b View) int { return a.Len() - b.Len() }).MemoryOrder()
+	}
 	order := make([]int, len(v.Shape))
 	var moving []int // a dimension of one element has no place in memory, and stays
 	for d := range order {
