@@ -42,6 +42,7 @@ func Conv(x, w *graph.Tensor, o Options) *graph.Tensor {
 	}
 	requireBias(x, o.Bias, shape)
 	l := newLayer(x, shape, w.Shape(), groups, axes, o)
+	l.ownPass = forwardPass
 	y := l.forward(x, w).
 		Derive(x, l.gradient("input", func(up *graph.Tensor) *graph.Tensor { return l.backward(up, w) }), w).
 		Derive(w, l.gradient("weights", func(up *graph.Tensor) *graph.Tensor { return l.weightGradient(x, up) }), x)
@@ -74,7 +75,7 @@ func Transposed(x, w *graph.Tensor, o TransposedOptions) *graph.Tensor {
 	}
 	requireBias(x, o.Bias, shape)
 	l := newLayer(x, x.Shape(), w.Shape(), groups, axes, o.Options)
-	l.inputShape = shape
+	l.ownPass, l.inputShape = backwardPass, shape
 	y := l.backward(x, w).
 		Derive(x, l.gradient("input", func(up *graph.Tensor) *graph.Tensor { return l.forward(up, w) }), w).
 		Derive(w, l.gradient("weights", func(up *graph.Tensor) *graph.Tensor { return l.weightGradient(up, x) }), x)

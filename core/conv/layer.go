@@ -18,6 +18,8 @@ type layer struct {
 	g *graph.Graph
 	// problem is the forward pass. Its input is only the pixels that are read.
 	problem plan.Convolution
+	// ownPass is the one that makes the op's result. The other two are for its gradients.
+	ownPass string
 	// The shapes that users see.
 	inputShape, outputShape, weightsShape []int
 	// inputSteps is above 1 where a kernel of one tap has a stride, and so skips the pixels between.

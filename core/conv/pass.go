@@ -89,11 +89,12 @@ func (p *pass) emit(input, weights views.View) views.View {
 }
 
 // regrouped is an operand as the vertices need it. One that a convolution laid out is grouped as it asked,
-// whatever its order on the host, but a gradient needs another dimension innermost.
+// whatever its order on the host, but a gradient needs another dimension innermost. Weights that are a broadcast
+// are written out.
 func (p *pass) regrouped(role string, view views.View, kind reason.Reason, vector int) views.View {
 	v := view.Variable()
-	laidOut := v != nil && v.Placement().Reason == kind && !view.MayRepeat() && !p.g.Origin.Backward
-	if laidOut || isGrouped(view, vector) {
+	laidOut := v != nil && v.Placement().Reason == kind && p.name == p.layer.ownPass
+	if (laidOut || isGrouped(view, vector)) && !view.MayRepeat() {
 		return view
 	}
 	return transposed(p.g, role, view)
@@ -112,7 +113,7 @@ func distinctPixels(g *graph.Graph, images *graph.Tensor) views.View {
 	return written
 }
 
-// isGrouped says whether vertices can load a vector along the given dimension. They cannot take a broadcast.
+// isGrouped says whether vertices can load a vector along the given dimension.
 func isGrouped(view views.View, dim int) bool {
 	innermost := dim
 	for _, d := range view.MemoryOrder() {
@@ -120,7 +121,7 @@ func isGrouped(view views.View, dim int) bool {
 			innermost = d
 		}
 	}
-	return innermost == dim && !view.MayRepeat()
+	return innermost == dim
 }
 
 // transposed copies a view on the tiles that hold it, as if into another order. The layouts say only which

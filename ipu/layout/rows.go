@@ -23,6 +23,17 @@ func (l *Layout) WalkRows(start, stride, rows, width int, visit func(tile, count
 	}
 }
 
+// WalkColumns counts, by tile, some evenly spaced columns of the matrix, in so many rows from that of start.
+// The columns must not pass the end of the row.
+func (l *Layout) WalkColumns(start, stride, cols, rows int, visit func(tile, count int)) {
+	row := start / l.cols
+	for i, end := firstAbove(l.rowEnds, row), row+rows; row < end; i++ {
+		alike := min(end, l.rowEnds[i]) - row
+		l.Walk(row*l.cols+start%l.cols, stride, cols, func(tile, _, count int) { visit(tile, alike*count) })
+		row += alike
+	}
+}
+
 // walkFlat is WalkRows for a layout of one row. A column of a linear matrix meets nearly every tile, so it goes on from the last.
 func (l *Layout) walkFlat(start, stride, rows, width int, visit func(tile, count int)) {
 	ends, tiles := l.bands[0].colEnds, l.bands[0].tiles

@@ -212,6 +212,10 @@ func (p Plane) Owners(visit func(tile, count int)) {
 		l.WalkRows(p.start, p.rows.stride, p.rows.size, p.cols.size, visit)
 		return
 	}
+	if p.rows.stride == l.Cols() && p.start%l.Cols()+(p.cols.size-1)*p.cols.stride < l.Cols() {
+		l.WalkColumns(p.start, p.cols.stride, p.cols.size, p.rows.size, visit)
+		return
+	}
 	for i := range p.cols.size {
 		l.WalkRows(p.start+i*p.cols.stride, p.rows.stride, p.rows.size, 1, visit)
 	}
