@@ -92,10 +92,10 @@ func New(c Config) (*Engine, error) {
 func (e *Engine) Context() any { return e.session.Live }
 
 // call is Call, between the moments at which it can stop.
-func (e *Engine) call(decl *api.Decl, at fault.Source, f func()) error {
+func (e *Engine) call(decl *api.Decl, at fault.Source, callers *fault.Caller, f func()) error {
 	g, keep := e.session.Live, false
 	call := g.BeginCall(at, opName(decl))
-	g.Origin.Role = decl.Role
+	g.Origin.Role, g.Origin.Callers = decl.Role, callers
 	e.calls++
 	e.depth++
 	defer func() {

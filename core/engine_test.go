@@ -27,7 +27,7 @@ func newEngine(t *testing.T, c Config) *Engine {
 
 // line builds as one call from JavaScript would.
 func (e *Engine) line(build func(*graph.Graph)) error {
-	return e.Call(&api.Decl{Name: "fr.test"}, fault.Source{File: "test", Line: 1}, func() { build(e.session.Live) })
+	return e.Call(&api.Decl{Name: "fr.test"}, fault.Source{File: "test", Line: 1}, nil, func() { build(e.session.Live) })
 }
 
 func (e *Engine) mustRun(t *testing.T, build func(*graph.Graph)) {

@@ -13,11 +13,11 @@ type Moment = device.Moment
 
 // Call runs one call from JavaScript, and then whatever it added to main.
 // If it throws, it has added nothing. An interrupted call keeps what it had started.
-func (e *Engine) Call(decl *api.Decl, at fault.Source, f func()) error {
+func (e *Engine) Call(decl *api.Decl, at fault.Source, callers *fault.Caller, f func()) error {
 	if stop := e.Pause(); stop != nil {
 		return stop
 	}
-	err := e.call(decl, at, f)
+	err := e.call(decl, at, callers, f)
 	if err == nil || !errors.Is(err, fault.ErrInterrupted) {
 		if stop := e.Pause(); stop != nil {
 			return stop

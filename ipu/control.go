@@ -9,6 +9,7 @@ import (
 	"frepl/ipu/exchange"
 	"frepl/ipu/key"
 	"frepl/ipu/layout"
+	"frepl/ipu/origin"
 	"frepl/ipu/profile"
 	"frepl/ipu/reason"
 	"frepl/ipu/views"
@@ -170,7 +171,16 @@ func (g *Graph) Check(t Type, label string, reads []views.View, check Assertion)
 // Function is a program whose code is stored once, however many calls there are.
 type Function struct {
 	Body *Program
-	Code *views.Variable // stands for its code once that is offloaded; nil before
+	// FirstCall is set if Body was recorded by a call, and so has that call's scope and callers in its origins.
+	FirstCall *origin.Origin
+	Code      *views.Variable // stands for its code once that is offloaded; nil before
+}
+
+// StoredCall is one call of a function that has a FirstCall.
+type StoredCall struct {
+	Function *Function
+	Origin   origin.Origin
+	Witness  *Step // runs once whenever the call does
 }
 
 // Call runs a function.

@@ -20,6 +20,8 @@ type Graph struct {
 	Origin origin.Origin
 	// Main is the one program that grows in place.
 	Main *Program
+	// StoredCalls lets the views charge a stored function's steps to its calls.
+	StoredCalls []StoredCall
 
 	steps          []*Step
 	recorded       []*Program

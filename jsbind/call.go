@@ -130,7 +130,7 @@ func (b *bound) call(this goja.Value, args []goja.Value) goja.Value {
 		if f := fault.Catch(invoke); f != nil {
 			b.fail(f)
 		}
-	} else if err := r.options.Engine.Call(b.decl, r.here(), invoke); err != nil {
+	} else if err := r.options.Engine.Call(b.decl, r.here(), r.callers(), invoke); err != nil {
 		f, ok := errors.AsType[*fault.Error](err)
 		if !ok {
 			f = fault.New("%v", err)

@@ -19,6 +19,7 @@ type sources struct {
 	origins map[string]*origin  // by the name that goja knows a program by
 	lines   map[string][]string // by file
 	frames  [4]goja.StackFrame
+	chains  callChains
 
 	closures *closure.Opener
 }

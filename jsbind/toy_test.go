@@ -85,7 +85,7 @@ func (e *toy) Classes() []api.Class {
 	return []api.Class{{Name: "Tensor", Type: reflect.TypeFor[*formula]()}, {Name: "Program", Type: reflect.TypeFor[*sequence]()}}
 }
 
-func (e *toy) Call(decl *api.Decl, at fault.Source, f func()) error {
+func (e *toy) Call(decl *api.Decl, at fault.Source, _ *fault.Caller, f func()) error {
 	if len(e.calls) < 100 {
 		e.calls = append(e.calls, at)
 	}

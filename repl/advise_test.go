@@ -37,7 +37,29 @@ for (let i = 0; i < 4; i++) x = fr.matMul(x, w[i])
 fr.output("y", x.mean())
 console.log(fr.run({x: new Float32Array(800).fill(1)}).y)`
 
+const deep = `const w = Array.from({length: 24}, (_, i) => fr.variable("w" + i, {shape: [4, 4], init: 0.01 * i}))
+let x = fr.ones([4, 4])
+`
+
 var cures = map[string]cure{
+	"a layer that is an arrow function": {
+		title: "Store block(…) once", byHand: []string{"= (x, w) =>", "= fr.fn((x, w) =>", "+ x", "+ x)"},
+		program: deep + "const block = (x, w) => fr.matMul(x, w).sin().cos().sin().tanh() + x\n" +
+			"for (const weights of w) x = block(x, weights)\n" + trained,
+	},
+	"a layer that is a declared function": {
+		title: "Store block(…) once", byHand: []string{"function block", "const block = fr.fn(function block", "x }", "x })"},
+		program: deep + "function block(x, w) { x = fr.matMul(x, w).sin().cos(); return x.sin().tanh() + x }\n" +
+			"x = w.reduce((h, weights) => block(h, weights), x)\n" + trained,
+	},
+	"a layer that is a loop's body": {
+		title: "Store the loop's body once",
+		byHand: []string{
+			"for (const m of w) {", "const layer = fr.fn((x, m) => {",
+			"+ x }", "+ x ; return x }); for (const m of w) x = layer(x, m)",
+		},
+		program: deep + "for (const m of w) { x = fr.matMul(x, m).sin().cos().sin().tanh() + x }\n" + trained,
+	},
 	"a convolution with float32 partials": {
 		title: "float16 partials in the conv", byHand: []string{"x, w)", `x, w, {partials: "float16"})`}, inexact: true,
 		program: `const half = (name, shape) => fr.variable(name, {shape, dtype: "float16", init: 0.125})

@@ -89,7 +89,7 @@ type Engine interface {
 	Context() any
 	// Call runs f, which invokes decl.Func, as one call from the given place: if it throws, it has
 	// added nothing to the graph. A non-nil error is a *fault.Error.
-	Call(decl *Decl, at fault.Source, f func()) error
+	Call(decl *Decl, at fault.Source, callers *fault.Caller, f func()) error
 }
 
 // Union marks a struct whose other fields are alternatives. Each is a pointer, slice, func or

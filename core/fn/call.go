@@ -38,6 +38,7 @@ func (r *recording) call(args []*graph.Tensor) []*graph.Tensor {
 		c.saved, c.program = c.withSaving()
 	}
 	g.EmitKept(c.program)
+	noteCalls(g, steps, copyOut)
 
 	leaks := r.leaks.Outside(g)
 	for _, t := range results {
@@ -47,6 +48,21 @@ func (r *recording) call(args []*graph.Tensor) []*graph.Tensor {
 		return g.DeriveJointly(results, inputs, nil)
 	}
 	return g.DeriveJointly(results, inputs, c.back, c.needs()...)
+}
+
+// noteCalls lets the views charge the steps of the functions that some programs call to this call.
+func noteCalls(g *graph.Graph, programs ...[]*ipu.Program) {
+	steps := slices.Concat(programs...)
+	copying := slices.IndexFunc(steps, func(p *ipu.Program) bool { return p.Step != nil })
+	for _, p := range steps {
+		if p.Type == ipu.Block {
+			p = p.Children[0]
+		}
+		if p.Function != nil && copying >= 0 {
+			call := ipu.StoredCall{Function: p.Function, Origin: g.Origin, Witness: steps[copying].Step}
+			ipu.Set(g.Graph, &g.StoredCalls, append(g.StoredCalls, call))
+		}
+	}
 }
 
 // sequence groups steps without showing the group.

@@ -129,7 +129,9 @@ func (c *call) back(ups []*graph.Tensor) []*graph.Tensor {
 	if c.recomputes && len(c.gradient.replaySteps) > 0 {
 		steps = append(steps, g.Parent(ipu.Block, "recompute", g.Call(c.replay())))
 	}
-	g.EmitUnnoticed(sequence(g, slices.Concat(steps, []*ipu.Program{g.Call(b.code)}, staged(g, "results", &out))))
+	steps = slices.Concat(steps, []*ipu.Program{g.Call(b.code)}, staged(g, "results", &out))
+	g.EmitUnnoticed(sequence(g, steps))
+	noteCalls(g, steps)
 	return grads
 }
 
@@ -154,7 +156,8 @@ func (c *call) wants(input int) bool { return input >= len(c.args) || c.args[inp
 
 func (r *recording) replay() *ipu.Function {
 	if d := &r.gradient; d.replay == nil {
-		ipu.Set(r.g.Graph, &d.replay, &ipu.Function{Body: r.g.Body(r.name, d.replaySteps, r.since, r.route.Reads...)})
+		body := r.g.Body(r.name, d.replaySteps, r.since, r.route.Reads...)
+		ipu.Set(r.g.Graph, &d.replay, &ipu.Function{Body: body, FirstCall: r.code.FirstCall})
 	}
 	return r.gradient.replay
 }
@@ -193,7 +196,8 @@ func (c *call) backwardFor() *backward {
 			grad.View.EachVariable(func(v *views.Variable) { outlasting = append(outlasting, v) })
 		}
 	}
-	b.code = &ipu.Function{Body: g.Body(origin.JoinNames(c.name, "grad"), steps, since, outlasting...)}
+	body := g.Body(origin.JoinNames(c.name, "grad"), steps, since, outlasting...)
+	b.code = &ipu.Function{Body: body, FirstCall: c.code.FirstCall}
 	g.NoteScratch(since, g.LastVariable())
 	ipu.Set(g.Graph, &c.gradient.backwards, append(slices.Clip(c.gradient.backwards), b))
 	return b

@@ -111,7 +111,8 @@ func (r *recording) record(args []*graph.Tensor, body Body) {
 	for _, t := range r.results {
 		t.View.EachVariable(func(v *views.Variable) { outlasting = append(outlasting, v) })
 	}
-	r.code = &ipu.Function{Body: g.Body(r.name, steps, r.since, outlasting...)}
+	r.code = &ipu.Function{Body: g.Body(r.name, steps, r.since, outlasting...), FirstCall: new(g.Origin)}
+	r.code.FirstCall.Scope = origin.JoinNames(g.Origin.Scope, r.name)
 	r.code.Body.Share()
 	g.NoteScratch(r.since, r.until)
 }

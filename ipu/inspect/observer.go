@@ -25,6 +25,7 @@ type Observer struct {
 
 	work    map[*ipu.Cost]*profile.Work
 	sources map[fault.Source]string
+	calls   map[*ipu.Step][]ipu.StoredCall // see callsOf
 	makers  map[*views.Variable]*ipu.Step
 	leaders map[*views.Variable]*views.Variable // see leader
 }
@@ -46,15 +47,19 @@ func (in *Inspector) Observe() *Observer {
 func (o *Observer) Place(s *ipu.Step) profile.Place { return o.place(s.Origin) }
 
 func (o *Observer) place(at origin.Origin) profile.Place {
-	source, known := o.sources[at.Source]
-	if !known {
-		source = at.Source.String()
-		o.sources[at.Source] = source
-	}
 	return profile.Place{
 		Scope: at.Scope, Op: at.Op, Stage: at.Stage,
-		Source: source, Call: at.Call, Backward: at.Backward,
+		Source: o.sourceName(at.Source), Call: at.Call, Backward: at.Backward,
 	}
+}
+
+func (o *Observer) sourceName(at fault.Source) string {
+	name, known := o.sources[at]
+	if !known {
+		name = at.String()
+		o.sources[at] = name
+	}
+	return name
 }
 
 func (o *Observer) name(v *views.Variable) string { return cmp.Or(o.Names[v], v.Name) }

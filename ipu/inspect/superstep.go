@@ -18,9 +18,10 @@ func (o *Observer) Superstep(s *ipu.Step) profile.Superstep { return o.Tallied(o
 func (o *Observer) Tallied(t ipu.Tally) profile.Superstep {
 	s := t.Step
 	return profile.Superstep{
-		Place: o.Place(s),
-		Runs:  t.Runs,
-		Work:  withVaryingTime(o.workOf(s), t),
+		Place:   o.Place(s),
+		Runs:    t.Runs,
+		Work:    withVaryingTime(o.workOf(s), t),
+		Charges: func() []profile.Charge { return o.Charges(s) },
 		Uses: func() []profile.Use {
 			uses := make([]profile.Use, len(s.Uses))
 			for i, u := range s.Uses {

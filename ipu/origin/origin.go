@@ -6,6 +6,7 @@ import "frepl/internal/fault"
 // Origin is the line, the scope and the op that made something.
 type Origin struct {
 	Source   fault.Source
+	Callers  *fault.Caller // of the function that holds Source
 	Scope    string
 	Op       string
 	Role     Role

@@ -28,6 +28,15 @@ type Superstep struct {
 	// They hold only until the graph next changes.
 	Uses      func() []Use
 	Transfers func(visit func(id, from, to, bytes int))
+	// Charges shares its runs out among the calls that led to it. It may be nil, and holds as long as Uses does.
+	Charges func() []Charge
+}
+
+// Charge is some of a superstep's runs, with the scope and the calls of the user's functions that they ran under.
+type Charge struct {
+	Scope   string
+	Callers []string // the innermost first
+	Runs    int
 }
 
 // Use is what a superstep does to one piece of storage.

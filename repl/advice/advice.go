@@ -4,7 +4,7 @@
 // So what is quoted is what the user gets by typing the edit: no figure here is an estimate.
 //
 // A survey is one unchanged replay that notes which calls made which steps. The finders (layouts.go,
-// matmuls.go, recompute.go, unrolled.go, transfers.go, resorts.go) turn it into candidates. They may be
+// matmuls.go, recompute.go, unrolled.go, stored.go, transfers.go, resorts.go) turn it into candidates. They may be
 // hopeful, since a trial that shows no gain is dropped. Start at Advise.
 package advice
 
@@ -65,7 +65,7 @@ func Advise(ctx context.Context, session Session, thorough bool) (profile.Advice
 		return profile.Advice{}, err
 	}
 	var trials []*trial
-	for _, c := range slices.Concat(s.badLayouts(), s.recomputation(), s.matMulOptions(), s.unrolledLoops(), s.hostTransfers()) {
+	for _, c := range slices.Concat(s.badLayouts(), s.recomputation(), s.matMulOptions(), s.unrolledLoops(), s.repeatedLayers(), s.hostTransfers()) {
 		trials = append(trials, b.try(c, nil, s.measurement))
 	}
 	var plan []*trial

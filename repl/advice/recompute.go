@@ -116,14 +116,9 @@ func (f *function) nested() bool {
 
 // wrapBody puts the wrapper inside the function that is called.
 func (s *survey) wrapBody(f *function, wrapper string) edit {
-	l := &loop{}
-	for _, p := range f.paths {
-		inside := p.stack[1+slices.IndexFunc(p.stack, func(at fault.Source) bool { return slices.Contains(f.calls, s.call(at)) })]
-		around := s.bodiesAround(inside)
-		if len(around) == 0 || l.node != nil && l.node != around[0] {
-			return nil
-		}
-		l.node, l.body, l.paths, l.frames = around[0], bodyOf(around[0]), append(l.paths, p), append(l.frames, inside)
+	l := s.definitionOf(f)
+	if l == nil {
+		return nil
 	}
 	return s.wrap(l, wrapper)
 }

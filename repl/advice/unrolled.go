@@ -7,6 +7,7 @@ import (
 
 	"github.com/dop251/goja/ast"
 
+	"frepl/ipu"
 	"frepl/ipu/origin"
 	"frepl/viz/units"
 )
@@ -23,8 +24,8 @@ func (s *survey) unrolledLoops() (found []candidate) {
 	var chosen []*loop
 	for _, l := range s.loops() {
 		turns := l.turns()
-		if turns < fewestTurns || l.calls("variable", "ipu.addVariable") || !l.sameWeights(turns) || s.codeOf(l) < s.Peak/worthMentioning ||
-			s.gradientsCross(l) || slices.ContainsFunc(chosen, func(outer *loop) bool { return outer.contains(l) }) {
+		if turns < fewestTurns || l.calls("variable", "ipu.addVariable") || !l.sameWeights(turns) || s.codeOf(s.withGradients(l.paths)) < s.Peak/worthMentioning ||
+			slices.ContainsFunc(chosen, func(outer *loop) bool { return outer.contains(l) }) {
 			continue
 		}
 		c := candidate{topic: "fr.forN", title: fmt.Sprintf("Loop with fr.forN: these steps are stored %s times", units.Exact(turns)), at: l.place()}
@@ -36,29 +37,12 @@ func (s *survey) unrolledLoops() (found []candidate) {
 	return found[:min(len(found), most)]
 }
 
-// codeOf is the most code and descriptors that the loop's steps can take on one tile.
-func (s *survey) codeOf(l *loop) (bytes int) {
-	for _, step := range l.steps() {
+// codeOf is the most code and descriptors that some steps can take on one tile.
+func (s *survey) codeOf(steps []*ipu.Step) (bytes int) {
+	for _, step := range steps {
 		bytes += step.Cost.VertexState.Max() + step.Cost.ControlCode.Max() + step.Cost.ExchangeCode.Max()
 	}
 	return bytes
-}
-
-// gradientsCross reports whether a backward outside the loop goes through it, which it cannot through forN.
-func (s *survey) gradientsCross(l *loop) bool {
-	if l.calls("backward") {
-		return false
-	}
-	calls := map[int]bool{}
-	for _, step := range l.steps() {
-		calls[-step.Origin.Call] = true
-	}
-	for _, step := range s.graph.Steps() {
-		if calls[step.Origin.Call] {
-			return true
-		}
-	}
-	return false
 }
 
 // repeats reports whether a path is given the same in every turn. The first may differ, as a carry's start does.
@@ -133,8 +117,14 @@ func (s *survey) updatesTensor(l *loop, assignment *node) bool {
 // declares reports whether a name is the body's own.
 func (l *loop) declares(name string) (declared bool) {
 	l.body.each(func(n *node) bool {
+		var declaration ast.Node
 		if binding := as[ast.Binding](n); binding != nil {
-			n.child(binding.Target).each(func(target *node) bool {
+			declaration = binding.Target
+		} else if each := as[ast.ForDeclaration](n); each != nil {
+			declaration = each.Target
+		}
+		if declaration != nil {
+			n.child(declaration).each(func(target *node) bool {
 				declared = declared || len(target.children) == 0 && target.code() == name
 				return true
 			})
@@ -144,8 +134,8 @@ func (l *loop) declares(name string) (declared bool) {
 	return declared
 }
 
-// asForN rewrites a counted loop. The outer names that the body assigns become its carry.
-func (l *loop) asForN() edit {
+// assignedNames lists the outer names that the body assigns.
+func (l *loop) assignedNames() []string {
 	var names []string
 	l.body.each(func(n *node) bool {
 		if tree := as[ast.AssignExpression](n); tree != nil && tree.Operator.String() == "=" {
@@ -155,6 +145,22 @@ func (l *loop) asForN() edit {
 		}
 		return true
 	})
+	return names
+}
+
+// returning ends the body, which is a block, with the return of a value.
+func (l *loop) returning(value string) edit {
+	closing := offset(l.body.Idx1()) - 1
+	inside, statement := strings.TrimRight(l.source.text[:closing], " \t"), "return "+value+" "
+	if !strings.HasSuffix(inside, "\n") && !strings.HasSuffix(inside, ";") {
+		statement = "; " + statement
+	}
+	return l.source.insert(closing, statement)
+}
+
+// asForN rewrites a counted loop. The outer names that the body assigns become its carry.
+func (l *loop) asForN() edit {
+	names := l.assignedNames()
 	index, limit := l.counted()
 	carry, body, s := strings.Join(names, ", "), l.body, l.source
 	if as[ast.ExpressionStatement](body) != nil {
@@ -180,12 +186,7 @@ func (l *loop) asForN() edit {
 	}
 	recording := header(fmt.Sprintf("%s%s = fr.forN(%s, (%s, %[2]s) =>", lead, carry, limit.code(), index))
 	if isBlock {
-		inside := strings.TrimRight(s.text[:end-1], " \t")
-		returning := "return " + carry + " "
-		if !strings.HasSuffix(inside, "\n") && !strings.HasSuffix(inside, ";") {
-			returning = "; " + returning
-		}
-		return all(recording, s.insert(end-1, returning), s.insert(end, ", "+carry+")"), s.terminate(end))
+		return all(recording, l.returning(carry), s.insert(end, ", "+carry+")"), s.terminate(end))
 	}
 	if assignment := as[ast.AssignExpression](body); assignment == nil || body.children[0].code() != carry {
 		return nil
