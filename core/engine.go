@@ -32,7 +32,7 @@ type Config struct {
 	MaxMemory             int       // bytes of the host's memory that tensors may take
 	Out                   io.Writer // where fr.print writes
 	Warn                  func(message string)
-	SourceLine            func(source string) string // the code at "file:line"; may be nil
+	SourceLine            func(fault.Source) string // the code on a line; may be nil
 	// WriteFile makes every file that a cell writes, so that a replay can drop the file or take it back.
 	// If nil, the file is written at once, whole or not at all.
 	WriteFile func(path string, content func(io.Writer) error) error
@@ -44,6 +44,7 @@ type Config struct {
 
 // Engine is one session's graph and device.
 type Engine struct {
+	lines   lines
 	session graph.Session
 	pool    *kernel.Pool
 	signals device.Signals
@@ -97,6 +98,7 @@ func (e *Engine) call(decl *api.Decl, at fault.Source, callers *fault.Caller, f 
 	call := g.BeginCall(at, opName(decl))
 	g.Origin.Role, g.Origin.Callers = decl.Role, callers
 	e.calls++
+	e.noteLine(at, callers)
 	e.depth++
 	defer func() {
 		call.End(keep)

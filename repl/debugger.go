@@ -155,7 +155,7 @@ func (c *call) advance(stop func(profile.Place) bool) (text.Page, error) {
 func (c *call) afterAdvance(finished bool) (text.Page, error) {
 	pause := c.paused.Pause(c.namedTensors())
 	if !finished {
-		return c.screen().Pause(c.engine.Target(), pause, c.sourceLine), nil
+		return c.screen().Pause(c.engine.Target(), pause, c.engine.Code), nil
 	}
 	// This call of run only hands over the outputs, which become the cell's value.
 	cell := c.paused.cell

@@ -24,7 +24,7 @@ func (w *workspace) describe(object any) text.Page {
 		if err != nil {
 			return message(err.Error())
 		}
-		return w.screen().Program([]profile.Node{tree}, w.sourceLine)
+		return w.screen().Program([]profile.Node{tree}, w.engine.Code)
 	}
 	return nil
 }

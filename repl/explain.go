@@ -42,7 +42,7 @@ func showWhy(c *call) (text.Page, error) {
 	if err != nil {
 		return nil, err
 	}
-	return c.screen().Why(c.engine.Profile(), live, c.sourceLine), nil
+	return c.screen().Why(c.engine.Profile(), live, c.engine.Code), nil
 }
 
 func showLive(c *call) (text.Page, error) {
@@ -73,7 +73,7 @@ func showOps(c *call) (text.Page, error) {
 			return nil, err
 		}
 	}
-	return c.withGuesses(c.screen().Ops(c.engine.Target(), c.engine.Schedule(nil), q, c.sourceLine)), nil
+	return c.withGuesses(c.screen().Ops(c.engine.Target(), c.engine.Schedule(nil), q, c.engine.Code)), nil
 }
 
 func showCycles(c *call) (page text.Page, err error) {
@@ -134,7 +134,7 @@ func showPlan(c *call) (text.Page, error) {
 	if !found {
 		return nil, fault.New("no planned op leads to %s", c.label()).WithNote(planned).WithFix(":prog shows the steps of any op")
 	}
-	return c.screen().Plan(c.engine.Target(), plan, c.sourceLine), nil
+	return c.screen().Plan(c.engine.Target(), plan, c.engine.Code), nil
 }
 
 func showGraph(c *call) (text.Page, error) {

@@ -42,7 +42,7 @@ func (c *call) exploration(chosen *graph.Tensor) (*profile.Exploration, error) {
 	if err != nil {
 		return nil, err
 	}
-	exploration.Quote = c.sourceLine
+	exploration.Quote = c.engine.Code
 	if chosen != nil {
 		exploration.Chosen.Name = c.arg
 	}

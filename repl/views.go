@@ -74,7 +74,7 @@ func showMemory(c *call) (text.Page, error) {
 
 func showProgram(c *call) (text.Page, error) {
 	if !c.hasOperand() {
-		return c.withGuesses(c.screen().Program(c.engine.Programs(), c.sourceLine)), nil
+		return c.withGuesses(c.screen().Program(c.engine.Programs(), c.engine.Code)), nil
 	}
 	operand, err := c.operand()
 	if err != nil {
@@ -91,7 +91,7 @@ func showProgram(c *call) (text.Page, error) {
 	if err != nil {
 		return nil, err
 	}
-	return c.screen().Program([]profile.Node{tree}, c.sourceLine), nil
+	return c.screen().Program([]profile.Node{tree}, c.engine.Code), nil
 }
 
 // showVariables lists the tensors with a top-level name, then the variables that have none.

@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strconv"
-	"strings"
 	"time"
 
 	"frepl/core"
@@ -216,12 +214,4 @@ func (w *workspace) rollBack(to *jsbind.Snapshot) {
 	w.beforeLast = nil
 }
 
-// sourceLine is the code at "file:line".
-func (w *workspace) sourceLine(source string) string {
-	colon := strings.LastIndex(source, ":")
-	line, err := strconv.Atoi(source[colon+1:])
-	if colon < 0 || err != nil {
-		return ""
-	}
-	return w.js.SourceLine(fault.Source{File: source[:colon], Line: line})
-}
+func (w *workspace) sourceLine(at fault.Source) string { return w.js.SourceLine(at) }

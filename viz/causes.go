@@ -46,7 +46,7 @@ func Causes(p *profile.Profile, live profile.Liveness) []Cause {
 		note(working, "", "%s is one %s's working space: lower its availableMemoryProportion.",
 			units.Bytes(working), product)
 		code := overheadOn(p.Memory, live.Tile) - at(p.Memory.Categories.Stack, live.Tile)
-		note(code, "", "%s is code and vertex state: fr.forN stores a repeated part only once.", units.Bytes(code))
+		note(code, "", "%s is code and vertex state: fr.fn stores a repeated layer only once, and fr.forN a loop.", units.Bytes(code))
 	}
 	if stored := spreadOf(p.Memory.Categories.Variables).total; stored > capacity*tiles {
 		note(peak, "",

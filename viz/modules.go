@@ -82,7 +82,7 @@ func (l opsList) addModules(steps []profile.Superstep, room int) {
 			} else if i == len(kept)-1 && len(rest) == 0 {
 				lead, below = "└ ", "  "
 			}
-			l.add(text.Join(text.Dim.Line(indent+lead), m.Label()), m.figures, "")
+			l.add(text.Join(text.Dim.Line(indent+lead), m.Label()), m.figures, profile.Place{})
 			list(m, indent+below)
 		}
 		if len(kept) > 0 && len(rest) > 0 {

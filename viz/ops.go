@@ -21,7 +21,7 @@ type OpsQuery struct {
 
 // The choices in an OpsQuery, the default first.
 var (
-	OpsGroupings = []string{"call", "op", "scope", "line", "module"}
+	OpsGroupings = []string{"call", "op", "scope", "line", "caller", "module"}
 	OpsOrders    = []string{"cycles", "exchange", "flops", "peak", "balance", "memory", "name"}
 )
 
@@ -32,10 +32,10 @@ func rowOf(p profile.Place, by string) profile.Place {
 		return profile.Place{Op: p.Title()}
 	case "scope":
 		return profile.Place{Scope: cmp.Or(p.Scope, "(no scope)")}
-	case "line":
+	case "line", "caller":
 		return profile.Place{Source: p.Source}
 	}
-	row := profile.Place{Scope: p.Scope, Op: p.Title(), Source: p.Source}
+	row := profile.Place{Scope: p.Scope, Op: p.Title(), Source: p.Source, Via: p.Via}
 	if p.Backward {
 		row.Stage = "grad"
 	}
@@ -45,6 +45,7 @@ func rowOf(p profile.Place, by string) profile.Place {
 // Ops is a table of where the cycles go.
 func (s Screen) Ops(target profile.Target, schedule profile.Schedule, q OpsQuery, quote Quote) text.Page {
 	out, tiles := s.page(), max(target.Tiles, 1)
+	schedule.Steps = byCall(schedule.Steps)
 	steps := out.ran(schedule, q.Words)
 	if len(steps) == 0 {
 		return out.Page()
@@ -59,7 +60,7 @@ func (s Screen) Ops(target profile.Target, schedule profile.Schedule, q OpsQuery
 	out.Facts(append(heading, selection(schedule, q.Words, all.total())...)...)
 
 	t := text.Table{Columns: []text.Column{
-		{Title: cmp.Or(q.By, "call"), Path: q.By != "line" && q.By != "module", ShrinkTo: min(19, out.Width/2)},
+		{Title: cmp.Or(q.By, "call"), Path: q.By != "line" && q.By != "caller" && q.By != "module", ShrinkTo: min(19, out.Width/2)},
 		{Title: "cycles", Right: true}, {Right: true, Optional: 2},
 		{Title: "exch", Right: true, Optional: 6}, {Title: "flops", Right: true, Optional: 7},
 		{Title: "peak", Right: true, Optional: 4},
@@ -72,20 +73,23 @@ func (s Screen) Ops(target profile.Target, schedule profile.Schedule, q OpsQuery
 	below := s.page()
 	var lines text.Line
 	file := commonFile(steps)
-	if file != "" && (q.By == "" || q.By == "call" || q.By == "line") {
+	if file != "" && (q.By == "" || q.By == "call" || q.By == "line" || q.By == "caller") {
 		t.Columns[len(t.Columns)-1].Title, lines = "line", text.Join(text.Dim.Line("lines of "), SourceText(file))
 	}
 	below.Facts(text.Dim.Line("exch: time not computing"), text.Dim.Line("bal: mean tile ÷ slowest"), lines)
-	below.Facts(text.Dim.Line("by=op|scope|line|module"), text.Dim.Line("sort=flops|peak|memory|…"),
+	below.Facts(text.Dim.Line("by=op|scope|line|caller|module"), text.Dim.Line("sort=flops|peak|memory|…"),
 		text.Dim.Line("WORD filters"), text.Dim.Line("all"))
 	room := math.MaxInt
 	if !q.All {
 		room = out.Room() - len(below.Rows) - 1
 	}
 	list := opsList{table: &t, query: q, quote: quote, file: file, tiles: tiles, cycles: all.total()}
-	if q.By == "module" {
+	switch q.By {
+	case "module":
 		list.addModules(steps, room)
-	} else {
+	case "caller":
+		list.addGroups(withCallers(steps), room)
+	default:
 		list.addGroups(steps, room)
 	}
 	out.Append(t.Layout(out.Width))

@@ -31,20 +31,24 @@ func (l opsList) addGroups(steps []profile.Superstep, room int) {
 
 	shown := rowsFor(len(rows), room)
 	for _, row := range rows[:shown] {
-		name, source := familyName(row.steps, nameOf), rowOf(row.steps[0].Place, by).Source
-		if by == "line" {
-			name = l.quote.of(source)
+		name, place := familyName(row.steps, nameOf), rowOf(row.steps[0].Place, by)
+		if by == "line" || by == "caller" {
+			name = l.quote.of(place.Source)
 		}
-		l.add(text.Normal.Line(name), row, source)
+		l.add(text.Normal.Line(name), row, place)
 	}
 	if rest := rows[shown:]; len(rest) > 0 {
-		l.addRest("", len(rest), sumOf(rest, tally.total))
+		cycles := sumOf(rest, tally.total)
+		if by == "caller" {
+			cycles = rest[0].total() // these rows overlap, so the largest stands for them
+		}
+		l.addRest("", len(rest), cycles)
 	}
 }
 
-func (l opsList) add(name text.Line, row tally, source string) {
+func (l opsList) add(name text.Line, row tally, place profile.Place) {
 	cells := append([]text.Line{name}, row.cells(l.cycles, l.tiles)...)
-	l.table.AddFor(stepID(row.steps[0].Place), append(cells, SourceText(strings.TrimPrefix(source, l.file)))...)
+	l.table.AddFor(stepID(row.steps[0].Place), append(cells, callText(place, l.file))...)
 }
 
 func (l opsList) addRest(lead string, rows, cycles int) {

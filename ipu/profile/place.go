@@ -9,7 +9,8 @@ import (
 type Place struct {
 	Scope, Op, Stage string
 	Source           string
-	Call             int // what one call of an op made shares a number
+	Via              string // the lines of Callers, one after another; a string keeps a Place comparable
+	Call             int    // what one call of an op made shares a number
 	Backward         bool
 }
 
@@ -24,6 +25,11 @@ func (p Place) Title() string {
 		return p.Stage
 	}
 	return p.Op
+}
+
+// Callers is the calls of the user's functions that led to the place, the innermost first, if they are known.
+func (p Place) Callers() []string {
+	return strings.FieldsFunc(p.Via, func(c rune) bool { return c == '\n' })
 }
 
 // File is the source without its line.
@@ -42,6 +48,7 @@ func (p Place) matches(words []string, edge string) bool {
 		switch {
 		case word == "backward" && p.Backward, word == "forward" && !p.Backward:
 		case strings.HasSuffix("/"+p.Source, "/"+word), strings.HasSuffix("/"+p.File(), "/"+word):
+		case slices.ContainsFunc(p.Callers(), func(caller string) bool { return strings.HasSuffix("/"+caller, "/"+word) }):
 		case containsWholeNumbers(strings.ToLower(edge+p.Path()+edge), strings.ToLower(edge+word+edge)):
 		default:
 			return true
