@@ -84,7 +84,7 @@ func BenchmarkRepeat(b *testing.B) {
 }
 
 func BenchmarkVertexOnEveryTile(b *testing.B) {
-	const setup = `const Idle = ipu.codelet("Idle", {fields: {x: "input", y: "output"}, compute() {}})
+	const setup = `const Idle = ipu.codelet("Idle", {fields: {x: "input", y: "output"}, compute({y}) { y[0] = 0 }})
 		function build() {
 			const tiles = fr.target.tiles, cs = ipu.computeSet()
 			const [x, y] = ["x", "y"].map((name) => ipu.addVariable("float32", [tiles, 4], name))

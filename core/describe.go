@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"frepl/core/api"
+	"frepl/core/codelet"
 	"frepl/core/graph"
 	"frepl/core/program"
 	"frepl/core/sparse"
@@ -39,11 +40,15 @@ func (e *Engine) Target() profile.Target { return e.session.Live.Target.Profile(
 // Summary is cheap enough to take after every cell.
 func (e *Engine) Summary() profile.Summary { return e.current().Inspector.Summary() }
 
+// Codelets lists the user's codelets that have run.
+func (e *Engine) Codelets() []profile.Codelet { return codelet.Describe(e.current()) }
+
 // Profile is the data behind the views.
 func (e *Engine) Profile() *profile.Profile {
 	g := e.current()
 	p := g.Inspector.Profile()
 	p.Variables, p.Uncounted = []profile.Variable{}, uncounted(g)
+	p.Codelets = codelet.Describe(g)
 	add := func(name string, t *graph.Tensor) {
 		placement := t.View.Variable().Placement()
 		entry := profile.Variable{

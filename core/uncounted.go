@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"frepl/core/codelet"
 	"frepl/core/graph"
 	"frepl/ipu"
 	"frepl/ipu/profile"
@@ -27,18 +28,28 @@ func uncounted(g *graph.Graph) []profile.Uncounted {
 
 func stepsOf(g *graph.Graph, p *ipu.Program) (takeTime, ran bool) {
 	p.EachStep(func(s *ipu.Step) {
-		takeTime = takeTime || s.Cost.Cycles > 0
+		takeTime = takeTime || s.Cost.Cycles > 0 || s.Set != nil && s.Set.Together != nil
 		ran = ran || g.Device.Counts.Of(s).Runs > 0
 	})
 	return takeTime, ran
 }
 
-// Guesses lists the branches and loops that --no-run has passed, and whose course only data could tell.
+// Guesses lists the branches, loops and codelets that --no-run has passed, and whose course only data could tell.
 func (e *Engine) Guesses() []profile.Uncounted { return guesses(e.current()) }
 
 func guesses(g *graph.Graph) (list []profile.Uncounted) {
+	for _, c := range codelet.Describe(g) {
+		if c.Cycles == profile.Assumed {
+			reason := fmt.Sprintf("the cycles of %s cannot be counted, so they are assumed; it can declare them",
+				c.Name)
+			if g.Session.NoRun {
+				reason = "without data, " + reason
+			}
+			list = append(list, profile.Uncounted{Source: c.Source, Reason: reason})
+		}
+	}
 	if !g.Session.NoRun {
-		return nil
+		return list
 	}
 	visited, listed := map[*ipu.Program]bool{}, map[profile.Uncounted]bool{}
 	var visit func(p *ipu.Program)

@@ -29,13 +29,12 @@ type ComputeSet struct {
 	Merged func(Frame)
 	// Pieces does the same a piece at a time, which lets the host fuse it with its neighbours. It may be nil.
 	Pieces *Piecewise
+	// Together, if it is not nil, takes the place of the vertices' Run.
+	Together Together
 
 	// Irregular says that vertices' inputs may overlap in part. Otherwise, in each field, two
 	// vertices have the same elements or none in common, unless a broadcast repeats them.
 	Irregular bool
-	// OnWorkers says that each vertex runs on one worker, and Cycles are a worker's.
-	// Otherwise a vertex has the whole tile.
-	OnWorkers bool
 	// InOut says, by codelet and then by input, which fields of the user's vertices are also outputs.
 	// If it is nil, those are the inputs that are the same view as an output.
 	InOut [][]bool
@@ -93,8 +92,7 @@ type Vertex struct {
 type VertexCall struct {
 	In, Out       [][]uint32 // Out starts as zeros
 	Tile, Replica int
-	Failed        bool // set by a vertex that returns false
-	Cycles, Flops int  // set by a vertex whose time depends on data, which then has none of its own
+	Cycles, Flops int // set by a vertex whose time depends on data, which then has none of its own
 	// Workers gives the random state of each of the tile's workers.
 	Workers func() Workers
 }

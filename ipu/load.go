@@ -1,8 +1,6 @@
 package ipu
 
 import (
-	"slices"
-
 	"frepl/ipu/exchange"
 	"frepl/ipu/layout"
 	"frepl/ipu/profile"
@@ -52,12 +50,10 @@ func (l *load) cost(g *Graph, cs *ComputeSet) *Cost {
 }
 
 func (l *load) addAll(cs *ComputeSet, vertices []Vertex, received layout.Vector, t *target.Target) {
-	workers := map[int][]int{}
 	for i := range vertices {
 		v := &vertices[i]
 		cycles := v.Cycles
-		switch {
-		case cs.IsCopy:
+		if cs.IsCopy {
 			local := -received.At(v.Tile)
 			for _, out := range v.Out {
 				local += out.Len() * out.DType.Size()
@@ -66,13 +62,6 @@ func (l *load) addAll(cs *ComputeSet, vertices []Vertex, received layout.Vector,
 				continue
 			}
 			cycles += layout.CeilDiv(local, t.DataPathBytes)
-		case cs.OnWorkers:
-			if workers[v.Tile] == nil {
-				workers[v.Tile] = make([]int, t.Workers)
-			}
-			loads := workers[v.Tile]
-			loads[slices.Index(loads, slices.Min(loads))] += v.Cycles
-			cycles = t.Workers*slices.Max(loads) - l.busy.At(v.Tile)
 		}
 		l.add(v, cycles, len(v.In)+len(v.Out))
 	}

@@ -106,16 +106,12 @@ func TestCallbacks(t *testing.T) {
 	)
 }
 
-func TestCodelets(t *testing.T) {
+func TestCodeletLiterals(t *testing.T) {
 	expect(t,
-		`ipu.codelet({fields: {x: "input", y: "inout"}, cycles: ({x}, {k}) => k * x.length,
-			compute({x, y}, {k}, {tile, random}) { y[tile] += k * x[3] + random(); x[3] = 0 }}, 2, {k: 10})`, "true [0 1 2 3] [30.5 31.5 2 3] 40",
-		`ipu.codelet({fields: {}, compute: (_, params, {tile}) => Object.keys(params).length === 0 && tile < 1}, 1)`, "true",
-		`ipu.codelet({fields: {}, compute: (_, params, {tile}) => tile < 1}, 2)`, "false",
-		`ipu.codelet({fields: {}, compute: () => 0}, 1)`, "true",
-		`ipu.codelet({fields: {}, compute: () => a + 1}, 1)`, "…a tensor cannot be a JavaScript number…",
-		`ipu.codelet({fields: {}, compute() {}, cycle() {}}, 1)`, "…did you mean cycles?",
-		`ipu.codelet({fields: {}}, 1)`, "…literal.compute must be a function…",
+		`ipu.codelet({fields: {x: "input", y: "inout"}, multi: true, compute() {}, flops: () => 1})`, "2",
+		`ipu.codelet({fields: {}, compute() {}, cycle() {}})`, "…did you mean cycles?",
+		`ipu.codelet({fields: {}, compute() {}, flops: 3})`, "…literal.flops must be a function…",
+		`ipu.codelet({fields: {}})`, "…literal.compute must be a function…",
 	)
 }
 

@@ -5,40 +5,16 @@ import (
 	"slices"
 
 	"github.com/dop251/goja"
+	"github.com/dop251/goja/file"
 
 	"frepl/core/api"
 	"frepl/core/host"
 	"frepl/internal/fault"
-	"frepl/ipu/dtype"
+	"frepl/jsbind/codelet"
+	"frepl/jsbind/codelet/realm"
 )
 
-// A codelet runs the user's vertex code. Making a typed array costs more than most vertices' work,
-// so one set of objects serves them all, and fields are copied in and out of arrays that are kept.
-type codelet struct {
-	r       *Runtime
-	literal *goja.Object
-	fields  api.Entries[string]
-
-	arrays, vertex *goja.Object // the first and third arguments
-	scratch        map[scratchKey]scratch
-	used           []scratch // by each field, in this call
-	random         func() float64
-}
-
-type scratchKey struct {
-	field, size int
-	dtype       dtype.Type
-}
-
-type scratch struct {
-	bytes []byte
-	array *goja.Object
-}
-
-// maxScratches bounds the arrays kept for a codelet whose vertices all differ in size.
-const maxScratches = 256
-
-var codeletKeys = []string{"fields", "compute", "cycles"}
+var codeletKeys = []string{"fields", "compute", "multi", "cycles", "flops"}
 
 func (r *Runtime) readCodelet(v goja.Value) (result api.Codelet, wrong *mismatch) {
 	literal := v.(*goja.Object)
@@ -53,86 +29,101 @@ func (r *Runtime) readCodelet(v goja.Value) (result api.Codelet, wrong *mismatch
 		}
 		return goja.Undefined()
 	}
-	if wrong := r.decoder(reflect.TypeOf(result.Fields)).read(get("fields"), reflect.ValueOf(&result.Fields).Elem()); wrong != nil {
+	if wrong := r.readInto(&result.Fields, get("fields")); wrong != nil {
 		return result, wrong.atKey("fields")
 	}
-	c := &codelet{
-		r: r, literal: literal, fields: result.Fields, arrays: r.vm.NewObject(), vertex: r.vm.NewObject(),
-		scratch: map[scratchKey]scratch{}, used: make([]scratch, len(result.Fields)),
+	if multi := get("multi"); !isAbsent(multi) {
+		if wrong := r.readInto(&result.Multi, multi); wrong != nil {
+			return result, wrong.atKey("multi")
+		}
 	}
-	put(c.vertex, "random", r.function("random", c.draw))
-
-	compute, wrong := r.ordinaryFunction(get("compute"))
-	if wrong != nil {
+	compute := get("compute")
+	if _, wrong := r.ordinaryFunction(compute); wrong != nil {
 		return result, wrong.atKey("compute")
 	}
-	result.Compute = func(fields []host.Array, params api.Opaque, vertex api.Vertex) bool {
-		return c.compute(compute, fields, params, vertex)
+	definition := realm.Definition{Literal: literal, Compute: compute.(*goja.Object), Fields: result.Fields}
+	result.Cycles, wrong = r.readEstimate(&definition, "cycles", get("cycles"))
+	if wrong != nil {
+		return result, wrong
 	}
-	if !isAbsent(get("cycles")) && !r.options.IgnoreClaims {
-		cycles, wrong := r.ordinaryFunction(get("cycles"))
-		if wrong != nil {
-			return result, wrong.atKey("cycles")
-		}
-		result.Cycles = func(fields []host.Array, params api.Opaque) (count float64) {
-			r.callBack(func() {
-				r.readResult("the result of cycles", c.call(cycles, fields, params), reflect.ValueOf(&count).Elem())
-			})
-			return count
-		}
+	result.Flops, wrong = r.readEstimate(&definition, "flops", get("flops"))
+	if wrong != nil {
+		return result, wrong
 	}
+	result.Code = codelet.New(r.codeletRealm(), definition)
+	result.Run = codelet.Run
+	result.CopyParams = r.copyParams
 	return result, nil
 }
 
-func (c *codelet) draw(goja.FunctionCall) goja.Value {
-	if c.random == nil {
-		c.r.throw(fault.New("random works only while its vertex runs"))
-	}
-	return c.r.vm.ToValue(c.random())
+func (r *Runtime) readInto(pointer any, v goja.Value) *mismatch {
+	to := reflect.ValueOf(pointer).Elem()
+	return r.decoder(to.Type()).read(v, to)
 }
 
-func (c *codelet) compute(function goja.Callable, fields []host.Array, params api.Opaque, vertex api.Vertex) (ok bool) {
-	c.random = vertex.Random
-	defer func() { c.random = nil }()
-	c.r.callBack(func() {
-		put(c.vertex, "tile", c.r.vm.ToValue(vertex.Tile))
-		put(c.vertex, "replica", c.r.vm.ToValue(vertex.Replica))
-		result := c.call(function, fields, params, c.vertex)
-		ok = kindOf(result) != kindBoolean || result.ToBoolean()
+// readEstimate reads a codelet's cycles or flops, which may be absent.
+func (r *Runtime) readEstimate(d *realm.Definition, key string, v goja.Value) (api.Estimate, *mismatch) {
+	if isAbsent(v) || r.options.IgnoreClaims {
+		return nil, nil
+	}
+	estimate, wrong := r.ordinaryFunction(v)
+	if wrong != nil {
+		return nil, wrong.atKey(key)
+	}
+	return func(fields []host.Array, params api.Opaque) (count float64) {
+		r.callBack(func() {
+			arrays := r.vm.NewObject()
+			for i := range fields {
+				put(arrays, d.Fields[i].Key, r.typedArray(&fields[i]))
+			}
+			given, ok := params.Value.(goja.Value)
+			if !ok {
+				given = r.vm.NewObject()
+			}
+			result, err := estimate(d.Literal, arrays, given)
+			must(err)
+			r.readResult("the result of "+key, result, reflect.ValueOf(&count).Elem())
+		})
+		return count
+	}, nil
+}
+
+func (r *Runtime) copyParams(params, earlier api.Opaque) (copied api.Opaque) {
+	object, _ := params.Value.(*goja.Object)
+	if object == nil || !realm.IsOrdinary(object) {
+		return params
+	}
+	r.callBack(func() {
+		keys := object.Keys()
+		if before, ok := earlier.Value.(*goja.Object); ok && slices.Equal(keys, before.Keys()) &&
+			!slices.ContainsFunc(keys, func(key string) bool { return !object.Get(key).SameAs(before.Get(key)) }) {
+			copied = earlier
+			return
+		}
+		now := r.vm.CreateObject(object.Prototype())
+		for _, key := range keys {
+			put(now, key, object.Get(key))
+		}
+		copied.Value = now
 	})
-	for i := range fields {
-		if c.fields[i].Value != "input" {
-			copy(fields[i].Bytes, c.used[i].bytes)
-		}
-	}
-	return ok
+	return copied
 }
 
-func (c *codelet) call(function goja.Callable, fields []host.Array, params api.Opaque, more ...goja.Value) goja.Value {
-	for i := range fields {
-		c.used[i] = c.scratchFor(i, &fields[i])
-		copy(c.used[i].bytes, fields[i].Bytes)
-		put(c.arrays, c.fields[i].Key, c.used[i].array)
+func (r *Runtime) codeletRealm() *realm.Realm {
+	if r.realm != nil {
+		return r.realm
 	}
-	given, ok := params.Value.(goja.Value)
-	if !ok {
-		given = c.r.vm.NewObject()
+	r.realm = &realm.Realm{
+		VM: r.vm, Closures: r.closures, Here: r.here, TypedArray: r.typedArray,
+		Stopping: func() bool { return r.stopping.Load() != nil },
+		Catch:    func(f func()) *fault.Error { return fault.Catch(func() { r.callBack(f) }) },
+		Place: func(code *file.File, at file.Idx) fault.Source {
+			return r.origins[code.Name()].at(code.Position(int(at) - 1))
+		},
+		Own: func(object *goja.Object, key string) goja.Value {
+			value, _ := r.printer.Own(object, key)
+			return value
+		},
 	}
-	result, err := function(c.literal, append([]goja.Value{c.arrays, given}, more...)...)
-	must(err)
-	return result
-}
-
-func (c *codelet) scratchFor(i int, field *host.Array) scratch {
-	key := scratchKey{i, len(field.Bytes), field.DType}
-	s, ok := c.scratch[key]
-	if !ok {
-		if len(c.scratch) >= maxScratches {
-			clear(c.scratch)
-		}
-		array := host.NewArray(field.DType, []int{field.Len()})
-		s = scratch{array.Bytes, c.r.typedArray(array)}
-		c.scratch[key] = s
-	}
-	return s
+	return r.realm
 }

@@ -87,7 +87,7 @@ func (r *Runtime) newDecoder(t reflect.Type) decoder {
 	case endpointType:
 		return decoder{want: "a function", kinds: kindFunction, convert: into(r.readEndpoint)}
 	case codeletType:
-		return decoder{want: "an object {fields, compute, cycles?}", kinds: kindObject, convert: into(r.readCodelet)}
+		return decoder{want: "an object {fields, compute, multi?, cycles?, flops?}", kinds: kindObject, convert: into(r.readCodelet)}
 	}
 	if c := r.classOf[t]; c != nil {
 		d := scalarDecoder(withArticle(c.Name), kindInstance, func(v goja.Value, to reflect.Value) { to.Set(instanceOf(v).pointer) })

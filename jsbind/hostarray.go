@@ -9,6 +9,7 @@ import (
 	"frepl/core/host"
 	"frepl/internal/fault"
 	"frepl/ipu/dtype"
+	"frepl/jsbind/codelet/realm"
 )
 
 func hostArrayClass() api.Class {
@@ -62,18 +63,13 @@ var typedArrayNames = []string{
 	"Uint8Array", "Uint8ClampedArray", "Uint16Array", "Uint32Array", "BigUint64Array",
 }
 
-var typedArrayOf = map[dtype.Type]string{
-	dtype.Float32: "Float32Array", dtype.Float16: "Float32Array", dtype.Int32: "Int32Array", dtype.Uint32: "Uint32Array",
-	dtype.Int16: "Int16Array", dtype.Uint16: "Uint16Array", dtype.Int8: "Int8Array", dtype.Uint8: "Uint8Array", dtype.Bool: "Uint8Array",
-}
-
 // typedArray shares the array's memory.
 func (r *Runtime) typedArray(a *host.Array) *goja.Object {
 	bytes := a.Bytes
 	if bytes == nil {
 		bytes = []byte{}
 	}
-	typed, err := r.vm.New(r.builtins[typedArrayOf[a.DType]], r.vm.ToValue(r.vm.NewArrayBuffer(bytes)))
+	typed, err := r.vm.New(r.builtins[realm.TypedArrayOf(a.DType)], r.vm.ToValue(r.vm.NewArrayBuffer(bytes)))
 	must(err)
 	return typed
 }

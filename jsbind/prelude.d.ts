@@ -24,9 +24,16 @@ declare namespace frepl {
   interface TensorMembers { [index: number]: Tensor }
   type TypedArray = Float32Array | Float64Array | Int32Array | Uint32Array | Int16Array | Uint16Array | Int8Array | Uint8Array | Uint8ClampedArray;
   type Data = number | boolean | ArrayLike<Data> | ArrayBufferView | HostArray;
+  interface Vertex {
+    tile: number; replica: number; worker: number; workers: number;
+    shapes: Record<string, number[]>;
+    random(): number;
+  }
   interface CodeletLiteral {
     fields: Record<string, string>;
-    compute(fields: Record<string, TypedArray>, params: any, vertex: {tile: number; replica: number; random(): number}): unknown;
+    compute(fields: Record<string, TypedArray>, params: any, vertex: Vertex): unknown;
+    multi?: boolean;
+    flops?(fields: Record<string, TypedArray>, params: any): number;
     cycles?(fields: Record<string, TypedArray>, params: any): number;
   }
 }

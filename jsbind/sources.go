@@ -10,6 +10,7 @@ import (
 
 	"frepl/internal/fault"
 	"frepl/jsbind/codelet/closure"
+	"frepl/jsbind/codelet/realm"
 	"frepl/jsbind/rewrite"
 	"frepl/jsbind/syntax"
 )
@@ -22,6 +23,7 @@ type sources struct {
 	chains  callChains
 
 	closures *closure.Opener
+	realm    *realm.Realm // made for the first codelet
 }
 
 type origin struct {

@@ -187,27 +187,8 @@ func (e *toy) Decls() []api.Decl {
 		{Name: "ipu.Sequence", Params: "...programs", Func: func(ps ...*sequence) *sequence { return &sequence{len(ps)} }},
 		{Name: "ipu.Sequence.empty", Func: func() *sequence { return &sequence{} }},
 		{Name: "Program.toJSON", Func: func(p *sequence) int { return p.length }},
-		{Name: "ipu.codelet", Params: "literal, vertices, params?", Func: runCodelet},
+		{Name: "ipu.codelet", Params: "literal", Func: func(c api.Codelet) int { return len(c.Fields) }},
 	}...)
-}
-
-// runCodelet runs vertices in turn over the same fields, each 0, 1, 2, 3 at first.
-func runCodelet(c api.Codelet, vertices int, params api.Opaque) string {
-	fields, ok := make([]host.Array, len(c.Fields)), true
-	for i := range fields {
-		fields[i] = *counting(dtype.Float32, []int{4})
-	}
-	for tile := range vertices {
-		ok = c.Compute(fields, params, api.Vertex{Tile: tile, Random: func() float64 { return 0.5 }}) && ok
-	}
-	text := fmt.Sprint(ok)
-	for i := range fields {
-		text += fmt.Sprint(" ", host.As[float32](fields[i].Bytes))
-	}
-	if c.Cycles != nil {
-		text += fmt.Sprint(" ", c.Cycles(fields, params))
-	}
-	return text
 }
 
 type session struct {

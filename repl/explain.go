@@ -90,9 +90,9 @@ func showCycles(c *call) (page text.Page, err error) {
 	return c.withGuesses(screen.Cycles(c.engine.Target(), c.engine.Schedule(nil), words)), nil
 }
 
-// withGuesses adds to a view of cycles the places where --no-run had to guess.
+// withGuesses adds to a view of cycles where the codelets' figures come from, and where --no-run had to guess.
 func (c *call) withGuesses(view text.Page) text.Page {
-	return slices.Concat(view, c.screen().Uncounted(c.engine.Guesses()))
+	return slices.Concat(view, c.screen().Codelets(c.engine.Codelets()), c.screen().Uncounted(c.engine.Guesses()))
 }
 
 func showExchange(c *call) (text.Page, error) {

@@ -98,7 +98,7 @@ var attempts = map[string][]attempt{
 	},
 	"running": {
 		{"", wrongY},
-		{":edit 3 function compute({row, out}) { row.forEach((v, i) => { out[i] = v + (out[i - 1] ?? 0) }) }", overMoved},
+		{":edit 3 function compute({row, out}) { row.forEach((v, i) => { out[i] = v + (i && out[i - 1]) }) }", overMoved},
 	},
 	"everyone": {
 		{"", overTime},

@@ -11,7 +11,6 @@ const Throw = ipu.codelet("Throw", {
   compute({hits}, {darts}, {random}) {
     for (let i = 0; i < darts; i++) if (random() ** 2 + random() ** 2 < 1) hits[0]++
   },
-  cycles: (_, {darts}) => 10 + 12 * darts,
 })
 const round = ipu.computeSet("throw")
 for (let tile = 0; tile < TILES; tile++) round.addVertex(Throw, {tile, fields: {hits: hits[tile]}, params: {darts: DARTS}})

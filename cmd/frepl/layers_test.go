@@ -16,6 +16,8 @@ const (
 		" ipu/reason ipu/target ipu/views ipu/window"
 	// opBasics is what it takes to write an op.
 	opBasics = " core/api core/graph core/host core/lower core/plan" + lowering
+	// running is what it takes to run a codelet.
+	running = "jsbind/codelet/closure jsbind/codelet/cost jsbind/codelet/realm jsbind/tree core/api"
 	// page is what it takes to write styled text.
 	page = " viz/text viz/units viz/markdown"
 )
@@ -50,16 +52,22 @@ var allowedImports = map[string]string{
 	"viz/trace":    "ipu/profile",
 	"viz/units":    "",
 
-	"jsbind":                 "jsbind/... core/api core/files core/host ipu/dtype" + page,
-	"jsbind/codelet/closure": "jsbind/tree",
-	"jsbind/inspect":         "viz/text",
-	"jsbind/rewrite":         "jsbind/tree",
-	"jsbind/standard":        "",
-	"jsbind/syntax":          "",
-	"jsbind/tree":            "",
+	"jsbind":                     "jsbind/... core/api core/files core/host ipu/dtype" + page,
+	"jsbind/codelet":             "jsbind/codelet/... core/api",
+	"jsbind/codelet/closure":     "jsbind/tree",
+	"jsbind/codelet/cost":        "jsbind/tree",
+	"jsbind/codelet/interpreted": running + " core/host",
+	"jsbind/codelet/native":      running + " jsbind/codelet/wasm",
+	"jsbind/codelet/realm":       "jsbind/codelet/closure core/api core/host ipu/dtype",
+	"jsbind/codelet/wasm":        "",
+	"jsbind/inspect":             "viz/text",
+	"jsbind/rewrite":             "jsbind/tree",
+	"jsbind/standard":            "",
+	"jsbind/syntax":              "",
+	"jsbind/tree":                "",
 
 	"core":                "core/... ipu/...",
-	"core/api":            "core/host ipu/origin",
+	"core/api":            "core/host ipu/dtype ipu/origin",
 	"core/autodiff":       "core/ops" + opBasics,
 	"core/codelet":        "core/program" + opBasics,
 	"core/conv":           "core/ops" + opBasics,

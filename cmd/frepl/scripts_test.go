@@ -25,9 +25,11 @@ var claims = map[string]claim{
 	"knowledge-graph":  {`Hits@10 ([\d.]+)`, func(n []float64) bool { return n[0] >= 0.97 }},
 	"data-parallel":    {`identical.* (\d+) of .*\ndiffering.* (\d+) of `, func(n []float64) bool { return n[0] == 0 && n[1] > 0 }},
 	// Two rows of 66 floats cross each of 15 borders.
-	"stencil":     {`largest error (\S+)\neach step exchanges (\d+)`, func(n []float64) bool { return n[0] < 1e-6 && n[1] == 2*66*4*15 }},
-	"n-body":      {`energy (\S+) before, (\S+) after`, func(n []float64) bool { return math.Abs(n[1]/n[0]-1) < 1e-3 }},
-	"monte-carlo": {`π ≈ (\S+) ± (\S+)`, func(n []float64) bool { return math.Abs(n[0]-math.Pi) < 4*n[1] && n[1] <= 0.002 }},
+	"stencil": {`largest error (\S+)\neach step exchanges (\d+)`, func(n []float64) bool { return n[0] < 1e-6 && n[1] == 2*66*4*15 }},
+	// The exact speed half a cell from the middle is 1e-4 · 7.5 · 8.5 / (2 · √3/12). The script checks every row.
+	"lattice-boltzmann": {`(\S+) █+\nfrom the wall`, func(n []float64) bool { return math.Abs(n[0]-0.02208) < 1e-4 }},
+	"n-body":            {`energy (\S+) before, (\S+) after`, func(n []float64) bool { return math.Abs(n[1]/n[0]-1) < 1e-3 }},
+	"monte-carlo":       {`π ≈ (\S+) ± (\S+)`, func(n []float64) bool { return math.Abs(n[0]-math.Pi) < 4*n[1] && n[1] <= 0.002 }},
 }
 
 func (c claim) check(t *testing.T, output string) {

@@ -126,19 +126,3 @@ type Endpoint struct {
 	Source func() (item host.Data, ok bool) // not ok if it returns undefined
 	Sink   func(host.Value)
 }
-
-// Codelet is a vertex's code, written by the user.
-type Codelet struct {
-	Fields Entries[string] // each is "input", "output" or "inout"
-	// Compute gets one flat array per field, in the order of Fields, and may write to them.
-	// The arrays are valid only during the call. It returns false only if the user's function did.
-	Compute func(fields []host.Array, params Opaque, vertex Vertex) bool
-	// Cycles is nil if the user gave none. Its arrays have the fields' lengths, and hold zeros.
-	Cycles func(fields []host.Array, params Opaque) float64
-}
-
-// Vertex tells a codelet where it runs.
-type Vertex struct {
-	Tile, Replica int
-	Random        func() float64
-}

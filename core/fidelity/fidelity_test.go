@@ -52,7 +52,7 @@ func measure(t *testing.T, path string) []point {
 	if err != nil {
 		t.Fatal(err)
 	}
-	engine, err := core.New(core.Config{NoRun: true})
+	engine, err := core.New(core.Config{NoRun: filepath.Base(path) != "codelet_points.js"})
 	if err != nil {
 		t.Fatal(err)
 	}

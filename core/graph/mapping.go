@@ -40,9 +40,15 @@ func mappingDecls() []api.Decl {
 			Example: mappingExample + "oneTile(3), [v])",
 		},
 		{
-			Name: "fr.mapping.copy", Params: "t", Func: copyMapping,
+			Name: "fr.mapping.copy", Params: "t", Func: CopyMapping,
 			Doc:     "Each element on the tile of the same element of another tensor.",
 			Example: mappingExample + "copy(fr.ones([256])), [v])",
+		},
+		{
+			Name: "fr.mapping.blocks", Params: "grid", Func: blocksMapping,
+			Doc: "Cuts the first dimensions into a grid of blocks, such as [rows, columns], " +
+				"and puts one on each tile, in row-major order.",
+			Example: mappingExample + "blocks([4]), [v])",
 		},
 		{
 			Name: "fr.mapping.custom", Params: "tileOf", Func: customMapping,
@@ -101,7 +107,8 @@ func oneTileMapping(given *int) *Mapping {
 	}}
 }
 
-func copyMapping(from *Tensor) *Mapping {
+// CopyMapping puts each element on the tile of the same element of another tensor.
+func CopyMapping(from *Tensor) *Mapping {
 	from.RequireLive()
 	from.RequireLayout()
 	return &Mapping{reason.Fixed("copy of " + from.Title()), func(g *Graph, t *Tensor) *layout.Layout {

@@ -120,7 +120,7 @@ func (l *loop) obstacle(p *ipu.Program) *ipu.Step {
 	if s == nil {
 		return nil
 	}
-	isDraw := movesRandomState(s) && !s.Set.OnWorkers
+	isDraw := movesRandomState(s) && s.Set.Together == nil
 	if !s.Pure && !isDraw && p.Type != ipu.Collective {
 		return s
 	}

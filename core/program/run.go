@@ -56,7 +56,7 @@ func requireOwnRandomState(g *graph.Graph, p *ipu.Program) {
 		return
 	}
 	p.EachStep(func(s *ipu.Step) {
-		draws := s.Set != nil && s.Set.Impure && !s.Set.OnWorkers
+		draws := s.Set != nil && s.Set.Impure && s.Set.Together == nil
 		if draws && !s.Set.Mode.RandomChosen && s.Set.Mode.Random != g.Mode.Random {
 			fault.New("fr.rng.with cannot change the state of a program that is already recorded").
 				WithNote("it draws at %s", s.Origin.Source).WithFix("call fr.rng.with inside its body").Throw()

@@ -17,6 +17,9 @@ type vertexRunner struct {
 // run runs a step's vertices on one replica, and returns the time of those whose time depends on data.
 func (r *vertexRunner) run(s *ipu.Step, vertices []ipu.Vertex, replica int) (work ipu.Work) {
 	cs := s.Set
+	if cs.Together != nil {
+		return r.runTogether(s, vertices, replica)
+	}
 	if !r.checked || cs.Lookup == 0 || !r.data.HasMarks(cs.Reads[0], replica) {
 		return r.runAll(s, vertices, replica)
 	}
@@ -40,8 +43,8 @@ func (r *vertexRunner) run(s *ipu.Step, vertices []ipu.Vertex, replica int) (wor
 
 func (r *vertexRunner) runAll(s *ipu.Step, vertices []ipu.Vertex, replica int) (work ipu.Work) {
 	cs := s.Set
-	// Results wait until all have run if a vertex might read them, or the user's code might throw.
-	holdBack := cs.OnWorkers || slices.ContainsFunc(s.Uses, func(u ipu.Use) bool { return u.Read && u.Write })
+	// Results wait until all have run if a vertex might read them.
+	holdBack := slices.ContainsFunc(s.Uses, func(u ipu.Use) bool { return u.Read && u.Write })
 	var held []uint32
 	call := &ipu.VertexCall{Replica: replica}
 	call.Workers = func() ipu.Workers { return r.data.Workers(cs.Mode, replica).OfTile(call.Tile, r.target.Workers) }
@@ -65,13 +68,6 @@ func (r *vertexRunner) runAll(s *ipu.Step, vertices []ipu.Vertex, replica int) (
 	for i := 0; holdBack && i < len(vertices); i++ {
 		held = r.storeResults(&vertices[i], replica, held)
 	}
-	if cs.Status.Exists() {
-		status := []uint32{1}
-		if call.Failed {
-			status[0] = 0
-		}
-		r.data.Store(cs.Status, replica, status)
-	}
 	work.Cycles = work.Busy.Max()
 	return work
 }
@@ -90,12 +86,7 @@ func roundResults(cs *ipu.ComputeSet, v *ipu.Vertex, call *ipu.VertexCall) {
 
 // fillArena copies a vertex's inputs to the arena, and returns the part of it that takes the outputs.
 func (r *vertexRunner) fillArena(call *ipu.VertexCall, v *ipu.Vertex) []uint32 {
-	size := 0
-	for _, fields := range [...][]views.View{v.In, v.Out} {
-		for _, view := range fields {
-			size += view.Len()
-		}
-	}
+	size := totalLen(v.In) + totalLen(v.Out)
 	if size > len(r.arena) {
 		r.data.CheckSize(size)
 		r.arena = make([]uint32, size+size/4)

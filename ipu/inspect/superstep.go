@@ -69,7 +69,7 @@ func (o *Observer) workOf(s *ipu.Step) *profile.Work {
 
 // withVaryingTime adds to a run the mean of the time that depended on data, rounded down.
 func withVaryingTime(fixed *profile.Work, t ipu.Tally) *profile.Work {
-	if t.Work.Cycles+t.Work.Waited == 0 || t.Runs == 0 {
+	if t.Work.Cycles+t.Work.Flops+t.Work.Waited == 0 || t.Runs == 0 {
 		return fixed
 	}
 	work := *fixed
@@ -80,17 +80,16 @@ func withVaryingTime(fixed *profile.Work, t ipu.Tally) *profile.Work {
 		case p.Kind == profile.KindSync:
 			p.Cycles += t.Work.Waited / t.Runs
 			p.OddCycles = t.Work.Waited % t.Runs
-		case p.Kind == profile.KindCompute && t.Work.Cycles > 0:
-			var busy layout.Vector
+		case p.Kind == profile.KindCompute:
+			p.Flops, p.OddFlops = p.Flops+t.Work.Flops/t.Runs, t.Work.Flops%t.Runs
+			if t.Work.Cycles == 0 {
+				continue
+			}
+			busy := layout.Vector{First: p.Busy.First, Values: slices.Clone(p.Busy.Values)}
 			for tile, cycles := range t.Work.Busy.NonZero() {
 				busy.Add(tile, cycles/t.Runs)
 			}
-			*p = profile.Phase{
-				Kind:   p.Kind,
-				Busy:   profile.PerTile(busy),
-				Cycles: t.Work.Cycles / t.Runs, OddCycles: t.Work.Cycles % t.Runs,
-				Flops: t.Work.Flops / t.Runs, OddFlops: t.Work.Flops % t.Runs,
-			}
+			p.Busy, p.Cycles, p.OddCycles = profile.PerTile(busy), p.Cycles+t.Work.Cycles/t.Runs, t.Work.Cycles%t.Runs
 		}
 	}
 	return &work

@@ -19,6 +19,7 @@ type Profile struct {
 	Exchange  Exchange   `json:"exchange"`
 	Steps     []Step     `json:"steps"`
 	Lines     []Line     `json:"lines"`
+	Codelets  []Codelet  `json:"codelets,omitempty"`
 	// Uncounted is empty if Cycles are those of a whole run.
 	Uncounted []Uncounted `json:"uncounted,omitempty"`
 }

@@ -56,13 +56,8 @@ func (w *rewriter) keep(slot *ast.Expression, at file.Idx) ast.Expression {
 	w.temps.live++
 	w.temps.most = max(w.temps.most, w.temps.live)
 	w.Expression(slot)
-	*slot = assign(name, *slot)
+	*slot = tree.Assign(name, *slot)
 	return name
-}
-
-// assign stores a value, without giving an anonymous function the target's name.
-func assign(target, value ast.Expression) ast.Expression {
-	return &ast.AssignExpression{Operator: token.ASSIGN, Left: target, Right: value, ParenthesizedLeft: true}
 }
 
 // assignment turns  target += x  into
@@ -105,9 +100,9 @@ func (w *rewriter) assignment(e *ast.AssignExpression) ast.Expression {
 	return &ast.ConditionalExpression{
 		Test: &ast.BinaryExpression{
 			Operator: token.STRICT_EQUAL, Comparison: true,
-			Left: assign(result, w.call(operator, at, e.Left, e.Right)), Right: &ast.NullLiteral{Idx: at},
+			Left: tree.Assign(result, w.call(operator, at, e.Left, e.Right)), Right: &ast.NullLiteral{Idx: at},
 		},
 		Consequent: w.call(Updated, at),
-		Alternate:  assign(again, result),
+		Alternate:  tree.Assign(again, result),
 	}
 }

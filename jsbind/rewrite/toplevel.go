@@ -87,7 +87,7 @@ func (w *rewriter) lowerBinding(binding *ast.Binding, constant bool) []ast.State
 	for _, name := range names {
 		args = append(args, quoted(name))
 	}
-	lowered := []ast.Statement{&ast.ExpressionStatement{Expression: assign(binding.Target, w.call(Let, at, args...))}}
+	lowered := []ast.Statement{&ast.ExpressionStatement{Expression: tree.Assign(binding.Target, w.call(Let, at, args...))}}
 	if constant {
 		for _, name := range names {
 			lowered = append(lowered, w.define(Const, name, name))

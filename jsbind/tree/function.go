@@ -3,6 +3,7 @@ package tree
 import (
 	"github.com/dop251/goja/ast"
 	"github.com/dop251/goja/file"
+	"github.com/dop251/goja/token"
 	"github.com/dop251/goja/unistring"
 )
 
@@ -21,9 +22,14 @@ func AsFunction(e ast.Expression) (Function, bool) {
 	switch f := e.(type) {
 	case *ast.FunctionLiteral:
 		suspends := f.Async || f.Generator
-		return Function{Node: f, Parameters: f.ParameterList, Vars: f.DeclarationList, Text: &f.Source, Suspends: suspends}, true
+		return Function{
+			Node: f, Parameters: f.ParameterList, Vars: f.DeclarationList, Text: &f.Source, Suspends: suspends,
+		}, true
 	case *ast.ArrowFunctionLiteral:
-		return Function{Node: f, Parameters: f.ParameterList, Vars: f.DeclarationList, Text: &f.Source, Arrow: true, Suspends: f.Async}, true
+		return Function{
+			Node: f, Parameters: f.ParameterList, Vars: f.DeclarationList, Text: &f.Source, Arrow: true,
+			Suspends: f.Async,
+		}, true
 	}
 	return Function{}, false
 }
@@ -102,4 +108,26 @@ func Integer(n int, at file.Idx) *ast.NumberLiteral {
 // Text makes a literal.
 func Text(text string, at file.Idx) *ast.StringLiteral {
 	return &ast.StringLiteral{Idx: at, Value: unistring.NewFromString(text)}
+}
+
+// NumberOf is the value of a literal, unless that is a BigInt.
+func NumberOf(literal *ast.NumberLiteral) (float64, bool) {
+	switch value := literal.Value.(type) {
+	case int64:
+		return float64(value), true
+	case float64:
+		return value, true
+	}
+	return 0, false
+}
+
+// Assign makes an assignment, which does not give an anonymous function the target's name.
+func Assign(target, value ast.Expression) ast.Expression {
+	return &ast.AssignExpression{Operator: token.ASSIGN, Left: target, Right: value, ParenthesizedLeft: true}
+}
+
+// IsSpread reports whether an argument or an item starts with three dots.
+func IsSpread(e ast.Expression) bool {
+	_, ok := e.(*ast.SpreadElement)
+	return ok
 }

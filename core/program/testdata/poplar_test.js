@@ -9,20 +9,18 @@ range(4).forEach((tile) => ipu.setTileMapping(v[tile], tile))
 equal("the later mapping wins", v.tileMapping(), range(4).map((tile) => [[tile, tile + 1]]))
 v.write([1, -2, 3, -4])
 
-const order = []
 const Pull = ipu.codelet("Pull", {
   fields: {from: "input", to: "inout"},
-  compute({from, to}, {name}) { order.push(name); to[0] += from[0] },
+  compute({from, to}, params) { to[0] += from[0] },
   cycles: () => 100,
 })
-const pull = (cs, tile, from, to) => cs.addVertex(Pull, {tile, fields: {from: v[from], to: v[to]}, params: {name: to}})
+const pull = (cs, tile, from, to) => cs.addVertex(Pull, {tile, fields: {from: v[from], to: v[to]}})
 const cs = ipu.computeSet("pull"), execute = ipu.Execute(cs), twice = ipu.Repeat(2, execute)
 pull(cs, 1, 0, 1)
 pull(cs, 0, 1, 0)
 pull(cs, 1, 3, 2)
 execute.run()
 equal("vertices added before the first run count, and read the old values", v.toArray(), [-1, -1, -1, -4])
-equal("they run by tile, then as added", order, [0, 1, 2])
 const phases = fr.profile().steps.map(({kind, bytes, cycles}) => (kind === "compute" ? cycles : kind === "exchange" ? bytes : kind))
 equal("three inputs and an inout come in, six workers share a tile, and one result goes out", phases, ["sync", 8, 600, "sync", 2])
 twice.run()

@@ -5,13 +5,11 @@ package closure
 
 import (
 	"hash/maphash"
-	"slices"
 	"strings"
 
 	"github.com/dop251/goja"
 	"github.com/dop251/goja/ast"
 	"github.com/dop251/goja/file"
-	"github.com/dop251/goja/parser"
 
 	"frepl/jsbind/tree"
 )
@@ -30,16 +28,6 @@ type place struct {
 	file  *file.File
 	start int
 	text  string
-}
-
-// Source is the code of a function, which all the closures made from it share.
-type Source struct {
-	File *file.File // nil for a function that new Function made
-	Free []string   // the names that it takes from outside
-
-	text      string
-	start     int
-	arguments []goja.Value // that its parameters can take apart
 }
 
 // Function is one closure.
@@ -79,6 +67,9 @@ func (o *Opener) File(code *file.File, probed []string) goja.Value {
 
 type fileHandle struct{ file *file.File }
 
+// IsGenerated reports whether a function's text is that of one that new Function made, which captures only globals.
+func IsGenerated(text string) bool { return strings.HasPrefix(text, "function anonymous(") }
+
 // Open gives nil for a function whose code cannot be run apart from where it was made: a built-in, a bound
 // function, a class, a generator, or a method that uses super or private names.
 func (o *Opener) Open(value *goja.Object) *Function {
@@ -88,7 +79,7 @@ func (o *Opener) Open(value *goja.Object) *Function {
 	}
 	text := value.String()
 	at := place{text: text, start: len("({")}
-	generated := strings.HasPrefix(text, "function anonymous(")
+	generated := IsGenerated(text)
 	if !generated && !o.probed[maphash.String(o.seed, text)] {
 		return nil
 	}
@@ -146,50 +137,6 @@ func (f *Function) Captured(name string) goja.Value {
 	return value
 }
 
-// Parse makes a new tree of the function, whose positions are those of its File. It gives nil names if the
-// function does not parse on its own.
-func (s *Source) Parse() (tree.Function, *tree.Names) {
-	wrappers := [][2]string{{"(", ")"}, {"({", "})"}} // a function, or else a method
-	if s.start == 0 {
-		wrappers = [][2]string{{"", ""}}
-	}
-	for _, wrapper := range wrappers {
-		text := strings.Repeat(" ", max(s.start-len(wrapper[0]), 0)) + wrapper[0] + s.text + wrapper[1]
-		program, err := parser.ParseFile(nil, "", text, 0, parser.WithDisableSourceMaps)
-		if err != nil {
-			continue
-		}
-		if declaration, ok := program.Body[0].(*ast.FunctionDeclaration); ok {
-			program.Body[0] = &ast.ExpressionStatement{Expression: declaration.Function}
-		}
-		statement := program.Body[0].(*ast.ExpressionStatement)
-		if object, ok := statement.Expression.(*ast.ObjectLiteral); ok {
-			statement.Expression = object.Value[0].(*ast.PropertyKeyed).Value
-		}
-		if named, ok := statement.Expression.(*ast.FunctionLiteral); ok {
-			named.Name = nil // so the name means the original, with its properties
-		}
-		function, _ := tree.AsFunction(statement.Expression)
-		return function, tree.Resolve(program.Body)
-	}
-	return tree.Function{}, nil
-}
-
-func standsAlone(function tree.Function, names *tree.Names) bool {
-	free := names.Functions[0].Free
-	alone := !slices.Contains(free, "eval") && !slices.Contains(free, "arguments")
-	tree.Inspect(function.Node, func(node ast.Node) {
-		switch n := node.(type) {
-		case *ast.SuperExpression, *ast.PrivateDotExpression, *ast.PrivateIdentifier, *ast.MetaProperty, *ast.WithStatement:
-			alone = false
-		case *ast.ObjectPattern: // a computed key of a parameter would run before the probe
-			computed := slices.ContainsFunc(n.Properties, func(p ast.Property) bool { return tree.KeyOf(p) == "" })
-			alone = alone && !(computed && n.LeftBrace < function.Body().LeftBrace)
-		}
-	})
-	return alone
-}
-
 // fitting makes a value that a parameter can take apart without running any of its defaults.
 func (o *Opener) fitting(target ast.Expression) goja.Value {
 	switch t := target.(type) {
@@ -208,11 +155,11 @@ func (o *Opener) fitting(target ast.Expression) goja.Value {
 			if keyed, ok := property.(*ast.PropertyKeyed); ok {
 				inner = keyed.Value
 			}
-			if _, isPattern := object.Get(tree.KeyOf(property)).(*goja.Object); !isPattern {
+			if earlier := object.Get(tree.KeyOf(property)); earlier == nil || earlier == goja.Value(o.probe) {
 				_ = object.Set(tree.KeyOf(property), o.fitting(inner))
 			}
 		}
 		return object
 	}
-	return o.vm.ToValue(0)
+	return o.probe
 }
