@@ -188,7 +188,7 @@ func (b queryBlock) gradients(up, weights *graph.Tensor) (grads attentionInputs)
 	if whole.v.OnTape() {
 		grads.v = g.Staged("values", func() *graph.Tensor { return overQueries(b.dropped(weights), up) })
 	}
-	maskNeedsOne := whole.mask != nil && whole.mask.OnTape()
+	maskNeedsOne := needsGradient(whole.mask)
 	if !whole.q.OnTape() && !whole.k.OnTape() && !maskNeedsOne {
 		return grads
 	}

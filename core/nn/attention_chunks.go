@@ -6,7 +6,6 @@ import (
 	"frepl/core/graph"
 	"frepl/core/lower"
 	"frepl/core/ops"
-	"frepl/ipu/dtype"
 	"frepl/ipu/layout"
 )
 
@@ -78,45 +77,31 @@ func chunksFirst(t *graph.Tensor) []int {
 	return slices.Concat([]int{chunks}, dims[:chunks], dims[chunks+1:])
 }
 
-// collector gathers one input's gradient over the turns.
-type collector struct {
-	take   func(share *graph.Tensor) // in each turn
-	result func() *graph.Tensor
-}
-
-// collect joins the shares of an input that has a row for each query, and adds up any other's in float32.
-func (c chunking) collect(s *scan, input *graph.Tensor, byQuery bool) collector {
-	switch {
-	case input == nil || !input.OnTape():
-		return collector{func(*graph.Tensor) {}, func() *graph.Tensor { return nil }}
-	case byQuery:
-		table := s.newTable(withSize(input.Shape(), -2, c.size), input.DType())
-		return collector{
-			take:   func(share *graph.Tensor) { s.setRow(table, share) },
-			result: func() *graph.Tensor { return c.joined(table) },
-		}
-	}
-	sum := ops.Zeros(c.g, input.Shape(), dtype.Float32)
-	return collector{
-		take:   func(share *graph.Tensor) { ops.UpdateWith(sum, ops.Adding, share) },
-		result: func() *graph.Tensor { return ops.CastIfNeeded(sum, input.DType()) },
-	}
-}
-
 // back is a second loop, in which each block's weights are made again.
 func (c chunking) back(up *graph.Tensor) attentionInputs {
 	s := newScan(c.g, c.count, false)
 	nextBlock, ups := c.blocks(s), s.arranged(c.split(up))
-	q, mask := c.collect(s, c.q, true), c.collect(s, c.mask, c.masksEachQuery())
-	k, v := c.collect(s, c.k, false), c.collect(s, c.v, false)
+	collect := func(operand *graph.Tensor, byQuery bool) collector {
+		if byQuery {
+			return s.collectRows(operand, withSize(operand.Shape(), -2, c.size))
+		}
+		return s.collectSum(operand)
+	}
+	q, k, v, mask := collect(c.q, true), collect(c.k, false), collect(c.v, false), collect(c.mask, c.masksEachQuery())
 	s.run(func() {
 		b := nextBlock()
 		weights := c.g.Staged("recompute", b.weights)
 		shares := b.gradients(s.row(ups), weights)
-		q.take(shares.q)
-		k.take(shares.k)
-		v.take(shares.v)
-		mask.take(shares.mask)
+		q.take("queries", func() *graph.Tensor { return shares.q })
+		k.take("keys", func() *graph.Tensor { return shares.k })
+		v.take("values", func() *graph.Tensor { return shares.v })
+		mask.take("mask", func() *graph.Tensor { return shares.mask })
 	})
-	return attentionInputs{q: q.result(), k: k.result(), v: v.result(), mask: mask.result()}
+	result := func(of collector) *graph.Tensor {
+		if of.table != nil {
+			return c.joined(of.table)
+		}
+		return of.result()
+	}
+	return attentionInputs{q: result(q), k: result(k), v: result(v), mask: result(mask)}
 }

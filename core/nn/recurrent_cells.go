@@ -11,7 +11,7 @@ import (
 type cell struct {
 	gates int
 	// forward takes each gate's share of the products with the input and with h, biases included.
-	// It returns the next states, h first, and the values that backward needs.
+	// It returns the next states, h first, and the values that backward needs, of which the first is the earlier h.
 	forward func(fromInput, fromHidden, states []*graph.Tensor) (next, kept []*graph.Tensor)
 	// backward takes the gradients of the next states.
 	backward func(kept, ups []*graph.Tensor) cellGradients
@@ -43,11 +43,11 @@ func lstmForward(fromInput, _, states []*graph.Tensor) (next, kept []*graph.Tens
 	c := multiplyAdd(forget, states[1], ops.Mul(input, candidate))
 	squashed := ops.Tanh(c)
 	return []*graph.Tensor{ops.Mul(output, squashed), c},
-		[]*graph.Tensor{input, forget, candidate, output, squashed, states[1]}
+		[]*graph.Tensor{states[0], states[1], input, forget, candidate, output, squashed}
 }
 
 func lstmBackward(kept, ups []*graph.Tensor) cellGradients {
-	input, forget, candidate, output, squashed, earlierC := kept[0], kept[1], kept[2], kept[3], kept[4], kept[5]
+	earlierC, input, forget, candidate, output, squashed := kept[1], kept[2], kept[3], kept[4], kept[5], kept[6]
 	ofH := ups[0]
 	ofC := ops.Add(ups[1], tanhGradient(ops.Mul(ofH, output), squashed))
 	gates := []*graph.Tensor{
@@ -65,18 +65,17 @@ func gruForward(fromInput, fromHidden, states []*graph.Tensor) (next, kept []*gr
 	reset := ops.Sigmoid(ops.Add(fromInput[0], fromHidden[0]))
 	update := ops.Sigmoid(ops.Add(fromInput[1], fromHidden[1]))
 	candidate := ops.Tanh(multiplyAdd(reset, fromHidden[2], fromInput[2]))
-	gap := ops.Sub(states[0], candidate)
-	return []*graph.Tensor{multiplyAdd(update, gap, candidate)},
-		[]*graph.Tensor{reset, update, candidate, fromHidden[2], gap}
+	h := multiplyAdd(update, ops.Sub(states[0], candidate), candidate)
+	return []*graph.Tensor{h}, []*graph.Tensor{states[0], reset, update, candidate, fromHidden[2]}
 }
 
 func gruBackward(kept, ups []*graph.Tensor) cellGradients {
-	reset, update, candidate, remembered, gap := kept[0], kept[1], kept[2], kept[3], kept[4]
+	earlierH, reset, update, candidate, remembered := kept[0], kept[1], kept[2], kept[3], kept[4]
 	ofH := ups[0]
 	direct := ops.Mul(ofH, update)
 	ofCandidate := tanhGradient(ops.Sub(ofH, direct), candidate)
 	ofReset := sigmoidGradient(ops.Mul(ofCandidate, remembered), reset)
-	ofUpdate := sigmoidGradient(ops.Mul(ofH, gap), update)
+	ofUpdate := sigmoidGradient(ops.Mul(ofH, ops.Sub(earlierH, candidate)), update)
 	return cellGradients{
 		toInput:  []*graph.Tensor{ofReset, ofUpdate, ofCandidate},
 		toHidden: []*graph.Tensor{ofReset, ofUpdate, ops.Mul(ofCandidate, reset)},

@@ -6,82 +6,61 @@ import (
 	"frepl/core/ops"
 )
 
-// back takes the gradients of the output and the last states, any of which may be nil. It returns those of the
-// operands that are present. A loop goes back through the states. The weights' gradients are then one product each
-// over all the steps, as with poplibs' option rnnStepsPerWU, so that their sums keep the partials' precision.
-func (r *recurrence) back(kept, output *graph.Tensor, ups []*graph.Tensor) (grads []*graph.Tensor) {
-	toInput, toHidden, toStates := r.backwardLoop(kept, ups[0], ups[1:])
-	add := func(operand *graph.Tensor, stage string, gradient func() *graph.Tensor) {
-		switch {
-		case operand == nil:
-		case operand.OnTape():
-			grads = append(grads, r.g.Staged(stage, gradient))
-		default:
-			grads = append(grads, nil)
-		}
+// back takes the gradients of the output and the last states, any of which may be nil, and returns those of the
+// operands that are present. It is one loop, which takes the steps in the opposite order. As in poplibs, the
+// weights are first copied to the layouts of its products, and each turn adds its share to their gradients.
+func (r *recurrence) back(saved savedTurns, ups []*graph.Tensor) (grads []*graph.Tensor) {
+	g := r.g
+	s := newScan(g, r.x.Shape()[0], !r.Reverse)
+	ofOutput, ofStates := ups[0], r.startStates(ups[1:])
+	if ofOutput != nil {
+		ofOutput = s.arranged(ofOutput)
 	}
-	add(r.x, "input", func() *graph.Tensor { return matMul(toInput, r.WeightIh) })
-	add(r.WeightIh, "weightIh", func() *graph.Tensor { return weightGradient(toInput, r.x) })
-	add(r.WeightHh, "weightHh", func() *graph.Tensor { return weightGradient(toHidden, r.earlierStates(output)) })
-	add(r.BiasIh, "biasIh", func() *graph.Tensor { return ops.SumToShape(toInput, r.BiasIh.Shape()) })
-	add(r.BiasHh, "biasHh", func() *graph.Tensor { return ops.SumToShape(toHidden, r.BiasHh.Shape()) })
-	for i, first := range r.firsts {
-		add(first, "state", func() *graph.Tensor { return toStates[i] })
+	weightIh, weightHh := r.WeightIh, s.arranged(r.WeightHh)
+	if r.x.OnTape() {
+		weightIh = s.arranged(weightIh)
+	}
+	ofX := s.collectRows(r.x, r.x.Shape()[1:])
+	ofWeightIh, ofWeightHh := s.collectSum(r.WeightIh), s.collectSum(r.WeightHh)
+	ofBiasIh, ofBiasHh := s.collectSum(r.BiasIh), s.collectSum(r.BiasHh)
+
+	s.run(func() {
+		kept := r.restore(s.row(saved.kept))
+		if ofOutput != nil {
+			ops.UpdateWith(ofStates[0], ops.Adding, s.row(ofOutput))
+		}
+		restore := g.Stage("gates")
+		cell := r.backward(kept, ofStates)
+		restore()
+		toInput, toHidden := ops.Concat(g, cell.toInput, 1), ops.Concat(g, cell.toHidden, 1)
+		ofX.take("input", func() *graph.Tensor { return matMul(toInput, weightIh) })
+		ofWeightIh.take("weightIh", func() *graph.Tensor { return weightGradient(toInput, s.row(saved.inputs)) })
+		ofWeightHh.take("weightHh", func() *graph.Tensor { return weightGradient(toHidden, kept[0]) })
+		ofBiasIh.take("biasIh", func() *graph.Tensor { return ops.SumToShape(toInput, r.BiasIh.Shape()) })
+		ofBiasHh.take("biasHh", func() *graph.Tensor { return ops.SumToShape(toHidden, r.BiasHh.Shape()) })
+		through := g.Staged("hidden", func() *graph.Tensor { return matMul(toHidden, weightHh) })
+		if direct := cell.toStates[0]; direct == nil {
+			cell.toStates[0] = through
+		} else {
+			ops.UpdateWith(direct, ops.Adding, through)
+		}
+		r.carry(cell.toStates, ofStates)
+	})
+
+	all := []*graph.Tensor{ofX.result(), ofWeightIh.result(), ofWeightHh.result(), ofBiasIh.result(), ofBiasHh.result()}
+	all = append(all, ofStates...)
+	for i, operand := range r.operands() {
+		if operand != nil {
+			grads = append(grads, all[i])
+		}
 	}
 	return grads
 }
 
-// backwardLoop returns the gradients of the two products, as [T, N, gates · H], and of the first states.
-func (r *recurrence) backwardLoop(
-	kept, ofOutput *graph.Tensor, ofLasts []*graph.Tensor,
-) (toInput, toHidden *graph.Tensor, toStates []*graph.Tensor) {
-	g, t := r.g, r.x.DType()
-	s := newScan(g, r.x.Shape()[0], !r.Reverse)
-	toStates = r.startStates(ofLasts)
-	if ofOutput != nil {
-		ofOutput = s.arranged(ofOutput)
-	}
-	weights := s.arranged(r.WeightHh)
-	units := []int{r.stateShape[0], r.gates * r.stateShape[1]}
-	toInput = s.newTable(units, t)
-	toHidden = toInput
-	if !r.sumsProducts {
-		toHidden = s.newTable(units, t)
-	}
-	s.run(func() {
-		row, values := s.row(kept), r.newStates(kept.Shape()[1])
-		restore := g.Stage("gates")
-		lower.EmitCopy(g, row.View, values.View)
-		if ofOutput != nil {
-			ops.UpdateWith(toStates[0], ops.Adding, s.row(ofOutput))
-		}
-		grads := r.backward(unstack(values), toStates)
-		restore()
-		ofHidden := ops.Concat(g, grads.toHidden, 1)
-		s.setRow(toHidden, ofHidden)
-		if !r.sumsProducts {
-			s.setRow(toInput, ops.Concat(g, grads.toInput, 1))
-		}
-		through := g.Staged("hidden", func() *graph.Tensor { return matMul(ofHidden, weights) })
-		if direct := grads.toStates[0]; direct == nil {
-			grads.toStates[0] = through
-		} else {
-			ops.UpdateWith(direct, ops.Adding, through)
-		}
-		r.carry(grads.toStates, toStates)
-	})
-	return toInput, toHidden, toStates
-}
-
-// earlierStates is h before each step.
-func (r *recurrence) earlierStates(output *graph.Tensor) *graph.Tensor {
-	first, steps := r.firsts[0], output.Shape()[0]
-	if first == nil {
-		first = ops.Zeros(r.g, r.stateShape, output.DType())
-	}
-	first = ops.ExpandDims(first, 0)
-	if r.Reverse {
-		return ops.Concat(r.g, []*graph.Tensor{ops.Slice(output, 0, 1, steps), first}, 0)
-	}
-	return ops.Concat(r.g, []*graph.Tensor{first, ops.Slice(output, 0, 0, steps-1)}, 0)
+// restore moves the values that a turn kept to the tiles of the state.
+func (r *recurrence) restore(row *graph.Tensor) []*graph.Tensor {
+	defer r.g.Stage("restore")()
+	values := r.newStates(row.Shape()[0])
+	lower.EmitCopy(r.g, row.View, values.View)
+	return unstack(values)
 }

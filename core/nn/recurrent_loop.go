@@ -7,6 +7,8 @@ import (
 	"frepl/core/host"
 	"frepl/core/lower"
 	"frepl/core/ops"
+	"frepl/ipu/cycles"
+	"frepl/ipu/kernel"
 	"frepl/ipu/layout"
 	"frepl/ipu/reason"
 	"frepl/ipu/views"
@@ -23,38 +25,38 @@ type recurrence struct {
 	stateShape []int
 }
 
-// forwardLoop is a recorded loop. It keeps nothing for backward until keep is called.
+// forwardLoop is a recorded loop. It saves nothing for backward until save is called.
 type forwardLoop struct {
 	*scan
-	output *graph.Tensor
-	states []*graph.Tensor
-	kept   views.View // what backward needs of a turn
-	keptAt int        // the step of the turn before which that is all there
+	inputs, output *graph.Tensor // tables
+	states         []*graph.Tensor
+	kept           views.View // what the cell's backward needs of a turn
+	keptAt         int        // the step of the turn before which that is all there
 }
 
-func (l *forwardLoop) keep() *graph.Tensor {
-	defer l.g.Stage("keep")()
-	return l.insertStore(l.keptAt, l.kept)
+// savedTurns is the tables that backward reads.
+type savedTurns struct{ inputs, kept *graph.Tensor }
+
+func (l *forwardLoop) save() savedTurns {
+	defer l.g.Stage("save")()
+	return savedTurns{inputs: l.inputs, kept: l.insertStore(l.keptAt, l.kept)}
 }
 
 // run emits the layer, and returns its output and its last states.
 func (r *recurrence) run() []*graph.Tensor {
-	g := r.g
-	inputs := present(r.operands()...)
-	taped := !g.OffTape && slices.ContainsFunc(inputs, (*graph.Tensor).OnTape)
+	g, operands := r.g, present(r.operands()...)
+	taped := !g.OffTape && slices.ContainsFunc(operands, needsGradient)
 	restore := graph.Swap(&g.OffTape, true)
 	loop := r.recordForward()
-	var kept func() *graph.Tensor
-	needs := present(r.x, r.WeightIh, r.WeightHh, r.firsts[0], loop.output)
+	var saved func() savedTurns
+	var needs []*graph.Tensor
 	if taped {
-		var more []*graph.Tensor
-		kept, more = r.planKeeping(loop)
-		needs = append(needs, more...)
+		saved, needs = r.planSaving(loop)
 	}
 	loop.emit()
 	restore()
-	back := func(ups []*graph.Tensor) []*graph.Tensor { return r.back(kept(), loop.output, ups) }
-	return g.DeriveJointly(append([]*graph.Tensor{loop.output}, loop.states...), inputs, back, needs...)
+	back := func(ups []*graph.Tensor) []*graph.Tensor { return r.back(saved(), ups) }
+	return g.DeriveJointly(append([]*graph.Tensor{loop.output}, loop.states...), operands, back, needs...)
 }
 
 // operands has nil for each that was left out.
@@ -62,42 +64,45 @@ func (r *recurrence) operands() []*graph.Tensor {
 	return append([]*graph.Tensor{r.x, r.WeightIh, r.WeightHh, r.BiasIh, r.BiasHh}, r.firsts...)
 }
 
-// planKeeping decides when the turns' values are stored, so that a program without a backward need not pay for them.
-// It returns what gives backward their table, and the tensors which that needs.
-func (r *recurrence) planKeeping(loop *forwardLoop) (kept func() *graph.Tensor, needs []*graph.Tensor) {
+// planSaving decides when the turns' values are stored, so that a program without a backward need not pay for them.
+// It returns what gives them to backward, and all the tensors that backward then needs.
+func (r *recurrence) planSaving(loop *forwardLoop) (saved func() savedTurns, needs []*graph.Tensor) {
 	g, forward := r.g, r.g.Origin
-	var table *graph.Tensor
+	needs = []*graph.Tensor{r.WeightIh, r.WeightHh, loop.inputs}
+	var tables savedTurns
 	switch {
 	case g.CanReplace():
-		return func() *graph.Tensor {
-			if table == nil {
+		return func() savedTurns {
+			if tables.kept == nil {
 				defer graph.Swap(&g.Origin, forward)()
-				steps, tables := loop.steps, loop.tables
-				g.OnUndo(func() { table, loop.steps, loop.tables = nil, steps, tables })
-				table = loop.keep()
+				before := *loop.scan
+				g.OnUndo(func() { tables, *loop.scan = savedTurns{}, before })
+				tables = loop.save()
 				g.Replace(loop.loop, loop.program())
 			}
-			return table
-		}, nil
+			return tables
+		}, needs
 	case g.Recomputing() && !g.Mode.Stochastic:
-		return func() *graph.Tensor {
+		mode := g.Mode
+		return func() savedTurns {
+			defer graph.Swap(&g.Mode, mode)()
 			defer g.Stage("recompute")()
 			again := r.recordForward()
 			defer again.emit()
-			return again.keep()
+			return again.save()
 		}, present(r.operands()...)
 	}
-	table = loop.keep()
-	return func() *graph.Tensor { return table }, []*graph.Tensor{table}
+	tables = loop.save()
+	return func() savedTurns { return tables }, append(needs, tables.kept)
 }
 
 func (r *recurrence) recordForward() *forwardLoop {
 	g := r.g
 	l := &forwardLoop{scan: newScan(g, r.x.Shape()[0], r.Reverse), states: r.startStates(r.firsts)}
-	inputs := l.arranged(r.x)
+	l.inputs = l.arranged(r.x)
 	l.output = l.newTable(r.stateShape, r.x.DType())
 	l.record(func() {
-		x := l.row(inputs)
+		x := l.row(l.inputs)
 		ofInput := g.Staged("input", func() *graph.Tensor { return ops.MatMulTransposed(x, r.WeightIh) })
 		ofHidden := g.Staged("hidden", func() *graph.Tensor { return ops.MatMulTransposed(l.states[0], r.WeightHh) })
 		restore := g.Stage("gates")
@@ -119,7 +124,7 @@ func (r *recurrence) recordForward() *forwardLoop {
 // newStates makes [count, N, H], in which each state lies as every other does.
 func (r *recurrence) newStates(count int) *graph.Tensor {
 	g, t, n := r.g, r.x.DType(), host.Count(r.stateShape)
-	one := g.LinearLayout(t, n)
+	one := g.Linear(t, n, 0, -1, g.Tiles) // a turn is short, so every tile takes a share
 	all := layout.Build(n, func(emit func(tile, count int)) {
 		for range count {
 			one.Stretches(emit)
@@ -132,7 +137,7 @@ func (r *recurrence) newStates(count int) *graph.Tensor {
 func (r *recurrence) startStates(firsts []*graph.Tensor) (states []*graph.Tensor) {
 	defer r.g.Stage("state")()
 	for _, first := range firsts {
-		state := r.g.NewLinearResult(r.x.DType(), r.stateShape)
+		state := ops.Squeeze(r.newStates(1), 0)
 		if first == nil {
 			lower.Fill(r.g, state.View, state.Number(0))
 		} else {
@@ -157,16 +162,23 @@ func (r *recurrence) carry(next, states []*graph.Tensor) {
 
 // sumByGate adds up products, which are [N, gates · H], and biases, which may be nil. It returns each gate's part.
 func (r *recurrence) sumByGate(terms ...*graph.Tensor) []*graph.Tensor {
-	sum := r.newStates(r.gates)
-	for i, term := range present(terms...) {
+	terms = present(terms...)
+	for i, term := range terms {
 		term.Use()
-		byGate := ops.Permute(ops.Reshape(term, []int{-1, r.gates, r.stateShape[1]}), []int{1, 0, 2})
-		if i == 0 {
-			lower.EmitCopy(r.g, byGate.View, sum.View)
-		} else {
-			ops.UpdateWith(sum, ops.Adding, byGate)
-		}
+		terms[i] = ops.Permute(ops.Reshape(term, []int{-1, r.gates, r.stateShape[1]}), []int{1, 0, 2})
 	}
+	sum, t := r.newStates(r.gates), r.x.DType()
+	rate := cycles.Add.For(t)
+	rate.Cycles += len(terms) - 2 // a load and an addition for each further term
+	lower.MapTo(r.g, lower.Elementwise{
+		Name: "AddTerms", Loop: cycles.Binary(rate, t, false, false), Flops: len(terms) - 1,
+		Kernel: func(out, in [][]uint32, _ lower.Position) {
+			copy(out[0], in[0])
+			for _, term := range in[1:] {
+				kernel.Add(kernel.Floats(out[0]), kernel.Floats(out[0]), kernel.Floats(term))
+			}
+		},
+	}, []views.View{sum.View}, terms)
 	return unstack(sum)
 }
 

@@ -23,6 +23,7 @@ type scan struct {
 
 	sources, copies []*graph.Tensor
 	tables          []*graph.Tensor
+	sums            []*graph.Tensor // which start from zero
 
 	since int            // the last variable from before the turn
 	steps []*ipu.Program // of one turn
@@ -36,7 +37,11 @@ func newScan(g *graph.Graph, turns int, reverse bool) *scan {
 }
 
 // arranged is a copy of t, made once before the loop, in the layout that suits its first use in the turn.
+// A variable that has no layout yet is given that one, and is not copied.
 func (s *scan) arranged(t *graph.Tensor) *graph.Tensor {
+	if t.IsLazy() {
+		return s.g.NewTensor(t.View)
+	}
 	defer s.g.Stage("arrange")()
 	t.Use()
 	arranged := s.g.NewLazyResult(t.Spec())
@@ -86,6 +91,9 @@ func (s *scan) emit() {
 	for i, arranged := range s.copies {
 		arranged.Use()
 		lower.EmitCopy(s.g, s.sources[i].View, arranged.View)
+	}
+	for _, sum := range s.sums {
+		lower.Fill(s.g, sum.View, sum.Number(0))
 	}
 	restore()
 	s.loop = s.program()
