@@ -1,6 +1,7 @@
 package codelet
 
 import (
+	"reflect"
 	"slices"
 
 	"frepl/core/api"
@@ -32,8 +33,8 @@ type staleSets []*ComputeSet
 type handVertex struct {
 	vertex
 	tensors []*graph.Tensor
-	// paramsThen is the params as they were when it was added.
-	paramsThen api.Opaque
+	// paramsThen is the params as they were when it was added. Both are zero for a value that cannot be a key.
+	paramsKey, paramsThen api.Opaque
 }
 
 // execution is the step of an ipu.Execute. Those with the same status are one step, and share their vertices' memory.
@@ -67,8 +68,10 @@ func (cs *ComputeSet) addVertex(c *Codelet, o vertexOptions) {
 		v.fields = append(v.fields, field{view: t.View, shape: t.Shape()})
 	}
 	v.estimate = c.estimate(v.fields, v.params)
-	v.paramsThen = c.CopyParams(v.params, cs.lastCopies[v.params])
-	cs.lastCopies[v.params] = v.paramsThen
+	if reflect.ValueOf(v.params).Comparable() { // as every object is
+		v.paramsThen = c.CopyParams(v.params, cs.lastCopies[v.params])
+		v.paramsKey, cs.lastCopies[v.params] = v.params, v.paramsThen
+	}
 	ipu.Set(g.Graph, &cs.vertices, append(cs.vertices, v))
 	if len(cs.executes) > 0 && !cs.stale {
 		ipu.Set(g.Graph, &cs.stale, true)

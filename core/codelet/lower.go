@@ -29,15 +29,15 @@ func (cs *ComputeSet) assignment() graph.Assignment {
 func (cs *ComputeSet) ordered() []handVertex {
 	firstCopies, reused := map[api.Opaque]api.Opaque{}, map[api.Opaque]bool{}
 	for _, v := range cs.vertices {
-		if first, ok := firstCopies[v.params]; ok {
-			reused[v.params] = reused[v.params] || first != v.paramsThen
+		if first, ok := firstCopies[v.paramsKey]; ok {
+			reused[v.paramsKey] = reused[v.paramsKey] || first != v.paramsThen
 		} else {
-			firstCopies[v.params] = v.paramsThen
+			firstCopies[v.paramsKey] = v.paramsThen
 		}
 	}
 	ordered := slices.Clone(cs.vertices)
 	for i, v := range ordered {
-		if reused[v.params] {
+		if reused[v.paramsKey] {
 			ordered[i].params = v.paramsThen
 		}
 	}

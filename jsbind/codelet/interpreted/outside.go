@@ -31,10 +31,16 @@ func (in *Interpreter) eachPart(object *goja.Object, add func(goja.Value)) {
 	}
 	switch tag := object.GetSymbol(goja.SymToStringTag); {
 	case tag != nil && (tag.String() == "Map" || tag.String() == "Set"):
-		in.realm.VM.ForOf(object, func(item goja.Value) bool {
-			add(item)
-			return true
+		_ = in.realm.VM.Try(func() { // the prototype of a subclass has the tag too
+			in.realm.VM.ForOf(object, func(item goja.Value) bool {
+				add(item)
+				return true
+			})
 		})
+	case object.ClassName() == "Array" && lengthOf(object) <= realm.MaxArrayLength:
+		for i := range int64(lengthOf(object)) {
+			add(object.GetIdx(i))
+		}
 	case object.ClassName() == "Array":
 		for _, key := range object.Keys() {
 			add(object.Get(key))

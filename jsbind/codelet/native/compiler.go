@@ -37,7 +37,8 @@ type Compiler struct {
 
 	// What has been read from outside in this run.
 	shared    map[*program]*image
-	jobs      map[goja.Value]*Job // by params
+	jobs      map[*goja.Object]*Job // by params
+	tables    map[*goja.Object]*table
 	madeInRun int
 }
 
@@ -68,13 +69,14 @@ func NewCompiler(r *realm.Realm, definition *realm.Definition, fields []api.Fiel
 	return &Compiler{
 		realm: r, definition: definition, fields: fields, heapBytes: firstHeapBytes,
 		trees: map[*closure.Source]*code{}, paths: map[point]int{}, hints: map[point]form{},
-		shared: map[*program]*image{}, jobs: map[goja.Value]*Job{},
+		shared: map[*program]*image{}, jobs: map[*goja.Object]*Job{}, tables: map[*goja.Object]*table{},
 	}
 }
 
 // EndRun forgets the values from outside, which may change before the next run.
 func (c *Compiler) EndRun() {
 	clear(c.shared)
+	clear(c.tables)
 	clear(c.jobs)
 	c.madeInRun = 0
 	for _, p := range c.programs {
@@ -84,7 +86,8 @@ func (c *Compiler) EndRun() {
 
 // Prepare finds or makes the code for the vertices that have the given params. If there can be none, it says why.
 func (c *Compiler) Prepare(params goja.Value) (job *Job, reason string) {
-	job = c.jobs[params]
+	object, _ := params.(*goja.Object)
+	job = c.jobs[object]
 	if job != nil {
 		return job, ""
 	}
@@ -116,12 +119,15 @@ func (c *Compiler) bind(p *program, params goja.Value) *Job {
 	if shared == nil {
 		return nil
 	}
-	own := c.read(p.own, params, shared.end())
+	own := c.read(p.own, params, shared.end)
 	if own == nil {
 		return nil
 	}
-	c.jobs[params] = &Job{program: p, shared: shared, own: own, heapBytes: c.heapBytes}
-	return c.jobs[params]
+	job := &Job{program: p, shared: shared, own: own, heapBytes: c.heapBytes}
+	if object, ok := params.(*goja.Object); ok {
+		c.jobs[object] = job
+	}
+	return job
 }
 
 // compile builds the code until a pass learns nothing new about the forms of its variables.

@@ -24,9 +24,13 @@ type table struct {
 }
 
 // readTable gives nil for any other object.
-func (c *Compiler) readTable(object *goja.Object) (t *table) {
-	room := realm.MaxArrayLength
-	_ = c.realm.VM.Try(func() { t = readRows(object, maxTableDepth, &room) })
+func (c *Compiler) readTable(object *goja.Object) *table {
+	t, known := c.tables[object]
+	if !known {
+		room := realm.MaxArrayLength
+		_ = c.realm.VM.Try(func() { t = readRows(object, maxTableDepth, &room) })
+		c.tables[object] = t
+	}
 	return t
 }
 
@@ -82,41 +86,69 @@ func (t *table) typeAt(l level) arrayType {
 	return result
 }
 
-// An image is a group of values from outside as they lie in memory: a cell for each, and then the arrays.
-type image struct {
-	start int
-	bytes []byte
+// size is the bytes of a table's items, and of its rows' in turn.
+func (t *table) size(stored element) int {
+	size := aligned(len(t.bytes)+len(t.numbers)*storage[stored].bytes) + rowBytes*len(t.rows)
+	for _, row := range t.rows {
+		size += row.size(stored)
+	}
+	return size
 }
 
-func (m *image) end() int { return m.start + len(m.bytes) }
+// An image is a group of values from outside. In memory it is a cell for each, and then the arrays.
+// Many vertices' images may have the same table, so it is only written out for the vertex that runs.
+type image struct {
+	start, end int
+	cells      []imageCell
+}
 
-func (m *image) put(at int, f found) {
+type imageCell struct {
+	bits   uint64 // of a number
+	table  *table
+	stored element
+}
+
+func (m *image) add(f found) {
+	var cell imageCell
 	switch {
 	case f.sort == anArray:
-		m.putTable(at, f.table, f.array.element)
+		cell.table, cell.stored = f.table, f.array.element
+		m.end += cell.table.size(cell.stored)
 	case f.sort == aNumber && f.level == anyNumber:
-		binary.LittleEndian.PutUint64(m.bytes[at:], math.Float64bits(f.js.ToFloat()))
+		cell.bits = math.Float64bits(f.js.ToFloat())
 	case f.sort == aNumber || f.sort == aBoolean:
-		binary.LittleEndian.PutUint64(m.bytes[at:], uint64(f.js.ToInteger()))
+		cell.bits = uint64(f.js.ToInteger())
+	}
+	m.cells, m.end = append(m.cells, cell), m.end+cellBytes
+}
+
+func (m *image) write(memory []byte) {
+	free := m.start + len(m.cells)*cellBytes
+	for i, cell := range m.cells {
+		if at := m.start + i*cellBytes; cell.table == nil {
+			binary.LittleEndian.PutUint64(memory[at:], cell.bits)
+		} else {
+			free = cell.table.write(memory, at, free, cell.stored)
+		}
 	}
 }
 
-// putTable appends a table's items, and writes their address and number at the given offset.
-func (m *image) putTable(at int, t *table, stored element) {
-	first := len(m.bytes)
-	binary.LittleEndian.PutUint32(m.bytes[at:], uint32(m.end()))
-	binary.LittleEndian.PutUint32(m.bytes[at+rowBytes/2:], uint32(t.length))
-	m.bytes = append(m.bytes, t.bytes...)
+// write puts a table's items at first, and their address and number at header. It gives the end of what it has used.
+func (t *table) write(memory []byte, header, first int, stored element) (free int) {
+	binary.LittleEndian.PutUint32(memory[header:], uint32(first))
+	binary.LittleEndian.PutUint32(memory[header+rowBytes/2:], uint32(t.length))
+	free = first + copy(memory[first:], t.bytes)
 	for _, x := range t.numbers {
 		if stored == float64s {
-			m.bytes = binary.LittleEndian.AppendUint64(m.bytes, math.Float64bits(x))
+			binary.LittleEndian.PutUint64(memory[free:], math.Float64bits(x))
 		} else {
-			m.bytes = binary.LittleEndian.AppendUint32(m.bytes, uint32(int32(x)))
+			binary.LittleEndian.PutUint32(memory[free:], uint32(int32(x)))
 		}
+		free += storage[stored].bytes
 	}
-	padding := aligned(len(m.bytes)) - len(m.bytes)
-	m.bytes = append(m.bytes, make([]byte, padding+rowBytes*len(t.rows))...)
+	free = aligned(free) + rowBytes*len(t.rows)
 	for i, row := range t.rows {
-		m.putTable(first+i*rowBytes, row, stored)
+		free = row.write(memory, first+i*rowBytes, free, stored)
 	}
+	return free
 }

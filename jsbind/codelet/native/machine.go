@@ -125,17 +125,17 @@ func (m *machine) layOut(j *Job, v *api.Vertex) bool {
 		shapeBytes = shapeBytes + sizeBytes*len(field.Shape)
 		fieldBytes = fieldBytes + aligned(realm.Size(field))
 	}
-	nextShape := j.own.end()
+	nextShape := j.own.end
 	nextField := aligned(nextShape + shapeBytes)
 	heap := nextField + 2*fieldBytes
 	if !m.reserve(heap + j.heapBytes) {
 		return false
 	}
 	if m.shared != j.shared {
-		copy(m.bytes[j.shared.start:], j.shared.bytes)
+		j.shared.write(m.bytes)
 		m.shared = j.shared
 	}
-	copy(m.bytes[j.own.start:], j.own.bytes)
+	j.own.write(m.bytes)
 	m.setCell(cellOwn, j.own.start)
 	m.setCell(cellToMarks, fieldBytes)
 	m.setCell(cellHeap, heap)

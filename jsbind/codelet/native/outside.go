@@ -188,7 +188,7 @@ func (c *Compiler) examineObject(object *goja.Object, f *found) {
 
 // read makes the image of a group's present values. It gives nil if they are not what the code was compiled for.
 func (c *Compiler) read(group []*outside, root goja.Value, start int) *image {
-	m := &image{start: start, bytes: make([]byte, len(group)*cellBytes)}
+	m := &image{start: start, end: start}
 	values := make([]found, len(group))
 	for i, o := range group {
 		js := root
@@ -207,7 +207,7 @@ func (c *Compiler) read(group []*outside, root goja.Value, start int) *image {
 			return nil
 		}
 		values[i] = f
-		m.put(i*cellBytes, f)
+		m.add(f)
 	}
 	return m
 }

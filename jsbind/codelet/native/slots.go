@@ -1,6 +1,8 @@
 package native
 
 import (
+	"slices"
+
 	"github.com/dop251/goja/ast"
 
 	"frepl/jsbind/codelet/wasm"
@@ -66,7 +68,7 @@ func (f form) and(other form) (both form, ok bool) {
 // A slot is a variable that changes, or a result that comes from one of several places.
 type slot struct {
 	point point
-	loops int // that were open when it was made
+	loops []*loop // that were open when it was made
 
 	form    form
 	holds   value // a number or an array whose locals change, or else the only value that it is given
@@ -83,7 +85,7 @@ type binding struct {
 func (b *builder) point(node ast.Node, name string) point { return point{b.frame.path, node, name} }
 
 func (b *builder) newSlot(node ast.Node, name string) *slot {
-	return &slot{point: b.point(node, name), loops: len(b.loops)}
+	return &slot{point: b.point(node, name), loops: slices.Clone(b.loops)}
 }
 
 // variable makes a binding that can be assigned to, if the value is of a sort that slots hold.
@@ -169,8 +171,8 @@ func (b *builder) move(s *slot, v value) {
 		b.Set(to.address.local)
 		b.push(from.length)
 		b.Set(to.length.local)
-		for _, l := range b.loops[s.loops:] {
-			l.keepsArrays = true
+		for _, l := range b.loops {
+			l.keepsArrays = l.keepsArrays || !slices.Contains(s.loops, l)
 		}
 		return
 	}

@@ -69,3 +69,15 @@ interpreted(/./, ({x, y}) => { class Own { #v = 2; get v() { return this.#v } } 
 let rate = 1
 const byRate = ({y}) => { y[0] = rate }
 for (rate of [1, -3, 0.5, true]) compiled(byRate)
+
+// An object that was made in one loop keeps the array that a later loop gives it.
+function boxed(x) { for (const v of x) if (v > 0) return {kept: x.slice()} }
+compiled(({x, y}) => {
+  const box = boxed(x)
+  for (let i = 0; i < 2; i++) box.kept = box.kept.map((v) => v + 1)
+  new Float32Array(16).fill(9)
+  y.set(box.kept)
+})
+compiled(({y}, text) => { y[0] = +(text === "é") }, "é")
+class Counts extends Map {}
+interpreted(/Counts/, ({y}) => { y[0] = new Counts([[1, 2]]).get(1) })
