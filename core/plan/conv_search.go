@@ -12,6 +12,8 @@ import (
 const (
 	// convShortlist is how many of each method's quickest splits are tried in series, where they do not fit whole.
 	convShortlist = 12
+	// If the best of them needs more than fewSlices, quite another split may do better, so a longer list is tried.
+	fewSlices, longConvShortlist = 8, 400
 	// maxConvSeries bounds the slices of one convolution, each of which has its own steps.
 	maxConvSeries = 64
 )
@@ -23,12 +25,20 @@ func PlanConv(m Machine, c Convolution, keep int) []*Conv {
 	for d, axis := range c.Axes {
 		plan.outputSteps[d] = axis.OutputStep()
 	}
+	plans := plan.search(convShortlist, keep)
+	if best := plans[0]; best.Series.Product(0, ConvDims) > fewSlices && best.Proportion > 0 {
+		return plan.search(longConvShortlist, keep)
+	}
+	return plans
+}
+
+func (p *Conv) search(shortlist, keep int) []*Conv {
 	var leaders, others []*Conv
-	for _, method := range plan.methods() {
-		plan.useMethod(method)
-		plans := plan.quickestSplits()
-		for _, p := range plans {
-			p.sliceToFit()
+	for _, method := range p.methods() {
+		p.useMethod(method)
+		plans := p.quickestSplits(shortlist)
+		for _, candidate := range plans {
+			candidate.sliceToFit()
 		}
 		slices.SortStableFunc(plans, compareConvs)
 		leaders, others = append(leaders, plans[0]), append(others, plans[1:]...)
@@ -133,13 +143,13 @@ func unbeaten(all []jointSplit, tiles int) []jointSplit {
 }
 
 // quickestSplits searches the parallel splits for the present method.
-func (p *Conv) quickestSplits() []*Conv {
+func (p *Conv) quickestSplits(shortlist int) []*Conv {
 	p.Tiles, p.Series = unsplit(), unsplit()
 	tiles, block := p.Range.Len(), p.sizes
 	byPixels, byTerms := p.worthwhileSplits(ConvBatch), p.worthwhileSplits(ConvInputs)
 	outputGrains := ceilDiv(p.OutChannels, p.grains[ConvOutputs])
 	byOutputs := withEven(thinSplits(outputGrains, 1, tiles), outputGrains)
-	var quickest []*Conv
+	quickest := make([]*Conv, 0, shortlist)
 	// Splitting the groups costs no exchange, so the good plans come early, and prune the rest.
 	for _, p.Tiles[ConvGroups] = range slices.Backward(thinSplits(p.Groups, p.grains[ConvGroups], tiles)) {
 		block[ConvGroups] = largestPart(p.Groups, p.Tiles[ConvGroups], p.grains[ConvGroups])
@@ -161,13 +171,14 @@ func (p *Conv) quickestSplits() []*Conv {
 }
 
 // tryPixelSplits goes from the most tiles to fewer, until the plans are well behind the shortlist.
+// That is full when it reaches its capacity.
 func (p *Conv) tryPixelSplits(splits []jointSplit, block *ConvSplit, quickest []*Conv) []*Conv {
 	for _, pixels := range slices.Backward(splits) {
 		copy(p.Tiles[:], pixels.parts[:])
 		copy(block[:], pixels.sizes[:])
-		full, cutoff := len(quickest) == convShortlist, math.MaxInt/2
+		full, cutoff := len(quickest) == cap(quickest), math.MaxInt/2
 		if full {
-			cutoff = quickest[convShortlist-1].Cycles
+			cutoff = quickest[len(quickest)-1].Cycles
 		}
 		// Keeping within one IPU can make up for fewer tiles.
 		mayStop := p.linkCycles() == 0
@@ -183,7 +194,7 @@ func (p *Conv) tryPixelSplits(splits []jointSplit, block *ConvSplit, quickest []
 		}
 		var slot *Conv
 		if full {
-			slot, quickest = quickest[convShortlist-1], quickest[:convShortlist-1]
+			slot, quickest = quickest[len(quickest)-1], quickest[:len(quickest)-1]
 		} else {
 			slot = new(Conv)
 		}

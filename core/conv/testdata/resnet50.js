@@ -24,4 +24,5 @@ exports.trainingStep = (batch) => {
   const logits = fr.matMul(x.mean([2, 3]), trained("classes", [2048, 1000]))
   fr.nn.softmaxCrossEntropy(logits, fr.input("labels", {shape: [batch], dtype: "uint32"})).mean().backward()
   for (const w of weights) fr.nn.sgd(w, 0.1)
+  fr.run()
 }
