@@ -59,7 +59,9 @@ func (g *Graph) MeasureVertices(cs *ComputeSet, vertices []Vertex) *Cost {
 
 // Transfers lists who sends how much to whom in one run of a step's compute set.
 func (g *Graph) Transfers(s *Step, transfer exchange.Transfer) {
-	if s.Set != nil {
+	if s.Set != nil && s.Set.Irregular && s.Set.Outline != nil {
+		s.Set.Outline.Fetch(g.newTraffic(transfer)) // far quicker than merging the vertices' overlapping fields
+	} else if s.Set != nil {
 		vertices := s.Set.Vertices()
 		g.fetch(vertices, s.Set.Irregular, transfer)
 		g.deliver(vertices, transfer)
