@@ -19,3 +19,13 @@ func (e *Engine) Explore(chosen *graph.Tensor, names []Named) (exploration *prof
 	})
 	return exploration, err
 }
+
+// History follows one element of t, by its row-major index, back through the supersteps that made it.
+func History(t *graph.Tensor, index int, names []Named) (history profile.History, err error) {
+	err = graph.Caught(func() {
+		g := t.RequireLive()
+		t.RequireLayout()
+		history = observe(g, names).History(t.View, index)
+	})
+	return history, err
+}

@@ -11,6 +11,8 @@ type Rehearsal struct {
 	Memos ipu.Memos
 	// StandIns, with NoRun, gives zeros for any data, so that code written for a real run gets to its end.
 	StandIns bool
+	// WatchDrift runs every step with narrow floats in float32 too, for Engine.Drift.
+	WatchDrift bool
 }
 
 // Lowered is the graph's steps and programs, for looking at only.

@@ -6,6 +6,7 @@ import (
 	"frepl/internal/fault"
 	"frepl/ipu"
 	"frepl/ipu/device"
+	"frepl/ipu/drift"
 	"frepl/ipu/target"
 )
 
@@ -30,6 +31,9 @@ func (e *Engine) replaceGraph(c Config, target *target.Target) {
 	device := device.New(lowered, c.Seed, device.Options{
 		Checked: c.Checked, NoRun: c.NoRun, Traced: c.Traced, MaxBytes: c.MaxMemory, Pool: e.pool, Signals: &e.signals,
 	})
+	if c.WatchDrift {
+		drift.Watch(lowered, device)
+	}
 	e.session.Live = graph.New(&e.session, lowered, device)
 	*graph.State[Config](e.session.Live) = c
 }

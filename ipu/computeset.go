@@ -95,6 +95,8 @@ type VertexCall struct {
 	Cycles, Flops int // set by a vertex whose time depends on data, which then has none of its own
 	// Workers gives the random state of each of the tile's workers.
 	Workers func() Workers
+	// Unrounded asks a vertex that keeps narrow partial sums to keep them in float32, for :drift.
+	Unrounded bool
 }
 
 // Lookup says that a set's vertices are given a table, Reads[0], of which they touch only the rows that Reads[1] lists.

@@ -15,14 +15,26 @@ import (
 
 func explainCommands() []command {
 	return []command{
-		{name: ":why", params: "[TILE]", doc: "the lines to blame for the fullest tile's peak, or another's", whole: true, view: showWhy},
-		{name: ":live", params: "[TILE]", doc: "a tile's memory step by step, and what is live at its peak", whole: true, view: showLive},
-		{name: ":ops", params: "[WORD…]", doc: "cycles, FLOPs, balance and memory by op; takes by= and sort=", view: showOps},
-		{name: ":cycles", params: "[WORD…]", doc: "what tiles do over time, and where they wait; tiles=A-B", whole: true, view: showCycles},
-		{name: ":exchange", params: "[WORD…]", doc: "who sends how much to whom, and the layouts that make them", whole: true, view: showExchange},
-		{name: ":plan", params: "[EXPR]", doc: "how a planned op is split, and runners-up", whole: true, view: showPlan},
-		{name: ":graph", params: "[EXPR]", doc: "the dataflow of a tensor, a program or everything", whole: true, view: showGraph},
-		{name: ":plot", params: "EXPR [KIND]", doc: "a tensor or an array as a line, a histogram or a heat map", whole: true, view: showPlot},
+		{name: ":why", params: "[TILE]", doc: "the lines to blame for the fullest tile's peak, or another's",
+			whole: true, view: showWhy},
+		{name: ":live", params: "[TILE]", doc: "a tile's memory step by step, and what is live at its peak",
+			whole: true, view: showLive},
+		{name: ":ops", params: "[WORD…]", doc: "cycles, FLOPs, balance and memory by op; takes by= and sort=",
+			view: showOps},
+		{name: ":cycles", params: "[WORD…]", doc: "what tiles do over time, and where they wait; tiles=A-B",
+			whole: true, view: showCycles},
+		{name: ":exchange", params: "[WORD…]", doc: "who sends how much to whom, and the layouts that make them",
+			whole: true, view: showExchange},
+		{name: ":plan", params: "[EXPR]", doc: "how a planned op is split, and runners-up", whole: true,
+			view: showPlan},
+		{name: ":graph", params: "[EXPR]", doc: "the dataflow of a tensor, a program or everything", whole: true,
+			view: showGraph},
+		{name: ":origin", params: "EXPR[i, j]", doc: "one element's way: its tiles, vertices and exchanges",
+			view: showOrigin},
+		{name: ":drift", params: "[EXPR]", doc: "the first op where float16 or FP8 leaves a float32 run", whole: true,
+			view: showDrift},
+		{name: ":plot", params: "EXPR [KIND]", doc: "a tensor or an array as a line, a histogram or a heat map",
+			whole: true, view: showPlot},
 	}
 }
 
@@ -102,10 +114,12 @@ func showExchange(c *call) (text.Page, error) {
 // picksSteps reports whether EXPR is left out, or is no tensor's or program's name but the whole name of some steps.
 // That is the way to what was made inside a function, and has no top-level name.
 func (c *call) picksSteps() bool {
-	if value, named := c.js.Lookup(c.arg); c.subject != nil || named && value.Object() != nil || c.engine.Variable(c.arg) != nil {
+	if value, named := c.js.Lookup(c.arg); c.subject != nil || named && value.Object() != nil ||
+		c.engine.Variable(c.arg) != nil {
 		return false
 	}
-	return c.arg == "" || slices.ContainsFunc(c.engine.Schedule(nil).Steps, func(s profile.Superstep) bool { return s.IsNamed(strings.Fields(c.arg)) })
+	return c.arg == "" || slices.ContainsFunc(c.engine.Schedule(nil).Steps,
+		func(s profile.Superstep) bool { return s.IsNamed(strings.Fields(c.arg)) })
 }
 
 func (c *call) picks(place profile.Place) bool { return place.Matches(strings.Fields(c.arg)) }
@@ -132,7 +146,8 @@ func showPlan(c *call) (text.Page, error) {
 		}
 	}
 	if !found {
-		return nil, fault.New("no planned op leads to %s", c.label()).WithNote(planned).WithFix(":prog shows the steps of any op")
+		return nil, fault.New("no planned op leads to %s",
+			c.label()).WithNote(planned).WithFix(":prog shows the steps of any op")
 	}
 	return c.screen().Plan(c.engine.Target(), plan, c.engine.Code), nil
 }

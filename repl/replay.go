@@ -57,13 +57,22 @@ func (w *workspace) rerun(ctx context.Context, entry notebook.Cell, around surro
 // replayOn builds the same graph on an engine with other settings, and leaves the session alone.
 // From fr.command, the cell that is running is replayed too, as far as that call.
 func (c *call) replayOn(chosen settings) (*core.Engine, error) {
+	w, err := c.replayWith(chosen)
+	if err != nil {
+		return nil, err
+	}
+	return w.engine, nil
+}
+
+// replayWith is replayOn for a caller that needs the cells' names too.
+func (c *call) replayWith(chosen settings) (*workspace, error) {
 	w, err := c.session.replay(c.ctx, chosen, c.cells)
 	if err != nil {
 		return nil, err
 	}
 	defer c.out.warnOfDifferences(w)
 	if c.running == nil {
-		return w.engine, nil
+		return w, nil
 	}
 	around, arrived := quietly(), false
 	around.command = func(string, any) error {
@@ -78,7 +87,7 @@ func (c *call) replayOn(chosen settings) (*core.Engine, error) {
 		return nil, withNote(err, "this was in a replay")
 	}
 	w.truncate(len(c.cells))
-	return w.engine, nil
+	return w, nil
 }
 
 // warnOfDifferences says where a replay could not do just what the cells first did.
@@ -94,7 +103,8 @@ func (o Output) warnOfDifferences(replayed *workspace) {
 func (o Output) warnOfRoughStops(cells []notebook.Cell) {
 	for i, cell := range cells {
 		if cell.Interrupted && (cell.Stop == nil || cell.Stop.Rough) {
-			o.warn("cell %d was interrupted in plain JavaScript, so a replay stops it after its last op or declaration", i+1)
+			o.warn("cell %d was interrupted in plain JavaScript, so a replay stops it after its last op or declaration",
+				i+1)
 		}
 	}
 }
@@ -159,7 +169,8 @@ func (c *call) redraw(w *workspace, entry notebook.Cell) notebook.Cell {
 	if err == nil {
 		entry.Output, entry.Outdated = view.Output, false
 	} else if entry.Kind == notebook.Command && c.ctx.Err() == nil {
-		c.out.warn("%s now fails, so :save will write it as a comment (%s)", entry.Text, asCellError(err).Fault.Headline())
+		c.out.warn("%s now fails, so :save will write it as a comment (%s)", entry.Text,
+			asCellError(err).Fault.Headline())
 		return entry.AsComment("")
 	}
 	return entry

@@ -93,6 +93,7 @@ var allowedImports = map[string]string{
 	"ipu/clock":    lowering,
 	"ipu/cycles":   "ipu/dtype ipu/layout ipu/target ipu/window",
 	"ipu/device":   "ipu/clock ipu/fusion ipu/storage" + lowering,
+	"ipu/drift":    "ipu/device" + lowering,
 	"ipu/dtype":    "ipu/kernel",
 	"ipu/exchange": "ipu/key ipu/layout ipu/profile ipu/target ipu/views",
 	"ipu/fusion":   "ipu/storage" + lowering,

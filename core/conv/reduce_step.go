@@ -139,7 +139,7 @@ func (s *reduceStep) vertex(i int, mode *ipu.FloatMode) ipu.Vertex {
 		copy(total, in)
 		for j := 1; j < fanIn; j++ {
 			kernel.Add(total, total, in[j*len(total):])
-			if s.Partials == dtype.Float16 {
+			if s.Partials == dtype.Float16 && !c.Unrounded {
 				kernel.RoundHalf(total, mode.NaNOnOverflow)
 			}
 		}

@@ -79,7 +79,11 @@ func (g *Graph) NewJoinedTensor(view views.View, parts []*Tensor) *Tensor {
 
 // Immediate is a number as a scalar of the given type, which must be able to hold it.
 func (g *Graph) Immediate(x float64, t dtype.Type) *Tensor {
-	return &Tensor{Graph: g, View: views.View{DType: t}, Word: WordOf(x, t)}
+	word := WordOf(x, t)
+	if watcher := g.Device.Watcher; watcher != nil && t.IsNarrowFloat() && x != 0 && t.Number(word) == 0 {
+		watcher.LostNumber(x)
+	}
+	return &Tensor{Graph: g, View: views.View{DType: t}, Word: word}
 }
 
 // Number is an immediate for use with t.

@@ -123,7 +123,8 @@ func (s *multiplyStep) vertex(i int, mode *ipu.FloatMode) ipu.Vertex {
 			B: kernel.Matrix{
 				Data: kernel.Floats(c.In[1]), BatchStride: size.K * size.N, RowStride: size.N, ColStride: 1,
 			},
-			Continue: s.j > 0, HalfPartials: s.Partials == dtype.Float16, NaNOnOverflow: mode.NaNOnOverflow,
+			Continue: s.j > 0, HalfPartials: s.Partials == dtype.Float16 && !c.Unrounded,
+			NaNOnOverflow: mode.NaNOnOverflow,
 		})
 	}
 	return v
@@ -194,7 +195,7 @@ func (s *partialsStep) vertex(i int, mode *ipu.FloatMode) ipu.Vertex {
 		copy(total, in)
 		for k := 1; k < parts; k++ {
 			kernel.Add(total, total, in[k*n:][:n])
-			if s.Partials == dtype.Float16 {
+			if s.Partials == dtype.Float16 && !c.Unrounded {
 				kernel.RoundHalf(total, mode.NaNOnOverflow)
 			}
 		}

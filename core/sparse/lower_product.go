@@ -118,7 +118,7 @@ func (l *lowering) reduce(partials, out views.View) *ipu.Program {
 					total := kernel.Floats(c.Out[0])
 					for user := range s.users {
 						kernel.Add(total, total, kernel.Floats(c.In[0])[user*len(total):])
-						if l.halfPartials() {
+						if l.halfPartials() && !c.Unrounded {
 							kernel.RoundHalf(total, l.NaNOnOverflow)
 						}
 					}

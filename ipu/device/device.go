@@ -37,7 +37,8 @@ type Options struct {
 type Device struct {
 	Options
 	*storage.Data
-	Counts *Counts
+	Counts  *Counts
+	Watcher Watcher // may be nil
 
 	graph *ipu.Graph
 	main  mainPlace
@@ -55,6 +56,14 @@ type Device struct {
 	vertices vertexRunner
 	bodies   map[*ipu.Program][]*fusion.Plan
 	prepared []prepared // by step
+}
+
+// Watcher follows the run of replica 0, for :drift.
+type Watcher interface {
+	// Around is given each step before it runs, and must call run.
+	Around(s *ipu.Step, run func())
+	// LostNumber is told of a number in the code that is zero in the type of the op being built.
+	LostNumber(x float64)
 }
 
 // mainPlace is how far the present pass of main has come.

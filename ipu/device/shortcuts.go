@@ -6,8 +6,10 @@ import (
 	"frepl/ipu/storage"
 )
 
-// takesShortcuts reports whether several steps may run as one. The debugger must see each.
-func (d *Device) takesShortcuts() bool { return !d.Checked && !d.NoRun && d.beforeStep == nil }
+// takesShortcuts reports whether several steps may run as one. The debugger and a Watcher must see each.
+func (d *Device) takesShortcuts() bool {
+	return !d.Checked && !d.NoRun && d.beforeStep == nil && d.Watcher == nil
+}
 
 // takeShortcut does a Group's work at once, and counts its steps.
 func (d *Device) takeShortcut(t task) {

@@ -36,6 +36,15 @@ func (d *Device) step(s *ipu.Step, active ipu.Mask, weight int) {
 	if d.beforeStep != nil {
 		d.beforeStep(s)
 	}
+	if d.Watcher != nil && active.Has(0) {
+		d.Watcher.Around(s, func() { d.runStep(s) })
+	} else {
+		d.runStep(s)
+	}
+	d.Counts.addRuns(s, active, weight)
+}
+
+func (d *Device) runStep(s *ipu.Step) {
 	switch {
 	case d.NoRun:
 		d.actWithoutData(s)
@@ -46,7 +55,6 @@ func (d *Device) step(s *ipu.Step, active ipu.Mask, weight int) {
 	default:
 		d.act(s)
 	}
-	d.Counts.addRuns(s, active, weight)
 }
 
 // actWithoutData does the little that must happen even when only counting.
