@@ -37,5 +37,5 @@ func showDrift(c *call) (text.Page, error) {
 	if err != nil {
 		return nil, err
 	}
-	return c.screen().Drift(c.arg, found, c.sourceLine), nil
+	return c.screen().Drift(c.arg, found, c.engine.Code), nil
 }

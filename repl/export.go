@@ -3,9 +3,7 @@ package repl
 import (
 	"context"
 	"fmt"
-	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/dustin/go-humanize/english"
@@ -17,8 +15,8 @@ import (
 
 func exportPage(c *call) (string, error) {
 	path := c.path()
-	extension := filepath.Ext(path)
-	if !slices.Contains([]string{".html", ".htm"}, strings.ToLower(extension)) {
+	title, isPage := pageTitle(path)
+	if !isPage {
 		return "", fault.New("it writes a web page, but the name is %s", path).
 			WithFix("end the name in .html, or use :save for a script")
 	}
@@ -27,7 +25,7 @@ func exportPage(c *call) (string, error) {
 		entries = c.inColor()
 	}
 	screen, figures := viz.Screen{Width: 100, Height: 40, Color: true}, c.engine.Profile()
-	page := webPage(strings.TrimSuffix(filepath.Base(path), extension), c.settings.machine().flags(), entries, []notebook.Cell{
+	page := webPage(title, c.settings.machine().flags(), entries, []notebook.Cell{
 		{Kind: notebook.View, Text: ":tiles", Output: stored(screen.Tiles(figures))},
 		{Kind: notebook.View, Text: ":mem", Output: stored(screen.Memory(figures))},
 	})

@@ -19,11 +19,12 @@ const (
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; img-src data: file: 'self'">
 <title>%[1]s</title>
 <style>
-:root { color-scheme: light dark }
+:root { color-scheme: light dark; background: light-dark(#fff, #14171c) }
 body { font: 15px/1.45 system-ui, sans-serif; max-width: 62rem; margin: 2rem auto; padding: 0 1rem }
 section { display: grid; grid-template-columns: 3.5rem minmax(0, 1fr); gap: .3rem; margin: 1rem 0 }
 section > div { grid-column: 2; overflow-x: auto }
-section > span, .remark { font-family: monospace; font-size: 13px; color: #888 }
+section > div > pre { overflow: visible !important }
+section > span, .remark { font-family: monospace; font-size: 13px; color: light-dark(#606a79, #98a2b1) }
 .code { border-left: 3px solid #58a; padding-left: .6rem }
 .prose > :first-child { margin-top: 0 }
 .prose > :last-child { margin-bottom: 0 }
@@ -58,7 +59,13 @@ func section(label string, entry notebook.Cell) string {
 		return ""
 	}
 	content := "<span></span>"
-	add := func(class, part string) { content += `<div class="` + class + `">` + part + "</div>" }
+	add := func(class, part string) {
+		content += `<div class="` + class + `"`
+		if strings.Contains(part, "<pre") || strings.Contains(part, "<table") {
+			content += ` tabindex="0"` // it may be wider than the window, and keys scroll only what has the focus
+		}
+		content += ">" + part + "</div>"
+	}
 	if isCode(entry) {
 		content = "<span>[" + label + "]</span>"
 	}
@@ -71,13 +78,13 @@ func section(label string, entry notebook.Cell) string {
 	case notebook.Raw:
 		add("prose", text.Normal.Page(entry.Text).HTML())
 	default:
-		add("code", syntax.Paint(entry.Text).HTML())
+		add("code", syntax.Paint(entry.Text).ThemedHTML())
 	}
 	if isOutdated(entry) {
 		add("remark", "This output is from before a change to the cells above, their files or the machine.")
 	}
 	if entry.Output != nil {
-		add("output", pageOf(entry.Output).HTML())
+		add("output", pageOf(entry.Output).ThemedHTML())
 	}
 	return "<section>" + content + "</section>\n"
 }

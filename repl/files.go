@@ -27,6 +27,14 @@ func fileCommands() []command {
 			name: ":export!", params: "FILE", doc: "the same, over a page that frepl did not write",
 			promptOnly: true, run: forced(exportPage),
 		},
+		{
+			name: ":report", params: "FILE", doc: "write an .html page of the memory and cycles, to click through",
+			promptOnly: true, run: writeReport,
+		},
+		{
+			name: ":report!", params: "FILE", doc: "the same, over a page that is not a report",
+			promptOnly: true, run: forced(writeReport),
+		},
 	}
 }
 

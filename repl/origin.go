@@ -35,7 +35,7 @@ func showOrigin(c *call) (text.Page, error) {
 	if err != nil {
 		return nil, err
 	}
-	return c.screen().Origin(cmp.Or(label, "the element"), c.engine.Target(), history, c.sourceLine), nil
+	return c.screen().Origin(cmp.Or(label, "the element"), c.engine.Target(), history, c.engine.Code), nil
 }
 
 // positionIn reads "i, j, …" as an element of a shape, and gives its place in row-major order.

@@ -2,8 +2,6 @@ package main
 
 import (
 	"fmt"
-	"runtime"
-	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
@@ -13,22 +11,8 @@ import (
 func versionCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "version", Short: "Print the version and the commit", Args: cobra.NoArgs,
-		Run: func(cmd *cobra.Command, _ []string) { fmt.Fprintln(cmd.OutOrStdout(), "frepl", version()) },
+		Run: func(cmd *cobra.Command, _ []string) { fmt.Fprintln(cmd.OutOrStdout(), "frepl", repl.Version()) },
 	}
-}
-
-// version comes from what the Go tool stamps on a build.
-func version() string {
-	name, commit := "(devel)", "unknown"
-	if info, ok := debug.ReadBuildInfo(); ok {
-		name = info.Main.Version
-		for _, setting := range info.Settings {
-			if setting.Key == "vcs.revision" {
-				commit = setting.Value
-			}
-		}
-	}
-	return fmt.Sprintf("%s, commit %.12s, %s %s/%s", name, commit, runtime.Version(), runtime.GOOS, runtime.GOARCH)
 }
 
 func typesCommand() *cobra.Command {

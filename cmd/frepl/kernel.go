@@ -91,7 +91,7 @@ func (a *app) runKernel(connectionFile string) error {
 		}
 	}
 
-	kernel := jupyter.New(session, version(), os.Stderr)
+	kernel := jupyter.New(session, repl.Version(), os.Stderr)
 	ctx, stop := context.WithCancel(context.Background())
 	defer stop()
 	go watchOver(ctx, kernel, stop)

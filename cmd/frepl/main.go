@@ -103,7 +103,7 @@ func (a *app) rootCommand() *cobra.Command {
 
 With no FILE it starts the prompt, or reads cells from a pipe. FILE is a script
 or a notebook (.js, .ts, .md, .ipynb); what follows it goes to fr.args.`
-	root.Version = version()
+	root.Version = repl.Version()
 	root.SetVersionTemplate("frepl {{.Version}}\n")
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error { return repl.ExplainFlagError(cmd.Flags(), err) })

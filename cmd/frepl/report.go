@@ -8,6 +8,8 @@ import (
 
 	"frepl/core/files"
 	"frepl/internal/fault"
+	"frepl/repl"
+	"frepl/viz"
 	"frepl/viz/report"
 	"frepl/viz/text"
 )
@@ -40,15 +42,17 @@ func (a *app) reportCommand() *cobra.Command {
 }
 
 func (a *app) reportOf(args []string) (report.Report, error) {
+	title := filepath.Base(args[0])
 	figures, session, err := a.figuresOf(args)
-	page := report.Report{Title: filepath.Base(args[0]), Version: version(), Profile: figures}
-	if session == nil {
-		return page, err
+	if err != nil {
+		return report.Report{}, err
 	}
-	engine := session.Engine()
-	if page.Tiles, err = report.ListTiles(figures.Target.Tiles, engine.Tile); err != nil {
+	if session == nil {
+		return report.Report{Title: title, Version: repl.Version(), Profile: figures, Causes: viz.SavedCauses(figures)}, nil
+	}
+	page, err := session.Report(title)
+	if err != nil {
 		return page, exit{statusFailed, err}
 	}
-	figures.Lines = engine.Lines(append(figures.Sources(), page.Tiles.Sources()...))
 	return page, nil
 }

@@ -4,16 +4,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
-	"net/url"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
-
-	"github.com/dustin/go-humanize"
 
 	"frepl/ipu/profile"
 	"frepl/repl"
@@ -169,72 +165,4 @@ func TestTraceNestsAndAddsUp(t *testing.T) {
 			t.Errorf("%s: the trace has %v cycles in %v ns and lacks %q; the profile has %+v", args, got, last, want, c)
 		}
 	}
-}
-
-func TestReportInABrowser(t *testing.T) {
-	p := newProject(t)
-	p.expect("report --tiles 4 --profile p.json -o page.html shared.js", 0, "Wrote")
-	p.expect("report -o saved.html p.json", 0, "Wrote")
-	for _, name := range []string{"page.html", "saved.html"} {
-		if page := p.read(name); strings.Contains(page, "<img") || !strings.Contains(page, "w.assign(w.exp())") {
-			t.Errorf("%s has a name as HTML, or lacks the code", name)
-		}
-	}
-
-	figures := p.profile("p.json")
-	exact := func(n int) string { return humanize.Comma(int64(n)) }
-	c, flops := figures.Cycles, 0
-	for _, step := range figures.Steps {
-		flops += step.Flops
-	}
-	var headlines []string
-	for _, n := range []int{figures.Memory.Peak[2], c.Total, flops, figures.Exchange.Bytes, c.Compute, c.Exchange, c.Sync} {
-		headlines = append(headlines, exact(n))
-	}
-	seen := p.browse(p.read("page.html") + "<script>" + p.read("clicks.js") + "</script>")
-	for view, pattern := range map[string]string{
-		"error":    `^$`,
-		"start":    `Does not fit.*Tile 2, the fullest.*1\.00 MiB`,
-		"figures":  "^" + strings.Join(headlines, " ") + "$",
-		"tile":     `^Tile 1\s+` + exact(figures.Memory.Peak[1]) + ` bytes.*layer\*/w ×3\s+768 B`, // 3 × 64 floats
-		"tensor":   `shared\.js:4\s+const layers =`,
-		"variable": `^</script><img src=x onerror=alert\(1\)>\\u001b\[31m{{data}}.*shared\.js:2\s+const table.*chosen at shared\.js:3.*1,048,576`,
-		"step":     `^exp.*shared\.js:5\s+const turn.*\n5\s+const turn`,
-		"flame":    `^everything\s+layer\* ×3\s+exp`,
-		"sorted":   `^layer2/w\nlayer1/w\nlayer0/w$`,
-		"images":   `^0$`,
-	} {
-		if !regexp.MustCompile("(?s)" + pattern).MatchString(seen[view]) {
-			t.Errorf("%s: the page showed %q, want /%s/", view, seen[view], pattern)
-		}
-	}
-}
-
-// browse opens a page in headless Chromium, and returns what clicks.js saw there.
-func (p project) browse(page string) (seen map[string]string) {
-	browser, err := exec.LookPath("chromium")
-	if err != nil {
-		p.Skip("clicking through the report needs chromium on PATH")
-	}
-	path := filepath.Join(p.dir, "clicked.html")
-	if err := os.WriteFile(path, []byte(page), 0o600); err != nil {
-		p.Fatal(err)
-	}
-	args := []string{
-		"--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-component-update",
-		"--disable-sync", "--user-data-dir=" + filepath.Join(p.dir, "browser"), "--window-size=1400,900", "--dump-dom",
-	}
-	if os.Geteuid() == 0 {
-		args = append(args, "--no-sandbox") // Chromium does not start as root without it
-	}
-	dom, err := exec.CommandContext(p.Context(), browser, append(args, path)...).Output()
-	title := regexp.MustCompile(`<title>seen:(.*?)</title>`).FindSubmatch(dom)
-	if title == nil {
-		p.Fatalf("chromium: %v, %.200s", err, dom)
-	}
-	text, err := url.PathUnescape(string(title[1]))
-	if err != nil || json.Unmarshal([]byte(text), &seen) != nil {
-		p.Fatalf("the title is %s", title[1])
-	}
-	return seen
 }

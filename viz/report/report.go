@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"frepl/ipu/profile"
+	"frepl/viz"
 	"frepl/viz/text"
 )
 
@@ -23,7 +24,13 @@ type Report struct {
 	Title   string           `json:"title"`
 	Version string           `json:"version"`
 	Profile *profile.Profile `json:"profile"`
-	Tiles   *Tiles           `json:"tiles"` // nil for a saved profile, which does not list what tiles hold
+	Tiles   *Tiles           `json:"tiles"`  // nil for a saved profile, which does not list what tiles hold
+	Causes  []viz.Cause      `json:"causes"` // of the fullest tile's peak
+}
+
+// IsPage recognises a page that Write wrote, in this release or an earlier one.
+func IsPage(page string) bool {
+	return strings.HasPrefix(page, "<!doctype html>") && strings.Contains(page, " · frepl report</title>")
 }
 
 // Write writes the page.
@@ -37,7 +44,7 @@ func (r Report) Write(w io.Writer) error {
 		"{{title}}", html.EscapeString(text.Escape(r.Title)),
 		"{{style}}", asset("style.css"),
 		"{{data}}", string(data),
-		"{{script}}", asset("text.js", "table.js", "source.js", "memory.js", "time.js", "main.js"),
+		"{{script}}", asset("text.js", "table.js", "source.js", "memory.js", "time.js", "modules.js", "main.js"),
 	).WriteString(w, asset("page.html"))
 	return err
 }

@@ -15,13 +15,14 @@ type Tiles struct {
 	Tiles   []tile   `json:"tiles"`
 }
 
-// tensor is one tensor, or those of one line whose names differ only in numbers, as repeated layers' do.
+// tensor is one tensor, or those of one line and type whose names differ only in numbers, as repeated layers' do.
 type tensor struct {
 	Name         string `json:"name"`
 	Category     string `json:"category"`
 	Source       string `json:"source"`
 	Layout       string `json:"layout"`
 	LayoutSource string `json:"layoutSource"`
+	Type         string `json:"type"`
 }
 
 type peak struct {
@@ -111,11 +112,12 @@ func fold(holdings []profile.Holding, patterns numberless) []group {
 	var groups []group
 	places := map[tensor]int{}
 	for _, h := range holdings {
-		alike := tensor{patterns.of(h.Name), h.Category, h.Source, patterns.of(h.Layout), h.LayoutSource}
+		alike := tensor{patterns.of(h.Name), h.Category, h.Source, patterns.of(h.Layout), h.LayoutSource, h.Type}
 		place, seen := places[alike]
 		if !seen {
 			place, places[alike] = len(groups), len(groups)
-			groups = append(groups, group{tensor: tensor{h.Name, h.Category, h.Source, h.Layout, h.LayoutSource}})
+			groups = append(groups,
+				group{tensor: tensor{h.Name, h.Category, h.Source, h.Layout, h.LayoutSource, h.Type}})
 		}
 		g := &groups[place]
 		if g.Name != h.Name {

@@ -25,7 +25,8 @@ func TestTilesFoldLayersAndLoseNoBytes(t *testing.T) {
 	if !reflect.DeepEqual(all.Tensors[:2], want) || len(all.Tensors) != rowsOnATile {
 		t.Errorf("%d tensors, starting %v", len(all.Tensors), all.Tensors[:2])
 	}
-	if second := all.Tiles[1]; second.Held[0] != [3]int{0, 2, 1100} || second.Held[1] != [3]int{1, 1, 700} || second.Rest != [2]int{2, 8} {
+	if second := all.Tiles[1]; second.Held[0] != [3]int{0, 2, 1100} || second.Held[1] != [3]int{1, 1, 700} ||
+		second.Rest != [2]int{2, 8} {
 		t.Errorf("the second tile holds %v, and then %v", second.Held[:2], second.Rest)
 	}
 }

@@ -19,14 +19,16 @@ function drawHeadlines() {
       figure(cycles.total, brief), `${duration(cycles.total / target.clockHz)} on the IPU`),
     headline("FLOPs", figure(flops, brief), `in ${counted(steps.length, "step")}`),
     headline("Exchanged", figure(report.profile.exchange.bytes, size), "between tiles"));
+  show("why", ...(report.causes ?? []).map(cause => el("p", "", cause.sentence)));
   show("uncounted", ...uncounted.map(({source, reason}) => el("p", "", `${shortSource(source)}: ${reason}.`)));
   show("version", report.version);
 }
 
 drawHeadlines();
+listSource(tallies(steps, step => step.source));
 drawMemory();
 drawTime();
+drawModules();
 drawVariables();
-listSource(tallies(steps, step => step.source));
 part("step-grouping", HTMLSelectElement).onchange = part("step-filter", HTMLInputElement).oninput = drawSteps;
 part("variable-filter", HTMLInputElement).oninput = drawVariables;

@@ -46,7 +46,8 @@ function showTile(tile) {
   if (!(tile in tileCells)) return;
   tileCells[chosenTile].className = "";
   tileCells[chosenTile = tile].className = "current";
-  part("tile-number", HTMLInputElement).valueAsNumber = tile;
+  const number = part("tile-number", HTMLInputElement);
+  if (number.valueAsNumber !== tile) number.valueAsNumber = tile;
 
   const peak = memory.peak[tile], over = peak > target.bytesPerTile;
   const parts = categories.map(key => ({key, amount: memory.categories[key][tile]}));
@@ -57,17 +58,34 @@ function showTile(tile) {
       el("span", "", `${counted(peak, "byte")} · `, el("span", over ? "bad" : "", fullness(peak)))),
     gauge, legend(parts, size),
     ...report.tiles ? holdings(report.tiles, tile) : [el("p", "dim", "A saved profile does not list each tile's tensors. Make the report from the script to see them.")]);
+  showChoice(tileChoice());
+}
+
+/** The lines to blame for the chosen tile's peak, as :why has them.
+ * @returns {Choice} */
+function tileChoice() {
+  const causes = chosenTile === fullestTile ? report.causes ?? [] : [];
+  /** @type {Map<string, number>} */
+  const bytesByLine = new Map();
+  for (const [tensor, , bytes] of report.tiles?.tiles[chosenTile].held ?? []) {
+    const source = report.tiles?.tensors[tensor].source ?? "";
+    bytesByLine.set(source, (bytesByLine.get(source) ?? 0) + bytes);
+  }
+  /** @type {Choice["sources"]} */
+  const sources = causes.map(cause => ["layout chosen at", cause.source]);
+  for (const [source, bytes] of [...bytesByLine].sort((a, b) => b[1] - a[1])) sources.push([`${size(bytes)} made at`, source]);
+  return {title: `${tileName(chosenTile)} at its peak`, sources, facts: [["holds", `${size(memory.peak[chosenTile])} · ${fullness(memory.peak[chosenTile])}`]]};
 }
 
 /** @param {Tiles} all @param {number} tile @returns {Content[]} */
 function holdings(all, tile) {
   const {peak, held, rest} = all.tiles[tile], {step, source} = all.peaks[peak];
-  const rows = held.map(([tensor, count, bytes]) => ({...all.tensors[tensor], count, bytes}));
+  const rows = held.map(([tensor, count, bytes]) => ({...all.tensors[tensor], tensor, count, bytes}));
   const peakStep = button("link", () => showChoice({title: step, facts: [], sources: [["made at", source]]}), step);
   return [
     step !== "" && el("p", "dim", "The peak falls in ", peakStep, "."),
     table({
-      rows, sortBy: "bytes here", empty: "No tensor lies on this tile.",
+      name: "tile", rows, keyOf: h => String(h.tensor), sortBy: "bytes here", empty: "No tensor lies on this tile.",
       columns: [
         {title: "tensor", value: h => h.name, cell: h => [swatch(`var(--${h.category})`), h.name, h.count > 1 && el("span", "dim", ` ×${exact(h.count)}`)]},
         {title: "bytes here", value: h => h.bytes, cell: h => withBar(figure(h.bytes, size), [{key: h.category, amount: h.bytes}], rows[0].bytes)},
@@ -76,7 +94,7 @@ function holdings(all, tile) {
       ],
       choose: h => ({
         title: h.name, sources: tensorSources(h),
-        facts: [["tensors", h.count > 1 ? exact(h.count) : ""], [`on tile ${tile}`, counted(h.bytes, "byte")], ["among", h.category], ["layout", h.layout]],
+        facts: [["type", h.type], ["tensors", h.count > 1 ? exact(h.count) : ""], [`on tile ${tile}`, counted(h.bytes, "byte")], ["among", h.category], ["layout", h.layout]],
       }),
     }),
     rest[0] > 0 && el("p", "dim", `Not listed: ${counted(rest[0], "smaller tensor")}, with ${size(rest[1])}.`),
@@ -107,6 +125,7 @@ function drawMemory() {
   };
   number.max = String(target.tiles - 1);
   number.oninput = () => showTile(number.valueAsNumber);
+  number.onblur = () => { number.valueAsNumber = chosenTile; };
 
   const shadings = Object.entries({peak: memory.peak, alwaysLive: memory.alwaysLive, ...memory.categories});
   fill(shade, shadings.map(([key]) => el("option", "", spaced(key))));
@@ -119,7 +138,9 @@ function drawVariables() {
   const most = largest(variables.map(v => v.bytes));
   const spec = (/** @type {Variable} */ v) => `${v.dtype} [${(v.shape ?? []).join(", ")}]`;
   show("variables", table({
-    rows: variables, sortBy: "bytes", filter: part("variable-filter", HTMLInputElement).value, empty: "The graph has no variables.",
+    name: "variables", sortBy: "bytes", keyOf: v => `${v.name} ${v.source}`,
+    rows: filtered("variable-filter", variables, v => `${v.name} ${spec(v)} ${v.layout} ${shortSource(v.source)}`),
+    empty: variables.length > 0 ? "Nothing matches the filter." : "The graph has no variables.",
     columns: [
       {title: "name", value: v => v.name},
       {title: "type", value: spec},

@@ -31,6 +31,7 @@ function showChoice({title, facts, sources}, clicked) {
 
   const first = listedLines.get(known[0]?.[1]), listing = part("code", HTMLElement);
   if (first && !listing.contains(clicked ?? null)) listing.scrollTop = first.offsetTop - listing.clientHeight / 2;
+  if (clicked?.matches(":focus-visible")) clicked.scrollIntoView({block: "nearest"}); // the panel may have grown over it
 }
 
 /** @param {Map<string, Tally>} bySource */
@@ -53,7 +54,6 @@ function listSource(bySource) {
     previous = place;
   }
   fill(part("code", HTMLElement), rows);
-  show("chosen", el("h3", "", "Source"), el("p", "dim", "Click a step or a tensor to see the line that made it."));
 }
 
 /** @param {string} source @param {Tally} tally @returns {Choice} */

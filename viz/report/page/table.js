@@ -1,20 +1,21 @@
-// A table that can be sorted and filtered. It draws only its first rows, since a graph may have a million.
+// A table that can be sorted. It draws only its first rows, since a graph may have a million.
+
+/** Each table's order, which lasts when its rows change.
+ * @type {Map<string, {title: string, descending: boolean}>} */
+const orders = new Map();
 
 /** @template Row
- * @param {{columns: Column<Row>[], rows: Row[], sortBy: string, choose: (row: Row) => Choice, filter?: string, empty: string}} options */
-function table({columns, rows, sortBy, choose, filter = "", empty}) {
+ * @param {{name: string, columns: Column<Row>[], rows: Row[], sortBy: string, keyOf: (row: Row) => string,
+ *   choose: (row: Row) => Choice, empty: string}} options */
+function table({name, columns, rows, sortBy, keyOf, choose, empty}) {
   const firstRows = 12, moreRows = 200;
-  const words = filter.toLowerCase().split(/\s+/).filter(Boolean);
-  const matching = rows.filter(row => words.every(word => columns.some(column => {
-    const value = column.value(row);
-    return typeof value === "string" && value.toLowerCase().includes(word);
-  })));
-  if (matching.length === 0) return el("p", "dim", rows.length > 0 ? "Nothing matches the filter." : empty);
+  if (rows.length === 0) return el("p", "dim", empty);
 
   const box = el("div", "table");
   /** @param {Column<Row>} column */
   const isNumeric = column => typeof column.value(rows[0]) === "number";
-  let sorted = columns.find(column => column.title === sortBy) ?? columns[0], descending = isNumeric(sorted), shown = firstRows;
+  let sorted = columns.find(column => column.title === (orders.get(name)?.title ?? sortBy)) ?? columns[0];
+  let descending = orders.get(name)?.descending ?? isNumeric(sorted), shown = firstRows;
   const byName = new Intl.Collator("en", {numeric: true}).compare;
 
   /** @param {Row} first @param {Row} second */
@@ -25,11 +26,12 @@ function table({columns, rows, sortBy, choose, filter = "", empty}) {
 
   /** @param {Column<Row>} column */
   function heading(column) {
-    const cell = el("th", isNumeric(column) ? "number" : "", button("", () => {
+    const cell = el("th", isNumeric(column) ? "number" : "", keyed(column.title, button("", () => {
       descending = column === sorted ? !descending : isNumeric(column);
       sorted = column;
+      orders.set(name, {title: column.title, descending});
       draw();
-    }, column.title));
+    }, column.title)));
     if (column === sorted) cell.ariaSort = descending ? "descending" : "ascending";
     return cell;
   }
@@ -38,18 +40,23 @@ function table({columns, rows, sortBy, choose, filter = "", empty}) {
   function line(row) {
     const cells = columns.map(column =>
       el("td", isNumeric(column) ? "number" : "", ...[column.cell?.(row) ?? String(column.value(row))].flat()));
-    const element = el("tr", "", ...cells);
+    const element = keyed(`row ${keyOf(row)}`, el("tr", "", ...cells));
     element.tabIndex = 0;
     element.onclick = () => showChoice(choose(row), element);
     element.onkeydown = event => { if (event.key === "Enter") element.click(); };
     return element;
   }
 
+  function more() {
+    shown += moreRows;
+    draw();
+    box.querySelector("tbody")?.rows[shown - moreRows].focus();
+  }
+
   function draw() {
-    const hidden = matching.length - shown;
-    const more = () => { shown += moreRows; draw(); };
-    fill(box, [
-      el("table", "", el("thead", "", el("tr", "", ...columns.map(heading))), el("tbody", "", ...matching.toSorted(order).slice(0, shown).map(line))),
+    const hidden = rows.length - shown;
+    redraw(box, [
+      el("table", "", el("thead", "", el("tr", "", ...columns.map(heading))), el("tbody", "", ...rows.toSorted(order).slice(0, shown).map(line))),
       hidden > 0 && button("link", more, hidden > moreRows ? `Show ${moreRows} more of ${exact(hidden)}` : `Show ${hidden} more`),
     ]);
   }

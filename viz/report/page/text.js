@@ -73,7 +73,34 @@ function part(id, type) {
 }
 
 /** @param {string} id @param {Content[]} contents */
-const show = (id, ...contents) => fill(part(id, HTMLElement), contents);
+const show = (id, ...contents) => redraw(part(id, HTMLElement), contents);
+
+/** Names an element, so that the one which takes its place in a redraw takes over its focus and its mark.
+ * @template {HTMLElement} E
+ * @param {string} key @param {E} element */
+function keyed(key, element) {
+  element.dataset.key = key;
+  return element;
+}
+
+/** @param {HTMLElement} box @param {Content[]} contents */
+function redraw(box, contents) {
+  const focused = box.querySelector(":focus"), chosen = box.querySelector(".chosen");
+  fill(box, contents);
+  const successor = (/** @type {Element | null} */ old) => old instanceof HTMLElement && old.dataset.key
+    ? /** @type {HTMLElement | null} */ (box.querySelector(`[data-key="${CSS.escape(old.dataset.key)}"]`)) : null;
+  successor(focused)?.focus({preventScroll: true});
+  successor(chosen)?.classList.add("chosen");
+  if (chosen && !successor(chosen)) showChoice(tileChoice());
+}
+
+/** The items whose text has every word in a filter's box.
+ * @template Item
+ * @param {string} id @param {Item[]} items @param {(item: Item) => string} textOf */
+function filtered(id, items, textOf) {
+  const words = part(id, HTMLInputElement).value.toLowerCase().split(/\s+/).filter(Boolean);
+  return items.filter(item => words.every(word => textOf(item).toLowerCase().includes(word)));
+}
 
 /** @param {string} className @param {() => void} action @param {Content[]} contents */
 function button(className, action, ...contents) {

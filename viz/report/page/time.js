@@ -46,10 +46,15 @@ function tallyChoice(tally) {
   return {title: tally.name, facts: tallyFacts(tally), sources: lines.map(line => [role(line), line.name])};
 }
 
+/** A compute set that the user made goes by its own name, not as "Execute".
+ * @param {Step} step */
+const opOf = step => step.op === "Execute" && step.name.split("Execute/")[1] || step.op;
+
+/** @param {Step} step */
+const modulesOf = step => [...step.scope.split("/").filter(Boolean), opOf(step) || step.name];
+
 /** The frames of the flame chart that a step is in, the outermost first. */
-const framesOf = new Map(steps.map(step => [step, [
-  ...step.backward ? ["backward"] : [], ...step.scope.split("/").filter(Boolean), step.op || step.name,
-]]));
+const framesOf = new Map(steps.map(step => [step, [...step.backward ? ["backward"] : [], ...modulesOf(step)]]));
 
 /** Like tallies, but names that differ only in numbers, as repeated layers' do, are one.
  * @param {Step[]} some @param {(step: Step) => string} nameOf */
@@ -70,8 +75,10 @@ function drawFlame(trail) {
     const box = button("frame", () => {
       const zooms = tally !== top && (trail.includes(tally) || inside.length > 0);
       if (zooms) drawFlame(path);
-      showChoice(tallyChoice(tally), zooms ? undefined : box);
+      const drawn = part("flame", HTMLElement).querySelectorAll("button");
+      showChoice(tallyChoice(tally), zooms ? drawn[path.length - 1] : box);
     }, el("span", "", tally.name), stackedBar(byKind(tally), tally.cycles));
+    keyed(path.map(frame => frame.name).join("/"), box);
     box.title = plain(`${tally.name}: ${counted(tally.cycles, "cycle")}, ${percent(tally.cycles, cycles.total)}`);
     return el("div", "", box, el("div", "inside", ...inside));
   }
@@ -96,22 +103,25 @@ function drawFlame(trail) {
 /** @param {Step} step */
 const direction = step => step.backward && step.op !== "backward" ? " (backward)" : "";
 
-/** @type {Record<string, () => Map<string, Tally>>} */
+/** @type {Record<string, (some: Step[]) => Map<string, Tally>>} */
 const groupings = {
-  "op and line": () => tallies(steps, step => step.op + direction(step), step => `${step.op}${direction(step)} ${step.source}`),
-  "op": () => tallies(steps, step => step.op + direction(step)),
-  "scope": () => tallies(steps, step => (step.scope || "no scope") + direction(step)),
-  "nothing": () => tallies(steps, step => `${step.name}${direction(step)}, ${step.kind}`, (_, index) => String(index)),
+  "op and line": some => tallies(some, step => opOf(step) + direction(step), step => `${opOf(step)}${direction(step)} ${step.source}`),
+  "op": some => tallies(some, step => opOf(step) + direction(step)),
+  "scope": some => tallies(some, step => (step.scope || "no scope") + direction(step)),
+  "nothing": some => tallies(some, step => `${step.name}${direction(step)}, ${step.kind}`, (_, index) => String(index)),
 };
 
 function drawSteps() {
-  const rows = [...groupings[part("step-grouping", HTMLSelectElement).value]().values()].map(tally => {
+  const matching = filtered("step-filter", steps, step => `${step.name}${direction(step)}, ${step.kind} ${shortSource(step.source)}`);
+  const rows = [...groupings[part("step-grouping", HTMLSelectElement).value](matching).values()].map(tally => {
     const sources = new Set(tally.steps.map(step => step.source));
     return {...tally, where: sources.size > 1 ? counted(sources.size, "line") : shortSource(tally.steps[0].source)};
   });
   const most = largest(rows.map(row => row.cycles));
   show("steps", table({
-    rows, sortBy: "cycles", choose: tallyChoice, filter: part("step-filter", HTMLInputElement).value, empty: "The graph has no steps.",
+    name: "steps", rows, sortBy: "cycles", choose: tallyChoice,
+    keyOf: row => [row.name, row.where, row.cycles, row.steps.length].join(), // a filter may change what a row sums
+    empty: steps.length > 0 ? "Nothing matches the filter." : "The graph has no steps.",
     columns: [
       {title: "name", value: row => row.name},
       {title: "cycles", value: row => row.cycles, cell: row => withBar(figure(row.cycles, brief), byKind(row), most)},

@@ -24,12 +24,14 @@ interface Profile {
 }
 
 interface Tiles {
-  tensors: {name: string; category: Category; source: string; layout: string; layoutSource: string}[];
+  tensors: {name: string; category: Category; source: string; layout: string; layoutSource: string; type: string}[];
   peaks: {step: string; source: string}[];
   tiles: {peak: number; held: [tensor: number, count: number, bytes: number][]; rest: [count: number, bytes: number]}[];
 }
 
-interface ReportData { title: string; version: string; profile: Profile; tiles: Tiles | null }
+interface Cause { sentence: string; source: string }
+
+interface ReportData { title: string; version: string; profile: Profile; tiles: Tiles | null; causes: Cause[] | null }
 
 // The page's own types.
 
@@ -43,7 +45,7 @@ interface Choice { title: string; facts: [string, string][]; sources: [role: str
 
 interface Column<Row> {
   title: string;
-  /** What the column is sorted and filtered by. A number is aligned right. */
+  /** What the column is sorted by. A number is aligned right. */
   value: (row: Row) => string | number;
   cell?: (row: Row) => Content | Content[];
 }
