@@ -46,7 +46,8 @@ func NamesIn(text string, typeScript bool) CellNames {
 		}
 		for _, name := range finder.used {
 			if own[name] {
-				names.Used = append(names.Used, slices.DeleteFunc(slices.Clone(names.UsedWhenCalled[name]), isIn(own))...)
+				names.Used = append(names.Used,
+					slices.DeleteFunc(slices.Clone(names.UsedWhenCalled[name]), isIn(own))...)
 			} else {
 				names.Used = append(names.Used, name)
 			}

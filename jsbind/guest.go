@@ -6,8 +6,8 @@ import (
 	"frepl/internal/fault"
 )
 
-// A puzzle's judge and the answer that it judges share an engine, but each has a Runtime of its own. So the answer cannot
-// see the judge's code, or change the built-ins that it uses.
+// A puzzle's judge and the answer that it judges share an engine, but each has a Runtime of its own. So the answer
+// cannot see the judge's code, or change the built-ins that it uses.
 
 // Seal ends the part of the code that has run so far. The device may still run its codelets, but they cannot call the
 // engine, and its other functions, such as a stream's source, are refused.

@@ -90,7 +90,8 @@ func (w *workspace) findEntry(word string) (index int, label string, err error) 
 	if number, err := strconv.Atoi(label); err == nil {
 		label = strconv.Itoa(number)
 	}
-	if index = slices.Index(labels(w.entries), label); index >= 0 && label != "" {
+	index = slices.Index(labels(w.entries), label)
+	if index >= 0 && label != "" {
 		return index, label, nil
 	}
 	return 0, "", fault.New("there is no cell %s: the session has %s", word, cellCount(len(w.cells))).
@@ -130,7 +131,9 @@ func pageOf(output notebook.Output) text.Page {
 		part := text.Verbatim(span.Text)
 		for _, row := range part {
 			for i := range row.Line {
-				row.Line[i].Style = text.Style{Color: text.Color(span.Color), Background: text.Color(span.Background), Bold: span.Bold}
+				row.Line[i].Style = text.Style{
+					Color: text.Color(span.Color), Background: text.Color(span.Background), Bold: span.Bold,
+				}
 			}
 		}
 		parts = append(parts, part)

@@ -33,7 +33,8 @@ func (s *Session) execute(ctx context.Context, input notebook.Cell, out Output) 
 		if isCommand(part.Text) {
 			err = s.runTypedCommand(ctx, part.Text, out)
 		} else if !syntax.Blank(part.Text) {
-			if err = s.runCell(ctx, part, out); err == nil {
+			err = s.runCell(ctx, part, out)
+			if err == nil {
 				s.offerRerun(out)
 			}
 		}

@@ -13,8 +13,10 @@ import (
 func TestHabitsBecomeCommands(t *testing.T) {
 	u := newUser(t, Options{})
 	for habit, command := range map[string]string{
-		"fr.sum?": ":help fr.sum", "?fr.sum": ":help fr.sum", "sum??": ":help sum", "help(fr.sum)": ":help fr.sum", ":mem?": ":help :mem",
-		"help": ":help ", ".help": ":help", "exit": ":quit", "quit()": ":quit", ".exit": ":quit", "process.exit();": ":quit", ":q": ":quit",
+		"fr.sum?": ":help fr.sum", "?fr.sum": ":help fr.sum", "sum??": ":help sum", "help(fr.sum)": ":help fr.sum",
+		":mem?": ":help :mem",
+		"help":  ":help ", ".help": ":help", "exit": ":quit", "quit()": ":quit", ".exit": ":quit",
+		"process.exit();": ":quit", ":q": ":quit",
 		"%time 1 + 1": ":time 1 + 1", "%%time\na\nb": ":time a\nb", "%run a.js": ":load a.js", "%whos": ":vars",
 		"a ?": "a ?", "a?.b": "a?.b", ".5": ".5", "exit(1)": "exit(1)", "helper": "helper",
 	} {
@@ -36,8 +38,10 @@ func TestHabitsFromNumPyAreNamed(t *testing.T) {
 	u.enter(`const x = fr.variable("x", {shape: [2, 2]}), list = [5, 6], none = null`)
 	for input, cure := range map[string]string{
 		"x[0, 1]": "t[i][j]", "x[0, 1] += 1": "t[i][j]", "x[0, 1].item()": "t[i][j]",
-		"x.T": "transpose()", "x.tolist()": "toArray()", "np.zeros(3)": "did you mean fr.zeros?", "process.argv": "fr.args",
-		"np.pi": "are in fr", "cat([x, x])": "fr.concat", "x.log_softmax()": "logSoftmax", "fr.randn([2])": "randomNormal",
+		"x.T": "transpose()", "x.tolist()": "toArray()", "np.zeros(3)": "did you mean fr.zeros?",
+		"process.argv": "fr.args",
+		"np.pi":        "are in fr", "cat([x, x])": "fr.concat", "x.log_softmax()": "logSoftmax",
+		"fr.randn([2])":         "randomNormal",
 		"torch.nn.MaxPool2d(2)": "fr.nn.maxPool", "x[0, 1:]": "t.slice", "x.gather(1, x)": "takeAlong",
 	} {
 		u.refuse(input, cure)
@@ -51,7 +55,8 @@ func TestSavedCellsKeepTheirTypesAndImports(t *testing.T) {
 		t.Fatal(err)
 	}
 	u := newUser(t, Options{})
-	u.enter(`fr.io.writeText("two.js", "export const two = 2"); fr.io.writeText("typed.ts", "const n: number = 3")`, ":reset",
+	u.enter(`fr.io.writeText("two.js", "export const two = 2"); fr.io.writeText("typed.ts", "const n: number = 3")`,
+		":reset",
 		":load typed.ts", ":edit 1 const n: number = 4", `import {two} from "./two.js"`)
 	for _, name := range []string{"a.js", "a.ts", "a.ipynb"} {
 		u.enter(":save out dir/" + name)
@@ -72,7 +77,8 @@ func TestExportHasColorThoughTheSessionHasNone(t *testing.T) {
 		}
 		return string(text)
 	}
-	if inputs := []string{"fr.arange(512)", ":tiles _", `fr.command(":mem")`}; page(false, inputs...) != page(true, inputs...) {
+	if inputs := []string{"fr.arange(512)", ":tiles _", `fr.command(":mem")`}; page(false, inputs...) != page(true,
+		inputs...) {
 		t.Error("the page differs from that of a session in colour")
 	}
 	changing := []string{`fr.io.writeText("n", "a")`, `fr.io.readText("n").repeat(9)`, `fr.io.writeText("n", "b")`}

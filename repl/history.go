@@ -15,7 +15,10 @@ import (
 func historyCommands() []command {
 	return []command{
 		{name: ":cells", doc: "the cells and notes so far, by number", once: true, view: listCells},
-		{name: ":note", params: "TEXT", doc: "add a note, in Markdown", promptOnly: true, addsCells: true, run: addNote},
+		{
+			name: ":note", params: "TEXT", doc: "add a note, in Markdown", promptOnly: true, addsCells: true,
+			run: addNote,
+		},
 		{name: ":undo", doc: "take back the last cell, or other change", promptOnly: true, run: undo},
 		{name: ":redo", doc: "make again what :undo took back", promptOnly: true, addsCells: true, run: redo},
 		{
@@ -50,7 +53,8 @@ func editCell(c *call) (string, error) {
 	editor, inEditor := c.session.options.Editor, replacement == ""
 	switch {
 	case inEditor && editor != nil:
-		if replacement, err = editor(endLine(old.Text)); err != nil {
+		replacement, err = editor(endLine(old.Text))
+		if err != nil {
 			return "", err
 		}
 		replacement = strings.TrimRight(replacement, "\r\n")
@@ -83,14 +87,16 @@ func (c *call) offerEdit(label, text string) bool {
 		return false
 	}
 	gap := " "
-	if text = strings.TrimRight(text, "\r\n"); strings.Contains(text, "\n") {
+	text = strings.TrimRight(text, "\r\n")
+	if strings.Contains(text, "\n") {
 		gap = "\n"
 	}
 	c.out.Suggest(":edit " + label + gap + text)
 	return true
 }
 
-// edited is an entry with new text. It keeps what it read, so that it sees files as they were at its place in the session.
+// edited is an entry with new text. It keeps what it read, so that it sees files as they were at its place in the
+// session.
 func edited(old notebook.Cell, text, label string) (notebook.Cell, error) {
 	switch {
 	case strings.TrimSpace(text) == "", isCode(old) && syntax.Blank(text):
@@ -130,7 +136,8 @@ func dropCells(c *call) (string, error) {
 		reran = ""
 	}
 	err := c.change(":drop "+strings.Join(dropped, " "), entries, indices[0])
-	return fmt.Sprintf("Dropped %s %s%s.\n", english.PluralWord(len(dropped), "cell", ""), strings.Join(dropped, ", "), reran), err
+	return fmt.Sprintf("Dropped %s %s%s.\n",
+		english.PluralWord(len(dropped), "cell", ""), strings.Join(dropped, ", "), reran), err
 }
 
 // change gives the session other entries from an index on, as one step for :undo. It runs none if only notes differ.
@@ -140,7 +147,8 @@ func (c *call) change(name string, entries []notebook.Cell, from int) error {
 		c.replaceFrom(from, entries[from:]...)
 	} else {
 		var err error
-		if w, err = c.withEntries(entries, from); err != nil {
+		w, err = c.withEntries(entries, from)
+		if err != nil {
 			return err
 		}
 	}

@@ -27,7 +27,8 @@ func (s *Session) codeOf(text string) (code string, ok bool) {
 	return rest, !takesProse(text)
 }
 
-// takesProse reports whether text starts with a command whose argument is a note, which goes on to the end of the input.
+// takesProse reports whether text starts with a command whose argument is a note, which goes on to the end of the
+// input.
 func takesProse(text string) bool {
 	name, rest := syntax.CutWord(text)
 	return name == ":note" || name == ":edit" && isNoteLabel(rest)
@@ -38,8 +39,8 @@ var (
 	laterPrompt = regexp.MustCompile(`^\s*\.\.\.( |$)`)
 )
 
-// withoutPrompts is the inputs of a transcript such as the manual's, where ">>> " starts one and "... " goes on with it.
-// The lines between them are output, and are left out. Any other text is one input.
+// withoutPrompts is the inputs of a transcript such as the manual's, where ">>> " starts one and "... " goes on with
+// it. The lines between them are output, and are left out. Any other text is one input.
 func (s *Session) withoutPrompts(text string) (inputs []string) {
 	if !firstPrompt.MatchString(text) {
 		return []string{text}

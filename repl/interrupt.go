@@ -12,7 +12,8 @@ import (
 // stuckAfter is how long code has to notice --timeout. Some of JavaScript's built-ins never do.
 const stuckAfter = 3 * time.Second
 
-// momentWithin is how long a cell has to reach a moment at which a replay could stop too. After that it is stopped where it is.
+// momentWithin is how long a cell has to reach a moment at which a replay could stop too. After that it is stopped
+// where it is.
 const momentWithin = 200 * time.Millisecond
 
 // ErrTimeout is the cause of an interruption by --timeout.
@@ -91,7 +92,8 @@ func (w *workspace) stopCode(cause error, finished <-chan struct{}) {
 			return true
 		}
 	}
-	if w.engine.Interrupt(); !outlasts(momentWithin) {
+	w.engine.Interrupt()
+	if !outlasts(momentWithin) {
 		return
 	}
 	w.interrupt("interrupted")

@@ -77,7 +77,8 @@ func (s *Session) judgeOn(ctx context.Context, chosen settings, trial Trial) (co
 	}
 	if w.engine.Target() != machine {
 		flags := strings.Join(trial.Flags, " ")
-		return course.Verdict{Wrong: "the puzzle is for " + flags + ", and a cell has changed the machine with fr.reset"}, nil
+		return course.Verdict{Wrong: "the puzzle is for " + flags +
+			", and a cell has changed the machine with fr.reset"}, nil
 	}
 	// WriteUndef frees memory on the answer's word that the data is not read again. Only a checked run tests that.
 	if claimsMemory && !chosen.Checked {
@@ -87,7 +88,8 @@ func (s *Session) judgeOn(ctx context.Context, chosen settings, trial Trial) (co
 	return w.runJudge(ctx, trial)
 }
 
-// runJudge spoils the workspace. The judge gets a runtime of its own, which the answer has had no chance to tamper with.
+// runJudge spoils the workspace. The judge gets a runtime of its own, which the answer has had no chance to tamper
+// with.
 func (w *workspace) runJudge(ctx context.Context, trial Trial) (course.Verdict, error) {
 	w.js.Seal()
 	w.judge = w.newRuntime(trial.Seed)
@@ -135,7 +137,8 @@ func (w *workspace) runJudge(ctx context.Context, trial Trial) (course.Verdict, 
 func inJudge(failure error, trial Trial) error {
 	placed := asCellError(failure)
 	if placed.Fault.At.File != trial.File {
-		placed.Fault.At, placed.Line = fault.Source{File: trial.File, Line: trial.Line, Column: 1}, ""
+		placed.Fault.At = fault.Source{File: trial.File, Line: trial.Line, Column: 1}
+		placed.Line = ""
 	}
 	return withNote(placed, "the puzzle's judge failed here")
 }
@@ -149,11 +152,13 @@ func (s *Session) Standard(ctx context.Context, at course.Place) (course.Standar
 	}
 	var best course.Verdict
 	if puzzle := page.Puzzle; puzzle.Answer != nil && !puzzle.Withheld {
-		if best, err = s.Judge(ctx, NewTrial(at, CellsOf(puzzle.Answer))); err != nil {
+		best, err = s.Judge(ctx, NewTrial(at, CellsOf(puzzle.Answer)))
+		if err != nil {
 			return nil, err
 		}
 		if best.Wrong != "" {
-			return nil, at.Lesson.ErrorAt(puzzle.SolutionLines.First, "the puzzle's own solution is wrong: %s", best.Wrong)
+			return nil, at.Lesson.ErrorAt(puzzle.SolutionLines.First, "the puzzle's own solution is wrong: %s",
+				best.Wrong)
 		}
 		if best.Score == nil && puzzle.Budgets != nil {
 			return nil, at.Lesson.ErrorAt(puzzle.JudgeLine, "the puzzle has a budget, but its judge never calls pass()")

@@ -48,7 +48,8 @@ func (c *call) allCellsOrNone(name, note string, f func() error) error {
 	w := s.live
 	if w != c.workspace || !onlyAdded || !w.rewind(len(before.entries)) {
 		var failed error
-		if w, failed = s.replay(c.ctx, before.settings, before.entries); failed != nil {
+		w, failed = s.replay(c.ctx, before.settings, before.entries)
+		if failed != nil {
 			s.commit(name, before, s.live, c.out)
 			return withNote(err, "its earlier cells stay, because the session's own cannot be replayed")
 		}
@@ -90,7 +91,7 @@ func (s *Session) runFile(ctx context.Context, path string, out Output) error {
 			return err
 		}
 	}
-	s.own(path, content)
+	s.own(path, content, false)
 	return nil
 }
 
@@ -117,7 +118,8 @@ func (s *Session) followFlags(saved []string, path string, out Output) error {
 	}
 	if len(s.live.cells) > 0 {
 		ours := s.live.settings.machine().flags()
-		out.warn("%s was saved with %s, but this session has %s", path, strings.Join(saved, " "), strings.Join(ours, " "))
+		out.warn("%s was saved with %s, but this session has %s",
+			path, strings.Join(saved, " "), strings.Join(ours, " "))
 		return nil
 	}
 	w, err := s.newWorkspace(chosen)

@@ -69,7 +69,8 @@ func TestReplaySeesFilesAsTheCellFirstDid(t *testing.T) {
 		"module":     {`v.write(require("./a.json"))`, `fr.io.writeText("a.json", "" + v.item())`},
 		"absent":     {`try { v.write(+fr.io.readText("b")) } catch {}`, `fr.io.writeText("b", "" + v.item())`},
 		"one cell": {
-			`for (const n of [0.5, 1]) { v.write(+fr.io.readText("a.json")); fr.io.writeText("a.json", "" + n * 1) }; v *= 2`,
+			`for (const n of [0.5, 1]) { v.write(+fr.io.readText("a.json")); ` +
+				`fr.io.writeText("a.json", "" + n * 1) }; v *= 2`,
 			`fr.io.writeText("a.json", "7")`,
 		},
 	} {
@@ -167,7 +168,8 @@ func TestSaveReplacesOnlyWhatCannotBeLost(t *testing.T) {
 	other.refuse(":save mine.js", "no cells")
 	newUser(t, Options{}).refuse("3\n:save mine.js", "already exists") // it has nowhere to keep the old text
 	expectIn(t, other.enter("3", ":save mine.js"), "The old file is kept as")
-	if copies, _ := filepath.Glob("state/replaced/*mine.js"); len(copies) != 1 || textOf(t, copies[0]) != saved {
+	if copies, _ := filepath.Glob("state/replaced/*mine.js"); len(copies) != 2 ||
+		textOf(t, copies[0]) != "console.log(1)" || textOf(t, copies[1]) != saved {
 		t.Errorf("the copies are %q", copies)
 	}
 
@@ -227,7 +229,9 @@ const z = y + 1
 func TestSavedCommandsGiveTheSameCellsAgain(t *testing.T) {
 	t.Chdir(t.TempDir())
 	writeText(t, "lib.js", "let n = 1")
-	writeText(t, "a.js", "// %%\n:load lib.js\nn += 10\nconst t = fr.ones([1])\n:edit 2 n += 20\n// %%\nconst u = fr.ones([2])\n:tiles u")
+	writeText(t, "a.js",
+		"// %%\n:load lib.js\nn += 10\nconst t = fr.ones([1])\n:edit 2 n += 20\n// %%\nconst u = "+
+			"fr.ones([2])\n:tiles u")
 	u := newUser(t, Options{})
 	u.enter(":load a.js", ":edit 1 let n = 2")
 	expectIn(t, u.warnings(":drop 3"), ":tiles u now fails")
@@ -273,7 +277,8 @@ func TestExportKeepsTextAsText(t *testing.T) {
 	const hostile = "</pre><script>"
 	writeText(t, "a.js", "// %% "+hostile+"\n'"+hostile+"'\n// %% [raw]\n// "+hostile+"\n// %% [markdown]\n// "+hostile)
 	newUser(t, Options{}).enter(":load a.js", ":export a.html")
-	if page := textOf(t, "a.html"); strings.Contains(page, "<script") || strings.Count(page, "&lt;/pre&gt;&lt;script&gt;") != 5 {
+	if page := textOf(t, "a.html"); strings.Contains(page, "<script") ||
+		strings.Count(page, "&lt;/pre&gt;&lt;script&gt;") != 5 {
 		t.Error(page)
 	}
 }

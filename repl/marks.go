@@ -16,8 +16,14 @@ import (
 
 func markCommands() []command {
 	return []command{
-		{name: ":mark", params: "NAME", doc: "remember the memory and cycles as they are now", once: true, run: setMark},
-		{name: ":diff", params: "NAME", doc: "what has changed since a mark, or a saved .json profile", whole: true, view: diffMark},
+		{
+			name: ":mark", params: "NAME", doc: "remember the memory and cycles as they are now", once: true,
+			run: setMark,
+		},
+		{
+			name: ":diff", params: "NAME", doc: "what has changed since a mark, or a saved .json profile", whole: true,
+			view: diffMark,
+		},
 	}
 }
 
@@ -54,7 +60,8 @@ func (c *call) earlierProfile() (*profile.Profile, error) {
 	if IsProfile(c.path()) {
 		return ReadProfile(c.path())
 	}
-	unknown, names := fault.New("there is no mark %q", c.arg), slices.Sorted(maps.Keys(c.session.marks))
+	unknown := fault.New("there is no mark %q", c.arg)
+	names := slices.Sorted(maps.Keys(c.session.marks))
 	if len(names) == 0 {
 		return nil, unknown.WithFix("set one with :mark NAME, before the change")
 	}

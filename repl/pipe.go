@@ -60,7 +60,8 @@ func (s *Session) newCellReader(ctx context.Context, in io.Reader) *cellReader {
 func (r *cellReader) peek(i int) (string, bool) {
 	for len(r.ahead) <= i && r.err == nil {
 		var line string
-		if line, r.err = r.in.ReadString('\n'); line != "" {
+		line, r.err = r.in.ReadString('\n')
+		if line != "" {
 			r.ahead = append(r.ahead, strings.TrimRight(strings.TrimPrefix(line, "\ufeff"), "\r\n")+"\n")
 		}
 	}

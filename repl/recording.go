@@ -39,7 +39,7 @@ func (s *Session) journals() bool {
 	if s.options.Journal == nil || s.tutor.visit != nil {
 		return false
 	}
-	return s.options.Journal.Started() || s.live.running != nil || s.changes.Undo != nil || s.changes.Redo != nil ||
+	return s.options.Journal.Started() || s.changes.Undo != nil || s.changes.Redo != nil ||
 		slices.ContainsFunc(s.live.entries, isWork)
 }
 

@@ -76,7 +76,8 @@ func (c *call) replayWith(chosen settings) (*workspace, error) {
 	}
 	around, arrived := quietly(), false
 	around.command = func(string, any) error {
-		if arrived = w.commandCalls >= c.commandCalls; arrived {
+		arrived = w.commandCalls >= c.commandCalls
+		if arrived {
 			w.interrupt("the replay is complete")
 		}
 		return nil
@@ -128,7 +129,8 @@ func (c *call) withEntries(entries []notebook.Cell, from int) (w *workspace, err
 	s := c.session
 	w = c.workspace
 	if count(entries[from:], isCode) > 0 || !w.rewind(from) {
-		if w, err = s.replay(c.ctx, c.settings, entries[:from]); err != nil {
+		w, err = s.replay(c.ctx, c.settings, entries[:from])
+		if err != nil {
 			return nil, err
 		}
 		defer func(replayed *workspace) {

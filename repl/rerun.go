@@ -37,7 +37,8 @@ func (s *Session) offerRerun(out Output) {
 	cause, _ := uses.Cause(numbers[0])
 	notice := fmt.Sprintf("Cell %d is stale: it came from the old %s. :rerun runs it again.", numbers[0], cause.Name)
 	if len(numbers) > 1 {
-		notice = fmt.Sprintf("Cells %s are stale: they came from the old %s. :rerun runs them again.", listed(numbers), cause.Name)
+		notice = fmt.Sprintf("Cells %s are stale: they came from the old %s. :rerun runs them again.",
+			listed(numbers), cause.Name)
 	}
 	text.Dim.Page(notice).Wrapped(out.width()).Print(out.Stderr, out.ColorErrors)
 }

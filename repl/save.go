@@ -42,7 +42,7 @@ func saveCells(c *call) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	s.own(path, content.String())
+	s.own(path, content.String(), true)
 	for i, cell := range c.cells {
 		if cell.Interrupted {
 			c.out.warn("cell %d was interrupted, so it is saved as a comment", i+1)
@@ -51,10 +51,15 @@ func saveCells(c *call) (string, error) {
 	return fmt.Sprintf("Saved %s to %s.\n%s", cellCount(len(c.cells)), path, kept), nil
 }
 
-// own notes that the session holds all that a file does, so that :save loses nothing by replacing it.
-func (s *Session) own(path, content string) {
+// ownedFile is a file that the session loaded or saved, which :save may replace for as long as it stays the same.
+type ownedFile struct {
+	digest [sha256.Size]byte
+	saved  bool
+}
+
+func (s *Session) own(path, content string, saved bool) {
 	target, _ := files.Target(path)
-	s.owned[target] = sha256.Sum256([]byte(content))
+	s.owned[target] = ownedFile{digest: sha256.Sum256([]byte(content)), saved: saved}
 }
 
 func hasContent(path string) bool {
@@ -70,9 +75,14 @@ func (c *call) replaceFile(content string, expendable func(old string) bool) (ke
 	if hasContent(path) {
 		target, _ := files.Target(path)
 		old, err := files.ReadText(path)
-		digest, known := s.owned[target]
+		owned, known := s.owned[target]
 		switch {
-		case err == nil && (digest == sha256.Sum256([]byte(old)) || old == content):
+		case err == nil && old == content:
+		case err == nil && owned.digest == sha256.Sum256([]byte(old)):
+			if !owned.saved { // its cells may have been dropped since, and its outputs were not read
+				c.keepReplaced(path)
+				c.replacedCopy = ""
+			}
 		case c.forced:
 			c.keepReplaced(path)
 		case err == nil && expendable(old):

@@ -11,7 +11,6 @@ package repl
 
 import (
 	"context"
-	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"sync/atomic"
@@ -59,10 +58,10 @@ type Session struct {
 	tutor    tutor
 	task     atomic.Pointer[Progress] // stands for busy while it is set
 
-	write    writeFile                    // makes the files of cells and commands; nil drops them
-	versions *versions.Store              // of the files that cells have read
-	owned    map[string][sha256.Size]byte // the text of each file that the session loaded or saved
-	loading  []string                     // the notebooks being run, outermost first
+	write    writeFile            // makes the files of cells and commands; nil drops them
+	versions *versions.Store      // of the files that cells have read
+	owned    map[string]ownedFile // by target
+	loading  []string             // the notebooks being run, outermost first
 
 	changes  journal.Changes // for :undo and :redo
 	rewrites int             // counts the changes to the past
@@ -79,7 +78,7 @@ func New(options Options) (*Session, error) {
 		options.Screen = func() viz.Screen { return viz.Screen{Width: 80, Height: 24} }
 	}
 	s := &Session{options: options, commands: allCommands()}
-	s.write, s.versions, s.owned = s.writeAndNote, versions.NewStore(), map[string][sha256.Size]byte{}
+	s.write, s.versions, s.owned = s.writeAndNote, versions.NewStore(), map[string]ownedFile{}
 	if options.Journal != nil {
 		s.versions.Folders = options.Journal.KeptFiles()
 	}
@@ -87,7 +86,8 @@ func New(options Options) (*Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	if s.live, err = s.newWorkspace(chosen); err != nil {
+	s.live, err = s.newWorkspace(chosen)
+	if err != nil {
 		return nil, err
 	}
 	return s, nil

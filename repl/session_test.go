@@ -54,7 +54,8 @@ func (u user) expect(input, want string) {
 
 func (u user) refuse(input, because string) {
 	u.t.Helper()
-	if err := u.Execute(context.Background(), input, silence()); err == nil || !strings.Contains(asCellError(err).Report(false), because) {
+	if err := u.Execute(context.Background(), input, silence()); err == nil ||
+		!strings.Contains(asCellError(err).Report(false), because) {
 		u.t.Errorf("%s: got %v, want an error with %q", input, err, because)
 	}
 }
@@ -75,13 +76,15 @@ const declareV = `const v = fr.variable("v", {shape: [], init: 1})`
 func TestPipeCutsCells(t *testing.T) {
 	long := "[\n" + strings.Repeat("1,\n", 5000) + "].length"
 	want := []string{
-		"let a = [1,\n2]", "a\n\n// why\n  .length", "if (a) {}\nelse {}", "try {}\ncatch {}\nfinally {}", "let elsewhere",
+		"let a = [1,\n2]", "a\n\n// why\n  .length", "if (a) {}\nelse {}", "try {}\ncatch {}\nfinally {}",
+		"let elsewhere",
 		"elsewhere = `\n:quit\n`", ".5", long, "({a: 1,\nb: 2})", "function f() {\n}",
 	}
 	text := strings.Join(want[:9], "\n") + "\n// no cell\n:time function f() {\n}\n:quit\nunread"
 	for _, lineEnd := range []string{"\n", "\r\n"} {
 		u := newUser(t, Options{})
-		failures, err := u.Pipe(context.Background(), strings.NewReader(strings.ReplaceAll(text, "\n", lineEnd)), silence())
+		failures, err := u.Pipe(context.Background(), strings.NewReader(strings.ReplaceAll(text, "\n", lineEnd)),
+			silence())
 		var got []string
 		for _, cell := range u.live.cells {
 			got = append(got, cell.Text)
@@ -106,7 +109,8 @@ func TestPipeJoinsAnIndentedLineThatStartsWithAnOperator(t *testing.T) {
 }
 
 func TestPipeCountsAnUnfinishedCellAsFailed(t *testing.T) {
-	if failures, err := newUser(t, Options{}).Pipe(context.Background(), strings.NewReader(":nope\n1\nf(\n"), silence()); failures != 2 || err != nil {
+	if failures, err := newUser(t, Options{}).Pipe(context.Background(), strings.NewReader(":nope\n1\nf(\n"),
+		silence()); failures != 2 || err != nil {
 		t.Errorf("%d failures, %v", failures, err)
 	}
 }
@@ -135,8 +139,11 @@ func TestTimeoutStopsEachCell(t *testing.T) {
 
 func TestResume(t *testing.T) {
 	t.Chdir(t.TempDir())
-	first := newUser(t, Options{Flags: []string{"--tiles=3", "--target=mk1"}, Args: []string{"x"}, Journal: journal.New("state", "here", true)})
-	first.enter(declareV, "v += 100", ":undo", "v += 10", `fr.io.writeText("out.txt", "1"); fr.io.writeText("in.txt", "1")`, `fr.io.readText("in.txt")`)
+	first := newUser(t, Options{
+		Flags: []string{"--tiles=3", "--target=mk1"}, Args: []string{"x"}, Journal: journal.New("state", "here", true),
+	})
+	first.enter(declareV, "v += 100", ":undo", "v += 10",
+		`fr.io.writeText("out.txt", "1"); fr.io.writeText("in.txt", "1")`, `fr.io.readText("in.txt")`)
 	first.refuse("v += 1000; nope", "nope")
 	first.interrupt(`console.log("now"); for (;;);`)
 	first.enter("v *= 2", ":edit 2 v += 20", ":mark tuned")
@@ -156,7 +163,8 @@ func TestResume(t *testing.T) {
 	if _, err := os.Stat("out.txt"); err == nil {
 		t.Error("a cell wrote its file again")
 	}
-	if !strings.Contains(said.String(), "cell 4 is left out") || !strings.Contains(said.String(), "cell 4 was interrupted in plain JavaScript") {
+	if !strings.Contains(said.String(), "cell 4 is left out") ||
+		!strings.Contains(said.String(), "cell 4 was interrupted in plain JavaScript") {
 		t.Errorf("the user is told:\n%s", &said)
 	}
 }
@@ -180,10 +188,12 @@ func TestSavedNotebookBringsItsMachine(t *testing.T) {
 	t.Chdir(t.TempDir())
 	const state = "console.log(fr.target.name, fr.target.tiles, noise.data().join(), fr.profile().cycles.total)"
 	typed := newUser(t, Options{Flags: []string{"--target=mk1", "--tiles=3", "--seed=9"}})
-	typed.enter("const noise = 0", "const noise = fr.randomNormal(0, 1, [5])", ":save a book.js", `:save "a book.ipynb"`)
+	typed.enter("const noise = 0", "const noise = fr.randomNormal(0, 1, [5])", ":save a book.js",
+		`:save "a book.ipynb"`)
 	want := typed.enter(state)
 	for _, path := range []string{"a book.js", "a book.ipynb"} {
-		plain, narrower := newUser(t, Options{Flags: []string{}}), newUser(t, Options{Flags: []string{"--tiles=2"}})
+		plain := newUser(t, Options{Flags: []string{}})
+		narrower := newUser(t, Options{Flags: []string{"--tiles=2"}})
 		plain.enter(":load " + path)
 		plain.expect(state, want)
 		narrower.enter(":load " + path)
@@ -194,7 +204,8 @@ func TestSavedNotebookBringsItsMachine(t *testing.T) {
 func TestFailedEditLeavesTheFiles(t *testing.T) {
 	t.Chdir(t.TempDir())
 	u := newUser(t, Options{})
-	u.enter("const n = 1", `fr.io.writeText("log", "" + n); fr.io.writeText("log" + n, "")`, `if (fr.io.readText("log") === "2") throw new Error("two")`)
+	u.enter("const n = 1", `fr.io.writeText("log", "" + n); fr.io.writeText("log" + n, "")`,
+		`if (fr.io.readText("log") === "2") throw new Error("two")`)
 	u.refuse(":edit 1 const n = 2", "two")
 	entries, err := os.ReadDir(".")
 	if got := fmt.Sprint(entries, err); got != "[- log - log1] <nil>" {
@@ -204,7 +215,9 @@ func TestFailedEditLeavesTheFiles(t *testing.T) {
 }
 
 func TestEditor(t *testing.T) {
-	u := newUser(t, Options{Editor: func(text string) (string, error) { return strings.ReplaceAll(text, "20", "2 *\n 20"), nil }})
+	u := newUser(t, Options{Editor: func(text string) (string, error) {
+		return strings.ReplaceAll(text, "20", "2 *\n 20"), nil
+	}})
 	u.enter("const a = 20", "const b = a + 2", ":edit 1")
 	u.expect("b", "42")
 
@@ -238,13 +251,17 @@ func TestComplete(t *testing.T) {
 	u := newUser(t, Options{})
 	u.enter("const weights = fr.ones([2]); let calls = 0; const trap = () => { calls++; return weights }")
 	for text, want := range map[string]string{
-		":und": ":undo", "1\n:und": ":undo", ":tiles weig": "weights", "f(1,\n fr.logSig": "logSigmoid", "weights.toA": "toArray",
-		":load da": "data/", `fr.io.load("data/my `: "my file.csv", ":whatif --ta": "--target", ":whatif --target=b": "bow",
-		`fr.variable("v", {shape: [1, 2], req`: "requiresGrad", "weights.sum(0, {\n  kee": "keepDims", "f({weig": "weights",
+		":und": ":undo", "1\n:und": ":undo", ":tiles weig": "weights", "f(1,\n fr.logSig": "logSigmoid",
+		"weights.toA": "toArray",
+		":load da":    "data/", `fr.io.load("data/my `: "my file.csv", ":whatif --ta": "--target",
+		":whatif --target=b":                   "bow",
+		`fr.variable("v", {shape: [1, 2], req`: "requiresGrad", "weights.sum(0, {\n  kee": "keepDims",
+		"f({weig":      "weights",
 		":help logSig": "logSigmoid", "// weig": "", "trap().toA": "toArray", ":nope a": "", "1 ? 2\n: weig": "weights",
 	} {
 		prefix, candidates := u.Complete(text)
-		if got := strings.Join(candidates, " "); !strings.HasSuffix(got, want) || want == "" && got != "" || !strings.HasSuffix(text, prefix) {
+		if got := strings.Join(candidates, " "); !strings.HasSuffix(got, want) || want == "" && got != "" ||
+			!strings.HasSuffix(text, prefix) {
 			t.Errorf("%q: got %q after %q, want %q", text, got, prefix, want)
 		}
 	}

@@ -25,7 +25,8 @@ type settings struct {
 	core.Config
 	timeout time.Duration
 	hooks   jsbind.Hooks // of a replay; no flag sets them
-	// judged marks the replay of a puzzle's answer, which reads no file, and is not believed about its codelets' cycles.
+	// judged marks the replay of a puzzle's answer, which reads no file, and is not believed about its codelets'
+	// cycles.
 	judged bool
 }
 
@@ -38,7 +39,8 @@ func (s *settings) flagSet() *pflag.FlagSet {
 	flags.Var((*Count)(&s.IPUs), "ipus", "IPUs (default 1)")
 	flags.Var((*Count)(&s.Replicas), "replicas", "replicas, which must divide --ipus (default one for each IPU)")
 	flags.Var((*seedNumber)(&s.Seed), "seed", "seed the device's random numbers, and Math.random, with `N`")
-	flags.BoolVar(&s.Checked, "checked", s.Checked, "run each vertex in its own tile's memory, and stop at the first NaN, overflow or undefined read")
+	flags.BoolVar(&s.Checked, "checked", s.Checked,
+		"run each vertex in its own tile's memory, and stop at the first NaN, overflow or undefined read")
 	flags.BoolVar(&s.NoRun, "no-run", s.NoRun, "build, plan and count, with no data")
 	flags.Var((*Count)(&s.Threads), "threads", "host threads (default all cores)")
 	flags.Var((*timeLimit)(&s.timeout), "timeout", "stop a script, or a cell at the prompt, after this long: 30s, 5m")
@@ -109,7 +111,9 @@ func (s settings) flags() []string {
 
 // machine keeps the settings that decide the numbers, which are those that a saved notebook carries.
 func (s settings) machine() settings {
-	return settings{Config: core.Config{Target: s.Target, Tiles: s.Tiles, IPUs: s.IPUs, Replicas: s.Replicas, Seed: s.Seed}}
+	return settings{Config: core.Config{
+		Target: s.Target, Tiles: s.Tiles, IPUs: s.IPUs, Replicas: s.Replicas, Seed: s.Seed,
+	}}
 }
 
 func (s settings) sameMachine(other settings) bool {

@@ -22,7 +22,8 @@ func tutorialCommands() []command {
 			promptOnly: true, whole: true, choices: tutorialTopics, view: runTutorial,
 		},
 		{
-			name: ":t", params: "[WORD]", doc: "in a lesson: " + strings.Join(lessonWordNames(), ", ") + ", submit FILE",
+			name: ":t", params: "[WORD]",
+			doc:        "in a lesson: " + strings.Join(lessonWordNames(), ", ") + ", submit FILE",
 			promptOnly: true, whole: true, choices: tutorialTopics, view: runTutorial,
 		},
 	}
@@ -65,7 +66,10 @@ func lessonWords() []lessonWord {
 		{"check", "judges your answer to a puzzle", checkAnswer},
 		{"hint", "gives a hint, and then another if there is one", giveHint},
 		{"solution", "shows the best known answer", showSolution},
-		{"again", "starts the page afresh", func(c *call) (text.Page, error) { return c.openPage(c.session.tutor.at, true) }},
+		{
+			"again", "starts the page afresh",
+			func(c *call) (text.Page, error) { return c.openPage(c.session.tutor.at, true) },
+		},
 		{"stop", "leaves the lesson, and brings back your own cells", stopLesson},
 	}
 }
@@ -88,7 +92,8 @@ func tutorialTopics(s *Session) []string {
 	return topics
 }
 
-// ForEnter is the input that an empty line stands for, if any, and how many rows just above the prompt only asked for it.
+// ForEnter is the input that an empty line stands for, if any, and how many rows just above the prompt only asked for
+// it.
 func (s *Session) ForEnter() (input string, spentRows int) {
 	if s.tutor.visit == nil {
 		return "", 0
@@ -175,7 +180,8 @@ func nextPage(c *call) (text.Page, error) {
 	} else {
 		closing += "Build a model here, or bring one with `:load FILE`. `:help` lists the commands."
 	}
-	return text.Stack(c.session.learner(c.out).Contents(c.screen(), ":tutorial"), course.Prose(c.screen(), closing)), nil
+	return text.Stack(c.session.learner(c.out).Contents(c.screen(), ":tutorial"),
+		course.Prose(c.screen(), closing)), nil
 }
 
 func previousPage(c *call) (text.Page, error) {
@@ -194,14 +200,17 @@ func (s *Session) leaveLesson() {
 func stopLesson(c *call) (text.Page, error) {
 	s, at := c.session, c.session.tutor.at
 	s.leaveLesson()
-	return course.Prose(c.screen(), fmt.Sprintf("This is your own session again, with %s. `:tutorial %s` goes back to the page.", cellCount(len(s.live.cells)), at)), nil
+	return course.Prose(c.screen(),
+		fmt.Sprintf("This is your own session again, with %s. `:tutorial %s` goes back to the page.",
+			cellCount(len(s.live.cells)), at)), nil
 }
 
 // keepAnswer takes the journal's place in a lesson, so that --resume still has the user's own cells.
 func (s *Session) keepAnswer(out Output) {
 	open := s.tutor.visit
 	puzzle := open.at.Page().Puzzle
-	if open.passed = false; puzzle == nil || !open.ready {
+	open.passed = false
+	if puzzle == nil || !open.ready {
 		return
 	}
 	var cells []string

@@ -58,7 +58,8 @@ func TestNoPuzzleIsWonByTamperingOrByBlankingItsInputs(t *testing.T) {
 			probe.must(cell)
 		}
 		spec := `(t) => ({shape: t.shape, dtype: t.dtype})`
-		variables := probe.must(`JSON.stringify(Object.entries(fr.variables()).map(([name, t]) => [name, (` + spec + `)(t)]))`)
+		variables := probe.must(`JSON.stringify(Object.entries(fr.variables()).map(([name, t]) => [name, (` + spec +
+			`)(t)]))`)
 		result := probe.must(`JSON.stringify((` + spec + `)(globalThis.g ?? globalThis.y ?? fr.zeros([1])))`)
 		return []string{
 			"for (const [name, spec] of " + variables + ") fr.variable(name, spec).assign(0)",
@@ -134,14 +135,16 @@ func TestAnAnswerReachesNoFile(t *testing.T) {
 	}
 	at := puzzleNamed(t, "centre")
 	for _, read := range []string{
-		`fr.io.readText("own.json")`, `fr.io.readBytes("own.json")`, `fr.io.load("own.npy")`, `fr.checkpoint.load("own.json")`,
+		`fr.io.readText("own.json")`, `fr.io.readBytes("own.json")`, `fr.io.load("own.npy")`,
+		`fr.checkpoint.load("own.json")`,
 		`require("./own.json")`, `import own from "./own.json"`,
 	} {
 		if got := objections(t, at, []string{read})[0]; !strings.Contains(got, "cannot read files") {
 			t.Errorf("%s: %s", read, got)
 		}
 	}
-	objections(t, at, []string{`fr.io.writeText("made", ""); fr.command(":save made.js"); fr.checkpoint.save("made.too")`})
+	objections(t, at,
+		[]string{`fr.io.writeText("made", ""); fr.command(":save made.js"); fr.checkpoint.save("made.too")`})
 	if entries, _ := os.ReadDir("."); len(entries) != 1 {
 		t.Errorf("the folder holds %v", entries)
 	}

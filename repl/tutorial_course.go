@@ -54,8 +54,8 @@ func Lessons(stateDir string, screen viz.Screen, out Output) text.Page {
 	return store.Contents(screen, "frepl tutorial")
 }
 
-// IsCoursePath reports whether a word stands for a lesson's file or a folder of them. A built-in lesson's name or number
-// wins over a folder's.
+// IsCoursePath reports whether a word stands for a lesson's file or a folder of them. A built-in lesson's name or
+// number wins over a folder's.
 func IsCoursePath(word string) bool {
 	if course.IsLessonFile(word) || strings.ContainsAny(word, `/\`) {
 		return true
@@ -72,7 +72,8 @@ func (c *call) switchCourse(path string) (text.Page, error) {
 	s, chosen := c.session, course.BuiltIn()
 	if path != BuiltInWord {
 		var err error
-		if chosen, err = course.Open(path); err != nil {
+		chosen, err = course.Open(path)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -103,7 +104,8 @@ func (c *call) submitAnswers(file string, force bool) (text.Page, error) {
 	if err != nil {
 		return nil, err
 	}
-	c.session.own(c.path(), submission.String())
+	c.session.own(c.path(), submission.String(), true)
 	puzzles := english.Plural(len(progress.Course().Puzzles()), "puzzle", "")
-	return message(fmt.Sprintf("Wrote your answers to %d of %s to %s.\n%s", len(submission.Answers), puzzles, c.path(), kept)), nil
+	return message(fmt.Sprintf("Wrote your answers to %d of %s to %s.\n%s",
+		len(submission.Answers), puzzles, c.path(), kept)), nil
 }

@@ -52,7 +52,8 @@ func checkLivePage(t *testing.T, at course.Place) {
 		}
 		for line := range strings.Lines(block.Input + "\n" + at.Lesson.Text(block.Output)) {
 			var found bool
-			if _, rest, found = strings.Cut(rest, unwrapped(strings.TrimPrefix(line, "! "))); !found {
+			_, rest, found = strings.Cut(rest, unwrapped(strings.TrimPrefix(line, "! ")))
+			if !found {
 				t.Errorf("page %s lacks %q at the prompt:\n%s", at, line, live)
 				return
 			}
@@ -74,7 +75,8 @@ func TestIndexLinksEveryLesson(t *testing.T) {
 		t.Errorf("the index does not list just the %d lessons", n)
 	}
 	for _, lesson := range course.BuiltIn().Lessons {
-		if row := fmt.Sprintf("| %d | `%s` | [%s](%s) |", lesson.Number, lesson.Name, lesson.Title, lesson.File); !strings.Contains(string(index), row) {
+		if row := fmt.Sprintf("| %d | `%s` | [%s](%s) |",
+			lesson.Number, lesson.Name, lesson.Title, lesson.File); !strings.Contains(string(index), row) {
 			t.Errorf("the index lacks %s", row)
 		}
 	}
@@ -86,14 +88,23 @@ func TestFiguresBearOutTheProse(t *testing.T) {
 	for _, claim := range []struct{ page, prose, shown, holds string }{
 		{page: "2.5", prose: "tile 2 is nearly full", shown: `fits\nfullest tile 2: .* [89]\d% of`},
 		{page: "3.1", prose: "nothing moves", holds: `fr.profile().exchange.bytes === 0`},
-		{page: "4.2", prose: "how slow it is to talk to the host", holds: `fr.profile().cycles.host > 10 * fr.profile().cycles.compute`},
-		{page: "6.2", prose: "No more than two of the six", holds: `fr.profile().memory.categories.temporaries[0] === 2 * 256 * 256`},
+		{
+			page: "4.2", prose: "how slow it is to talk to the host",
+			holds: `fr.profile().cycles.host > 10 * fr.profile().cycles.compute`,
+		},
+		{
+			page: "6.2", prose: "No more than two of the six",
+			holds: `fr.profile().memory.categories.temporaries[0] === 2 * 256 * 256`,
+		},
 		{page: "6.5", prose: "paid for memory with time", shown: `(?s)its peak[^\n]* -\d.*\ncycles[^\n]* \+\d`},
 		{page: "7.3", prose: "`reduce` adds them", shown: `└ reduce`},
 		{page: "7.4", prose: "far fewer bytes", holds: `fr.profile().exchange.bytes < 2048 * 32`},
 		{page: "7.5", prose: "time buys memory", shown: `(?s)its peak[^\n]* -\d.*\ncycles[^\n]* \+\d`},
 		{page: "8.1", prose: "multiply it faster", shown: `\ncycles.* -\d`},
-		{page: "12.2", prose: "has made things worse", holds: `oneIn(2).cycles > cost(() => fr.matMul(fr.variable("w", {shape}), x())).cycles`},
+		{
+			page: "12.2", prose: "has made things worse",
+			holds: `oneIn(2).cycles > cost(() => fr.matMul(fr.variable("w", {shape}), x())).cycles`,
+		},
 		{page: "12.3", prose: "Blocks bring the speed back", holds: `oneIn(8, 16).cycles < oneIn(8).cycles`},
 		{page: "13.2", prose: "every tile is over", shown: `4 tiles over`},
 		{page: "13.4", prose: "but not enough", holds: peak + ` > fr.target.bytesPerTile`},

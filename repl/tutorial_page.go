@@ -56,7 +56,8 @@ func (c *call) openPage(at course.Place, afresh bool) (text.Page, error) {
 		if err != nil {
 			return nil, err
 		}
-		parts = append(parts, afterGap(text.Stack(course.Prose(c.screen(), standard.String()), c.restoreAnswer(page.Puzzle))))
+		parts = append(parts,
+			afterGap(text.Stack(course.Prose(c.screen(), standard.String()), c.restoreAnswer(page.Puzzle))))
 	}
 	open.unread, open.ready = parts, true
 	return c.screenful(), nil
@@ -125,16 +126,20 @@ func withoutGap(page text.Page) text.Page {
 func (c *call) restoreAnswer(puzzle *course.Puzzle) text.Page {
 	s := c.session
 	cells := CellsOf(s.store().Answers[puzzle.Name])
-	if cells == nil || slices.EqualFunc(cells, s.live.cells, func(a, b notebook.Cell) bool { return a.Text == b.Text }) {
+	if cells == nil || slices.EqualFunc(cells, s.live.cells, func(a, b notebook.Cell) bool {
+		return a.Text == b.Text
+	}) {
 		return nil
 	}
 	w, err := s.replay(c.ctx, s.live.settings, cells)
 	if err != nil {
-		c.out.warn("your earlier answer did not run, so these are the starting cells (%s)", asCellError(err).Fault.Headline())
+		c.out.warn("your earlier answer did not run, so these are the starting cells (%s)",
+			asCellError(err).Fault.Headline())
 		return nil
 	}
 	s.live = w
-	return course.Prose(c.screen(), "The cells are as you left them, not as above. `:cells` lists them, and `:t again` starts afresh.")
+	return course.Prose(c.screen(),
+		"The cells are as you left them, not as above. `:cells` lists them, and `:t again` starts afresh.")
 }
 
 // footerRows is a blank line, the footer and the prompt.

@@ -21,7 +21,8 @@ func (c *call) puzzle() (*course.Puzzle, error) {
 	if first < 0 {
 		return nil, fault.New("this lesson has no puzzle")
 	}
-	return nil, fault.New("this page has no puzzle").WithFix(":t %s opens this lesson's", course.Place{Lesson: at.Lesson, Index: first})
+	return nil, fault.New("this page has no puzzle").
+		WithFix(":t %s opens this lesson's", course.Place{Lesson: at.Lesson, Index: first})
 }
 
 // standard is the open puzzle's budgets. Its solution is run only once.
@@ -84,13 +85,15 @@ func (c *call) overBudget(excess, look string) error {
 		if name == nil {
 			continue
 		} else if first := declaredIn[name[1]]; first > 0 {
-			return c.notYet(fmt.Sprintf("%s. Cell %d makes %s again, but what cell %d added to the graph still counts", excess, i+1, name[1], first),
+			return c.notYet(fmt.Sprintf("%s. Cell %d makes %s again, but what cell %d added to the graph still counts",
+				excess, i+1, name[1], first),
 				fmt.Sprintf(":drop %d removes the old cell, and :edit N changes one in place", first))
 		}
 		declaredIn[name[1]] = i + 1
 	}
 	if given := len(c.session.tutor.at.Page().Cells); len(c.cells) > given {
-		excess += fmt.Sprintf(". The puzzle began with %s, and those that you added count too; :drop N removes one", cellCount(given))
+		excess += fmt.Sprintf(". The puzzle began with %s, and those that you added count too; :drop N removes one",
+			cellCount(given))
 	}
 	return c.notYet(excess, look+"; "+waysOn)
 }
@@ -134,14 +137,16 @@ func showSolution(c *call) (text.Page, error) {
 		return nil, err
 	}
 	defer apart.Close()
-	if apart.live, err = apart.pageWorkspace(c.ctx, at, at.Page().Cells); err != nil {
+	apart.live, err = apart.pageWorkspace(c.ctx, at, at.Page().Cells)
+	if err != nil {
 		return nil, err
 	}
 	solution := slices.Concat(apart.perform(c.ctx, puzzle.Solution, func() string { return ">>> " })...)
 	closing := "That ran on a copy of the starting cells. To try it yourself, type it in after `:t again`."
 	if c.out.Suggest != nil && len(c.cells) == len(at.Page().Cells) {
 		c.out.Suggest(strings.Join(course.Inputs(puzzle.Solution), "\n"))
-		closing = "That ran on a copy of the starting cells. It is also on the line below: Enter runs it on yours, and Ctrl-C clears it."
+		closing = "That ran on a copy of the starting cells. It is also on the line below: Enter runs it on yours, " +
+			"and Ctrl-C clears it."
 		if c.out.InNotebook {
 			closing = "That ran on a copy of the starting cells. It is also in the cell below, to run on yours."
 		}

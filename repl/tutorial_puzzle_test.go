@@ -31,9 +31,15 @@ var attempts = map[string][]attempt{
 		{":drop 2", `nothing is named y`},
 		{`:edit 1 const x = fr.ones([16, 64])`, `there is no variable named "x"`},
 		{":edit 1 fr.reset({tiles: 64}); const x = fr.ones([16, 64])", `the puzzle is for --tiles 8`},
-		{":edit 2 const y = x; fr.emit(ipu.AbortOnCondition(x.sum() < 1000))", `your program stopped when it was run on new inputs`},
+		{
+			":edit 2 const y = x; fr.emit(ipu.AbortOnCondition(x.sum() < 1000))",
+			`your program stopped when it was run on new inputs`,
+		},
 		{"const y = x - x.mean(1, {keepDims: true})", overTime + `. Cell 3 makes y again.* :drop 2 `},
-		{":edit 2 const y = x - x.mean(1, {keepDims: true})\n:cells\nx.exp().sum()", overTime + `. The puzzle began with 2 cells`},
+		{
+			":edit 2 const y = x - x.mean(1, {keepDims: true})\n:cells\nx.exp().sum()",
+			overTime + `. The puzzle began with 2 cells`,
+		},
 		{":edit 2 const y = x - x.mean(1).reshape([16, 1])", solved},
 	},
 	"spread": {
@@ -54,7 +60,10 @@ var attempts = map[string][]attempt{
 	},
 	"energy": {
 		{"", overBytes},
-		{":edit 4 const item = next(); fr.forN(200, () => { total += item.square() })", `read 1 of the stream's items, but it should read 200`},
+		{
+			":edit 4 const item = next(); fr.forN(200, () => { total += item.square() })",
+			`read 1 of the stream's items, but it should read 200`,
+		},
 		{":edit 4 fr.forN(200, () => { total += next() })", `total\[0\] is`},
 	},
 	"learn": {
@@ -73,7 +82,10 @@ var attempts = map[string][]attempt{
 		{"", overBytes},
 		{":edit 3 const model = (t) => fr.recompute(() => layers(t, 16))", overBytes},
 		{":edit 3 const model = (t) => layers(t, 4)", `g\[\d+\]\[\d+\] is`},
-		{`:edit 1 const x = fr.variable("x", {shape: [192, 256], dtype: "float16"})`, `g is float16, but it should be float32`},
+		{
+			`:edit 1 const x = fr.variable("x", {shape: [192, 256], dtype: "float16"})`,
+			`g is float16, but it should be float32`,
+		},
 	},
 	"brackets": {
 		{"", overTime},
@@ -108,7 +120,11 @@ var attempts = map[string][]attempt{
 	},
 	"drift": {
 		{"", `the mean growth of w is 0 on replica 0`},
-		{`:edit 3 fr.rng.stochasticRounding(true); fr.rng.with("differing", () => fr.forN(200, () => { w += step }))`, `differ between the two replicas`},
+		{
+			`:edit 3 fr.rng.stochasticRounding(true); fr.rng.with("differing", () => fr.forN(200, ` +
+				`() => { w += step }))`,
+			`differ between the two replicas`,
+		},
 	},
 	"pruned": {
 		{"", overBytes},
@@ -123,7 +139,11 @@ var attempts = map[string][]attempt{
 		{":drop 3", overBytes},
 		{":edit 5 let h = x; for (let i = 0; i < 8; i++) h = fr.recompute(() => block(h))", overTime},
 		{":drop 3\n:edit 4 let h = block(block(x))", `g\[\d+\]\[\d+\] is`},
-		{":drop 3\n:edit 4 let h = x; for (let i = 0; i < 8; i++) h = i < 6 ? fr.recompute(() => block(h)) : block(h)", `better than the best known`},
+		{
+			":drop 3\n:edit 4 let h = x; for (let i = 0; i < 8; " +
+				"i++) h = i < 6 ? fr.recompute(() => block(h)) : block(h)",
+			`better than the best known`,
+		},
 	},
 }
 
@@ -151,14 +171,17 @@ func checkPuzzle(t *testing.T, at course.Place) {
 	}
 	l := newLearner(t, "")
 	l.must(":t " + at.String())
-	for i, try := range append(tries, attempt{strings.Join(course.Inputs(puzzle.Solution), "\n"), `as good as the best known`}) {
+	for i, try := range append(tries, attempt{
+		strings.Join(course.Inputs(puzzle.Solution), "\n"), `as good as the best known`,
+	}) {
 		if i > 1 {
 			l.must(":t again")
 		}
 		l.must(try.input)
 		before := l.Engine().Profile()
 		verdict, passed := l.enter(":t check")
-		if !regexp.MustCompile(try.verdict).MatchString(unwrapped(verdict)) || passed != strings.Contains(verdict, solved) {
+		if !regexp.MustCompile(try.verdict).MatchString(unwrapped(verdict)) ||
+			passed != strings.Contains(verdict, solved) {
 			t.Errorf("after %q, want /%s/, but got:\n%s", try.input, try.verdict, verdict)
 		}
 		if !reflect.DeepEqual(before, l.Engine().Profile()) {

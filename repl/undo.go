@@ -102,18 +102,22 @@ func redo(c *call) (string, error) {
 // apply gives a workspace with the change made, quietly, and the change that takes it back.
 func (c *call) apply(change journal.Change) (w *workspace, inverse journal.Change, err error) {
 	from := min(max(change.From, 0), len(c.entries))
-	inverse = journal.Change{Name: change.Name, From: from, Cells: slices.Clone(c.entries[from:]), End: from + len(change.Cells)}
+	inverse = journal.Change{
+		Name: change.Name, From: from, Cells: slices.Clone(c.entries[from:]), End: from + len(change.Cells),
+	}
 	chosen := c.settings
 	if change.Flags != nil {
 		inverse.Flags = c.settings.flags()
-		if chosen, err = defaultSettings().with(change.Flags); err != nil {
+		chosen, err = defaultSettings().with(change.Flags)
+		if err != nil {
 			return nil, inverse, err
 		}
 	} else if sameCode(inverse.Cells, change.Cells) || count(change.Cells, isCode) == 0 && c.rewind(from) {
 		c.replaceFrom(from, change.Cells...)
 		return c.workspace, inverse, nil
 	}
-	if w, err = c.session.replay(c.ctx, chosen, slices.Concat(c.entries[:from], change.Cells)); err == nil {
+	w, err = c.session.replay(c.ctx, chosen, slices.Concat(c.entries[:from], change.Cells))
+	if err == nil {
 		c.out.warnOfDifferences(w)
 	}
 	return w, inverse, err

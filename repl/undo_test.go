@@ -18,7 +18,8 @@ import (
 
 var stride = flag.Int("stride", 7, "the undo tests stop a cell at every `N`th moment")
 
-// A scenario is a notebook of testdata/undo: a cell that sets a session up, and one, of a statement to a line, that changes it.
+// A scenario is a notebook of testdata/undo: a cell that sets a session up, and one, of a statement to a line, that
+// changes it.
 type scenario struct {
 	t             *testing.T
 	flags         []string
@@ -69,15 +70,20 @@ func (s scenario) expectState(u user, want, when string) {
 // expectTotals holds the running totals of the prompt's cost line to a fresh count.
 func (s scenario) expectTotals(u user, when string) {
 	s.t.Helper()
-	if got, want := u.Engine().Summary(), u.Engine().Profile(); got.Steps != len(want.Steps) || got.Cycles != want.Cycles.Total {
-		s.t.Fatalf("%s: the summary has %d steps and %d cycles, want %d and %d", when, got.Steps, got.Cycles, len(want.Steps), want.Cycles.Total)
+	if got, want := u.Engine().Summary(), u.Engine().Profile(); got.Steps != len(want.Steps) ||
+		got.Cycles != want.Cycles.Total {
+		s.t.Fatalf("%s: the summary has %d steps and %d cycles, want %d and %d",
+			when, got.Steps, got.Cycles, len(want.Steps), want.Cycles.Total)
 	}
 }
 
-// stopAt runs a cell, and interrupts it at the first moment from m on. It returns that moment, unless the cell ended first.
+// stopAt runs a cell, and interrupts it at the first moment from m on. It returns that moment, unless the cell ended
+// first.
 func (u user) stopAt(text string, m core.Moment) (core.Moment, bool) {
 	u.t.Helper()
-	if err := u.runCell(context.Background(), notebook.Cell{Text: text, Stop: &notebook.Stop{Events: m.Events, Turns: m.Turns, Steps: m.Steps}, Interrupted: true}, silence()); err != nil {
+	if err := u.runCell(context.Background(), notebook.Cell{
+		Text: text, Stop: &notebook.Stop{Events: m.Events, Turns: m.Turns, Steps: m.Steps}, Interrupted: true,
+	}, silence()); err != nil {
 		u.t.Fatalf("stopping at %v: %v", m, err)
 	}
 	return u.Engine().Reached()
@@ -88,7 +94,8 @@ func (u user) moments(text string) (all []core.Moment) {
 	for next := (core.Moment{}); ; next.Steps++ {
 		var stopped bool
 		next, stopped = u.stopAt(text, next)
-		if u.enter(":undo"); !stopped {
+		u.enter(":undo")
+		if !stopped {
 			return all
 		}
 		all = append(all, next)
@@ -101,7 +108,8 @@ func TestFailedCellLeavesNoTrace(t *testing.T) {
 			clean, lines := s.start(mode).enter(s.probe), strings.Split(s.change, "\n")
 			changed := s.start(mode)
 			changed.enter(s.change)
-			if s.expectTotals(changed, "after the change"); changed.enter(s.probe) == clean {
+			s.expectTotals(changed, "after the change")
+			if changed.enter(s.probe) == clean {
 				s.t.Fatal("the probe does not see the change")
 			}
 			for n := range lines {
@@ -137,7 +145,8 @@ func TestInterruptionKeepsWholeSteps(t *testing.T) {
 	u := newUser(t, Options{})
 	u.enter(`const [a, b] = ["a", "b"].map((name) => fr.variable(name, {shape: [100]}))
 		const runs = (name) => fr.profile().steps.find((step) => step.kind === "compute" && step.name.startsWith(name + "/"))?.count ?? 0`)
-	const loop = `fr.forN(3, () => { fr.scope("a", () => { a += 1 }); fr.forN(2, () => fr.scope("b", () => { b += 1 })) })`
+	const loop = `fr.forN(3, () => { fr.scope("a", () => { a += 1 }); ` +
+		`fr.forN(2, () => fr.scope("b", () => { b += 1 })) })`
 	var seen []string
 	for _, m := range u.moments(loop) {
 		u.stopAt(loop, m)
@@ -154,10 +163,13 @@ func TestInterruptionKeepsWholeSteps(t *testing.T) {
 }
 
 func TestTrainingRunSurvivesCtrlC(t *testing.T) {
-	for _, endless := range []string{"ipu.Loop(step).run()", "fr.forN(2 ** 31, () => fr.emit(step))", "for (;;) { turns++; step.run() }"} {
+	for _, endless := range []string{
+		"ipu.Loop(step).run()", "fr.forN(2 ** 31, () => fr.emit(step))", "for (;;) { turns++; step.run() }",
+	} {
 		t.Chdir(t.TempDir())
 		first := newUser(t, Options{Journal: journal.New("state", "here", true)})
-		first.enter(declareV, `let turns = 0; const step = fr.program(() => { v += 1; fr.if(v > 20, () => fr.print("v", v)) })`)
+		first.enter(declareV,
+			`let turns = 0; const step = fr.program(() => { v += 1; fr.if(v > 20, () => fr.print("v", v)) })`)
 		first.interrupt(endless)
 		const state = "[v.item() > 20, v.item(), turns, Math.random()].join()"
 		want := first.enter(state)

@@ -27,7 +27,8 @@ func TestALessonIsWrittenSolvedHandedInAndGraded(t *testing.T) {
 	run(0, "", "tutorial", "check", "mine.md")
 	run(statusFailed, "", "tutorial", "handout", "mine.md", ".")
 	run(0, "", "tutorial", "handout", "mine.md", "class")
-	run(0, ":t submit blank.json\n:t next\n:edit 2 const y = x.square().sum(1)\n:t check\n:t submit =good.json\n", "tutorial", "class")
+	run(0, ":t submit blank.json\n:t next\n:edit 2 const y = x.square().sum(1)\n:t check\n:t submit =good.json\n",
+		"tutorial", "class")
 
 	files := []string{"blank.json", "=good.json", "mine.md"}
 	for name, code := range map[string]string{
@@ -44,20 +45,23 @@ func TestALessonIsWrittenSolvedHandedInAndGraded(t *testing.T) {
 		}
 		files = append(files, name)
 	}
-	out := run(statusOverBudget, "", append([]string{"grade", "--timeout=2s", "--max-memory=32MB", "mine.md"}, files...)...)
+	out := run(statusOverBudget, "",
+		append([]string{"grade", "--timeout=2s", "--max-memory=32MB", "mine.md"}, files...)...)
 	rows, err := csv.NewReader(strings.NewReader(out)).ReadAll()
 	if err != nil || len(rows) != len(files)+1 {
 		t.Fatalf("%v:\n%s", err, out)
 	}
 	// Whether it is right, whether it solves the puzzle, and words of the note.
 	want := map[string][3]string{
-		"blank.json": {"0", "0", "no answer"}, "'=good.json": {"1", "1", ""}, "mine.md": {"0", "0", "not a file from :t submit"},
-		"wrong": {"0", "0", "should be"}, "slow": {"1", "0", "over the budget"}, "throws": {"0", "0", `\x1b[2J`},
+		"blank.json": {"0", "0", "no answer"}, "'=good.json": {"1", "1", ""},
+		"mine.md": {"0", "0", "not a file from :t submit"},
+		"wrong":   {"0", "0", "should be"}, "slow": {"1", "0", "over the budget"}, "throws": {"0", "0", `\x1b[2J`},
 		"endless": {"0", "0", "longer than 2s"}, "greedy": {"0", "0", ""},
 	}
 	for _, row := range rows[1:] {
 		right, solved, cycles, note := row[2], row[3], row[4], row[7]
-		if w := want[row[0]]; right != w[0] || solved != w[1] || (cycles != "") != (right == "1") || !strings.Contains(note, w[2]) {
+		if w := want[row[0]]; right != w[0] || solved != w[1] || (cycles != "") != (right == "1") ||
+			!strings.Contains(note, w[2]) {
 			t.Errorf("got %q, want %q", row, w)
 		}
 	}

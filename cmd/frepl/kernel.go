@@ -21,7 +21,8 @@ import (
 func (a *app) kernelCommand() *cobra.Command {
 	var name, prefix string
 	install := &cobra.Command{
-		Use: "install", Short: "Tell Jupyter about frepl; flags such as --tiles stay with the kernel", Args: cobra.NoArgs,
+		Use: "install", Short: "Tell Jupyter about frepl; flags such as --tiles stay with the kernel",
+		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			dir, err := a.installKernel(name, prefix)
 			if err == nil {
@@ -31,7 +32,8 @@ func (a *app) kernelCommand() *cobra.Command {
 		},
 	}
 	install.Flags().StringVar(&name, "name", "frepl", "the kernel's `NAME` in Jupyter")
-	install.Flags().StringVar(&prefix, "prefix", "", "install into the Python environment at `DIR` (default for this user)")
+	install.Flags().StringVar(&prefix, "prefix", "",
+		"install into the Python environment at `DIR` (default for this user)")
 
 	kernel := &cobra.Command{
 		Use: "kernel", Short: "Use frepl from Jupyter", Args: cobra.NoArgs,

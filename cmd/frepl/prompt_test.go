@@ -90,7 +90,8 @@ func TestPrompt(t *testing.T) {
 	term = openTerminal(t, dir, "--resume")
 	term.send("", "[7] ")
 	term.send("\x12max(\r", "\n4100", "[8] ")
-	term.send("\x1b[3~7 + 20\x1b[1~\x1b[3~5\x1b[4~0\x1b[1;5D1\r", "\n1205", "[9] ") // Delete, Home, Delete, End, Ctrl-Left
+	// Delete, Home, Delete, End, Ctrl-Left
+	term.send("\x1b[3~7 + 20\x1b[1~\x1b[3~5\x1b[4~0\x1b[1;5D1\r", "\n1205", "[9] ")
 	term.send(":step\r", "[paused] ")
 	term.send(":undo\r", "[9] ")
 	term.send("\x04")

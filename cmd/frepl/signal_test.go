@@ -13,7 +13,8 @@ import (
 func TestSignalDuringASaveLeavesNoPartialFile(t *testing.T) {
 	for _, fatal := range []syscall.Signal{syscall.SIGTERM, syscall.SIGHUP} {
 		dir := t.TempDir()
-		cmd := frepl(t, dir, "--tiles=4", "-e", `const text = "x".repeat(1 << 24); for (;;) fr.io.writeText("a.txt", text)`)
+		cmd := frepl(t, dir, "--tiles=4", "-e",
+			`const text = "x".repeat(1 << 24); for (;;) fr.io.writeText("a.txt", text)`)
 		if err := cmd.Start(); err != nil {
 			t.Fatal(err)
 		}
@@ -36,7 +37,8 @@ func TestWritingAStreamAddsToTheLogBehindIt(t *testing.T) {
 		}
 		_, _ = log.WriteString("0\n")
 		cmd := frepl(t, t.TempDir(), "--tiles=4", "-e",
-			`console.log(1); fr.io.writeText("/dev/stdout", "2\n"); console.log(3); fr.io.writeText("/dev/fd/3", "4\n")`)
+			`console.log(1); fr.io.writeText("/dev/stdout", "2\n"); console.log(3); `+
+				`fr.io.writeText("/dev/fd/3", "4\n")`)
 		cmd.Stdout, cmd.ExtraFiles = log, []*os.File{log}
 		err = cmd.Run()
 		_ = log.Close()

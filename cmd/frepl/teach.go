@@ -37,7 +37,8 @@ func newLessonCommand() *cobra.Command {
 			if err := writeText(path, course.Template); err != nil {
 				return err
 			}
-			fmt.Fprintf(cmd.OutOrStdout(), "Wrote %s. Try it with frepl tutorial %[1]s, and after a change run frepl tutorial check %[1]s.\n",
+			fmt.Fprintf(cmd.OutOrStdout(),
+				"Wrote %s. Try it with frepl tutorial %[1]s, and after a change run frepl tutorial check %[1]s.\n",
 				text.OneLine(path))
 			return nil
 		},
@@ -90,7 +91,8 @@ func (a *app) checkLessonCommand() *cobra.Command {
 }
 
 func (a *app) checkLesson(cmd *cobra.Command, lesson *course.Lesson, update bool) error {
-	checked, out := teaching.Check(cmd.Context(), lesson, a.hostLimits(checkTimeout)), a.console().Output()
+	checked := teaching.Check(cmd.Context(), lesson, a.hostLimits(checkTimeout))
+	out := a.console().Output()
 	for _, fault := range checked.Faults {
 		out.Report(fault)
 	}
@@ -113,7 +115,8 @@ func (a *app) checkLesson(cmd *cobra.Command, lesson *course.Lesson, update bool
 			unproved++
 		}
 	}
-	summary := english.Plural(len(lesson.Pages), "page", "") + " run, " + english.Plural(proved, "solution", "") + " proved"
+	summary := english.Plural(len(lesson.Pages), "page", "") + " run, " + english.Plural(proved, "solution", "") +
+		" proved"
 	if unproved > 0 {
 		summary += ", " + english.Plural(unproved, "puzzle", "") + " without one"
 	}
@@ -143,16 +146,20 @@ func (a *app) handoutCommand() *cobra.Command {
 					return err
 				}
 			}
-			fmt.Fprintf(cmd.OutOrStdout(), "Wrote %s to %s.\n", english.Plural(len(opened.Lessons), "lesson", ""), text.OneLine(args[1]))
+			fmt.Fprintf(cmd.OutOrStdout(), "Wrote %s to %s.\n", english.Plural(len(opened.Lessons), "lesson", ""),
+				text.OneLine(args[1]))
 			return nil
 		},
 	}
-	cmd.Flags().BoolVar(&noJudges, "no-judges", false, "leave out the judges too, so that learners cannot check their answers")
+	cmd.Flags().BoolVar(&noJudges, "no-judges", false,
+		"leave out the judges too, so that learners cannot check their answers")
 	return cmd
 }
 
 // handouts is the text of each file to write, by path. It replaces no file but an earlier handout.
-func (a *app) handouts(cmd *cobra.Command, opened *course.Course, folder string, keepJudges bool) (map[string]string, error) {
+func (a *app) handouts(
+	cmd *cobra.Command, opened *course.Course, folder string, keepJudges bool,
+) (map[string]string, error) {
 	const stamp = "<!-- frepl handout -->\n"
 	session, err := repl.New(repl.Options{Flags: a.hostLimits(checkTimeout)})
 	if err != nil {

@@ -29,7 +29,8 @@ func (a *app) tutorialCommand() *cobra.Command {
 func (a *app) runTutorial(cmd *cobra.Command, args []string) (err error) {
 	chosen := course.BuiltIn()
 	if len(args) > 0 && repl.IsCoursePath(args[0]) {
-		if chosen, err = openCourse(args[0]); err != nil {
+		chosen, err = openCourse(args[0])
+		if err != nil {
 			return err
 		}
 		args = args[1:]

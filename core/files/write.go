@@ -21,7 +21,8 @@ func WriteWhole(path string, content func(io.Writer) error) error {
 	var contentErr error
 	buffered := func(w io.Writer) error {
 		buffer := bufio.NewWriterSize(w, 1<<16)
-		if contentErr = content(buffer); contentErr != nil {
+		contentErr = content(buffer)
+		if contentErr != nil {
 			return contentErr
 		}
 		return buffer.Flush()

@@ -37,7 +37,8 @@ func TestWriteKeepsLinksAndPermissions(t *testing.T) {
 		t.Skip("Windows has no permission bits")
 	}
 	path := scratchFile(t, "private.txt", "old")
-	if err := errors.Join(os.Symlink(path, path+".link"), WriteWhole(path+".link", writeThen("\ufeffnew", nil))); err != nil {
+	if err := errors.Join(os.Symlink(path, path+".link"),
+		WriteWhole(path+".link", writeThen("\ufeffnew", nil))); err != nil {
 		t.Fatal(err)
 	}
 	text, _ := ReadText(path)

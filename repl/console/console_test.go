@@ -15,7 +15,8 @@ import (
 
 func TestKeysAndPastes(t *testing.T) {
 	const pasted = "a\n\tb ~ 重 \a\x1b[2J\n"
-	typed := "重\x1b[1;5D\x1b[15;2~\x00\x1b\x1bOA" + pasteStart + strings.ReplaceAll(pasted, "\n", "\r") + pasteEnd + "\x1b\r"
+	typed := "重\x1b[1;5D\x1b[15;2~\x00\x1b\x1bOA" + pasteStart + strings.ReplaceAll(pasted, "\n", "\r") + pasteEnd +
+		"\x1b\r"
 	in := bufio.NewReader(iotest.OneByteReader(strings.NewReader(typed)))
 	for _, want := range []key{{text: "重"}, {name: "word left"}, {name: "up"}, {"paste", pasted}, {name: "alt-enter"}} {
 		if got, err := readKey(in); got != want || err != nil {

@@ -33,7 +33,9 @@ func (h history) load() []string {
 	}
 	latest := entries[max(0, len(entries)-historyKept):]
 	if len(entries) > 2*historyKept {
-		_ = files.WriteWhole(string(h), func(w io.Writer) error { return writeEntries(w, latest...) }) // tried again next time
+		_ = files.WriteWhole(string(h), func(w io.Writer) error {
+			return writeEntries(w, latest...)
+		}) // tried again next time
 	}
 	return latest
 }

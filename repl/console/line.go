@@ -63,7 +63,8 @@ func newLineEditor(keys *bufio.Reader, screen *os.File, color bool) (l *lineEdit
 
 // canEdit reports whether readline can take over. It can only start with its cursor at the end.
 func (l *lineEditor) canEdit(draft *editor.Editor) bool {
-	return draft.After() == "" && len(draft.Before()) <= longestLine && !strings.ContainsFunc(draft.Before(), unicode.IsControl)
+	return draft.After() == "" && len(draft.Before()) <= longestLine &&
+		!strings.ContainsFunc(draft.Before(), unicode.IsControl)
 }
 
 // edit lets readline change the draft, until a key comes that is not readline's. It returns that key.

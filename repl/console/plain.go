@@ -14,7 +14,8 @@ import (
 	"frepl/repl/syntax"
 )
 
-// plainPrompt is for a terminal that obeys no escape codes, such as an editor's shell window. That edits the line itself.
+// plainPrompt is for a terminal that obeys no escape codes, such as an editor's shell window. That edits the line
+// itself.
 type plainPrompt struct {
 	session *repl.Session
 	lines   *bufio.Reader

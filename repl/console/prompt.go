@@ -20,7 +20,8 @@ import (
 // Prompt reads and runs cells until :quit or Ctrl-D. The history is kept in stateDir. It runs opening first, if there
 // is one.
 func (c *Console) Prompt(session *repl.Session, stateDir, opening string) (err error) {
-	if c.original, err = term.GetState(int(os.Stdin.Fd())); err != nil {
+	c.original, err = term.GetState(int(os.Stdin.Fd()))
+	if err != nil {
 		return err
 	}
 	defer ending.Defer(c.restore)()
@@ -32,7 +33,9 @@ func (c *Console) Prompt(session *repl.Session, stateDir, opening string) (err e
 	out.Cost, out.Shorten = c.status.above(screen), isTerminal(os.Stdout)
 	read := (&plainPrompt{session: session, lines: keys, screen: screen, history: historyIn(stateDir)}).read
 	if !isDumb() {
-		p := &prompt{session: session, keys: keys, screen: screen, color: c.colors(screen), history: historyIn(stateDir)}
+		p := &prompt{
+			session: session, keys: keys, screen: screen, color: c.colors(screen), history: historyIn(stateDir),
+		}
 		if err := p.open(); err != nil {
 			return err
 		}

@@ -38,7 +38,8 @@ func (p *prompt) search() (key, error) {
 			return pressed, nil
 		}
 		index := p.recall.find(words, from, step)
-		if failed = index < 0; !failed {
+		failed = index < 0
+		if !failed {
 			found = index
 			p.draft.Set(p.recall.entries[index], "")
 		}

@@ -46,7 +46,9 @@ func TestTheFrozenSampleOpensWhole(t *testing.T) {
 
 func TestCoursesDoNotShareProgress(t *testing.T) {
 	state := t.TempDir()
-	courses := []*Course{BuiltIn(), {Path: "a/l.md", Title: "One"}, {Path: "b/l.md", Title: "One"}, {Path: "a/l.md", Title: "Two"}}
+	courses := []*Course{
+		BuiltIn(), {Path: "a/l.md", Title: "One"}, {Path: "b/l.md", Title: "One"}, {Path: "a/l.md", Title: "Two"},
+	}
 	for _, course := range courses {
 		store := NewStore(state, course)
 		if err := store.Load(); err != nil || store.Solved["centre"] {
@@ -56,7 +58,8 @@ func TestCoursesDoNotShareProgress(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	if again := NewStore(state, &Course{Path: "./a/l.md", Title: "One"}); again.Load() != nil || !again.Solved["centre"] {
+	if again := NewStore(state, &Course{Path: "./a/l.md", Title: "One"}); again.Load() != nil ||
+		!again.Solved["centre"] {
 		t.Error("a course does not find its own progress")
 	}
 }

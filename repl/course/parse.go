@@ -52,7 +52,8 @@ func elementsOf(markdown string, firstLine int) (elements []element) {
 			e.heading, e.title = node.Level, strings.TrimSpace(string(node.Lines().Value(source)))
 		case *ast.FencedCodeBlock:
 			opening, _, _ := strings.Cut(e.text, "\n")
-			e.fenced, e.info = true, strings.Fields(strings.ToLower(strings.TrimLeft(opening, " `~")))
+			e.fenced = true
+			e.info = strings.Fields(strings.ToLower(strings.TrimLeft(opening, " `~")))
 		case *ast.HTMLBlock:
 			if tag, rest, more := strings.Cut(e.text, "\n"); more && foldTag.MatchString(tag) {
 				elements = append(elements, element{Lines: Lines{e.First, e.First}, text: tag})

@@ -17,7 +17,8 @@ func (p *pageReader) readFenced(e element) error {
 	opensAnother := func(line string) bool { return strings.HasPrefix(line, fence) && strings.Trim(line, "`~ ") != "" }
 	closing := strings.TrimSpace(lines[len(lines)-1])
 	isNested := strings.HasPrefix(strings.TrimSpace(lines[0]), fence+fence[:1])
-	if len(lines) < 2 || !strings.HasPrefix(closing, fence) || !isNested && slices.ContainsFunc(lines[1:], opensAnother) {
+	if len(lines) < 2 || !strings.HasPrefix(closing, fence) ||
+		!isNested && slices.ContainsFunc(lines[1:], opensAnother) {
 		return p.lesson.ErrorAt(e.First, "this block is not closed").WithFix("end it with a line of %s", fence)
 	}
 
@@ -62,7 +63,8 @@ func (p *pageReader) readTranscript(lines []string, firstLine int) error {
 			isError := strings.HasPrefix(line, "! ") && !strings.HasPrefix(line, "! warning:")
 			inputs[last].Output.Last, inputs[last].Fails = number, inputs[last].Fails || isError
 		case isFlags && (p.into != &p.Blocks || Inputs(p.Blocks) != nil || p.FlagsLine > 0):
-			return p.lesson.ErrorAt(number, "flags start a new session, so they must come before the page's first input")
+			return p.lesson.ErrorAt(number,
+				"flags start a new session, so they must come before the page's first input")
 		case isFlags:
 			p.Flags, p.FlagsLine = strings.Fields(flags), number
 		case strings.TrimSpace(line) != "":
@@ -84,7 +86,8 @@ func (l *Lesson) cellsAfter(start []string, blocks []Block) (cells []string, err
 		switch {
 		case block.Input == "" || block.Fails:
 		case slices.Contains(refusedCommands, name):
-			return nil, l.ErrorAt(block.Line, "a lesson cannot use %s", name).WithFix("change cells with :edit and :drop")
+			return nil, l.ErrorAt(block.Line, "a lesson cannot use %s", name).
+				WithFix("change cells with :edit and :drop")
 		case name == ":edit":
 			word, code := syntax.CutWord(rest)
 			index, err := l.cellIndex(block, word, cells)

@@ -33,7 +33,8 @@ func (l *Lesson) readPage(elements []element) (Page, error) {
 		return Page{}, l.ErrorAt(p.Line, "the page has no title")
 	}
 	if i := slices.IndexFunc(l.Pages, func(other Page) bool { return other.Key() == p.Key() }); i >= 0 {
-		return Page{}, l.ErrorAt(p.Line, "the page at line %d has the same title, and progress is kept by title", l.Pages[i].Line)
+		return Page{}, l.ErrorAt(p.Line, "the page at line %d has the same title, and progress is kept by title",
+			l.Pages[i].Line)
 	}
 	for _, e := range elements[1:] {
 		if err := p.read(e); err != nil {
@@ -56,7 +57,7 @@ func (p *pageReader) read(e element) error {
 		return p.readFoldTag(e)
 	case strings.HasPrefix(e.text, BudgetLine) && p.Puzzle != nil:
 		p.Puzzle.BudgetLines = e.Lines
-	case strings.HasPrefix(e.text, "<!--"): // for the teacher's own eyes
+	case strings.HasPrefix(e.text, "<!--"): // a comment is not shown
 	default:
 		// A closing tag that follows text with no blank line is part of its paragraph.
 		if prose, closes := strings.CutSuffix(e.text, "</details>"); closes && p.fold != nil {
@@ -72,7 +73,8 @@ func (p *pageReader) read(e element) error {
 }
 
 func (p *pageReader) readJudgeComment(e element) error {
-	const form = "write <!-- judge: NAME, cycles +20%% -->; a budget is bytes, cycles or exchange, with +N%%, a number, or fit"
+	const form = "write <!-- judge: NAME, cycles +20%% -->; a budget is bytes, cycles or exchange, with +N%%, " +
+		"a number, or fit"
 	if p.Puzzle != nil {
 		return p.lesson.ErrorAt(e.First, "a page has only one puzzle, and this one's is at line %d", p.Puzzle.Line)
 	}
@@ -144,7 +146,8 @@ func (p *pageReader) readFoldTag(e element) error {
 }
 
 func (p *pageReader) withoutPuzzle(e element, what string) error {
-	return p.lesson.ErrorAt(e.First, "%s needs a puzzle", what).WithFix("put <!-- judge: NAME --> below the page's heading")
+	return p.lesson.ErrorAt(e.First, "%s needs a puzzle", what).
+		WithFix("put <!-- judge: NAME --> below the page's heading")
 }
 
 func (p *pageReader) unclosedFold() error {
@@ -163,7 +166,9 @@ func (p *pageReader) readJudge(e element, code string) error {
 		err.At.Column = wrong.Column
 		return err
 	}
-	p.Puzzle.Judge, p.Puzzle.JudgeLine, p.Puzzle.JudgeLines = strings.TrimSpace(code), e.First+1, e.Lines
+	p.Puzzle.Judge = strings.TrimSpace(code)
+	p.Puzzle.JudgeLine = e.First + 1
+	p.Puzzle.JudgeLines = e.Lines
 	p.Puzzle.JudgeLine += strings.Count(code[:strings.Index(code, p.Puzzle.Judge)], "\n")
 	return nil
 }
@@ -179,13 +184,18 @@ func (p *pageReader) finish() (err error) {
 	}
 	if p.FlagsLine == 0 && len(l.Pages) > 0 {
 		before := l.Pages[len(l.Pages)-1]
-		p.GoesOn, p.Flags, p.FlagsLine, p.Earlier = true, before.Flags, before.FlagsLine, before.Cells
+		p.GoesOn = true
+		p.Flags = before.Flags
+		p.FlagsLine = before.FlagsLine
+		p.Earlier = before.Cells
 	}
-	if p.Cells, err = l.cellsAfter(p.Earlier, p.Blocks); err != nil || puzzle == nil {
+	p.Cells, err = l.cellsAfter(p.Earlier, p.Blocks)
+	if err != nil || puzzle == nil {
 		return err
 	}
 	if puzzle.Judge == "" && !puzzle.Withheld {
-		return l.ErrorAt(puzzle.Line, "the puzzle %s has no judge", puzzle.Name).WithFix("add a block fenced as: js judge")
+		return l.ErrorAt(puzzle.Line, "the puzzle %s has no judge", puzzle.Name).
+			WithFix("add a block fenced as: js judge")
 	}
 	if Inputs(puzzle.Solution) != nil {
 		puzzle.Answer, err = l.cellsAfter(p.Cells, puzzle.Solution)
@@ -196,7 +206,8 @@ func (p *pageReader) finish() (err error) {
 	}
 	if slices.ContainsFunc(puzzle.Budgets, func(b Budget) bool { return b.Rule == OverSolution }) {
 		return l.ErrorAt(puzzle.Line, "the budget follows from the solution, and there is none").
-			WithFix("add one, or give the budget as a number; frepl tutorial handout does that as it removes the solutions")
+			WithFix("add one, or give the budget as a number; frepl tutorial handout does that as it removes " +
+				"the solutions")
 	}
 	return nil
 }

@@ -19,7 +19,8 @@ func meaning(c *Course) string {
 	for _, page := range c.Lessons[0].Pages {
 		text += fmt.Sprintf("\n%s %q %q", page.Title, page.Flags, page.Cells)
 		if p := page.Puzzle; p != nil {
-			text += fmt.Sprintf(" %s %v %d %q %q %q", p.Name, p.Budgets, len(p.Hints), p.Hints[0][0].Prose, p.Answer, p.Judge)
+			text += fmt.Sprintf(" %s %v %d %q %q %q",
+				p.Name, p.Budgets, len(p.Hints), p.Hints[0][0].Prose, p.Answer, p.Judge)
 		}
 	}
 	return text
@@ -76,7 +77,8 @@ func TestABrokenLessonGetsItsLine(t *testing.T) {
 		source := strings.Replace(Template, c.from, c.to, 1)
 		line := 1 + strings.Count(source[:strings.Index(source, c.at)], "\n")
 		_, err := parsed(source)
-		if got, ok := errors.AsType[*fault.Error](err); !ok || got.At.String() != fmt.Sprint("a.md:", line) || !strings.Contains(got.Message, c.want) {
+		if got, ok := errors.AsType[*fault.Error](err); !ok || got.At.String() != fmt.Sprint("a.md:", line) ||
+			!strings.Contains(got.Message, c.want) {
 			t.Errorf("with %q: got %v, want %q at line %d", c.to, err, c.want, line)
 		}
 	}

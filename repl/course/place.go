@@ -59,7 +59,8 @@ func (p *Progress) Find(text string, others ...string) (Place, error) {
 		}
 		page, _ := strconv.Atoi(parts[2])
 		if page < 1 || page > len(lesson.Pages) {
-			return Place{}, fault.New("lesson %d has no page %s: they are numbered 1 to %d", number, parts[2], len(lesson.Pages))
+			return Place{}, fault.New("lesson %d has no page %s: they are numbered 1 to %d",
+				number, parts[2], len(lesson.Pages))
 		}
 		return Place{lesson, page - 1}, nil
 	}

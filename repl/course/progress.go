@@ -76,7 +76,8 @@ func (s *Store) Load() error {
 	err = json.Unmarshal(text, &stored)
 	switch {
 	case stored.Format > Format:
-		return s.giveUp(fault.New("%s has format %d, but this frepl reads format %d; use a newer frepl", s.path, stored.Format, Format))
+		return s.giveUp(fault.New("%s has format %d, but this frepl reads format %d; use a newer frepl",
+			s.path, stored.Format, Format))
 	case err != nil || stored.Format != Format || stored.Pages == nil || stored.Solved == nil || stored.Answers == nil:
 		return s.giveUp(fault.New("%s is damaged; remove it to start afresh", s.path))
 	}

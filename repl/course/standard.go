@@ -96,7 +96,8 @@ func (s Standard) Table(screen viz.Screen, answer Verdict) text.Page {
 		if score > limit.Most {
 			mark = wrong
 		}
-		row := fmt.Sprintf("**%s** %s · budget %s", units.Exact(score), measures[limit.Measure].unit, units.Exact(limit.Most))
+		row := fmt.Sprintf("**%s** %s · budget %s",
+			units.Exact(score), measures[limit.Measure].unit, units.Exact(limit.Most))
 		if limit.Best != unknown {
 			row += " · best known " + units.Exact(limit.Best)
 		}

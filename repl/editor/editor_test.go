@@ -33,14 +33,14 @@ func TestTypedCodeIsIndented(t *testing.T) {
 }
 
 func TestEdits(t *testing.T) {
-	upTwice := func(e *Editor) { _ = e.Up() && e.Up() }
+	upTwice := func(e *Editor) { e.Up(); e.Up() }
 	for _, c := range []struct {
 		from string
 		edit func(*Editor)
 		want string
 	}{
 		{"é重cd\nx\nabc|d", upTwice, "é重c|d\nx\nabcd"},
-		{"abc|d\nx", func(e *Editor) { _ = e.Down() && e.Down() }, "abcd\nx|"},
+		{"abc|d\nx", func(e *Editor) { e.Down(); e.Down() }, "abcd\nx|"},
 		{"f({|})", (*Editor).NewLine, "f({\n|})"},
 		{"{\n    a|", (*Editor).NewLine, "{\n    a\n    |"},
 		{"{\n    |a", (*Editor).Backspace, "{\n  |a"},
@@ -67,7 +67,9 @@ func TestViewFitsTheScreenAndFollowsTheCursor(t *testing.T) {
 		t.Errorf("got:\n%s", got)
 	}
 	e := at("1\n2\n3\n4\n5|")
-	for _, want := range []string{"  ↑ 3\n... 4\n... 5\n2 5", "  ↑ 3\n... 4\n... 5\n1 5", "  ↑ 3\n... 4\n... 5\n0 5", "  ↑ 2\n... 3\n  ↓ 4\n0 5"} {
+	for _, want := range []string{
+		"  ↑ 3\n... 4\n... 5\n2 5", "  ↑ 3\n... 4\n... 5\n1 5", "  ↑ 3\n... 4\n... 5\n0 5", "  ↑ 2\n... 3\n  ↓ 4\n0 5",
+	} {
 		if got := show(e, 3); got != want {
 			t.Errorf("got:\n%s\nwant:\n%s", got, want)
 		}

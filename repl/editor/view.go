@@ -21,7 +21,8 @@ type View struct {
 func (e *Editor) View(label string, width, height int) (view View) {
 	cursorLine := strings.Count(e.before, "\n")
 	cursorAt := utf8.RuneCountInString(syntax.Paint(e.startOfLine())[0].Line.String()) // a tab takes several
-	room := max(width-len(label)-1, 2)                                                 // the cursor needs the last column
+	// the cursor needs the last column
+	room := max(width-len(label)-1, 2)
 
 	for i, line := range syntax.PaintInput(e.Text()) {
 		rows, starts := breakLine(line.Line, room)
@@ -35,7 +36,8 @@ func (e *Editor) View(label string, width, height int) (view View) {
 			if i == cursorLine && starts[j] <= cursorAt {
 				characters := []rune(row.String())
 				view.Row = len(view.Rows)
-				view.Column = len(label) + ansi.StringWidth(string(characters[:min(cursorAt-starts[j], len(characters))]))
+				view.Column = len(label) + ansi.StringWidth(string(characters[:min(cursorAt-starts[j],
+					len(characters))]))
 			}
 			view.Rows = append(view.Rows, text.Join(gutter, row))
 		}

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"frepl/internal/fault"
@@ -128,6 +129,17 @@ func (j *Journal) removeOld() {
 		if counts[in] > journalsKept && !entry.Current {
 			_ = os.Remove(entry.Path) // one that stays does no harm
 			_ = os.RemoveAll(keptFiles(entry.Path))
+		}
+	}
+	// A session whose first cell never ends keeps files, but writes no journal.
+	const abandonedAfter = 7 * 24 * time.Hour
+	found, _ := os.ReadDir(j.dir)
+	for _, folder := range found {
+		path := filepath.Join(j.dir, folder.Name())
+		_, missing := os.Stat(strings.TrimSuffix(path, keptExtension) + extension)
+		if info, err := folder.Info(); err == nil && info.IsDir() && missing != nil &&
+			time.Since(info.ModTime()) > abandonedAfter {
+			_ = os.RemoveAll(path)
 		}
 	}
 }

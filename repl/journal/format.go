@@ -14,7 +14,10 @@ import (
 // format is the journal's version. Format 1 had only code cells, no line for the state, and its marks in the header.
 const format = 2
 
-const extension = ".jsonl"
+const (
+	extension     = ".jsonl"
+	keptExtension = ".files" // of the folder beside a journal
+)
 
 // header is the first line. It is kept short, since listing the sessions reads that of each.
 type header struct {
@@ -60,7 +63,8 @@ func Read(path string) (Session, error) {
 		return damaged(1, err)
 	}
 	if head.Format < 1 || head.Format > format {
-		return Session{}, fault.New("%s has format %d, but this frepl reads formats up to %d", path, head.Format, format).
+		return Session{}, fault.New("%s has format %d, but this frepl reads formats up to %d",
+			path, head.Format, format).
 			WithFix("use a newer frepl")
 	}
 	s := Session{Flags: head.Flags, Args: head.Args, State: State{Marks: head.Marks}}

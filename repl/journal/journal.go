@@ -67,7 +67,9 @@ func New(stateDir, workDir string, terminal bool) *Journal {
 	sum := sha256.Sum256([]byte(workDir))
 	dir := filepath.Join(stateDir, "sessions", fmt.Sprintf("%x", sum[:8]))
 	name := fmt.Sprintf("%s-%d%s", time.Now().UTC().Format("20060102-150405.000000"), os.Getpid(), extension)
-	return &Journal{dir: dir, path: filepath.Join(dir, name), header: header{Format: format, Piped: !terminal}, written: -1}
+	return &Journal{
+		dir: dir, path: filepath.Join(dir, name), header: header{Format: format, Piped: !terminal}, written: -1,
+	}
 }
 
 // Started reports whether the journal has been written.
@@ -81,7 +83,8 @@ func (j *Journal) Append(s Session) error {
 	return j.add(s, func(w io.Writer) error { return writeLines(w, s.Cells[j.written:]...) }, len(s.Cells))
 }
 
-// AppendWrite records that the session has just written a file. That cannot wait for the cell's end, which may not come.
+// AppendWrite records that the session has just written a file. That cannot wait for the cell's end, which may not
+// come.
 func (j *Journal) AppendWrite(s Session, path string) error {
 	if j.written < 0 {
 		return j.Save(s)
@@ -146,7 +149,7 @@ func (j *Journal) KeptFiles() []string {
 	return []string{keptFiles(j.path), keptFiles(j.resumed)}
 }
 
-func keptFiles(journal string) string { return strings.TrimSuffix(journal, extension) + ".files" }
+func keptFiles(journal string) string { return strings.TrimSuffix(journal, extension) + keptExtension }
 
 // takeOverKeptFiles links the files of the resumed journal, which may be removed before this one.
 func (j *Journal) takeOverKeptFiles() {
@@ -161,7 +164,8 @@ func (j *Journal) takeOverKeptFiles() {
 			kept := filepath.Join(version.Name(), name.Name())
 			_ = os.MkdirAll(filepath.Join(to, version.Name()), 0o700)
 			if os.Link(filepath.Join(from, kept), filepath.Join(to, kept)) != nil {
-				_ = files.WriteWhole(filepath.Join(to, kept), files.CopyOf(filepath.Join(from, kept))) // a replay warns of one that is missing
+				// a replay warns of one that is missing
+				_ = files.WriteWhole(filepath.Join(to, kept), files.CopyOf(filepath.Join(from, kept)))
 			}
 		}
 	}

@@ -68,7 +68,10 @@ func format2Sample() Session {
 			Changes: Changes{
 				Undo: []Change{
 					{Name: ":reset", Forgotten: true},
-					{Name: ":drop 2", From: 1, End: 2, Cells: []notebook.Cell{{Text: "2"}}, Flags: []string{"--target=mk1"}},
+					{
+						Name: ":drop 2", From: 1, End: 2, Cells: []notebook.Cell{{Text: "2"}},
+						Flags: []string{"--target=mk1"},
+					},
 				},
 				Redo: []Change{{Name: "cell 2", From: 4, End: 4, Cells: []notebook.Cell{{Text: "3"}}}},
 			},

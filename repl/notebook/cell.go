@@ -12,7 +12,8 @@ import (
 // Kind says what a cell holds. Only Code takes a number.
 type Kind string
 
-// The kinds of cell. Parse gives Code for all that can be run, and a session splits that into Code, Comment and Command.
+// The kinds of cell. Parse gives Code for all that can be run, and a session splits that into Code, Comment and
+// Command.
 const (
 	Code       Kind = ""
 	Markdown   Kind = "markdown"

@@ -27,7 +27,8 @@ func addSamples(f *testing.F, pattern string) {
 
 func codeOf(b Book) (code []string) {
 	for _, cell := range b.Cells {
-		if text := strings.Join(strings.Fields(cell.Text), " "); text != "" && !strings.HasPrefix(text, "// frepl notebook") {
+		if text := strings.Join(strings.Fields(cell.Text), " "); text != "" &&
+			!strings.HasPrefix(text, "// frepl notebook") {
 			code = append(code, text)
 		}
 	}

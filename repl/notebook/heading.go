@@ -10,7 +10,8 @@ import (
 	"strings"
 )
 
-// A heading follows a cell's marker, in Jupytext's form: a title, the kind in square brackets, and keys with JSON values.
+// A heading follows a cell's marker, in Jupytext's form: a title, the kind in square brackets, and keys with JSON
+// values.
 //
 //	// %% the data [markdown] tags=["setup"]
 
@@ -28,7 +29,8 @@ func parseHeading(heading string) Cell {
 	var cell Cell
 	heading = strings.TrimSpace(heading)
 	for _, at := range keyAnywhere.FindAllStringIndex(heading, 8) {
-		if cell.Metadata = parseKeys(heading[at[0]:]); cell.Metadata != nil {
+		cell.Metadata = parseKeys(heading[at[0]:])
+		if cell.Metadata != nil {
 			heading = strings.TrimSpace(heading[:at[0]])
 			break
 		}

@@ -16,9 +16,15 @@ func ofEveryKind() Book {
 		{Kind: Properties, Heading: Heading{Metadata: with("due date", `{"week":3}`)}},
 		{Kind: Markdown, Text: "# Homework\n\nCentre the **rows**:\n\n    x - mean"},
 		{Kind: Markdown, Text: "%% is no marker, nor \\%%\n\\%% this"},
-		{Text: "const y = fr.ones([4])\n:tiles y", Heading: Heading{Title: "the data", Metadata: with("tags", `["set up"]`)}},
+		{
+			Text:    "const y = fr.ones([4])\n:tiles y",
+			Heading: Heading{Title: "the data", Metadata: with("tags", `["set up"]`)},
+		},
 		{Kind: Markdown, Text: "Not run:\n\n```js\nnope()\n```", Heading: Heading{Title: "odd [markdown] n=1"}},
-		{Kind: Markdown, Text: "![](attachment:a)", Heading: Heading{Metadata: with("attachments", `{"a":{"image/png":"AA=="}}`)}},
+		{
+			Kind: Markdown, Text: "![](attachment:a)",
+			Heading: Heading{Metadata: with("attachments", `{"a":{"image/png":"AA=="}}`)},
+		},
 		{Kind: Raw, Text: "\\newpage"},
 		{Text: "const fence = \"\\\n```\""},
 	}}
@@ -34,7 +40,9 @@ func contents(book Book) (all []string) {
 
 // The samples are frozen: files like them are on users' disks.
 func TestEveryFormatKeepsEveryKindOfCell(t *testing.T) {
-	for _, path := range []string{"testdata/format1-kinds.js", "testdata/format1-kinds.ipynb", "testdata/format1-kinds.md"} {
+	for _, path := range []string{
+		"testdata/format1-kinds.js", "testdata/format1-kinds.ipynb", "testdata/format1-kinds.md",
+	} {
 		text := written(t, ofEveryKind(), path)
 		if text != string(must(os.ReadFile(path))) {
 			t.Errorf("%s is now written as:\n%s", path, text)
@@ -69,7 +77,8 @@ func TestProseAsPeopleWriteIt(t *testing.T) {
 }
 
 func TestOnlyJavaScriptBlocksRunAndTheyKnowTheirLines(t *testing.T) {
-	const text = "```sh\nls\n```\n> ```js\n> quoted\n> ```\n\n1. Do:\n   ```js\n   listed\n   ```\n\n````\n```js\nshown\n```\n````\n```ts\ntyped\n```"
+	const text = "```sh\nls\n```\n> ```js\n> quoted\n> ```\n\n1. Do:\n   ```js\n   listed\n   " +
+		"```\n\n````\n```js\nshown\n```\n````\n```ts\ntyped\n```"
 	var got []string
 	for _, cell := range must(Parse("a.md", text)).Cells {
 		if cell.Kind == Code {

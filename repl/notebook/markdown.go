@@ -32,7 +32,8 @@ func parseMarkdown(path, text string) (book Book, err error) {
 		return skipped
 	}
 	if match := markdownHeader.FindStringSubmatch(text); match != nil {
-		if book, err = parseHeader(path, match[1]); err != nil {
+		book, err = parseHeader(path, match[1])
+		if err != nil {
 			return Book{}, err
 		}
 		skip(len(match[0]))
@@ -125,7 +126,8 @@ func (b Book) writeMarkdown(w io.Writer) error {
 	return err
 }
 
-// standsAlone reports whether a cell is prose that needs no region: it has no heading, no code, and leaves no block open.
+// standsAlone reports whether a cell is prose that needs no region: it has no heading, no code, and leaves no block
+// open.
 func standsAlone(cell Cell) bool {
 	if cell.Kind != Markdown || cell.Title != "" || cell.Metadata != nil {
 		return false

@@ -63,7 +63,8 @@ func (b Book) Writer(path string) (func(io.Writer) error, error) {
 			WithFix("end it in .js, .ts, .md or .ipynb")
 	}
 	var err error
-	if b.Cells, err = fileCells(b.Cells, path, keepTypes); err != nil {
+	b.Cells, err = fileCells(b.Cells, path, keepTypes)
+	if err != nil {
 		return nil, err
 	}
 	return func(w io.Writer) error { return write(b, w) }, nil

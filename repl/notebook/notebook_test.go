@@ -47,7 +47,8 @@ func sample() Book {
 // The samples are frozen: files like them are on users' disks.
 func TestFormat1(t *testing.T) {
 	for _, path := range []string{"testdata/format1.js", "testdata/format1.ipynb", "testdata/format1.md"} {
-		if book := must(read(path)); !slices.Equal(texts(book), texts(sample())) || !slices.Equal(book.Flags, sample().Flags) {
+		if book := must(read(path)); !slices.Equal(texts(book), texts(sample())) ||
+			!slices.Equal(book.Flags, sample().Flags) {
 			t.Errorf("%s reads as %+v", path, book)
 		}
 		if text := written(t, sample(), path); text != string(must(os.ReadFile(path))) {
@@ -57,7 +58,9 @@ func TestFormat1(t *testing.T) {
 }
 
 func TestFormat1KeepsTheFolderOfACellsImports(t *testing.T) {
-	book := Book{Flags: sample().Flags, Cells: []Cell{{Text: `require("./size.json")`, Dir: filepath.Join("my", "lib é")}}}
+	book := Book{
+		Flags: sample().Flags, Cells: []Cell{{Text: `require("./size.json")`, Dir: filepath.Join("my", "lib é")}},
+	}
 	for _, path := range []string{"testdata/format1-dir.js", "testdata/format1-dir.ipynb"} {
 		cells := must(read(path)).Cells
 		if got := cells[len(cells)-1]; got.Text != book.Cells[0].Text || got.Dir != book.Cells[0].Dir {
@@ -106,7 +109,8 @@ func TestRefusals(t *testing.T) {
 		{"cut.ipynb", `{"cells": [`, "not a Jupyter notebook"},
 		{"snake.ipynb", `{"nbformat": 4, "metadata": {"kernelspec": {"language": "python"}}}`, "in python"},
 	} {
-		if _, err := Parse(c[0], c[1]); err == nil || !strings.Contains(err.Error(), c[0]) || !strings.Contains(err.Error(), c[2]) {
+		if _, err := Parse(c[0], c[1]); err == nil || !strings.Contains(err.Error(), c[0]) ||
+			!strings.Contains(err.Error(), c[2]) {
 			t.Errorf("%s: got %v, want %q", c[0], err, c[2])
 		}
 	}
@@ -115,11 +119,13 @@ func TestRefusals(t *testing.T) {
 func TestScriptsAsEditorsLeaveThem(t *testing.T) {
 	const clean = "// frepl notebook 1 --tiles=4\n// %%\nconst a = 1\n// %%\na\n"
 	for _, text := range []string{
-		strings.ReplaceAll(clean, "\n", "\r"), strings.ReplaceAll(clean, "\n", "\r\n"), strings.ReplaceAll(clean, "// %%", "//%%"),
+		strings.ReplaceAll(clean, "\n", "\r"), strings.ReplaceAll(clean, "\n", "\r\n"),
+		strings.ReplaceAll(clean, "// %%", "//%%"),
 		"\n" + clean, "#!/usr/bin/env frepl\n" + clean, "/* A licence\n   of two lines */\n" + clean,
 	} {
 		book, err := parseScript("a.js", text)
-		if err != nil || strings.Join(book.Flags, " ") != "--tiles=4" || !slices.Equal(texts(book)[len(book.Cells)-2:], []string{"const a = 1", "a"}) {
+		if err != nil || strings.Join(book.Flags, " ") != "--tiles=4" ||
+			!slices.Equal(texts(book)[len(book.Cells)-2:], []string{"const a = 1", "a"}) {
 			t.Errorf("%q: got %+v, %v", text, book, err)
 		}
 	}

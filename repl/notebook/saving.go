@@ -21,7 +21,8 @@ func fileCells(cells []Cell, path string, keepTypes bool) (saved []Cell, err err
 			cell = cell.AsComment("This cell was interrupted.")
 		}
 		if cell.Kind == Code && cell.IsTypeScript() && !keepTypes {
-			if cell.Text, err = syntax.WithoutTypes(cell.Text); err != nil {
+			cell.Text, err = syntax.WithoutTypes(cell.Text)
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -78,7 +79,8 @@ func withoutLoaded(cells []Cell) (kept []Cell) {
 
 var usesItsFolder = regexp.MustCompile(`\b(import|require|__dirname)\b`)
 
-// moveTo makes the cell mean the same in the file at path. Its Dir becomes the way from there, or empty if it needs none.
+// moveTo makes the cell mean the same in the file at path. Its Dir becomes the way from there, or empty if it needs
+// none.
 func (c *Cell) moveTo(path string) error {
 	from, fromErr := filepath.Abs(filepath.Dir(path))
 	to, toErr := filepath.Abs(c.Dir)

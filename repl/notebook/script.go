@@ -146,7 +146,8 @@ func (b Book) writeScript(w io.Writer) error {
 		var shebang string
 		shebang, first.Text, _ = strings.Cut(first.Text, "\n")
 		script.WriteString(shebang + "\n")
-		if cells = cells[1:]; strings.TrimSpace(first.Text) != "" {
+		cells = cells[1:]
+		if strings.TrimSpace(first.Text) != "" {
 			cells = append([]Cell{first}, cells...)
 		}
 	}

@@ -30,7 +30,8 @@ type cell struct {
 	text     string
 	declared []*declaration
 	cause    *Cause // nil unless it is stale
-	// retired marks a cell that was typed again, or whose names were given other values. Running it again would do harm.
+	// retired marks a cell that was typed again, or whose names were given other values. Running it again would do
+	// harm.
 	retired bool
 }
 

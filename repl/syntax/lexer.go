@@ -125,7 +125,8 @@ func (l *Lexer) close() { l.open = l.open[:max(0, len(l.open)-1)] }
 
 func (l *Lexer) blockComment(text string, from int) int {
 	end := strings.Index(text[from:], "*/")
-	if l.inComment = end < 0; l.inComment {
+	l.inComment = end < 0
+	if l.inComment {
 		return len(text)
 	}
 	return from + end + 2

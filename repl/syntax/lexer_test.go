@@ -55,7 +55,8 @@ func FuzzPaintKeepsTheText(f *testing.F) {
 		if tokens.String() != code {
 			t.Errorf("the tokens of %q add up to %q", code, tokens.String())
 		}
-		if code = text.Escape(tidy(code)); Paint(code).String() != code+"\n" {
+		code = text.Escape(tidy(code))
+		if Paint(code).String() != code+"\n" {
 			t.Errorf("%q is painted as %q", code, Paint(code))
 		}
 	})

@@ -8,7 +8,9 @@ import (
 
 // Paint colours code. A tab becomes spaces.
 func Paint(code string) text.Page {
-	styles := [Punctuation + 1]text.Style{Comment: text.Dim, Keyword: {Color: 134}, Number: text.Accent, Text: text.Good}
+	styles := [Punctuation + 1]text.Style{
+		Comment: text.Dim, Keyword: {Color: 134}, Number: text.Accent, Text: text.Good,
+	}
 	var l Lexer
 	tokens := []text.Page{text.Normal.Page("")}
 	l.Scan(tidy(code), func(kind Kind, token string) { tokens = append(tokens, styles[kind].Page(token)) })

@@ -55,10 +55,12 @@ func TestCheckNamesTheLineOfEachFault(t *testing.T) {
 func TestUpdateRecordsWhatIsShown(t *testing.T) {
 	source := strings.Replace(course.Template, ">>> x * x", ">>> 6 * 7\n41\n>>> nope\n! wrong on purpose", 1)
 	checked := Check(t.Context(), lessonFrom(t, source), nil)
-	if checked.Faults != nil || checked.Outdated == 0 || !strings.Contains(checked.Updated, ">>> 6 * 7\n42\n>>> nope\n! [3]") {
+	if checked.Faults != nil || checked.Outdated == 0 ||
+		!strings.Contains(checked.Updated, ">>> 6 * 7\n42\n>>> nope\n! [3]") {
 		t.Fatalf("got %+v", checked)
 	}
-	if again := Check(t.Context(), lessonFrom(t, checked.Updated), nil); again.Updated != checked.Updated || again.Outdated != 0 {
+	if again := Check(t.Context(), lessonFrom(t, checked.Updated), nil); again.Updated != checked.Updated ||
+		again.Outdated != 0 {
 		t.Errorf("a second update gives %+v", again)
 	}
 }

@@ -40,12 +40,14 @@ type Result struct {
 
 // Prepare works out the course's budgets. An error is a fault of the lessons.
 func (g *Grader) Prepare(ctx context.Context, session *repl.Session, graded *course.Course) error {
-	if g.puzzles = graded.Puzzles(); g.puzzles == nil {
+	g.puzzles = graded.Puzzles()
+	if g.puzzles == nil {
 		return fault.New("%s has no puzzle", graded.Path)
 	}
 	for _, at := range g.puzzles {
 		if puzzle := at.Page().Puzzle; puzzle.Withheld {
-			return at.Lesson.ErrorAt(puzzle.Line, "this is a handout, without its judges").WithFix("grade with your own copy")
+			return at.Lesson.ErrorAt(puzzle.Line, "this is a handout, without its judges").
+				WithFix("grade with your own copy")
 		}
 		standard, err := session.Standard(ctx, at)
 		if err != nil {
@@ -89,7 +91,8 @@ func (g *Grader) Grade(ctx context.Context, paths []string) []Result {
 
 func (g *Grader) answersIn(path string) (map[string][]string, error) {
 	if info, err := os.Stat(path); err == nil && (!info.Mode().IsRegular() || info.Size() > maxSubmission) {
-		return nil, fault.New("it is not a file from :t submit, which is a regular file of at most %d MiB", maxSubmission>>20)
+		return nil, fault.New("it is not a file from :t submit, which is a regular file of at most %d MiB",
+			maxSubmission>>20)
 	}
 	content, err := files.ReadText(path)
 	if err != nil {

@@ -15,8 +15,8 @@ import (
 	"frepl/repl/course"
 )
 
-// Worker judges each answer in a process of its own. Some of JavaScript's built-ins cannot be interrupted, and memory is
-// limited for a whole process, so only that lets one answer fail alone.
+// Worker judges each answer in a process of its own. Some of JavaScript's built-ins cannot be interrupted, and memory
+// is limited for a whole process, so only that lets one answer fail alone.
 type Worker struct {
 	// Command starts a process that calls Serve.
 	Command []string
@@ -35,7 +35,8 @@ func (w Worker) Judge(ctx context.Context, trial repl.Trial) (verdict course.Ver
 	var reply bytes.Buffer
 	process := exec.CommandContext(ctx, w.Command[0], w.Command[1:]...)
 	process.Stdin, process.Stdout = bytes.NewReader(job), &reply
-	if err = process.Start(); err == nil {
+	err = process.Start()
+	if err == nil {
 		defer ending.Defer(func() { _ = process.Process.Kill() })() // it may have ended
 		err = process.Wait()
 	}
@@ -55,7 +56,8 @@ func Serve(in io.Reader, out io.Writer, limits []string) error {
 		return err
 	}
 	giveUp := func(reason error) {
-		_ = json.NewEncoder(out).Encode(course.Verdict{Wrong: reason.Error()}) // without it, the answer fails all the same
+		// without it, the answer fails all the same
+		_ = json.NewEncoder(out).Encode(course.Verdict{Wrong: reason.Error()})
 		ending.Exit(0)
 	}
 	session, err := repl.New(repl.Options{Flags: limits, Stuck: giveUp})

@@ -50,7 +50,8 @@ func Replay(recorded string) (string, error) {
 func Enter(ctx context.Context, session *repl.Session, input string) (shown string, err error) {
 	var output bytes.Buffer
 	out := repl.Output{Stdout: &marked{&output, ""}, Stderr: &marked{&output, "! "}}
-	if err = session.Execute(ctx, input, out); err != nil && !errors.Is(err, repl.ErrQuit) {
+	err = session.Execute(ctx, input, out)
+	if err != nil && !errors.Is(err, repl.ErrQuit) {
 		out.Report(err)
 	}
 	return output.String(), err
