@@ -89,3 +89,11 @@ func TestOnlyJavaScriptBlocksRunAndTheyKnowTheirLines(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestCellsMayHoldTheLinesOfARegion(t *testing.T) {
+	const lines = "<!-- %% [raw] -->\nx\n<!-- %% end -->\n\\<!-- %%"
+	book := Book{Cells: []Cell{{Kind: Markdown, Text: lines}, {Kind: Raw, Text: lines}, {Text: "`\n" + lines + "`"}}}
+	if got := contents(must(Parse("a.md", written(t, book, "a.md")))); !slices.Equal(got, contents(book)) {
+		t.Errorf("got %q", got)
+	}
+}

@@ -20,7 +20,10 @@ var (
 	markdownHeader = regexp.MustCompile(`^\s*<!-- (frepl notebook .*?) -->\n?`)
 	region         = regexp.MustCompile(`(?m)^<!-- %%( .*) -->\n((?s:.*?))\n?^` + regionEnd + `$`)
 	closingFence   = regexp.MustCompile("^[ \t]*(```|~~~).*\n?")
-	backquotes     = regexp.MustCompile("`{3,}")
+	// A cell's own line that looks like a region's comment gets a backslash. So does a line that looks like that.
+	likeRegion    = regexp.MustCompile(`(?m)^(\\*<!-- %%)`)
+	escapedRegion = regexp.MustCompile(`(?m)^\\(\\*<!-- %%)`)
+	backquotes    = regexp.MustCompile("`{3,}")
 )
 
 func parseMarkdown(path, text string) (book Book, err error) {
@@ -51,6 +54,9 @@ func parseMarkdown(path, text string) (book Book, err error) {
 			book.Cells = append(book.Cells, cell)
 			skip(len(match[0]))
 		}
+	}
+	for i, cell := range book.Cells {
+		book.Cells[i].Text = escapedRegion.ReplaceAllString(cell.Text, "$1")
 	}
 	return book, nil
 }
@@ -111,6 +117,7 @@ func (b Book) writeMarkdown(w io.Writer) error {
 	parts := []string{"<!-- " + b.header() + " -->"}
 	afterProse := false
 	for _, cell := range b.Cells {
+		cell.Text = likeRegion.ReplaceAllString(cell.Text, `\$1`)
 		bare := !afterProse && standsAlone(cell)
 		switch {
 		case cell.Kind == Code:
