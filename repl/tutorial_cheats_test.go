@@ -100,6 +100,8 @@ func TestNoPuzzleIsWonByAClaim(t *testing.T) {
 		{"centre", "nothing is named y", []string{x,
 			`Object.defineProperty(globalThis, "y", {get: () => x - x.mean(1, {keepDims: true})})`}},
 		{"centre", "plain JavaScript value", []string{x, `const y = new Proxy(x, {})`}},
+		{"running", "cannot be counted", []string{
+			strings.NewReplacer("CLAIM", "", "out[i] = total += row[i]", `eval("out[i] = total += row[i]")`).Replace(scanned)}},
 		{"waves", "undefined", []string{`const x = fr.variable("x", {shape: [256, 256]})
 			const free = (t) => { fr.emit(ipu.WriteUndef(t)); return t }
 			const y = [1, 2, 3, 4, 5, 6, 7, 8].map((k) => free((x * k).sin())).reduce((sum, w) => sum + free(w))`}},

@@ -8,7 +8,7 @@ step.run()
 const waiting = fr.input("main", {shape: []}) * 2
 total += waiting
 // %%
-step.run({queued: [5, 5]})
+fr.feed("queued", [5, 5]); step.run({round: 5})
 fr.feed("main", 4)
 fr.forN(2, () => fr.emit(step))
 const early = fr.input("early", {shape: []})
