@@ -151,11 +151,11 @@ func (e *Engine) BeginCell(undoable bool) {
 func (e *Engine) EndCell() {
 	g, s := e.session.Live, e.Summary()
 	warning := graph.State[overflowWarning](g)
-	overflows := s.FullestBytes > s.Capacity
+	overflows := s.Overflow.Needs > 0
 	if overflows && !warning.given {
 		g.Session.Warn(fmt.Sprintf("the graph does not fit: tile %d needs %d bytes, and has %d. "+
 			"It still runs here; :why names the lines to blame",
-			s.FullestTile, s.FullestBytes, s.Capacity))
+			s.Overflow.Tile, s.Overflow.Needs, s.Capacity))
 	}
 	if overflows != warning.given {
 		ipu.Set(g.Graph, &warning.given, overflows)

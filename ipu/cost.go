@@ -36,6 +36,7 @@ type Codelet struct {
 	// Variant tells apart copies of the code that share a name, such as those for two dtypes.
 	Variant   string
 	CodeBytes int
+	Banks     BankRule
 }
 
 // CodeletUse is a codelet and the number of its vertices on each tile.

@@ -19,6 +19,8 @@ func explainCommands() []command {
 			whole: true, view: showWhy},
 		{name: ":live", params: "[TILE]", doc: "a tile's memory step by step, and what is live at its peak",
 			whole: true, view: showLive},
+		{name: ":map", params: "[TILE]", doc: "a tile's addresses step by step, with regions, banks and gaps",
+			whole: true, view: showAddresses},
 		{name: ":ops", params: "[WORD…]", doc: "cycles, FLOPs, balance and memory by op; takes by= and sort=",
 			view: showOps},
 		{name: ":cycles", params: "[WORD…]", doc: "what tiles do over time, and where they wait; tiles=A-B",
@@ -38,13 +40,24 @@ func explainCommands() []command {
 	}
 }
 
+// tileOrFullest is the tile given, or else the one that is furthest over, or else the one with the highest peak.
+func (c *call) tileOrFullest() (int, error) {
+	if c.arg != "" {
+		return c.tile()
+	}
+	memory, capacity := c.engine.Memory(), c.engine.Target().BytesPerTile
+	demand := memory.Peak
+	if slices.Max(demand) <= capacity {
+		demand = memory.Demand(capacity)
+	}
+	return slices.Index(demand, slices.Max(demand)), nil
+}
+
 // liveness is that of the tile given, or else of the fullest.
 func (c *call) liveness() (live profile.Liveness, err error) {
-	tile := c.engine.Summary().FullestTile
-	if c.arg != "" {
-		if tile, err = c.tile(); err != nil {
-			return live, err
-		}
+	tile, err := c.tileOrFullest()
+	if err != nil {
+		return live, err
 	}
 	return c.engine.Liveness(tile, c.namedTensors())
 }
@@ -54,7 +67,27 @@ func showWhy(c *call) (text.Page, error) {
 	if err != nil {
 		return nil, err
 	}
-	return c.screen().Why(c.engine.Profile(), live, c.engine.Code), nil
+	p, obstacle := c.engine.Profile(), ""
+	if p.Memory.Allocated[live.Tile] > p.Target.BytesPerTile {
+		addresses, err := c.engine.TileMap(live.Tile, c.namedTensors())
+		if err != nil {
+			return nil, err
+		}
+		obstacle = viz.Obstacle(addresses, p.Memory.Peak[live.Tile])
+	}
+	return c.screen().Why(p, live, obstacle, c.engine.Code), nil
+}
+
+func showAddresses(c *call) (text.Page, error) {
+	tile, err := c.tileOrFullest()
+	if err != nil {
+		return nil, err
+	}
+	addresses, err := c.engine.TileMap(tile, c.namedTensors())
+	if err != nil {
+		return nil, err
+	}
+	return c.screen().Addresses(c.engine.Profile(), addresses), nil
 }
 
 func showLive(c *call) (text.Page, error) {

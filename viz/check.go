@@ -26,7 +26,12 @@ func (s Screen) Check(p *profile.Profile, budgets Budgets) (report text.Page, pa
 		out.Hang(mark, text.Dotted(out.Width-mark.Width(), []text.Line{text.Strong.Line(subject), comparison}))
 	}
 	fullest := TileName(peak.fullest, p.Target) + " needs " + units.Count(peak.most, "byte")
-	judge(fullest, peak.most, p.Target.BytesPerTile, "its capacity,")
+	if needed := spreadOf(p.Memory.Needed()); needed.most > p.Target.BytesPerTile || p.IsClose() {
+		withGaps := TileName(needed.fullest, p.Target) + " needs " + units.Count(needed.most, "byte") + " with gaps"
+		judge(withGaps, needed.most, p.Target.BytesPerTile, "its capacity,")
+	} else {
+		judge(fullest, peak.most, p.Target.BytesPerTile, "its capacity,")
+	}
 	if budgets.TileBytes > 0 {
 		judge(fullest, peak.most, budgets.TileBytes, "the budget,")
 	}
@@ -43,6 +48,9 @@ func (s Screen) Check(p *profile.Profile, budgets Budgets) (report text.Page, pa
 	if over := tilesOver(p); over > 0 {
 		out.Say(text.Normal, "The graph does not fit on "+units.Exact(over)+" of "+units.Count(p.Target.Tiles, "tile")+
 			".")
+	}
+	if doubt := Doubt(p); doubt != "" {
+		out.Say(text.Warning, doubt)
 	}
 	idle := 0
 	for _, step := range p.Steps {

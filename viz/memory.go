@@ -36,24 +36,6 @@ func partsOn(categories []category, tile int) []part {
 	return parts
 }
 
-func tilesOver(p *profile.Profile) int {
-	over := 0
-	for _, bytes := range p.Memory.Peak {
-		if bytes > p.Target.BytesPerTile {
-			over++
-		}
-	}
-	return over
-}
-
-// Verdict says whether the graph fits.
-func Verdict(p *profile.Profile) text.Line {
-	if over := tilesOver(p); over > 0 {
-		return text.Bad.Linef("DOES NOT FIT: %s over", units.Count(over, "tile"))
-	}
-	return text.Good.Line("fits")
-}
-
 // Memory draws every tile against its capacity, by category.
 func (s Screen) Memory(p *profile.Profile) text.Page {
 	out := s.page()
@@ -70,7 +52,15 @@ func (s Screen) Memory(p *profile.Profile) text.Page {
 	below := s.page()
 	below.Blank()
 	below.Append(out.categoryTable(p, peak.fullest))
-	below.Say(text.Dim, memoryIsEstimated)
+	needed := spreadOf(out.masked(p.Memory.Needed()))
+	if needed.most > p.Target.BytesPerTile && peak.most <= p.Target.BytesPerTile {
+		below.Say(text.Bad, TileName(needed.fullest, p.Target)+" needs "+units.Bytes(needed.most)+" with gaps: :why explains.")
+	}
+	if doubt := Doubt(p); doubt != "" {
+		below.Say(text.Warning, doubt)
+	} else {
+		below.Say(text.Dim, memoryIsEstimated)
+	}
 	if out.inView(p.Target).Len() > 1 {
 		out.tileColumns(p, peak, min(max(out.Room()-len(below.Rows)-3, 4), 12))
 	}

@@ -104,6 +104,8 @@ func (s Screen) CellCost(before, after profile.Summary) text.Page {
 	state := text.Dim.Line(units.Percent(after.FullestBytes, after.Capacity) + " full")
 	if after.FullestBytes > after.Capacity {
 		state = text.Warning.Line(units.Bytes(after.FullestBytes-after.Capacity) + " over")
+	} else if after.Overflow.Needs > 0 {
+		state = text.Warning.Line("over with gaps")
 	}
 	for _, where := range []text.Line{text.Join(text.Dim.Linef(" on the fullest tile (%d), ", after.FullestTile),
 		state), text.Dim.Line(" on the fullest tile"), text.Dim.Line(" peak")} {

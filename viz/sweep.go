@@ -15,13 +15,15 @@ type Trial struct {
 
 	Seconds                              float64
 	Cycles, Fullest, Capacity, Exchanged int
+	Close                                bool // the verdict is within the model's error
 }
 
 // NewTrial takes a profile's headline figures, so that a sweep need not keep the profile.
 func NewTrial(setting string, p *profile.Profile) Trial {
 	return Trial{
 		Setting: setting, Seconds: float64(p.Cycles.Total) / p.Target.ClockHz, Cycles: p.Cycles.Total,
-		Fullest: spreadOf(p.Memory.Peak).most, Capacity: p.Target.BytesPerTile, Exchanged: p.Exchange.Bytes,
+		Fullest: spreadOf(p.Memory.Demand(p.Target.BytesPerTile)).most, Capacity: p.Target.BytesPerTile,
+		Close: p.IsClose(), Exchanged: p.Exchange.Bytes,
 	}
 }
 
@@ -41,8 +43,13 @@ func (s Screen) Sweep(flags string, trials []Trial) text.Page {
 		}
 		ran = append(ran, t)
 		fits := text.Good.Line("yes")
-		if t.Fullest > t.Capacity {
+		switch over := t.Fullest > t.Capacity; {
+		case over && t.Close:
+			fits = text.Bad.Line("just over")
+		case over:
 			fits = text.Bad.Line("NO")
+		case t.Close:
+			fits = text.Warning.Line("narrowly")
 		}
 		var speedUp text.Line
 		if t.Seconds > 0 {

@@ -14,7 +14,11 @@ func (s Screen) Tiles(p *profile.Profile) text.Page {
 	if c.total == 0 && s.only.Len() == 0 {
 		out.Facts(title, text.Dim.Line("no tensor has a layout yet"))
 	} else {
-		out.Facts(title, fullestTile(c.spread, p.Target), Fullness(c.most, p.Target.BytesPerTile))
+		var verdict text.Line // where the peaks alone would mislead
+		if c.most <= p.Target.BytesPerTile && (tilesOver(p) > 0 || p.IsClose()) {
+			verdict = Verdict(p)
+		}
+		out.Facts(title, fullestTile(c.spread, p.Target), Fullness(c.most, p.Target.BytesPerTile), verdict)
 	}
 	c.draw()
 	return out.Page()

@@ -60,7 +60,8 @@ func overheadOn(m profile.Memory, tile int) int {
 }
 
 // Why names the lines and the tensors that make up a tile's peak, and the choices that put them there.
-func (s Screen) Why(p *profile.Profile, live profile.Liveness, quote Quote) text.Page {
+// obstacle is the tile's Obstacle.
+func (s Screen) Why(p *profile.Profile, live profile.Liveness, obstacle string, quote Quote) text.Page {
 	out, tile := s.page(), live.Tile
 	peak, overhead := at(p.Memory.Peak, tile), overheadOn(p.Memory, tile)
 	var mean text.Line
@@ -70,6 +71,10 @@ func (s Screen) Why(p *profile.Profile, live profile.Liveness, quote Quote) text
 	out.Facts(text.Join(text.Strong.Line("Why "+TileName(tile, p.Target)),
 		text.Normal.Line(" needs "+units.Bytes(peak))), Fullness(peak, p.Target.BytesPerTile), mean)
 	out.Add(out.gauge(partsOn(categoriesOf(p.Memory), tile), p.Target.BytesPerTile))
+	if obstacle != "" {
+		out.Say(text.Bad, "With gaps it needs "+units.Bytes(at(p.Memory.Needed(), tile))+", and does not fit; :map draws them.")
+		out.Point(obstacle)
+	}
 	shares := SharesOf(live.Held)
 	if len(shares) == 0 {
 		out.Say(text.Dim, "No tensor lies on this tile: that is its code and its stack.")

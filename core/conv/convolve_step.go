@@ -15,6 +15,10 @@ import (
 // convCodeBytes is guessed: a matmul's vertex, and half as much again for the loops over the kernel.
 const convCodeBytes = lower.AMPCodeBytes * 3 / 2
 
+var bankRules = [...]ipu.BankRule{
+	plan.AMP: ipu.MatrixUnitBanks, plan.SLIC: ipu.MatrixUnitBanks, plan.HMAC: ipu.InputsApart, plan.VMAC: ipu.InputsApart,
+}
+
 // convolveStep has each tile take one turn's slice of its input channels, and go on from its partials so far.
 type convolveStep struct {
 	*lowering
@@ -39,6 +43,7 @@ func (s *convolveStep) computeSet(p *pass) *ipu.ComputeSet {
 	cs := &ipu.ComputeSet{
 		Codelets: []ipu.Codelet{{
 			Name: "Conv" + s.Unit.String(), Variant: s.DType.String() + s.Partials.String(), CodeBytes: convCodeBytes,
+			Banks: bankRules[s.Unit],
 		}},
 		Reads: []views.View{s.input, s.weights}, Writes: []views.View{written},
 		Count: s.shares(s.slice), Plan: sizes, Tiles: s.Used(), Outline: s, Irregular: true,

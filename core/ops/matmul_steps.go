@@ -24,6 +24,7 @@ func (s *multiplyStep) computeSet() *ipu.ComputeSet {
 	cs := &ipu.ComputeSet{
 		Codelets: []ipu.Codelet{{
 			Name: "MatMulAMP", Variant: s.DType.String() + s.Partials.String(), CodeBytes: lower.AMPCodeBytes,
+			Banks: ipu.MatrixUnitBanks,
 		}},
 		Reads: []views.View{s.a, s.b}, Writes: []views.View{s.partials}, Count: s.slice.blocks() * s.Tiles.K,
 		Plan: s.Wiring(), Tiles: s.Used(),

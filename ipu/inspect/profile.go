@@ -50,14 +50,15 @@ func (in *Inspector) Profile() *profile.Profile {
 
 // Summary is the figures that the prompt shows after a cell.
 func (in *Inspector) Summary() profile.Summary {
-	peaks := in.Memory.Profile().Peak
-	fullest := slices.Max(peaks)
+	peaks := in.Memory.Peaks()
+	fullest := slices.Max(peaks.Peak)
 	return profile.Summary{
 		Steps:        in.countPhases(),
 		Cycles:       in.device.Counts.Cycles(),
-		FullestTile:  slices.Index(peaks, fullest),
+		FullestTile:  slices.Index(peaks.Peak, fullest),
 		FullestBytes: fullest,
 		Capacity:     in.graph.Target.BytesPerTile,
+		Overflow:     in.Memory.Overflow(peaks),
 	}
 }
 

@@ -45,6 +45,9 @@ func (k Key) Text(s string) Key {
 // With mixes in another key.
 func (k Key) With(other Key) Key { return k.Int(int(other.a), int(other.b)) }
 
+// Words is the hash as numbers.
+func (k Key) Words() [2]uint64 { return [2]uint64{k.a, k.b} }
+
 // Below is a number in [0, n) that depends on all of the key.
 func (k Key) Below(n int) int { return int(k.Int(0).a % uint64(n)) }
 

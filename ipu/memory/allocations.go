@@ -27,8 +27,8 @@ type Allocation struct {
 	Category Category
 	// Variable is the one of which this is the tile's share. It is nil for code and the like,
 	// and for the temporaries that are one step's exchange buffers.
-	Variable     *views.Variable
-	Bytes, Align int
+	Variable *views.Variable
+	Bytes    int
 	// First and Last are the positions in Timeline.Steps between which it is live, both included.
 	First, Last int
 }
@@ -44,15 +44,10 @@ func (a Allocation) IsBuffer() bool { return a.Category == Temporaries && a.Vari
 // Allocations lists all that a tile needs while the timeline's program runs:
 // first what is always live, then the lives of temporaries, then each step's buffers.
 func (t *Timeline) Allocations(tile int) []Allocation {
-	const wordBytes = 4
 	var list []Allocation
 	add := func(category Category, v *views.Variable, bytes, first, last int) {
-		align := wordBytes
-		if v != nil {
-			align = v.DType.Size()
-		}
 		if bytes > 0 {
-			list = append(list, Allocation{category, v, bytes, align, first, last})
+			list = append(list, Allocation{category, v, bytes, first, last})
 		}
 	}
 	o, end := t.analysis.overhead, max(0, len(t.Steps)-1)

@@ -2,9 +2,10 @@
 //
 // Each program that runs on its own is written out as a Timeline of its steps, with an interval for each life of a
 // temporary. A tile's peak is what is always live, plus the most that is live at once in any timeline.
-// Timeline.Allocations gives all of that for one tile as a single list.
+// Timeline.Allocations gives all of that for one tile as a single list. The allocator then gives each item an address,
+// and the highest address decides whether the tile fits.
 //
-// Start with model.go and allocations.go. timeline.go has the rules of liveness.
+// Start with model.go and allocations.go. timeline.go has the rules of liveness, and verdict.go asks the allocator.
 package memory
 
 import (
@@ -42,6 +43,7 @@ type analysis struct {
 	timelines  []*Timeline // main's first
 	timelineOf map[*ipu.Program]*Timeline
 	scratch    level
+	addresses  *addresses // nil until the allocator runs
 }
 
 func newAnalysis(g *ipu.Graph) *analysis {
@@ -83,7 +85,7 @@ func (m *Model) current() *analysis {
 	}
 	a.overhead.flush()
 	a.seenResidents, a.seenInMain, a.seenRecorded = len(g.Residents()), len(g.Main.Children), len(g.Recorded())
-	a.revision = g.Revision()
+	a.revision, a.addresses = g.Revision(), nil
 	return a
 }
 
@@ -127,8 +129,9 @@ func (m *Model) Fullest(tile int) *Timeline {
 	})
 }
 
-// Profile is every tile's bytes: what is always live, plus the most that is live at once in any program.
-func (m *Model) Profile() profile.Memory {
+// Peaks is every tile's bytes: what is always live, plus the most that is live at once in any program.
+// It does not run the allocator, so Allocated and Fits are not set.
+func (m *Model) Peaks() profile.Memory {
 	a, tiles := m.current(), m.graph.Target.Tiles
 	c := profile.Categories{
 		Variables:    slices.Clone(a.variables),
@@ -151,6 +154,5 @@ func (m *Model) Profile() profile.Memory {
 		memory.AlwaysLive[tile] = c.Variables[tile] + c.Constants[tile] + overhead
 		memory.Peak[tile] = memory.AlwaysLive[tile] + c.Temporaries[tile]
 	}
-	memory.Fits = slices.Max(memory.Peak) <= m.graph.Target.BytesPerTile
 	return memory
 }

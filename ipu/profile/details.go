@@ -7,6 +7,7 @@ type Summary struct {
 	FullestTile  int
 	FullestBytes int // that tile's peak
 	Capacity     int
+	Overflow     Overfull
 }
 
 // Tensor describes one tensor and where it lies.

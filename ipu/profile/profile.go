@@ -67,6 +67,9 @@ type Memory struct {
 	Peak       []int      `json:"peak"`
 	AlwaysLive []int      `json:"alwaysLive"`
 	Categories Categories `json:"categories"`
+	// Allocated is what the allocator needs, gaps included: its highest address. Fits follows it.
+	// Older profiles lack it, so views ask Needed.
+	Allocated []int `json:"allocated"`
 }
 
 // Categories add up to the peak. All but Temporaries are always live.

@@ -69,7 +69,10 @@ func (p *Profile) validate() error {
 	if min(t.Tiles, t.TilesPerIPU, t.IPUs, t.Replicas, t.BytesPerTile) < 1 || t.ClockHz < 1 {
 		return errors.New("its target lacks tiles, IPUs, replicas, memory or a clock")
 	}
-	for _, perTile := range [][]int{p.Memory.Peak, p.Memory.AlwaysLive, c.Variables, c.Constants, c.Temporaries, c.Code, c.VertexState, c.ExchangeCode, c.Stack} {
+	for _, perTile := range [][]int{
+		p.Memory.Peak, p.Memory.AlwaysLive, p.Memory.Needed(),
+		c.Variables, c.Constants, c.Temporaries, c.Code, c.VertexState, c.ExchangeCode, c.Stack,
+	} {
 		if len(perTile) != t.Tiles {
 			return fmt.Errorf("its target has %d tiles, but its memory lists %d", t.Tiles, len(perTile))
 		}

@@ -27,6 +27,10 @@ type Chip struct {
 	PairLinks    int // IPU-Links between the two IPUs of a pair
 	MaxRepeat    int // the largest count of a hardware loop
 
+	// A tile's memory starts at BaseAddress with the plain region. Those of mk2 are the default.
+	// Its banks are of BankBytes. Those of the interleaved region work in pairs.
+	BaseAddress, PlainBytes, BankBytes int
+
 	Workers            int
 	DataPathBytes      int // per cycle, also for a copy within a tile
 	ExchangeBytes      int // per cycle, sent and received
@@ -46,6 +50,8 @@ type Chip struct {
 
 // withCommonFigures fills in what the chips share.
 func withCommonFigures(c Chip) Chip {
+	c.BaseAddress, c.PlainBytes = cmp.Or(c.BaseAddress, 0x4C000), cmp.Or(c.PlainBytes, 208<<10)
+	c.BankBytes = 16 << 10
 	c.Workers, c.DataPathBytes, c.ExchangeBytes = 6, 8, 4
 	c.SyncCycles, c.ExternalSyncCycles = 150, 600
 	c.NearCycles, c.FarCycles = 60, 160
@@ -64,7 +70,7 @@ var chips = []Chip{
 	},
 	{
 		Name: "mk1", TilesPerChip: 1216, BytesPerTile: 262144, ClockHz: 1.6e9,
-		AMPColumns: 8, PairLinks: 4, MaxRepeat: 4095,
+		AMPColumns: 8, PairLinks: 4, MaxRepeat: 4095, BaseAddress: 0x40000, PlainBytes: 128 << 10,
 		HostLinkBytesPerSecond: 13.78e9,
 	},
 	{

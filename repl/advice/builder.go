@@ -175,7 +175,8 @@ func (b *builder) replay(flags []string, hooks jsbind.Hooks) (*core.Engine, erro
 }
 
 func measured(engine *core.Engine) measurement {
-	peaks, capacity := engine.Memory().Peak, engine.Target().BytesPerTile
+	memory, capacity := engine.Memory(), engine.Target().BytesPerTile
+	peaks := memory.Demand(capacity)
 	m := measurement{Outcome: profile.Outcome{Peak: slices.Max(peaks), Cycles: engine.Summary().Cycles}, capacity: capacity}
 	for _, peak := range peaks {
 		m.bytes, m.excess = m.bytes+peak, m.excess+max(peak-capacity, 0)

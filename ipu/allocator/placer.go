@@ -1,0 +1,132 @@
+package allocator
+
+import "slices"
+
+// Placer follows a plan. It keeps its working memory from one tile to the next, so only one goroutine may use it.
+type Placer struct {
+	plan    *Plan
+	regions Regions
+
+	occupied [][]Span // by stretch: ascending, and none touch
+	next     []int32  // by stretch: the one that follows it
+	placed   []Span   // by block; empty until its turn
+	met      []int32  // the stretches of the block in hand
+}
+
+// NewPlacer makes a placer for tiles of one shape.
+func (p *Plan) NewPlacer(regions Regions) *Placer {
+	return &Placer{
+		plan:     p,
+		regions:  regions,
+		occupied: make([][]Span, p.stretches),
+		next:     make([]int32, p.stretches),
+		placed:   make([]Span, len(p.blocks)),
+	}
+}
+
+// Place puts blocks of the given sizes at or above floor, and returns the end of the highest.
+// Memory is taken to go on for ever, so that a tile which overflows can be told by how much.
+func (p *Placer) Place(sizes []int, floor int) (top int) {
+	top = floor
+	p.occupied[0] = p.occupied[0][:0]
+	clear(p.placed)
+	for i := range p.plan.turns {
+		t := &p.plan.turns[i]
+		for _, c := range t.cuts {
+			p.occupied[c.new] = append(p.occupied[c.new][:0], p.occupied[c.old]...)
+			p.next[c.new], p.next[c.old] = p.next[c.old], c.new
+		}
+		if size := sizes[t.block]; size > 0 {
+			top = max(top, p.placeBlock(t, size, floor)+size)
+		}
+	}
+	return top
+}
+
+// Address is where the last Place put a block.
+func (p *Placer) Address(block int) int { return p.placed[block].Begin }
+
+func (p *Placer) placeBlock(t *turn, size, floor int) (address int) {
+	block := &p.plan.blocks[t.block]
+	p.met = p.met[:0]
+	for _, life := range t.lives {
+		for stretch := life.first; stretch != life.end; stretch = p.next[stretch] {
+			p.met = append(p.met, stretch)
+		}
+	}
+	if block.Interleaved {
+		floor = max(floor, p.regions.Plain)
+	}
+	// Padding counts as occupied, so that neighbours join into one span.
+	size = roundUp(size, alignment)
+	address = p.lowestFree(block, size, floor)
+	span := Span{address, address + size}
+	p.placed[t.block] = span
+	for _, stretch := range p.met {
+		p.occupied[stretch] = with(p.occupied[stretch], span)
+	}
+	return address
+}
+
+// lowestFree goes round the stretches, and moves an address up past whatever is in its way, until nothing is.
+func (p *Placer) lowestFree(block *Block, size, floor int) int {
+	align := block.alignment()
+	address := roundUp(floor, align)
+	for {
+		for i, passed := 0, 0; passed < len(p.met); passed++ {
+			for _, taken := range p.occupied[p.met[i]] {
+				if taken.Begin >= address+size {
+					break
+				}
+				if taken.End > address {
+					address, passed = roundUp(taken.End, align), 0
+				}
+			}
+			if i++; i == len(p.met) {
+				i = 0
+			}
+		}
+		moved := p.pastBanks(block.Apart, address, size)
+		if moved == address {
+			return address
+		}
+		address = moved
+	}
+}
+
+// pastBanks moves an address up past the banks of those of some blocks that have been placed.
+func (p *Placer) pastBanks(blocks []int, address, size int) int {
+	for _, block := range blocks {
+		if taken := p.placed[block]; taken.End > 0 {
+			begin, end := p.regions.Bank(taken.Begin).Begin, p.regions.Bank(taken.End-1).End
+			if begin < address+size && address < end {
+				address = end
+			}
+		}
+	}
+	return address
+}
+
+// with adds a span that overlaps none in the list, and joins it to those that it touches.
+func with(list []Span, span Span) []Span {
+	at := len(list)
+	for at > 0 && list[at-1].Begin > span.Begin {
+		at--
+	}
+	joinsBelow := at > 0 && list[at-1].End == span.Begin
+	joinsAbove := at < len(list) && list[at].Begin == span.End
+	switch {
+	case joinsBelow && joinsAbove:
+		list[at-1].End = list[at].End
+		return slices.Delete(list, at, at+1)
+	case joinsBelow:
+		list[at-1].End = span.End
+	case joinsAbove:
+		list[at].Begin = span.Begin
+	default:
+		list = append(list, Span{})
+		copy(list[at+1:], list[at:])
+		list[at] = span
+	}
+	return list
+}
