@@ -168,6 +168,17 @@ func (g *Graph) Check(t Type, label string, reads []views.View, check Assertion)
 	return g.addStep(t, label, &Step{Action: check, Cost: &Cost{}, Identity: identify(label, reads...)}, reads, nil)
 }
 
+// Samples is the action of a step that only counts: each replica handles so many samples when it runs.
+type Samples int
+
+func (Samples) measure(*Graph) *Cost { return &Cost{} }
+
+// CountSamples makes a step without cycles, for the throughput.
+func (g *Graph) CountSamples(n int) *Program {
+	s := &Step{Action: Samples(n), Cost: &Cost{}, Identity: key.Of("samples").Int(n)}
+	return g.addStep(CountSamples, fmt.Sprint(n), s, nil, nil)
+}
+
 // Function is a program whose code is stored once, however many calls there are.
 type Function struct {
 	Body *Program

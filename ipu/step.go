@@ -31,7 +31,7 @@ type Step struct {
 }
 
 // Action is what a step does in place of running vertices: a *HostStep, a *LinkStep, a Broadcast, a Barrier,
-// a LoadCode, an Undefine or an Assertion.
+// a LoadCode, an Undefine, an Assertion or Samples.
 type Action interface {
 	measure(*Graph) *Cost
 }

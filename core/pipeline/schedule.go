@@ -109,9 +109,12 @@ func (b *builder) cycles(phases []*phase, begin, end int) []*ipu.Program {
 			return cycle < p.delay || cycle >= p.delay+b.MicroBatches
 		})
 		steps = append(steps, b.calls(active)...)
-		for _, p := range active {
-			if p.handOver != nil {
-				steps = append(steps, b.g.Call(p.handOver))
+		// Copies that share an IPU wait for each other, so every second one goes first.
+		for parity := range 2 {
+			for _, p := range active {
+				if p.handOver != nil && p.delay%2 == parity {
+					steps = append(steps, b.g.Call(p.handOver))
+				}
 			}
 		}
 	}

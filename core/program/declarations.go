@@ -17,6 +17,7 @@ func Decls() []api.Decl {
 		loopsDecls(),
 		programsDecls(),
 		runDecls(),
+		samplesDecls(),
 		streamsDecls(),
 	)
 }

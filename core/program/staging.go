@@ -60,7 +60,7 @@ func (s *Staging) newBuffer(of *stream) views.View {
 
 func (s *Staging) read(from *stream, to views.View) {
 	g, buffer := from.g, s.newBuffer(from)
-	s.Reads = append(s.Reads, inBackground(g.Read(from.name, from, buffer)))
+	s.Reads = append(s.Reads, inBackground(g, g.Read(from.name, from, buffer)))
 	// The buffer soon holds the next item, so fr.recompute must not make this copy again.
 	g.EmitKept(lower.CopyProgram(g, buffer, to))
 }
@@ -68,9 +68,10 @@ func (s *Staging) read(from *stream, to views.View) {
 func (s *Staging) write(from views.View, to *stream) {
 	buffer := s.newBuffer(to)
 	to.g.EmitKept(lower.CopyProgram(to.g, from, buffer))
-	s.Writes = append(s.Writes, inBackground(to.writeProgram(buffer)))
+	s.Writes = append(s.Writes, inBackground(to.g, to.writeProgram(buffer)))
 }
 
-func inBackground(p *ipu.Program) *ipu.Program {
+func inBackground(g *graph.Graph, p *ipu.Program) *ipu.Program {
+	g.InBackground(p)
 	return p
 }

@@ -21,6 +21,7 @@ type Counts struct {
 	// work is, by replica, what depended on data in the runs that are about to be counted.
 	work    []ipu.Work
 	hasWork bool
+	samples samples
 	log     *runLog // nil unless traced
 }
 
@@ -80,10 +81,10 @@ func (c *Counts) supersteps() int {
 func (c *Counts) beginCell() {
 	c.oldSteps = len(c.graph.Steps())
 	if c.journal.Undoable() {
-		before, sum := c.clocks.Snapshot(), c.sum
+		before, sum, samples := c.clocks.Snapshot(), c.sum, c.samples
 		c.journal.OnUndo(func() {
 			c.clocks.Restore(before)
-			c.sum = sum
+			c.sum, c.samples = sum, samples
 			c.steps = truncated(c.steps, c.oldSteps)
 		})
 	}
@@ -132,6 +133,7 @@ func (c *Counts) addRuns(s *ipu.Step, active ipu.Mask, runs int) {
 	}
 	c.clocks.Advance(run)
 	c.dropWork()
+	c.addSamples(s, active, runs)
 
 	count := c.toChange(s)
 	if !active.Has(0) {

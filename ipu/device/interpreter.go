@@ -60,6 +60,7 @@ func (d *Device) onAllReplicas(p *ipu.Program) task { return task{p, d.allReplic
 // Run runs a program to its end, unless it reaches the read of a stream that has no data, which it returns.
 func (d *Device) Run(p *ipu.Program) (waiting *ipu.Program) {
 	d.Counts.clocks.Level()
+	defer d.Counts.beginRun(false)()
 	defer d.Counts.clocks.Level()
 	var r run
 	r.push(d.onAllReplicas(p))
@@ -73,6 +74,7 @@ func (d *Device) RunMain() {
 	if d.main.finished == len(main.Children) {
 		return
 	}
+	defer d.Counts.beginRun(true)()
 	var waiting *ipu.Program
 	defer func() {
 		if waiting == nil {
@@ -103,6 +105,7 @@ func (d *Device) startNextInMain() {
 func (d *Device) Rewind() {
 	if d.main.finished == len(d.graph.Main.Children) {
 		d.main.finished = 0
+		d.Counts.samples.pass = sampled{}
 		d.Counts.clocks.Level()
 	}
 }
