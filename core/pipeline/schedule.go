@@ -35,9 +35,12 @@ func (b *builder) phases() []*phase {
 			forward.from, forward.to = s.gradOutbox, b.stages[i-1].gradInbox
 		}
 		// The next micro batch is fetched as soon as this one has been taken out of the buffers.
-		parts = append(parts, forward, part{name: s.name() + " output", steps: s.staging.Writes, delay: i},
-			part{name: s.name() + " input", steps: s.staging.Reads, delay: i - 1})
-		b.lasting = append(b.lasting, s.staging.Buffers...)
+		parts = append(parts,
+			part{name: s.name() + " takes input", steps: s.staging.Takes, delay: i},
+			part{name: s.name() + " input", steps: s.staging.Reads, delay: i - 1},
+			forward,
+			part{name: s.name() + " output", steps: s.staging.Writes, delay: i})
+		b.lasting = append(b.lasting, s.staging.Lasting...)
 	}
 	for i, s := range slices.Backward(b.stages[:last]) {
 		backward := part{name: s.name() + " backward", steps: s.backward, delay: 2*last - i}
@@ -112,7 +115,7 @@ func (b *builder) cycles(phases []*phase, begin, end int) []*ipu.Program {
 		// Copies that share an IPU wait for each other, so every second one goes first.
 		for parity := range 2 {
 			for _, p := range active {
-				if p.handOver != nil && p.delay%2 == parity {
+				if p.handOver != nil && p.delay&1 == parity {
 					steps = append(steps, b.g.Call(p.handOver))
 				}
 			}

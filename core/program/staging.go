@@ -11,11 +11,12 @@ import (
 )
 
 // Staging takes a body's stream transfers out of it, to buffers on tiles that are set aside for them.
-// The body only copies from and to those buffers, so the transfers can run while it computes.
+// The transfers can then run while it computes.
 type Staging struct {
-	// Reads must run before the body does, and Writes after it.
-	Reads, Writes []*ipu.Program
-	Buffers       []*views.Variable
+	// Reads fill the input buffers, and Takes empty them; both must run before the body does, and Writes after it.
+	Reads, Takes, Writes []*ipu.Program
+	// Lasting is the storage that passes data between those and the body.
+	Lasting []*views.Variable
 
 	body   *graph.Body
 	tiles  layout.Range
@@ -54,15 +55,16 @@ func (s *Staging) newBuffer(of *stream) views.View {
 	n := g.CheckSize(of.spec.Shape)
 	buffer := g.NewTemporary(of.spec.DType, of.spec.Shape, g.Linear(of.spec.DType, n, -1, -1, s.tiles),
 		reason.Fixed("on the IO tiles"))
-	s.Buffers = append(s.Buffers, buffer.Variable())
+	s.Lasting = append(s.Lasting, buffer.Variable())
 	return buffer
 }
 
 func (s *Staging) read(from *stream, to views.View) {
 	g, buffer := from.g, s.newBuffer(from)
 	s.Reads = append(s.Reads, inBackground(g, g.Read(from.name, from, buffer)))
-	// The buffer soon holds the next item, so fr.recompute must not make this copy again.
-	g.EmitKept(lower.CopyProgram(g, buffer, to))
+	s.Takes = append(s.Takes, lower.CopyProgram(g, buffer, to))
+	s.Lasting = append(s.Lasting, to.Variable())
+	g.NoteWrite(to.Variable(), true)
 }
 
 func (s *Staging) write(from views.View, to *stream) {
