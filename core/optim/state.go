@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"frepl/core/graph"
+	"frepl/core/host"
 	"frepl/core/lower"
 	"frepl/core/ops"
 	"frepl/core/program"
@@ -59,10 +60,18 @@ type segment struct {
 
 func (s segment) isWhole() bool { return s.end-s.begin == s.variable.Len() }
 
-// of is the same stretch of a tensor with the variable's shape.
-func (s segment) of(t *graph.Tensor) *graph.Tensor {
+// of is the same stretch of a tensor with the variable's shape, as a vector.
+func (s segment) of(t *graph.Tensor) *graph.Tensor { return ops.Flatten(s.rowsOf(t)) }
+
+// rowsOf is the stretch as whole rows if it can be, because their exchange is much quicker to count.
+func (s segment) rowsOf(t *graph.Tensor) *graph.Tensor {
+	if width := rowLen(t); s.begin%width == 0 && s.end%width == 0 && t.Rank() > 0 {
+		return ops.Slice(t, 0, s.begin/width, s.end/width)
+	}
 	return ops.Slice(ops.Flatten(t), 0, s.begin, s.end)
 }
+
+func rowLen(t *graph.Tensor) int { return host.Count(t.Shape()[min(1, t.Rank()):]) }
 
 func (o *Optimizer) groupOf(g *graph.Graph, variables []*graph.Tensor) *group {
 	for _, known := range o.groups {
@@ -131,6 +140,9 @@ func (s *site) add(t *graph.Tensor) {
 		}
 	}
 	each := layout.CeilDiv(t.Len(), min(layout.CeilDiv(t.Len(), room), mostParts))
+	if width := rowLen(t); width <= each {
+		each = layout.CeilDiv(each, width) * width
+	}
 	for begin := 0; begin < t.Len(); begin += each {
 		end := min(begin+each, t.Len())
 		s.parts = append(s.parts, &part{segments: []segment{{t, begin, end}}, len: end - begin})

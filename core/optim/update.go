@@ -207,7 +207,7 @@ func (u *update) apply(d directed, rate *graph.Tensor) {
 	// A stretch lies on a few tiles, which have no room for its direction.
 	spread := u.evenCopy(d.of(t))
 	lower.Update(spread, codelet, d.direction, rate)
-	lower.EmitCopy(g, spread.View, d.of(t).View)
+	lower.EmitCopy(g, spread.View, d.rowsOf(t).View)
 }
 
 // applyScaled is LAMB's step for all the stretches of one variable.

@@ -6,9 +6,11 @@ import (
 	"frepl/ipu"
 	"frepl/ipu/cycles"
 	"frepl/ipu/dtype"
+	"frepl/ipu/exchange"
 	"frepl/ipu/key"
 	"frepl/ipu/layout"
 	"frepl/ipu/reason"
+	"frepl/ipu/target"
 	"frepl/ipu/views"
 )
 
@@ -92,41 +94,58 @@ func (r ring) on(tile int) views.View {
 	return views.Concat(parts, 0)
 }
 
-// set has a vertex on each of the value's tiles. fill gives it its fields, after the index.
-func (r ring) set(
-	g *graph.Graph, name string, index *graph.Tensor, fill func(v *ipu.Vertex, value, slots views.View),
-) *ipu.ComputeSet {
-	work, target, home := r.value.Layout(), g.Target, g.Tiles
-	return &ipu.ComputeSet{
+// ringStep is a step with a vertex on each of a value's tiles. Its first fields are the slots and the index.
+type ringStep struct {
+	ring
+	target *target.Target
+	home   layout.Range // the tiles that have a copy of the index
+	index  views.View
+}
+
+// Bare makes ringStep an ipu.Outline.
+func (s ringStep) Bare(i int) ipu.Vertex {
+	work := s.value.Layout()
+	bytes := work.Counts().At(work.Tiles()[i]) * s.value.DType.Size()
+	return ipu.Vertex{Tile: work.Tiles()[i], Cycles: cycles.CopyStart + layout.CeilDiv(bytes, s.target.DataPathBytes)}
+}
+
+// Fetch has nothing to do: each tile has all its fields.
+func (ringStep) Fetch(*exchange.Traffic) {}
+
+func (ringStep) Wiring() key.Key { return key.Of("ring") }
+
+// set makes the compute set. fill gives a vertex the rest of its fields.
+func (r ring) set(g *graph.Graph, name string, index *graph.Tensor, fill func(v *ipu.Vertex, value views.View)) *ipu.ComputeSet {
+	s, work := ringStep{r, g.Target, g.Tiles, index.View}, r.value.Layout()
+	cs := &ipu.ComputeSet{
 		Codelets: lower.Codelets(name, r.value.DType, lower.CopyCodeBytes), Exact: true,
 		// As a lookup, it touches only the slot that the index names.
-		Reads: []views.View{r.all(), index.View.Slice(0, 0, 1), index.View},
-		Count: len(work.Tiles()), Tiles: work.Range(), Plan: key.Of("ring").Int(len(r.slots)),
+		Reads: []views.View{r.all(), s.index},
+		Count: len(work.Tiles()), Tiles: work.Range(), Plan: key.Of("ring").With(work.Form()),
 		Vertex: func(i int) ipu.Vertex {
-			tile := work.Tiles()[i]
-			own := min(max(tile, home.Begin), home.End-1) - home.Begin
-			bytes := work.Counts().At(tile) * r.value.DType.Size()
-			v := ipu.Vertex{
-				Tile: tile, In: []views.View{index.View.Slice(0, own, own+1)},
-				Cycles: cycles.CopyStart + layout.CeilDiv(bytes, target.DataPathBytes),
-			}
-			fill(&v, lower.Whole(r.value).On(work, tile), r.on(tile))
+			v := s.Bare(i)
+			own := min(max(v.Tile, s.home.Begin), s.home.End-1) - s.home.Begin
+			v.In = []views.View{r.on(v.Tile), s.index.Slice(0, own, own+1)}
+			fill(&v, lower.Whole(r.value).On(work, v.Tile))
 			return v
 		},
 	}
+	if work.Within(s.home) {
+		cs.Outline = s
+	}
+	return cs
 }
 
 func (r ring) store(g *graph.Graph, index *graph.Tensor) {
 	defer graph.Swap(&g.Origin.Scope, r.value.Origin.Scope)()
-	cs := r.set(g, "Stash", index, func(v *ipu.Vertex, value, slots views.View) {
-		v.In, v.Out = append(v.In, value, slots), []views.View{slots}
+	cs := r.set(g, "Stash", index, func(v *ipu.Vertex, value views.View) {
+		v.In, v.Out = append(v.In, value), v.In[:1:1]
 		v.Run = func(c *ipu.VertexCall) {
-			copy(c.Out[0], c.In[2])
-			copy(c.Out[0][int(c.In[0][0])*len(c.In[1]):], c.In[1])
+			copy(c.Out[0], c.In[0])
+			copy(c.Out[0][int(c.In[1][0])*len(c.In[2]):], c.In[2])
 		}
 	})
-	cs.Reads, cs.Writes = append(cs.Reads, lower.Whole(r.value)), cs.Reads[:1:1]
-	cs.Lookup = ipu.WritesRows
+	cs.Reads, cs.Writes, cs.Lookup = append(cs.Reads, lower.Whole(r.value)), cs.Reads[:1:1], ipu.WritesRows
 	cs.Merged = func(f ipu.Frame) {
 		values := f.Dense(lower.Whole(r.value))
 		copy(f.Output(r.slots[f.First(index.View)]), values)
@@ -136,9 +155,9 @@ func (r ring) store(g *graph.Graph, index *graph.Tensor) {
 
 func (r ring) load(g *graph.Graph, index *graph.Tensor) {
 	defer graph.Swap(&g.Origin.Scope, r.value.Origin.Scope)()
-	cs := r.set(g, "Restore", index, func(v *ipu.Vertex, value, slots views.View) {
-		v.In, v.Out = append(v.In, slots), []views.View{value}
-		v.Run = func(c *ipu.VertexCall) { copy(c.Out[0], c.In[1][int(c.In[0][0])*len(c.Out[0]):]) }
+	cs := r.set(g, "Restore", index, func(v *ipu.Vertex, value views.View) {
+		v.Out = []views.View{value}
+		v.Run = func(c *ipu.VertexCall) { copy(c.Out[0], c.In[0][int(c.In[1][0])*len(c.Out[0]):]) }
 	})
 	cs.Writes, cs.Lookup = []views.View{lower.Whole(r.value)}, ipu.ReadsRows
 	cs.Merged = func(f ipu.Frame) {

@@ -27,7 +27,7 @@ func (r *vertexRunner) run(s *ipu.Step, vertices []ipu.Vertex, replica int) (wor
 	for _, view := range cs.Reads[1:] {
 		r.requireDefined(view, replica, onOwner)
 	}
-	table, indices := cs.Reads[0], r.data.Load(cs.Reads[1], replica)
+	table, indices := cs.Reads[0], slices.Compact(r.data.Load(cs.Reads[1], replica))
 	eachRow := func(use ipu.Lookup, visit func(views.View)) {
 		for _, index := range indices {
 			if row := int(index); cs.Lookup&use != 0 && row < table.Shape[0] {
