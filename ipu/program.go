@@ -34,7 +34,7 @@ const (
 	ErrorProgram              Type = "ErrorProgram"
 	Abort                     Type = "Abort"
 	AbortOnCondition          Type = "AbortOnCondition"
-	CountSamples Type = "CountSamples"
+	CountSamples              Type = "CountSamples"
 	CycleCount                Type = "CycleCount"
 )
 
