@@ -33,12 +33,13 @@ func New(g *ipu.Graph, d *device.Device) *Inspector {
 // Profile is the graph's figures, but for the variables, which are named above this package.
 func (in *Inspector) Profile() *profile.Profile {
 	p := &profile.Profile{
-		Format: profile.Format,
-		Target: in.graph.Target.Profile(),
-		Memory: in.Memory.Profile(),
-		Cycles: in.device.Counts.Elapsed(),
-		IPUs:   in.device.Counts.IPUs(),
-		Steps:  []profile.Step{},
+		Format:     profile.Format,
+		Target:     in.graph.Target.Profile(),
+		Memory:     in.Memory.Profile(),
+		Cycles:     in.device.Counts.Elapsed(),
+		IPUs:       in.device.Counts.IPUs(),
+		Throughput: in.device.Counts.Throughput(),
+		Steps:      []profile.Step{},
 	}
 	for _, s := range in.graph.Steps() {
 		ran := in.device.Counts.Of(s)

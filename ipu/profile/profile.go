@@ -17,9 +17,11 @@ type Profile struct {
 	Cycles    Cycles     `json:"cycles"`
 	IPUs      []IPU      `json:"ipus,omitempty"` // absent from the first release's files
 	Exchange  Exchange   `json:"exchange"`
-	Steps     []Step     `json:"steps"`
-	Lines     []Line     `json:"lines"`
-	Codelets  []Codelet  `json:"codelets,omitempty"`
+	// Throughput is absent until a run has counted samples.
+	Throughput *Throughput `json:"throughput,omitempty"`
+	Steps      []Step      `json:"steps"`
+	Lines      []Line      `json:"lines"`
+	Codelets   []Codelet   `json:"codelets,omitempty"`
 	// Uncounted is empty if Cycles are those of a whole run.
 	Uncounted []Uncounted `json:"uncounted,omitempty"`
 }
