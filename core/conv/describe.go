@@ -83,7 +83,7 @@ func (p *pass) describe() profile.Plan {
 		Candidates: lower.RankCandidates(p.Conv, others, func(c *plan.Conv) profile.Candidate {
 			return profile.Candidate{
 				Parts: c.Tiles[:], Serial: c.Series.Product(0, plan.ConvDims), Tiles: c.Used().Len(),
-				Cycles: c.Cycles, TemporaryBytes: c.TemporaryBytes, Note: c.ConvMethod.String(),
+				Cycles: c.Cycles, TemporaryBytes: c.TemporaryBytes, Note: fmt.Sprint(c.ConvMethod),
 			}
 		}),
 	})

@@ -12,7 +12,7 @@ type windowTile struct {
 	cols                   int
 	resumes                bool
 	adds                   bool // the routines overwrite it
-	runsLeft               int  // a counter for the assembly routines, which have no register left
+	runsLeft               int  //nolint:unused // a counter for the assembly, which has no register left
 }
 
 // windowRow says where one pixel's window starts, and where its outputs go.
