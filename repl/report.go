@@ -11,17 +11,23 @@ import (
 )
 
 // Report is the web page of the graph as it is now.
-func (s *Session) Report(title string) (report.Report, error) {
-	return (&call{workspace: s.live, out: silence()}).report(title)
-}
+func (s *Session) Report(title string) (report.Report, error) { return s.live.report(title) }
 
-func (c *call) report(title string) (page report.Report, err error) {
+func (w *workspace) report(title string) (page report.Report, err error) {
+	c := &call{workspace: w} // with no argument, it asks about the fullest tile
 	figures := c.engine.Profile()
-	live, err := c.engine.Liveness(c.engine.Summary().FullestTile, c.namedTensors())
+	live, err := c.liveness()
 	if err != nil {
 		return page, err
 	}
 	page = report.Report{Title: title, Version: Version(), Profile: figures, Causes: viz.Causes(figures, live)}
+	if figures.Memory.Needed()[live.Tile] > figures.Target.BytesPerTile {
+		addresses, err := c.engine.TileMap(live.Tile, c.namedTensors())
+		if err != nil {
+			return page, err
+		}
+		page.Causes = viz.WithObstacle(page.Causes, addresses, figures.Memory.Peak[live.Tile])
+	}
 	if page.Tiles, err = report.ListTiles(figures.Target.Tiles, c.engine.Tile); err != nil {
 		return page, err
 	}

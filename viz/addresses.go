@@ -13,11 +13,15 @@ import (
 // Addresses draws where everything lies in one tile over the steps of a program, and lists the blocks of the step
 // that reaches highest.
 func (s Screen) Addresses(p *profile.Profile, m profile.TileMap) text.Page {
+	return s.AddressesAt(p, m, highestBlock(m).First)
+}
+
+// AddressesAt is Addresses, with the blocks of the step at a position.
+func (s Screen) AddressesAt(p *profile.Profile, m profile.TileMap, position int) text.Page {
 	out, peak := s.page(), at(p.Memory.Peak, m.Tile)
 	out.Facts(text.Join(text.Strong.Line("Addresses"), text.Normal.Line(" on "+TileName(m.Tile, p.Target))),
 		text.Normal.Line("peak "+units.Bytes(peak)), text.Normal.Line(units.Bytes(m.Allocated)+" with gaps"),
 		Fullness(m.Allocated, m.Capacity))
-	position := highestBlock(m).First
 
 	below := s.page()
 	var keys []text.Line
@@ -102,7 +106,8 @@ func (p *page) blockTable(m profile.TileMap, position, rows int) {
 		case b.IsCode():
 			rule = "plain"
 		}
-		t.Add(text.Normal.Line(AddressText(m, b.Address)), text.Dim.Line(BanksText(m, b.Address, b.End())),
+		t.AddFor(text.ID{Kind: text.Tensor, Number: b.ID, Name: b.Name},
+text.Normal.Line(AddressText(m, b.Address)), text.Dim.Line(BanksText(m, b.Address, b.End())),
 			text.Normal.Line(units.Bytes(b.Size)),
 			text.Join(p.swatch(blockCategory(b).fill), text.Normal.Line(" "+blockName(b))),
 			SourceText(b.Source), text.Dim.Line(rule))

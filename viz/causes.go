@@ -58,6 +58,15 @@ func Causes(p *profile.Profile, live profile.Liveness) []Cause {
 	return causes
 }
 
+// WithObstacle puts a tile's Obstacle, if it has one, before its other causes.
+func WithObstacle(causes []Cause, m profile.TileMap, peak int) []Cause {
+	if obstacle := Obstacle(m, peak); obstacle != "" {
+		sentence := "With gaps it needs " + units.Bytes(m.Allocated) + ". " + obstacle
+		return append([]Cause{{Sentence: sentence}}, causes...)
+	}
+	return causes
+}
+
 // piles finds the layouts that put much more than its share on a tile. All that follows one layout piles up together.
 func piles(held []profile.Held, tiles int) (causes []Cause) {
 	const smallest, smallestPile = 1 << 10, 8 << 10 // less than this is not worth spreading

@@ -16,7 +16,7 @@ func (s Screen) Origin(label string, target profile.Target, history profile.Hist
 		title = text.Join(title, text.Normal.Line(" = "+ScalarText(*first.Value, first.Of.DType)))
 	}
 	where := text.Normal.Line("on " + TileName(first.Tile, target))
-	out.Facts(title, text.Dim.Line(first.Of.DType), where, address(first.Element))
+	out.Facts(title, text.Dim.Line(first.Of.DType), where, address(history))
 
 	lastSource, repeats := "", false
 	for i, hop := range history.Hops {
@@ -49,8 +49,11 @@ func (s Screen) Origin(label string, target profile.Target, history profile.Hist
 
 var rail = text.Dim.Line("│ ")
 
-func address(e profile.Element) text.Line {
-	return text.Dim.Linef("%s into the tile's share", units.Bytes(e.Offset))
+func address(history profile.History) text.Line {
+	if m := history.Addresses; m != nil {
+		return text.Dim.Linef("at %s, in bank %d", AddressText(*m, history.Address), m.Bank(history.Address))
+	}
+	return nil
 }
 
 func elementName(e profile.Element) string {

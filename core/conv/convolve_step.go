@@ -163,6 +163,7 @@ func (s *convolveStep) vertex(share int, mode *ipu.FloatMode) ipu.Vertex {
 		}
 		c.Slabs = [][]kernel.Slab{{all}}
 		c.Continue = s.turn > 0
+		c.HalfPartials = c.HalfPartials && !call.Unrounded
 		c.Output = kernel.Floats(call.Out[0])
 		c.Input = views.Packed(call.In[0], input.Shape)
 		c.Weights = views.Packed(call.In[1], weights.Shape)

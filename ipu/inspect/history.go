@@ -21,12 +21,14 @@ type element struct {
 func (o *Observer) History(view views.View, index int) (history profile.History) {
 	var at element
 	at.variable, at.index = view.Locate(index)
+	history.Addresses, history.Address = o.addressOf(at)
 	steps := o.stepsThatRan(at.variable)
 	for len(history.Hops) < maxHops {
 		hop := profile.Hop{Element: o.element(at)}
 		position, vertex := lastWrite(steps, at)
 		if position < 0 {
-			return profile.History{Hops: append(history.Hops, hop)}
+			history.Hops = append(history.Hops, hop)
+return history
 		}
 		step := steps[position]
 		hop.Step = new(o.Superstep(step))
@@ -46,6 +48,21 @@ func (o *Observer) History(view views.View, index int) (history profile.History)
 	}
 	history.Cut = true
 	return history
+}
+
+// addressOf is where an element lies in its tile. A result that is made more than once gives its last place.
+func (o *Observer) addressOf(at element) (*profile.TileMap, int) {
+	v := at.variable
+	tile := v.Layout().TileOf(at.index)
+	for _, timeline := range o.memory.Timelines() {
+		m := o.TileMapIn(timeline, tile)
+		for _, block := range slices.Backward(m.Blocks) {
+			if block.ID == v.ID {
+				return &m, block.Address + offsetIn(v.Whole().On(v.Layout(), tile), at)*v.DType.Size()
+			}
+		}
+	}
+	return nil, 0
 }
 
 // stepsThatRan lists the programs' steps, main's first. It leaves out those that have not run, unless no step that
@@ -129,7 +146,6 @@ func (o *Observer) element(at element) profile.Element {
 	e := profile.Element{Of: o.stored(v), Position: at.index, Tile: -1}
 	if l := v.Layout(); l != nil {
 		e.Tile = l.TileOf(at.index)
-		e.Offset = offsetIn(v.Whole().On(l, e.Tile), at) * v.DType.Size()
 	}
 	if words := o.words(v); words != nil {
 		e.Value = new(v.DType.Number(words[at.index]))

@@ -17,6 +17,7 @@ type Exploration struct {
 	Quote func(source string) string
 
 	Liveness func(tile int) Liveness
+Addresses func(tile int) TileMap // in the program that reaches highest
 	Tensor   func(id int) Explored           // id is that of a Stored
 	Vertices func(step, tile int) []Vertices // step indexes Schedule.Steps
 }
@@ -30,6 +31,7 @@ type Timeline struct {
 	Temporaries func(position int) []int        // bytes, by tile
 	Levels      func(tile int) []int            // bytes of temporaries, by position
 	Held        func(tile, position int) []Held // the tensors and buffers in memory
+Addresses func(tile int) TileMap
 }
 
 // Explored is a tensor, and what the supersteps do with its elements.

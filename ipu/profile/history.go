@@ -4,6 +4,9 @@ package profile
 type History struct {
 	Hops []Hop
 	Cut  bool // the way goes back further than the hops do
+// Address is the first hop's, within Addresses. That is nil if no program has the element in memory.
+Address int
+Addresses *TileMap
 }
 
 // Hop is an element, and the superstep that wrote it. The next hop is an element that this one was made from.
@@ -19,7 +22,6 @@ type Element struct {
 	Of       Stored
 	Position int // in row-major order
 	Tile     int
-	Offset   int      // its bytes from the start of the tile's share
 	Value    *float64 // as it is now; nil if there is none to look at
 }
 

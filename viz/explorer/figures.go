@@ -24,6 +24,11 @@ func (m *memo[Key, Value]) get(key Key, work func() Value) Value {
 
 type tileAndMoment struct{ tile, moment int }
 
+type tileAndProgram struct {
+tile int
+timeline *profile.Timeline // nil for the whole run
+}
+
 type memos struct {
 	memory    memo[int, profile.Memory]
 	work      memo[int, viz.TileWork]
@@ -31,6 +36,7 @@ type memos struct {
 	cycles    memo[bool, []int]
 	levels    memo[int, []int]
 	holdings  memo[tileAndMoment, holdings]
+addresses memo[tileAndProgram, profile.TileMap]
 	messages  memo[int, []message]
 	peers     memo[tileAndMoment, peers]
 	totalCost memo[bool, []text.Line]
@@ -100,6 +106,16 @@ func (s *selection) cyclesByMoment() []int {
 	})
 }
 
+// addresses is the chosen tile's, in the program of the chosen moment.
+func (s *selection) addresses() profile.TileMap {
+	key, find := tileAndProgram{tile: s.tile}, s.data.Addresses
+	if s.now != wholeRun {
+		key.timeline = s.moments[s.now].timeline
+		find = key.timeline.Addresses
+	}
+	return s.memo.addresses.get(key, func() profile.TileMap { return find(s.tile) })
+}
+
 // holdings is what the chosen tile holds at the chosen moment, or at its peak, which also has causes.
 type holdings struct {
 	shares []viz.Share
@@ -115,7 +131,11 @@ func (s *selection) holdings() holdings {
 			return holdings{}
 		case s.now == wholeRun:
 			live := s.data.Liveness(s.tile)
-			return holdings{viz.SharesOf(live.Held), viz.Causes(s.data.Profile, live)}
+			causes := viz.Causes(s.data.Profile, live)
+			if m := s.data.Profile.Memory; m.Needed()[s.tile] > s.target.BytesPerTile {
+				causes = viz.WithObstacle(causes, s.addresses(), m.Peak[s.tile])
+			}
+			return holdings{viz.SharesOf(live.Held), causes}
 		}
 		now := s.moments[s.now]
 		return holdings{shares: viz.SharesOf(now.timeline.Held(s.tile, now.position))}

@@ -43,6 +43,9 @@ func newSelection(data *profile.Exploration) *selection {
 		}
 	}
 	s.tile = largest(data.Profile.Memory.Peak)
+	if capacity := s.target.BytesPerTile; data.Profile.Memory.Peak[s.tile] <= capacity {
+		s.tile = largest(data.Profile.Memory.Demand(capacity))
+	}
 	if data.Chosen != nil {
 		s.tensor, s.shading = data.Chosen, byTensor
 		s.tile = largest(data.Chosen.TileBytes)

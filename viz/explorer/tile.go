@@ -15,6 +15,7 @@ import (
 type tilePane struct {
 	*selection
 	list list
+	showsAddresses bool
 }
 
 // narrowTile is the width below which the pane is only a summary beside the chip.
@@ -32,8 +33,11 @@ func (p *tilePane) title() text.Line {
 
 func (p *tilePane) keys() []binding {
 	return append(p.list.keys(),
+		binding{keys("m"), "m", "map", "the map of its addresses, or back to the list", func() {
+			p.showsAddresses = !p.showsAddresses && !p.isSaved()
+		}},
 		binding{keys("enter"), "Enter", "choose", "choose the tensor", func() {
-			if shares := p.holdings().shares; p.list.cursor < len(shares) {
+			if shares := p.holdings().shares; p.list.cursor < len(shares) && !p.showsAddresses {
 				p.chooseTensor(shares[p.list.cursor].ID)
 			}
 		}},
@@ -52,6 +56,9 @@ func (p *tilePane) click(_, _ int, row text.ID) {
 }
 
 func (p *tilePane) draw(screen viz.Screen) text.Page {
+	if p.showsAddresses && screen.Width >= narrowTile {
+		return p.addressMap(screen)
+	}
 	out, memory, held := builder(screen), p.memory(), p.holdings()
 	bytes, capacity := memory.Peak[p.tile], p.target.BytesPerTile
 	out.Facts(text.Strong.Line(units.Bytes(bytes)), viz.Fullness(bytes, capacity))

@@ -35,6 +35,9 @@ func IsPage(page string) bool {
 
 // Write writes the page.
 func (r Report) Write(w io.Writer) error {
+	if doubt := viz.Doubt(r.Profile); doubt != "" {
+		r.Causes = append([]viz.Cause{{Sentence: doubt}}, r.Causes...)
+	}
 	// Marshal escapes "<", so no name can end the element that holds the data.
 	data, err := json.Marshal(r)
 	if err != nil {

@@ -4,7 +4,7 @@
 const headline = (name, value, detail) => el("div", "", el("div", "dim", name), el("strong", "", value), el("div", "dim", detail));
 
 function drawHeadlines() {
-  const peak = memory.peak[fullestTile], flops = sum(steps.map(step => step.flops));
+  const peak = demand[fullestTile], flops = sum(steps.map(step => step.flops));
   const uncounted = report.profile.uncounted ?? [];
   show("machine", [
     `A simulated ${target.name}`, counted(target.ipus, "IPU"), counted(target.replicas, "replica"),
@@ -21,6 +21,8 @@ function drawHeadlines() {
     headline("Exchanged", figure(report.profile.exchange.bytes, size), "between tiles"));
   show("why", ...(report.causes ?? []).map(cause => el("p", "", cause.sentence)));
   show("uncounted", ...uncounted.map(({source, reason}) => el("p", "", `${shortSource(source)}: ${reason}.`)));
+  show("codelets", ...(report.profile.codelets ?? []).map(({name, cycles, flops}) =>
+    el("p", "", `The codelet ${name}: cycles ${cycles}, FLOPs ${flops}.`)));
   show("version", report.version);
 }
 

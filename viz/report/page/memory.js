@@ -1,8 +1,14 @@
 // The tiles as a grid, what the chosen one holds, and the variables.
 
 const categories = /** @type {Category[]} */ (Object.keys(memory.categories));
-const fullestTile = memory.peak.indexOf(largest(memory.peak));
-const tilesOver = memory.peak.filter(bytes => bytes > target.bytesPerTile).length;
+/** Each tile's peak, or its bytes with gaps if it is only those that do not fit. */
+const demand = memory.peak.map((peak, tile) => {
+  const withGaps = memory.allocated?.[tile] ?? peak;
+  return peak <= target.bytesPerTile && withGaps > target.bytesPerTile ? withGaps : peak;
+});
+const ranked = largest(memory.peak) > target.bytesPerTile ? memory.peak : demand;
+const fullestTile = ranked.indexOf(largest(ranked));
+const tilesOver = demand.filter(bytes => bytes > target.bytesPerTile).length;
 const ipusInReplica = Math.ceil(target.tiles / target.tilesPerIpu);
 const tilesAcross = target.tilesPerIpu > 256 ? 64 : target.tilesPerIpu > 32 ? 32 : 16;
 const tileCells = memory.peak.map(() => el("i", ""));
@@ -20,7 +26,7 @@ function fullness(bytes) {
 /** Tiles that overflow are red, and have a scale of their own, so that they do not flatten the others'.
  * @param {number[]} bytes by tile */
 function shadeTiles(bytes) {
-  const isOver = (/** @type {number} */ tile) => bytes === memory.peak && bytes[tile] > target.bytesPerTile;
+  const isOver = (/** @type {number} */ tile) => bytes === demand && bytes[tile] > target.bytesPerTile;
   const scales = [false, true].map(over => {
     const tiles = [...bytes.keys()].filter(tile => bytes[tile] > 0 && isOver(tile) === over);
     return {ramp: over ? "over" : "held", tiles, least: over ? target.bytesPerTile : 0, most: largest(tiles.map(tile => bytes[tile]))};
@@ -55,7 +61,8 @@ function showTile(tile) {
   gauge.style.setProperty("--capacity", `${100 * target.bytesPerTile / peak}%`);
   show("tile",
     el("div", "heading", el("h3", "", tileName(tile), tile === fullestTile && el("span", "dim", ", the fullest")),
-      el("span", "", `${counted(peak, "byte")} · `, el("span", over ? "bad" : "", fullness(peak)))),
+      el("span", "", `${counted(peak, "byte")} · `, el("span", over ? "bad" : "", fullness(peak)),
+        demand[tile] > peak && el("span", "bad", `, but ${size(demand[tile])} with gaps`))),
     gauge, legend(parts, size),
     ...report.tiles ? holdings(report.tiles, tile) : [el("p", "dim", "A saved profile does not list each tile's tensors. Make the report from the script to see them.")]);
   showChoice(tileChoice());
@@ -73,7 +80,7 @@ function tileChoice() {
   }
   /** @type {Choice["sources"]} */
   const sources = causes.map(cause => ["layout chosen at", cause.source]);
-  for (const [source, bytes] of [...bytesByLine].sort((a, b) => b[1] - a[1])) sources.push([`${size(bytes)} made at`, source]);
+  for (const [source, bytes] of [...bytesByLine].sort((a, b) => b[1] - a[1]).slice(0, 3)) sources.push([`${size(bytes)} made at`, source]);
   return {title: `${tileName(chosenTile)} at its peak`, sources, facts: [["holds", `${size(memory.peak[chosenTile])} · ${fullness(memory.peak[chosenTile])}`]]};
 }
 
@@ -127,10 +134,10 @@ function drawMemory() {
   number.oninput = () => showTile(number.valueAsNumber);
   number.onblur = () => { number.valueAsNumber = chosenTile; };
 
-  const shadings = Object.entries({peak: memory.peak, alwaysLive: memory.alwaysLive, ...memory.categories});
+  const shadings = Object.entries({peak: demand, alwaysLive: memory.alwaysLive, ...memory.categories});
   fill(shade, shadings.map(([key]) => el("option", "", spaced(key))));
   shade.onchange = () => shadeTiles(shadings[shade.selectedIndex][1]);
-  shadeTiles(memory.peak);
+  shadeTiles(demand);
   showTile(fullestTile);
 }
 

@@ -14,11 +14,12 @@ interface Variable {
 
 interface Profile {
   target: {name: string; tiles: number; tilesPerIpu: number; ipus: number; replicas: number; bytesPerTile: number; clockHz: number};
-  memory: {peak: number[]; alwaysLive: number[]; categories: Record<Category, number[]>};
+  memory: {peak: number[]; allocated: number[] | null; alwaysLive: number[]; categories: Record<Category, number[]>};
   variables: Variable[] | null;
   cycles: Record<Kind | "total", number>;
   exchange: {bytes: number};
   steps: Step[] | null;
+  codelets?: {name: string; cycles: string; flops: string}[];
   uncounted?: {source: string; reason: string}[];
   lines: {source: string; code: string}[] | null;
 }
