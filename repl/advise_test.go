@@ -111,6 +111,12 @@ console.log(fr.matMul(fr.ones([1, 256]), w).sum().item())`,
 const b = fr.matMul(a, a)
 console.log(b.matMul(a, {availableMemoryProportion: 0.5}).mean().item())`,
 	},
+	"float16 partials in layers": {
+		title: "float16 partials", inexact: true,
+		byHand: []string{"a.linear(a).linear(a)", `fr.planning({partials: "float16"}, () => a.linear(a).linear(a))`},
+		program: `const a = fr.full([256, 256], 0.01, "float16")
+console.log(a.linear(a).linear(a).mean().item())`,
+	},
 	"a matmul with too little room": {
 		title: "more room", byHand: []string{"0.01", "0.6"},
 		program: `const a = fr.ones([192, 192])

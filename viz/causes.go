@@ -43,7 +43,7 @@ func Causes(p *profile.Profile, live profile.Liveness) []Cause {
 	}
 	if 4*peak > capacity {
 		note(kept, "", "%s is kept for backward: fr.recompute(() => …) makes it again instead.", units.Bytes(kept))
-		note(working, "", "%s is one %s's working space: lower its availableMemoryProportion.",
+		note(working, "", "%s is one %s's working space: lower availableMemoryProportion, with fr.planning.",
 			units.Bytes(working), product)
 		code := overheadOn(p.Memory, live.Tile) - at(p.Memory.Categories.Stack, live.Tile)
 		note(code, "", "%s is code and vertex state: fr.fn stores a repeated layer only once, and fr.forN a loop.", units.Bytes(code))

@@ -37,6 +37,7 @@ func attentionDecls() []api.Decl {
 // Attention is scaled dot-product attention.
 func Attention(q, k, v *graph.Tensor, o AttentionOptions) *graph.Tensor {
 	g, scale := q.RequireVisible(), checkAttention(q, k, v, o)
+	k.Use()
 	q, k, v = alignHeads(q, k, v)
 	scores := withSize(q.Shape(), -1, sizeOf(k, -2))
 	in := attentionInputs{q: g.Staged("scale", func() *graph.Tensor { return ops.Scale(q, scale) }), k: k, v: v}

@@ -32,7 +32,6 @@ func (a *attention) inChunks(most int) attended {
 
 // blocks returns what reads one turn's block.
 func (c chunking) blocks(s *scan) func() queryBlock {
-	c.k.Use()
 	c.v.Use()
 	queries := s.arranged(c.split(c.q))
 	var masks *graph.Tensor

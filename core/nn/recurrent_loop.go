@@ -88,8 +88,9 @@ func (r *recurrence) planSaving(loop *forwardLoop) (saved func() savedTurns, nee
 			defer graph.Swap(&g.Mode, mode)()
 			defer g.Stage("recompute")()
 			again := r.recordForward()
-			defer again.emit()
-			return again.save()
+			tables := again.save()
+			again.emit()
+			return tables
 		}, present(r.operands()...)
 	}
 	tables = loop.save()

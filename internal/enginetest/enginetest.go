@@ -17,7 +17,7 @@ import (
 )
 
 // Run runs JavaScript on a fresh engine, and returns what it printed.
-func Run(t *testing.T, c core.Config, cell jsbind.Cell, args ...string) string {
+func Run(t testing.TB, c core.Config, cell jsbind.Cell, args ...string) string {
 	t.Helper()
 	var out bytes.Buffer
 	c.Out = &out
@@ -35,7 +35,7 @@ func Run(t *testing.T, c core.Config, cell jsbind.Cell, args ...string) string {
 }
 
 // RunScript is Run for a file, named from the test's testdata folder unless its path is absolute.
-func RunScript(t *testing.T, c core.Config, name string, args ...string) string {
+func RunScript(t testing.TB, c core.Config, name string, args ...string) string {
 	t.Helper()
 	path := name
 	if !filepath.IsAbs(name) {

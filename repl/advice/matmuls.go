@@ -11,7 +11,8 @@ import (
 	"frepl/ipu/reason"
 )
 
-// product is a matMul or a convolution in the user's code, with the steps of all its calls and their gradients.
+// product is a matMul, a convolution or a layer that has one in the user's code, with
+// the steps of all its calls and their gradients.
 type product struct {
 	*path
 	call  *node
@@ -44,12 +45,19 @@ func (p product) halfWithFullPartials() bool {
 	})
 }
 
+// isLayer reports whether the op makes products of its own, but takes their options only from fr.planning.
+func (p *path) isLayer() bool {
+	return p.role != origin.Product && len(p.tensors) > 0 && slices.ContainsFunc(p.steps, func(step *ipu.Step) bool {
+		return step.Origin.Role == origin.Product && step.Origin.Source == p.at() && !step.Origin.Backward
+	})
+}
+
 type products []product
 
 func (s *survey) products() (list products) {
 	for _, p := range s.paths {
 		listed := slices.ContainsFunc(list, func(known product) bool { return known.at() == p.at() })
-		if p.role == origin.Product && len(p.tensors) == 2 && !listed {
+		if !listed && (p.role == origin.Product && len(p.tensors) == 2 || p.isLayer()) {
 			list = append(list, product{p, s.call(p.at()), s.stepsFrom(p.at())})
 		}
 	}
@@ -63,7 +71,11 @@ func (list products) where(wanted func(product) bool) products {
 // set gives an option to those of the products whose text allows it.
 func (list products) set(key, value string) (e edit) {
 	for _, p := range list {
-		e = append(e, p.call.setOption(2, key, value)...)
+		if p.isLayer() {
+			e = append(e, p.call.surround(fmt.Sprintf("fr.planning({%s: %s}, () => ", key, value), ")")...)
+		} else {
+			e = append(e, p.call.setOption(2, key, value)...)
+		}
 	}
 	return e
 }

@@ -53,7 +53,9 @@ func (p *path) repeats(turns int) bool {
 
 // sameWeights tells a loop over time from one over layers.
 func (l *loop) sameWeights(turns int) bool {
-	return !slices.ContainsFunc(l.paths, func(p *path) bool { return p.role == origin.Product && !p.repeats(turns) })
+	return !slices.ContainsFunc(l.paths, func(p *path) bool {
+		return (p.role == origin.Product || p.isLayer()) && !p.repeats(turns)
+	})
 }
 
 // whyNotForN names what makes the turns differ, or is empty if recording one would do for all.
