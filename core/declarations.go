@@ -10,6 +10,7 @@ import (
 	"frepl/core/fn"
 	"frepl/core/graph"
 	"frepl/core/nn"
+	"frepl/core/onnx"
 	"frepl/core/ops"
 	"frepl/core/optim"
 	"frepl/core/pipeline"
@@ -37,6 +38,7 @@ func (e *Engine) Decls() []api.Decl {
 		pipeline.Decls(),
 		codelet.Decls(),
 		store.Decls(),
+		onnx.Decls(),
 	)
 }
 
@@ -48,5 +50,6 @@ func (e *Engine) Classes() []api.Class {
 		optim.Classes(),
 		program.Classes(),
 		codelet.Classes(),
+		onnx.Classes(),
 	)
 }

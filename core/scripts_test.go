@@ -10,6 +10,7 @@ import (
 
 	"frepl/core"
 	"frepl/internal/enginetest"
+	"frepl/internal/onnxtest"
 	"frepl/jsbind"
 )
 
@@ -61,7 +62,7 @@ func TestCountingRefusesFiguresThatWouldOverflow(t *testing.T) {
 }
 
 func TestEveryDeclarationHasADocAndAnExampleThatRuns(t *testing.T) {
-	t.Chdir(t.TempDir())
+	onnxtest.ChdirBesideSample(t)
 	engine, _ := core.New(core.Config{Tiles: 1})
 	for _, decl := range engine.Decls() {
 		if decl.Name == "" {

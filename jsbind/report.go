@@ -60,7 +60,9 @@ func (e *Error) Page(width int) text.Page {
 		offset--
 	}
 	var place text.Line
-	if f.At.File != "" {
+	if f.At.File != "" && f.At.Column == 0 && e.Line == "" { // a place in an imported model
+		place = text.Join(text.Strong.Linef("%s:", inspect.Shorten(f.At.String(), maxNote)), text.Spaces(1))
+	} else if f.At.File != "" {
 		column := max(f.At.Column, 1) - offset + utf8.RuneCountInString(e.Line[:offset])
 		place = text.Join(text.Strong.Linef("%s:%d:%d:", inspect.Shorten(f.At.File, maxNote), f.At.Line, column),
 			text.Spaces(1))

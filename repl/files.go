@@ -16,7 +16,7 @@ func fileCommands() []command {
 			promptOnly: true, run: forced(saveCells),
 		},
 		{
-			name: ":load", params: "FILE", doc: "add the cells of a script or a notebook: all or none",
+			name: ":load", params: "FILE", doc: "add the cells of a script, a notebook or an ONNX model: all or none",
 			promptOnly: true, addsCells: true, run: loadCells,
 		},
 		{

@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"frepl/internal/onnxtest"
 	"frepl/jsbind"
 	"frepl/repl/syntax"
 )
@@ -86,7 +87,7 @@ func (c oddCaller) call(u user, function jsbind.Help, choices ...[2]uint8) {
 
 func TestOddArguments(t *testing.T) {
 	caller, random := newOddCaller(t), rand.New(rand.NewPCG(1, 2))
-	t.Chdir(t.TempDir())
+	onnxtest.ChdirBesideSample(t)
 	users := []user{caller.start(t, 0), caller.start(t, 1), caller.start(t, 2), caller.start(t, 3)}
 	for _, function := range caller.functions {
 		for i := range *oddCalls {
@@ -99,7 +100,7 @@ func FuzzCall(f *testing.F) {
 	caller := newOddCaller(f)
 	f.Add(uint16(0), uint8(0), uint8(0), uint8(0), uint8(1), uint8(70))
 	f.Fuzz(func(t *testing.T, function uint16, machine, place, value, otherPlace, otherValue uint8) {
-		t.Chdir(t.TempDir())
+		onnxtest.ChdirBesideSample(t)
 		caller.call(caller.start(t, int(machine)), caller.functions[int(function)%len(caller.functions)], [2]uint8{place, value}, [2]uint8{otherPlace, otherValue})
 	})
 }

@@ -16,7 +16,15 @@ import (
 
 func loadCells(c *call) (string, error) {
 	s, path := c.session, c.path()
-	err := c.allCellsOrNone(":load "+path, "nothing was loaded", func() error { return s.runFile(c.ctx, path, c.out) })
+	load := func() error { return s.runFile(c.ctx, path, c.out) }
+	model, options, err := c.modelToLoad()
+	if err != nil {
+		return "", err
+	}
+	if model != "" {
+		path, load = model, func() error { return s.runModel(c.ctx, model, options, c.out) }
+	}
+	err = c.allCellsOrNone(":load "+path, "nothing was loaded", load)
 	return fmt.Sprintf("Loaded %s; the session has %s.\n", path, cellCount(len(s.live.cells))), err
 }
 
@@ -122,6 +130,11 @@ func (s *Session) followFlags(saved []string, path string, out Output) error {
 			path, strings.Join(saved, " "), strings.Join(ours, " "))
 		return nil
 	}
+	return s.moveTo(chosen, out)
+}
+
+// moveTo gives other settings to a session that has no cells.
+func (s *Session) moveTo(chosen settings, out Output) error {
 	w, err := s.newWorkspace(chosen)
 	if err != nil {
 		return err

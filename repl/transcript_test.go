@@ -5,17 +5,18 @@ import (
 	"regexp"
 	"testing"
 
+	"frepl/internal/onnxtest"
 	"frepl/internal/snapshot"
 	"frepl/repl/transcript"
 )
 
-// checkFile compares a file with what replay makes of it, in an empty working directory.
+// checkFile compares a file with what replay makes of it, in a new working directory.
 func checkFile(t *testing.T, path string, replay func(recorded string) string) {
 	path, err := filepath.Abs(path)
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Chdir(t.TempDir())
+	onnxtest.ChdirBesideSample(t)
 	snapshot.Check(t, path, replay(snapshot.Read(t, path)))
 }
 

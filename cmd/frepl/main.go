@@ -19,6 +19,7 @@ import (
 	"frepl/internal/fault"
 	"frepl/repl"
 	"frepl/repl/console"
+	"frepl/repl/modelfile"
 )
 
 // The exit statuses, beside console.StatusInterrupted.
@@ -40,6 +41,7 @@ func (e exit) Error() string { return fmt.Sprintf("exit status %d: %v", e.status
 // app is the flags that all sub-commands share.
 type app struct {
 	settings *pflag.FlagSet
+	model    modelfile.Options
 	color    colorMode
 	width    repl.Count
 	profile  string
@@ -102,7 +104,8 @@ func (a *app) rootCommand() *cobra.Command {
 	root.Long = `frepl is a JavaScript notebook for a simulated Graphcore IPU.
 
 With no FILE it starts the prompt, or reads cells from a pipe. FILE is a script
-or a notebook (.js, .ts, .md, .ipynb); what follows it goes to fr.args.`
+or a notebook (.js, .ts, .md, .ipynb); what follows it goes to fr.args. Or it is a
+model (.onnx), which flags may follow.`
 	root.Version = repl.Version()
 	root.SetVersionTemplate("frepl {{.Version}}\n")
 	root.SilenceErrors, root.SilenceUsage = true, true
@@ -110,6 +113,7 @@ or a notebook (.js, .ts, .md, .ipynb); what follows it goes to fr.args.`
 
 	flags := root.PersistentFlags()
 	flags.AddFlagSet(a.settings)
+	flags.AddFlagSet(a.model.Flags())
 	flags.StringVar(&a.profile, "profile", "", "save the memory and cycle figures to `OUT.json` at the end")
 	flags.StringVar(&a.trace, "trace", "", "save a timeline that Perfetto opens to `OUT.json` at the end")
 	flags.Var(&a.color, "color", "auto, always or never")

@@ -21,7 +21,7 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
-func frepl(t *testing.T, dir string, args ...string) *exec.Cmd {
+func frepl(t testing.TB, dir string, args ...string) *exec.Cmd {
 	self, err := os.Executable()
 	if err != nil {
 		t.Fatal(err)

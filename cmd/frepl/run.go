@@ -17,6 +17,7 @@ import (
 	"frepl/repl/console"
 	"frepl/repl/course"
 	"frepl/repl/journal"
+	"frepl/repl/modelfile"
 	"frepl/viz/text"
 	"frepl/viz/units"
 )
@@ -30,6 +31,8 @@ type job struct {
 	resume     resumeFlag
 	stay       bool
 	course     *course.Course // for opening; nil is the built-in one
+	model      modelfile.Options
+	overview   bool // show a model's memory and cycles after its cells
 }
 
 // startCommand runs the prompt, a pipe, a file or -e. The root and `run` are both made from it.
@@ -50,7 +53,8 @@ func (a *app) startCommand() *cobra.Command {
 		case j.eval:
 		case len(args) > 0:
 			j.file, j.args = args[0], args[1:]
-			if err := mistypedCommand(cmd, j.file); err != nil {
+			j.overview = true
+			if err := cmp.Or(mistypedCommand(cmd, j.file), parseAfterModel(cmd.Flags(), &j)); err != nil {
 				return err
 			}
 		case cmd.HasParent():
@@ -89,9 +93,10 @@ func stateDir() string { return filepath.Join(xdg.StateHome, "frepl") }
 
 // start does the job in a new session, and returns that session. Its errors are of type exit.
 func (a *app) start(j job) (*repl.Session, error) {
-	if err := a.checkOutputs(j.file); err != nil {
+	if err := cmp.Or(a.checkOutputs(j.file), a.checkModelFlags(j)); err != nil {
 		return nil, exit{statusUsage, err}
 	}
+	j.model = a.model
 	terminal := a.console()
 	options := repl.Options{
 		Flags: repl.GivenFlags(a.settings), Args: j.args, Screen: terminal.Screen, Batch: !j.stay, Editor: terminal.Editor(),
@@ -141,6 +146,8 @@ func (j job) begin(ctx context.Context, session *repl.Session, out repl.Output) 
 		return session.Resume(ctx, j.resume.number, out)
 	case j.eval:
 		err = session.Eval(ctx, j.code, out)
+	case modelfile.Is(j.file):
+		err = j.runModel(ctx, session, out)
 	case j.file != "" || !j.stay:
 		err = session.RunFile(ctx, j.file, out)
 	}

@@ -24,6 +24,11 @@ func Decls() []api.Decl {
 			Name: "Tensor.grad", Func: Grad, Doc: "The tensor's gradient from the latest backward.",
 			Example: `const w = fr.variable("w", {shape: [], init: 3}); (w * w).backward(); w.grad()`,
 		},
+		{
+			Name: "Tensor.hasGrad", Property: true, Doc: "Whether the latest backward gave the tensor a gradient.",
+			Func:    func(t *graph.Tensor) bool { return fault.Catch(func() { Grad(t) }) == nil },
+			Example: `const w = fr.variable("w", {shape: [], init: 3}); (w * w).backward(); w.hasGrad`,
+		},
 	}
 }
 

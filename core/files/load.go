@@ -53,9 +53,13 @@ func Load(path string, o Options, maxBytes int) (Contents, error) {
 		return Contents{}, unknownExtension(path)
 	}
 	if !o.isZero() {
-		return Contents{}, fault.New("%s: options apply only to .csv and .tsv files", path)
+		return Contents{}, onlyForTables(path)
 	}
 	return load(path, maxBytes, read)
+}
+
+func onlyForTables(path string) error {
+	return fault.New("%s: options apply only to .csv and .tsv files", path)
 }
 
 // LoadSafetensors reads a safetensors file, whatever its extension.

@@ -44,7 +44,8 @@ func ioDecls() []api.Decl {
 			Name: "fr.io.load", Params: "path, options?", Func: loadFile,
 			Example: `fr.io.writeText("t.csv", "a,b\n1,2\n"); fr.io.load("t.csv").toArray()`,
 			Doc: "Reads a file by its extension: .csv, .tsv and .npy give a host array; " +
-				".npz and .safetensors give {name: hostArray}. The options are for tables.",
+				".npz, .safetensors and a sharded model's .safetensors.index.json give {name: hostArray}. " +
+				"The options are for tables.",
 		},
 		{
 			Name: "fr.io.save", Params: "path, value, options?", Func: saveFile,
@@ -107,7 +108,7 @@ func requireRoomFor(g *graph.Graph, path string) {
 }
 
 func loadFile(g *graph.Graph, path string, o files.Options) loaded {
-	contents, err := files.Load(g.Session.Locate(path), o, g.Session.MaxMemory)
+	contents, err := files.LoadLocated(path, g.Session.Locate, o, g.Session.MaxMemory)
 	fault.Check(err)
 	if contents.Array != nil {
 		return loaded{Array: contents.Array}

@@ -16,13 +16,17 @@ import (
 // Source is a place in the user's code. File is a script's path, or "[3]" for the third cell.
 type Source struct {
 	File         string
-	Line, Column int // from 1; Column counts bytes
+	Line, Column int    // from 1; Column counts bytes
+	Node         string // stands for the line in an imported model
 }
 
 // String is "file:line", or empty for no place.
 func (s Source) String() string {
 	if s.File == "" {
 		return ""
+	}
+	if s.Node != "" {
+		return s.File + ":" + s.Node
 	}
 	return fmt.Sprintf("%s:%d", s.File, s.Line)
 }

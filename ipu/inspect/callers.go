@@ -58,7 +58,7 @@ func (o *Observer) charges(s *ipu.Step, at origin.Origin) []charge {
 		first := call.Function.FirstCall
 		within := callersWithin(at.Callers, first.Callers)
 		for _, outer := range o.charges(call.Witness, call.Origin) {
-			outer.scope = origin.JoinNames(outer.scope, strings.TrimPrefix(strings.TrimPrefix(at.Scope, first.Scope), "/"))
+			outer.scope = origin.JoinNames(outer.scope, scopeWithin(at.Scope, first.Scope))
 			outer.callers = append(append(within[:len(within):len(within)], call.Origin.Source), outer.callers...)
 			charges = append(charges, outer)
 		}
@@ -79,6 +79,19 @@ func (o *Observer) charges(s *ipu.Step, at origin.Origin) []charge {
 		charges[i].runs = share
 	}
 	return charges
+}
+
+// scopeWithin is what a scope has beyond an outer one. An imported model writes "layer.*" for the outer "layer.0".
+func scopeWithin(scope, outer string) string {
+	rest := scope
+	for name := range strings.FieldsFuncSeq(outer, func(r rune) bool { return r == '/' }) {
+		own, after, _ := strings.Cut(rest, "/")
+		if own != name && !strings.HasSuffix(own, "*") {
+			return scope
+		}
+		rest = after
+	}
+	return rest
 }
 
 func callersWithin(chain, outer *fault.Caller) []fault.Source {

@@ -65,7 +65,8 @@ func Advise(ctx context.Context, session Session, thorough bool) (profile.Advice
 		return profile.Advice{}, err
 	}
 	var trials []*trial
-	for _, c := range slices.Concat(s.badLayouts(), s.recomputation(), s.matMulOptions(), s.unrolledLoops(), s.repeatedLayers(), s.hostTransfers()) {
+	for _, c := range slices.Concat(s.badLayouts(), s.recomputation(), s.matMulOptions(), s.unrolledLoops(), s.repeatedLayers(), s.hostTransfers(),
+		s.importedOptions()) {
 		trials = append(trials, b.try(c, nil, s.measurement))
 	}
 	var plan []*trial

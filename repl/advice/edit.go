@@ -100,19 +100,24 @@ func (n *node) setOption(index int, key, value string) edit {
 	case len(args) != index+1:
 		return nil
 	}
-	options := args[index]
-	switch old := options.property(key); {
+	return args[index].setKey(key, value)
+}
+
+// setKey gives a key a value in an object.
+func (n *node) setKey(key, value string) edit {
+	entry := key + ": " + value
+	switch old := n.property(key); {
 	case as[ast.PropertyShort](old) != nil:
 		return old.replace(entry)
 	case old != nil:
 		return old.replace(value)
-	case as[ast.ObjectLiteral](options) == nil:
-		return options.surround("{...", ", "+entry+"}")
+	case as[ast.ObjectLiteral](n) == nil:
+		return n.surround("{...", ", "+entry+"}")
 	}
-	if len(options.children) == 0 {
-		return n.source.insert(offset(options.Idx0())+1, entry)
+	if len(n.children) == 0 {
+		return n.source.insert(offset(n.Idx0())+1, entry)
 	}
-	return n.source.insert(options.endOfLastItem(), ", "+entry)
+	return n.source.insert(n.endOfLastItem(), ", "+entry)
 }
 
 // endOfLastItem is where the last argument of a call, or property of an object, ends, with its parentheses.

@@ -62,6 +62,9 @@ func (b *builder) resort(s *survey, plan []*trial, planned measurement) (resorts
 	consider(s.halfPrecision(), plan, planned)
 	halved := len(longer) > len(plan)
 	if !nearest.Fits {
+		consider(s.smallerBatch(), longer, nearest)
+	}
+	if !nearest.Fits {
 		consider(s.moreIPUs(nearest.bytes), longer, nearest)
 	}
 	if halved { // for those who cannot give up the precision

@@ -7,6 +7,7 @@ import (
 
 	"frepl/core"
 	"frepl/core/graph"
+	"frepl/core/onnx"
 	"frepl/internal/fault"
 	"frepl/ipu"
 	"frepl/ipu/origin"
@@ -33,6 +34,7 @@ type path struct {
 	role      origin.Role
 	stack     []fault.Source // the outermost first
 	tensors   []views.View   // given to the first call
+	model     *onnx.Model    // that it is a method of, if any
 	arguments []uint64       // a hash for each call
 	steps     []*ipu.Step
 }
@@ -88,6 +90,9 @@ func (s *survey) pathOf(call jsbind.Call, stack []fault.Source) *path {
 		for _, object := range call.Objects() {
 			if t, ok := object.(*graph.Tensor); ok {
 				p.tensors = append(p.tensors, t.View)
+			}
+			if model, ok := object.(*onnx.Model); ok {
+				p.model = model
 			}
 		}
 		s.byStack[h.Sum64()], s.paths, s.opAt[p.at()] = p, append(s.paths, p), call.Op

@@ -1,0 +1,124 @@
+package onnx
+
+import (
+	"slices"
+	"strconv"
+
+	"frepl/core/api"
+	"frepl/core/graph"
+	"frepl/core/host"
+	"frepl/core/onnx/emit"
+	"frepl/core/onnx/format"
+	"frepl/core/onnx/known"
+	"frepl/core/onnx/network"
+	"frepl/internal/fault"
+	"frepl/ipu/dtype"
+	"frepl/ipu/kernel"
+	"frepl/ipu/origin"
+)
+
+const (
+	smallConstant     = 1 << 12 // elements
+	maxKnownConstants = 1 << 24 // elements in all
+	// Exporters keep tensors up to this size in the model's own file. Reading larger ones only when the weights' file
+	// is there would make the program depend on that.
+	maxExternalConstant = 256 // bytes
+)
+
+// loadTensors reads the constants that are known while building, and makes variables of all other tensors.
+func (m *Model) loadTensors(g *graph.Graph, source *format.Source, o Options) {
+	m.constants, m.weights = map[*format.Tensor]*known.Array{}, map[*format.Tensor]*graph.Tensor{}
+	var variables []storedTensor
+	room, elements := maxKnownConstants, 0
+	for _, t := range storedTensors(m.graph) {
+		requireSupported("the tensor", t.name, t.Type)
+		if isKnown(t) && t.Len() <= room && source.Missing(t.Tensor) == nil {
+			m.constants[t.Tensor] = known.Read(source, t.Tensor)
+			room -= t.Len()
+		} else {
+			variables = append(variables, t)
+			elements += t.Len()
+		}
+	}
+	m.types = emit.Types{To: o.DType}
+	for _, t := range variables {
+		if t.role == weightRole && !slices.Contains(m.types.From, t.Type) {
+			m.types.From = append(m.types.From, t.Type)
+		}
+	}
+	if !g.Session.NoRun {
+		requireRoom(g, source, variables, elements)
+	}
+	m.variables = api.Entries[*graph.Tensor]{}
+	taken := map[string]int{}
+	for _, t := range variables {
+		taken[t.name]++
+		if taken[t.name] > 1 { // two branches may use one name
+			t.name += " " + strconv.Itoa(taken[t.name])
+		}
+		m.weights[t.Tensor] = m.declare(g, t, o.Name)
+		m.variables = append(m.variables, api.Entry[*graph.Tensor]{Key: t.name, Value: m.weights[t.Tensor]})
+		if !g.Session.NoRun {
+			g.Device.Adopt(m.weights[t.Tensor].View.Variable(), readWords(source, t, m.types.Of(t.Type)))
+		}
+	}
+}
+
+func isKnown(t storedTensor) bool {
+	switch {
+	case t.role == fixedRole:
+		return t.Len() <= network.MaxKnown
+	case t.role != constantRole:
+		return false
+	case t.External != "":
+		return t.Len()*t.Type.Size() <= maxExternalConstant
+	}
+	return t.Len() <= network.MaxKnown
+}
+
+// requireRoom checks that all the weights are there and will fit in the host's memory, before any is read.
+func requireRoom(g *graph.Graph, source *format.Source, variables []storedTensor, elements int) {
+	for _, t := range variables {
+		if missing := source.Missing(t.Tensor); missing != nil {
+			missing.Throw()
+		}
+	}
+	const wordBytes = 4
+	if bytes := float64(elements) * wordBytes * float64(g.Target.Replicas); bytes > float64(g.Session.MaxMemory) {
+		fault.New("its weights take %.0f bytes of the host's memory, and the limit is %d", bytes, g.Session.MaxMemory).
+			WithFix("use --no-run, which needs no weights; or raise --max-memory").Throw()
+	}
+}
+
+func (m *Model) declare(g *graph.Graph, t storedTensor, prefix string) (variable *graph.Tensor) {
+	defer graph.Swap(&g.Origin.Scope, origin.JoinNames(g.Origin.Scope, t.module))()
+	name, trained := origin.JoinNames(prefix, t.name), t.role == weightRole
+	_, taken := g.Variables.Find(name)
+	thrown := fault.Catch(func() {
+		variable = g.NewVariable(name, graph.VariableOptions{
+			Shape: t.Shape, DType: m.types.Of(t.Type), RequiresGrad: &trained,
+		})
+	})
+	if thrown != nil && taken {
+		thrown.WithFix(`load each model under its own name: fr.onnx.load(path, {name: "teacher"})`).Throw()
+	} else if thrown != nil {
+		thrown.Throw()
+	}
+	return variable
+}
+
+// readWords reads a tensor straight into the device's form, so that the weights are never held twice.
+func readWords(source *format.Source, t storedTensor, to dtype.Type) []uint32 {
+	words := kernel.Alloc(t.Len())
+	if t.Type == format.Float32 && to == dtype.Float32 && source.ReadRaw(t.Tensor, host.As[byte](words)) {
+		return words
+	}
+	source.Each(t.Tensor, func(i int, bits uint64) {
+		if t.Type.IsFloat() {
+			words[i] = emit.FloatWord(t.Type.Float(bits), to)
+		} else {
+			words[i] = emit.IntWord(t.Type.Int(bits), to)
+		}
+	})
+	return words
+}
