@@ -107,7 +107,7 @@ func (p *page) blockTable(m profile.TileMap, position, rows int) {
 			rule = "plain"
 		}
 		t.AddFor(text.ID{Kind: text.Tensor, Number: b.ID, Name: b.Name},
-text.Normal.Line(AddressText(m, b.Address)), text.Dim.Line(BanksText(m, b.Address, b.End())),
+			text.Normal.Line(AddressText(m, b.Address)), text.Dim.Line(BanksText(m, b.Address, b.End())),
 			text.Normal.Line(units.Bytes(b.Size)),
 			text.Join(p.swatch(blockCategory(b).fill), text.Normal.Line(" "+blockName(b))),
 			SourceText(b.Source), text.Dim.Line(rule))

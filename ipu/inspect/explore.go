@@ -14,8 +14,8 @@ import (
 // Explore answers the explorer's questions. It leaves the Profile, the Title and Quote to the caller.
 func (o *Observer) Explore() *profile.Exploration {
 	e := &profile.Exploration{
-Schedule: o.Schedule(), Liveness: o.Liveness, Addresses: o.TileMap, Vertices: o.verticesOn,
-}
+		Schedule: o.Schedule(), Liveness: o.Liveness, Addresses: o.TileMap, Vertices: o.verticesOn,
+	}
 	for i := range e.Schedule.Steps {
 		e.Schedule.Steps[i].Index = i
 	}
@@ -72,7 +72,7 @@ func (o *Observer) timeline(t *memory.Timeline) profile.Timeline {
 		Temporaries: func(position int) []int { return t.TemporariesAt(position, o.graph.Target.Tiles) },
 		Levels:      func(tile int) []int { return levels(on(tile), len(t.Steps)) },
 		Held:        func(tile, position int) []profile.Held { return o.heldAt(t, on(tile), position) },
-Addresses: func(tile int) profile.TileMap { return o.TileMapIn(t, tile) },
+		Addresses:   func(tile int) profile.TileMap { return o.TileMapIn(t, tile) },
 	}
 	for _, s := range t.Steps {
 		line.Steps = append(line.Steps, s.Index)

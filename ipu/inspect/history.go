@@ -28,7 +28,7 @@ func (o *Observer) History(view views.View, index int) (history profile.History)
 		position, vertex := lastWrite(steps, at)
 		if position < 0 {
 			history.Hops = append(history.Hops, hop)
-return history
+			return history
 		}
 		step := steps[position]
 		hop.Step = new(o.Superstep(step))

@@ -16,10 +16,10 @@ type Exploration struct {
 	// Quote gives the code at "file:line", or "".
 	Quote func(source string) string
 
-	Liveness func(tile int) Liveness
-Addresses func(tile int) TileMap // in the program that reaches highest
-	Tensor   func(id int) Explored           // id is that of a Stored
-	Vertices func(step, tile int) []Vertices // step indexes Schedule.Steps
+	Liveness  func(tile int) Liveness
+	Addresses func(tile int) TileMap          // in the program that reaches highest
+	Tensor    func(id int) Explored           // id is that of a Stored
+	Vertices  func(step, tile int) []Vertices // step indexes Schedule.Steps
 }
 
 // Timeline is the supersteps of a program that runs on its own, with each loop and branch written out once.
@@ -31,7 +31,7 @@ type Timeline struct {
 	Temporaries func(position int) []int        // bytes, by tile
 	Levels      func(tile int) []int            // bytes of temporaries, by position
 	Held        func(tile, position int) []Held // the tensors and buffers in memory
-Addresses func(tile int) TileMap
+	Addresses   func(tile int) TileMap
 }
 
 // Explored is a tensor, and what the supersteps do with its elements.

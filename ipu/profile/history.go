@@ -4,9 +4,9 @@ package profile
 type History struct {
 	Hops []Hop
 	Cut  bool // the way goes back further than the hops do
-// Address is the first hop's, within Addresses. That is nil if no program has the element in memory.
-Address int
-Addresses *TileMap
+	// Address is the first hop's, within Addresses. That is nil if no program has the element in memory.
+	Address   int
+	Addresses *TileMap
 }
 
 // Hop is an element, and the superstep that wrote it. The next hop is an element that this one was made from.

@@ -25,8 +25,8 @@ func (m *memo[Key, Value]) get(key Key, work func() Value) Value {
 type tileAndMoment struct{ tile, moment int }
 
 type tileAndProgram struct {
-tile int
-timeline *profile.Timeline // nil for the whole run
+	tile     int
+	timeline *profile.Timeline // nil for the whole run
 }
 
 type memos struct {
@@ -36,7 +36,7 @@ type memos struct {
 	cycles    memo[bool, []int]
 	levels    memo[int, []int]
 	holdings  memo[tileAndMoment, holdings]
-addresses memo[tileAndProgram, profile.TileMap]
+	addresses memo[tileAndProgram, profile.TileMap]
 	messages  memo[int, []message]
 	peers     memo[tileAndMoment, peers]
 	totalCost memo[bool, []text.Line]

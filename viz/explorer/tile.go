@@ -14,7 +14,7 @@ import (
 // tilePane is the chosen tile: its work, who it trades with, and what it holds.
 type tilePane struct {
 	*selection
-	list list
+	list           list
 	showsAddresses bool
 }
 
