@@ -27,6 +27,7 @@ type Graph struct {
 	recorded       []*Program
 	residents      []*views.Variable
 	lastVariableID int
+	stages         []Stage
 	hasBackground  bool
 
 	undo     UndoLog
@@ -47,6 +48,18 @@ func (g *Graph) Steps() []*Step { return g.steps }
 
 // Has reports whether a step is still in the graph, and has not been undone.
 func (g *Graph) Has(s *Step) bool { return s.Index < len(g.steps) && g.steps[s.Index] == s }
+
+// Stage is a stage of a pipeline, as views name it.
+type Stage struct {
+	Name string
+	IPU  int
+}
+
+// AddStage notes that an IPU runs a stage.
+func (g *Graph) AddStage(s Stage) { Set(g, &g.stages, append(g.stages, s)) }
+
+// Stages lists the stages of all pipelines.
+func (g *Graph) Stages() []Stage { return g.stages }
 
 // Append adds a program to the end of main.
 func (g *Graph) Append(p *Program) {

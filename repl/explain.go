@@ -118,7 +118,7 @@ func showOps(c *call) (text.Page, error) {
 			return nil, err
 		}
 	}
-	return c.withGuesses(c.screen().Ops(c.engine.Target(), c.engine.Schedule(nil), q, c.engine.Code)), nil
+	return c.withGuesses(c.withOverlap(c.screen().Ops(c.engine.Target(), c.engine.Schedule(nil), q, c.engine.Code))), nil
 }
 
 func showCycles(c *call) (page text.Page, err error) {
@@ -138,6 +138,11 @@ func showCycles(c *call) (page text.Page, err error) {
 // withGuesses adds to a view of cycles where the codelets' figures come from, and where --no-run had to guess.
 func (c *call) withGuesses(view text.Page) text.Page {
 	return slices.Concat(view, c.screen().Codelets(c.engine.Codelets()), c.screen().Uncounted(c.engine.Guesses()))
+}
+
+// withOverlap adds to a view that sums up steps how long they really took.
+func (c *call) withOverlap(view text.Page) text.Page {
+	return slices.Concat(view, c.screen().Overlap(c.engine.Summary(), c.engine.Target()))
 }
 
 func showExchange(c *call) (text.Page, error) {

@@ -159,8 +159,8 @@ func TestTimeViewsAgreeWithTheProfile(t *testing.T) {
 	}
 	for _, by := range viz.OpsGroupings {
 		shown := u.enter(":ops all by=" + by)
-		if !addsUp(t, shown, `(?m)^[^├│└ ].*?  ([\d,.]+k?) +[<>\d.]+%`, p.Cycles.Total) {
-			t.Errorf("the rows do not add up to %d:\n%s", p.Cycles.Total, shown)
+		if !addsUp(t, shown, `(?m)^[^├│└ ].*?  ([\d,.]+k?) +[<>\d.]+%`, p.StepCycles()) {
+			t.Errorf("the rows do not add up to %d:\n%s", p.StepCycles(), shown)
 		}
 	}
 }

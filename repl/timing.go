@@ -23,8 +23,12 @@ func timeCell(c *call) (string, error) {
 		cycles = c.latest.after.Cycles
 	}
 	onDevice := time.Duration(float64(cycles) / c.engine.Target().ClockHz * float64(time.Second))
-	return fmt.Sprintf("Cell %d: %s cycles, or %s on the IPU; simulated in %s.\n",
-		len(c.cells), humanize.Comma(int64(cycles)), threeDigits(onDevice), threeDigits(c.latest.elapsed)), nil
+	said := fmt.Sprintf("Cell %d: %s cycles, or %s on the IPU; simulated in %s.\n",
+		len(c.cells), humanize.Comma(int64(cycles)), threeDigits(onDevice), threeDigits(c.latest.elapsed))
+	if inSteps := c.latest.after.StepCycles - c.latest.before.StepCycles; inSteps > cycles {
+		said += fmt.Sprintf("Its steps take %s cycles in all, but overlap with other work.\n", humanize.Comma(int64(inSteps)))
+	}
+	return said, nil
 }
 
 func threeDigits(d time.Duration) time.Duration {

@@ -74,7 +74,7 @@ func showMemory(c *call) (text.Page, error) {
 
 func showProgram(c *call) (text.Page, error) {
 	if !c.hasOperand() {
-		return c.withGuesses(c.screen().Program(c.engine.Programs(), c.engine.Code)), nil
+		return c.withGuesses(c.withOverlap(c.screen().Program(c.engine.Programs(), c.engine.Code))), nil
 	}
 	operand, err := c.operand()
 	if err != nil {

@@ -47,17 +47,26 @@ type busyness struct {
 	profile.PerTile
 	latency    int // the messages' time on their way, which counts for all who take part
 	everywhere int // in a phase that takes all tiles alike
+	involved   []profile.TileSpan
 }
 
 func busyIn(phase profile.Phase) busyness {
 	if len(phase.Busy.Values) == 0 && phase.Kind != profile.KindCompute {
-		return busyness{everywhere: phase.Cycles}
+		return busyness{everywhere: phase.Cycles, involved: phase.Involved}
 	}
 	return busyness{PerTile: phase.Busy, latency: phase.Cycles - spreadOf(phase.Busy.Values).most}
 }
 
+// among counts the range's tiles that are in some spans. Nil spans have every tile.
+func (r TileRange) among(spans []profile.TileSpan) int {
+	if spans == nil {
+		return r.Len()
+	}
+	return sumOf(spans, func(s profile.TileSpan) int { return max(0, min(s.End, r.End)-max(s.Begin, r.Begin)) })
+}
+
 func (b busyness) total(over TileRange) int {
-	total := b.everywhere * (over.End - over.Begin)
+	total := b.everywhere * over.among(b.involved)
 	for i := max(0, over.Begin-b.First); i < min(len(b.Values), over.End-b.First); i++ {
 		if b.Values[i] > 0 {
 			total += b.Values[i] + b.latency
@@ -85,9 +94,12 @@ type lane struct {
 }
 
 // spend spreads an activity over the columns that it falls in. Times are in columns.
-func (l lane) spend(a activity, from, to float64) {
+func (l lane) spend(a activity, from, to float64) { l.spendShare(a, from, to, 1) }
+
+// spendShare is spend, for an activity that takes only a share of that time.
+func (l lane) spendShare(a activity, from, to, share float64) {
 	for column := int(from); column < len(l.columns) && float64(column) < to; column++ {
-		l.columns[column][a] += min(to, float64(column+1)) - max(from, float64(column))
+		l.columns[column][a] += share * (min(to, float64(column+1)) - max(from, float64(column)))
 	}
 }
 
@@ -191,10 +203,10 @@ func effortOf(steps []profile.Superstep, tiles TileRange) effort {
 	return e
 }
 
-// activityKeys is the legend of a timeline, with the mean tile's share of each activity.
-func (p *page) activityKeys(e effort, cycles int) []text.Line {
-	keys := []text.Line{text.Dim.Line("the mean tile:")}
-	for a, spent := range e.mean {
+// activityKeys is the legend of a timeline, with each activity's share.
+func (p *page) activityKeys(title string, mean activityCycles, cycles int) []text.Line {
+	keys := []text.Line{text.Dim.Line(title)}
+	for a, spent := range mean {
 		if spent > 0 {
 			keys = append(keys, text.Join(p.activityMark(activity(a)), text.Dim.Line(" "+activities[a].name+" "),
 				text.Normal.Line(units.Percent(fraction(spent, cycles, 1), million))))

@@ -61,9 +61,16 @@ func (s Screen) Memory(p *profile.Profile) text.Page {
 	} else {
 		below.Say(text.Dim, memoryIsEstimated)
 	}
-	if out.inView(p.Target).Len() > 1 {
-		out.tileColumns(p, peak, min(max(out.Room()-len(below.Rows)-3, 4), 12))
+	var ipus text.Page
+	if ipusOf(p.Target) > 1 && s.only.Len() == 0 {
+		ipus = out.ipuMemory(p, out.Room()-len(below.Rows))
 	}
+	const lowest, highest = 4, 12 // rows of the chart
+	room := out.Room() - len(below.Rows) - len(ipus) - 3
+	if out.inView(p.Target).Len() > 1 && (room >= lowest || ipus == nil) {
+		out.tileColumns(p, peak, min(max(room, lowest), highest))
+	}
+	out.Append(ipus)
 	out.Append(below.Rows)
 	return out.Page()
 }

@@ -51,11 +51,15 @@ func (s Screen) Ops(target profile.Target, schedule profile.Schedule, q OpsQuery
 		return out.Page()
 	}
 	all := tallyOf(steps)
+	elapsed, ofPeak := all.total(), all.ofPeak(tiles)
+	if overlaps(schedule) && len(q.Words) == 0 {
+		elapsed, ofPeak = schedule.Elapsed.Total, fraction(all.atPeak, schedule.Elapsed.Total, tiles)
+	}
 	heading := []text.Line{
 		text.Strong.Line("Ops"),
-		text.Normal.Line(units.Count(all.total(), "cycle")),
-		text.Normal.Line(units.Duration(all.total(), target.ClockHz)),
-		text.Normal.Linef("%s FLOPs, %s of peak", units.Brief(all.flops), units.Percent(all.ofPeak(tiles), million)),
+		text.Normal.Line(units.Count(elapsed, "cycle")),
+		text.Normal.Line(units.Duration(elapsed, target.ClockHz)),
+		text.Normal.Linef("%s FLOPs, %s of peak", units.Brief(all.flops), units.Percent(ofPeak, million)),
 	}
 	out.Facts(append(heading, selection(schedule, q.Words, all.total())...)...)
 

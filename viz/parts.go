@@ -62,7 +62,8 @@ type TileWork struct {
 	Cycles           int   // that the supersteps take
 }
 
-// WorkByTile adds up supersteps. A tile waits for all the time in which it neither computes nor moves data.
+// WorkByTile adds up supersteps. A tile waits for all the time in its own IPU's steps
+// in which it neither computes nor moves data.
 func WorkByTile(steps []profile.Superstep, tiles int) TileWork {
 	w := TileWork{Compute: make([]int, tiles), Waiting: make([]int, tiles), Cycles: CyclesOf(steps)}
 	w.Sent, w.Received = traffic{steps: steps}.perTile(tiles)
@@ -71,7 +72,14 @@ func WorkByTile(steps []profile.Superstep, tiles int) TileWork {
 		for _, phase := range s.Phases {
 			busy := busyIn(phase)
 			if phase.Kind == profile.KindSync || busy.everywhere == 0 {
-				idle += s.Runs * phase.Cycles
+				if phase.Involved == nil {
+					idle += s.Runs * phase.Cycles
+				}
+				for _, span := range phase.Involved {
+					for tile := span.Begin; tile < span.End; tile++ {
+						w.Waiting[tile] += s.Runs * phase.Cycles
+					}
+				}
 			}
 			if phase.Kind == profile.KindCompute {
 				addPerTile(w.Compute, phase.Busy, s.Runs)

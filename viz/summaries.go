@@ -92,6 +92,9 @@ func (s Screen) CellCost(before, after profile.Summary) text.Page {
 	if cycles := after.Cycles - before.Cycles; cycles != 0 {
 		changes = append(changes, units.Signed(cycles, func(n int) string { return units.Count(n, "cycle") }))
 	}
+	if hidden := (after.StepCycles - before.StepCycles) - (after.Cycles - before.Cycles); hidden > 0 {
+		changes = append(changes, units.Count(hidden, "cycle")+" overlapped")
+	}
 	bytes := after.FullestBytes - before.FullestBytes
 	if bytes != 0 {
 		changes = append(changes, units.Signed(bytes, units.Bytes))

@@ -1,6 +1,7 @@
 package viz
 
 import (
+	"math"
 	"slices"
 	"strings"
 
@@ -17,6 +18,8 @@ type tally struct {
 	// In tile cycles, which can pass what an int holds: those in which peak FLOP/s would do the work, and those spent
 	// computing.
 	atPeak, busy float64
+	// partial is the time of the phases that take only some IPUs.
+	partial struct{ all, computing partialTime }
 }
 
 // runsByWork adds up the runs of the supersteps that are alike, and gives the first of each kind with that sum.
@@ -35,9 +38,11 @@ func tallyOf(steps []profile.Superstep) tally {
 		t.memory = max(t.memory, s.TileBytes)
 		for _, phase := range s.Phases {
 			t.add(phase.Kind, s.Runs*phase.Cycles+phase.OddCycles)
+			t.partial.all.add(phase, s.Runs)
 			t.flops += s.Runs*phase.Flops + phase.OddFlops
 			t.atPeak += float64(s.Runs) * float64(phase.Flops) / float64(max(s.PeakFlops, 1))
 			if phase.Kind == profile.KindCompute {
+				t.partial.computing.add(phase, s.Runs)
 				t.busy += float64(s.Runs) * float64(spreadOf(phase.Busy.Values).total)
 			}
 		}
@@ -55,8 +60,33 @@ func fraction(tileCycles float64, cycles, tiles int) int {
 	return max(int(million*tileCycles/float64(cycles)/float64(tiles)+0.5), 1)
 }
 
-func (t tally) ofPeak(tiles int) int  { return fraction(t.atPeak, t.total(), tiles) }
-func (t tally) balance(tiles int) int { return fraction(t.busy, t.compute, tiles) }
+// partialTime is some cycles, and the same multiplied by the tiles of the IPUs that they take.
+type partialTime struct{ cycles, tileCycles float64 }
+
+func (t *partialTime) add(phase profile.Phase, runs int) {
+	if phase.Involved != nil {
+		cycles := float64(runs*phase.Cycles + phase.OddCycles)
+		t.cycles += cycles
+		t.tileCycles += cycles * float64(TileRange{0, math.MaxInt}.among(phase.Involved))
+	}
+}
+
+// meanTiles is how many tiles take part, on average, in some cycles of which these are a part. The rest take all.
+func (t partialTime) meanTiles(cycles, all int) int {
+	if t.cycles == 0 {
+		return all
+	}
+	return int(math.Round((t.tileCycles + (float64(cycles)-t.cycles)*float64(all)) / float64(cycles)))
+}
+
+// ofPeak and balance are shares of the IPUs that the steps take, since the others are free to do other work.
+func (t tally) ofPeak(tiles int) int {
+	return fraction(t.atPeak, t.total(), t.partial.all.meanTiles(t.total(), tiles))
+}
+
+func (t tally) balance(tiles int) int {
+	return fraction(t.busy, t.compute, t.partial.computing.meanTiles(t.compute, tiles))
+}
 
 // ran picks the supersteps that have run and that the words match. If there are none, it says why.
 func (p *page) ran(schedule profile.Schedule, words []string) []profile.Superstep {

@@ -119,7 +119,7 @@ type traceEvent struct {
 	Name, Cat, Ph string
 	Start         float64 `json:"ts"`
 	Dur           float64
-	Tid           int
+	Pid, Tid      int
 	Args          struct{ Cycles, Flops int }
 }
 
@@ -163,6 +163,34 @@ func TestTraceNestsAndAddsUp(t *testing.T) {
 		got := [...]int{cycles["op"], cycles["compute"], cycles["exchange"], cycles["sync"]}
 		if got != [...]int{c.Total, c.Compute, c.Exchange, c.Sync} || math.Abs(last-first-float64(c.Total)/figures.Target.ClockHz*1e9) > 1 || len(want) > 0 {
 			t.Errorf("%s: the trace has %v cycles in %v ns and lacks %q; the profile has %+v", args, got, last, want, c)
+		}
+	}
+}
+
+func TestTraceHasAProcessForEachIPU(t *testing.T) {
+	p := newProject(t)
+	script := `const stage = (x) => (x ?? fr.ones([64])).exp()
+		fr.pipeline([stage, (x) => stage(stage(x))], {microBatches: 6}).run()`
+	if err := os.WriteFile(filepath.Join(p.dir, "stages.js"), []byte(script), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	for _, mode := range []string{"", "--no-run "} {
+		p.expect(mode+"--tiles 2 --ipus 2 --replicas 1 --profile p.json --trace t.json stages.js", 0, "")
+		var trace struct{ TraceEvents []traceEvent }
+		if err := json.Unmarshal([]byte(p.read("t.json")), &trace); err != nil {
+			t.Fatal(err)
+		}
+		busy, last := make([]int, 2), 0.0
+		for _, e := range trace.TraceEvents {
+			if e.Ph == "X" && e.Tid > 1 {
+				busy[e.Pid/2] += e.Args.Cycles
+				last = max(last, 1000*(e.Start+e.Dur))
+			}
+		}
+		figures := p.profile("p.json")
+		elapsed := float64(figures.Cycles.Total) / figures.Target.ClockHz * 1e9
+		if busy[0] != figures.IPUs[0].Busy || busy[1] != figures.IPUs[1].Busy || math.Abs(last-elapsed) > 2 {
+			t.Errorf("%sthe IPUs are busy for %v cycles of %v ns, want %v of %v", mode, busy, last, figures.IPUs, elapsed)
 		}
 	}
 }

@@ -3,7 +3,7 @@ package clock_test
 import (
 	"math"
 	"math/rand/v2"
-	"slices"
+	"reflect"
 	"testing"
 
 	"frepl/internal/iputest"
@@ -61,7 +61,7 @@ func TestAnIPUWaitsOnlyForWhatItNeeds(t *testing.T) {
 		t.Errorf("the critical path is %+v", elapsed)
 	}
 	want := []profile.IPU{{Busy: 1100 + sent, Idle: 1900}, {Busy: 2300 + sent, Idle: 700}, {Busy: 50, Idle: 2950 + sent}}
-	if got := m.device.Counts.IPUs(); !slices.Equal(got, want) {
+	if got := m.device.Counts.IPUs(); !reflect.DeepEqual(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }
@@ -149,7 +149,7 @@ func TestSummedTurnsTakeExactlyAsLongAsTurnsOneByOne(t *testing.T) {
 			return m.device.Counts.Elapsed(), m.device.Counts.IPUs()
 		}
 		want, wantIPUs := run(device.Options{})
-		if got, gotIPUs := run(device.Options{NoRun: true}); got != want || !slices.Equal(gotIPUs, wantIPUs) {
+		if got, gotIPUs := run(device.Options{NoRun: true}); got != want || !reflect.DeepEqual(gotIPUs, wantIPUs) {
 			t.Fatalf("seed %d: got %+v and %v, want %+v and %v", seed, got, gotIPUs, want, wantIPUs)
 		}
 	}

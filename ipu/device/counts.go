@@ -61,11 +61,31 @@ func (c *Counts) Elapsed() profile.Cycles { return c.clocks.Elapsed(0) }
 // Cycles is the total of Elapsed.
 func (c *Counts) Cycles() int { return c.Elapsed().Total }
 
-// IPUs is how much of that time each IPU was busy.
-func (c *Counts) IPUs() []profile.IPU { return c.clocks.IPUs() }
+// StepCycles adds up the steps, as if no two ran at the same time.
+func (c *Counts) StepCycles() int { return c.sum.Total }
+
+// IPUs is how much of the elapsed time each IPU was busy.
+func (c *Counts) IPUs() []profile.IPU {
+	ipus := c.clocks.IPUs()
+	for _, stage := range c.graph.Stages() {
+		if names := &ipus[stage.IPU].Stages; !slices.Contains(*names, stage.Name) {
+			*names = append(*names, stage.Name)
+		}
+	}
+	return ipus
+}
+
+// IPUsIn lists the IPUs that take part in one phase of a step.
+func (c *Counts) IPUsIn(s *ipu.Step, phase int) []int { return c.clocks.IPUsIn(s, phase) }
 
 // Lanes is what each IPU did, and when.
-func (c *Counts) Lanes() []profile.Lane { return c.clocks.Lanes() }
+func (c *Counts) Lanes() []profile.Lane {
+	lanes := c.clocks.Lanes()
+	for i, chip := range c.IPUs() {
+		lanes[i].IPU = chip
+	}
+	return lanes
+}
 
 // supersteps is the number of runs of steps that take time.
 func (c *Counts) supersteps() int {

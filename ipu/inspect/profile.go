@@ -56,6 +56,7 @@ func (in *Inspector) Summary() profile.Summary {
 	return profile.Summary{
 		Steps:        in.countPhases(),
 		Cycles:       in.device.Counts.Cycles(),
+		StepCycles:   in.device.Counts.StepCycles(),
 		FullestTile:  slices.Index(peaks.Peak, fullest),
 		FullestBytes: fullest,
 		Capacity:     in.graph.Target.BytesPerTile,
@@ -131,9 +132,17 @@ func (in *Inspector) Tree(p, waiting *ipu.Program) profile.Node {
 func (in *Inspector) Trace() []profile.Run {
 	var runs []profile.Run
 	for _, ran := range in.device.Counts.Trace() {
-		runs = append(runs, profile.Run{
-			Call: ran.Step.Origin.Call, Within: ran.Within, Phases: phasesOf(ran.Tally), Slices: ran.Slices,
-		})
+		run := profile.Run{Call: ran.Step.Origin.Call, Within: ran.Within, Phases: phasesOf(ran.Tally), Slices: ran.Slices}
+		if run.Slices == nil && in.graph.Overlaps() {
+			// Runs that are summed by step have no time of their own, so they follow all else on their IPUs.
+			for phase, p := range run.Phases {
+				for _, i := range in.device.Counts.IPUsIn(ran.Step, phase) {
+					slice := profile.Slice{IPU: i, Background: ran.Step.Background, Phase: phase, Cycles: p.Cycles}
+					run.Slices = append(run.Slices, slice)
+				}
+			}
+		}
+		runs = append(runs, run)
 	}
 	return runs
 }

@@ -49,10 +49,11 @@ func (o *Observer) workOf(s *ipu.Step) *profile.Work {
 		PeakFlops: o.graph.Target.PeakFlops(operands),
 		Messages:  s.Cost.ExchangeCode.Sum() / exchange.MessageCodeBytes,
 	}
-	for _, p := range s.Cost.Phases {
+	for i, p := range s.Cost.Phases {
 		w.Phases = append(w.Phases, profile.Phase{
 			Kind: p.Kind, Cycles: p.Cycles, Flops: p.Flops, Bytes: p.Bytes,
 			Busy: profile.PerTile(p.Busy), Sent: profile.PerTile(p.Sent), Received: profile.PerTile(p.Received),
+			Involved: o.involved(s, i),
 		})
 	}
 	needed := make([]int, o.graph.Target.Tiles)
@@ -65,6 +66,18 @@ func (o *Observer) workOf(s *ipu.Step) *profile.Work {
 	w.TileBytes = slices.Max(needed)
 	o.work[s.Cost] = w
 	return w
+}
+
+// involved is the tiles of the IPUs that take part in a phase, or nil for all.
+func (o *Observer) involved(s *ipu.Step, phase int) (spans []profile.TileSpan) {
+	t := o.graph.Target
+	if t.IPUsPerReplica() == 1 {
+		return nil
+	}
+	for _, i := range o.device.Counts.IPUsIn(s, phase) {
+		spans = append(spans, profile.TileSpan{Begin: i * t.TilesPerIPU, End: (i + 1) * t.TilesPerIPU})
+	}
+	return spans
 }
 
 // withVaryingTime adds to a run the mean of the time that depended on data, rounded down.

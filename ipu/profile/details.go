@@ -3,7 +3,8 @@ package profile
 // Summary is the few figures that are cheap enough to take after every cell.
 type Summary struct {
 	Steps        int
-	Cycles       int
+	Cycles       int // elapsed
+	StepCycles   int // as if no two steps ran at the same time
 	FullestTile  int
 	FullestBytes int // that tile's peak
 	Capacity     int

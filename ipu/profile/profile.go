@@ -32,6 +32,14 @@ type Uncounted struct {
 	Reason string `json:"reason"`
 }
 
+// StepCycles adds up the steps, as if no two ran at the same time.
+func (p *Profile) StepCycles() (cycles int) {
+	for i := range p.Steps {
+		cycles += p.Steps[i].Cycles
+	}
+	return cycles
+}
+
 // Line is the code at a source that the profile names.
 type Line struct {
 	Source string `json:"source"`

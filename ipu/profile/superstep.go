@@ -64,6 +64,8 @@ type Phase struct {
 	OddCycles, OddFlops int
 	Busy                PerTile // cycles, in a compute or an exchange phase
 	Sent, Received      PerTile // bytes; a multicast counts once at its sender
+	// Involved is the IPUs that take part. The others do not wait for it. Nil stands for all of them.
+	Involved []TileSpan
 }
 
 // PerTile is a number for each of some neighbouring tiles, and zero for the others.

@@ -4,10 +4,13 @@ package profile
 type IPU struct {
 	Busy int `json:"busy"`
 	Idle int `json:"idle"`
+	// Stages names the stages of pipelines that it runs.
+	Stages []string `json:"stages,omitempty"`
 }
 
 // Lane is what one IPU has done over time.
 type Lane struct {
+	IPU
 	// Samples are in order, and the last is the present. Between two, the work is taken to be spread evenly.
 	Samples []Sample
 	// Background is the cycles of its transfers that ran beside its other work.
@@ -20,15 +23,15 @@ type Sample struct {
 	Busy Cycles
 }
 
-// Busy is all the lane's busy cycles.
-func (l Lane) Busy() Cycles { return l.Samples[len(l.Samples)-1].Busy }
+// TileSpan is the tiles from Begin up to, but without, End.
+type TileSpan struct{ Begin, End int }
 
 // Slice is the time that one IPU spent in one phase of a Run.
 type Slice struct {
 	IPU           int
 	Background    bool
 	Phase         int // indexes Run.Phases
-	Start, Cycles int
+	Start, Cycles int // it starts no earlier than the end of the lane's last
 }
 
 // Plus is the sum of two times.

@@ -194,7 +194,7 @@ func (p *programPane) draw(screen viz.Screen) text.Page {
 	}}
 	first, end := p.list.window(len(p.rows), screen.Height-1-aboutRows)
 	for i := first; i < end; i++ {
-		row, total := p.rows[i], p.data.Profile.Cycles.Total
+		row, total := p.rows[i], p.data.Profile.StepCycles()
 		cycles, share := text.Normal.Line(units.Brief(row.cycles)), viz.Bar(text.Accent, row.cycles, total, 8)
 		if row.cycles == 0 && row.once > 0 {
 			cycles, share = text.Dim.Line(units.Brief(row.once)), text.Dim.Line("if run")

@@ -1,6 +1,7 @@
 // Package trace writes runs in the Chrome trace-event format, which Perfetto opens.
 //
-// The first track nests programs, loops, scopes and ops. Below it, each kind of phase has a track of its own.
+// Each IPU is a process, and so are its background transfers. A process's first track nests programs, loops, scopes
+// and ops. Below it, each kind of phase has a track of its own.
 // Time is the model's cycles at the target's clock.
 package trace
 
@@ -39,10 +40,7 @@ type args struct {
 	Codelets  []string `json:"codelets,omitempty"`
 }
 
-const (
-	process      = 1
-	programTrack = 1
-)
+const programTrack = 1
 
 func trackOf(kind profile.Kind) int { return programTrack + 1 + slices.Index(profile.Kinds(), kind) }
 
@@ -58,25 +56,73 @@ type openFrame struct {
 	event, start int
 }
 
+// lane is an IPU, or its background transfers.
+type lane struct {
+	ipu        int
+	background bool
+}
+
+// builder adds one lane's events.
 type builder struct {
+	process int
 	clockHz float64
 	now     int // in cycles
-	events  []event
+	events  *[]event
 	open    []openFrame
 }
 
-// Write writes the runs as one JSON object.
-func Write(w io.Writer, target profile.Target, runs []profile.Run) error {
-	b := builder{clockHz: target.ClockHz}
-	b.describe("process_name", programTrack, args{Name: fmt.Sprintf("simulated %s, replica 0", target.Name)})
+func newBuilder(l lane, target profile.Target, events *[]event) *builder {
+	b := &builder{process: 1 + 2*l.ipu, clockHz: target.ClockHz, events: events}
+	name := fmt.Sprintf("simulated %s, replica 0", target.Name)
+	if target.Tiles > target.TilesPerIPU {
+		name += fmt.Sprintf(", IPU %d", l.ipu)
+	}
+	if l.background {
+		b.process++
+		name += ", in the background"
+	}
+	b.describe("process_name", programTrack, args{Name: name})
 	b.nameTrack(programTrack, "program")
 	for _, kind := range profile.Kinds() {
 		b.nameTrack(trackOf(kind), string(kind))
 	}
-	for _, run := range runs {
-		b.add(run)
+	return b
+}
+
+// slicesOf is when a run's phases took place. Where steps never overlap, each follows the last.
+func slicesOf(run profile.Run) []profile.Slice {
+	all := run.Slices
+	for i := 0; run.Slices == nil && i < len(run.Phases); i++ {
+		all = append(all, profile.Slice{Phase: i, Cycles: run.Phases[i].Cycles})
 	}
-	b.closeFrom(0)
+	return all
+}
+
+// Write writes the runs as one JSON object.
+func Write(w io.Writer, target profile.Target, runs []profile.Run) error {
+	var events []event
+	first := newBuilder(lane{}, target, &events)
+	builders, byLane := []*builder{first}, map[lane]*builder{{}: first}
+	for _, run := range runs {
+		var frames []frame
+		for _, slice := range slicesOf(run) {
+			if slice.Cycles == 0 {
+				continue
+			}
+			l := lane{slice.IPU, slice.Background}
+			if byLane[l] == nil {
+				byLane[l] = newBuilder(l, target, &events)
+				builders = append(builders, byLane[l])
+			}
+			if frames == nil {
+				frames = framesOf(run)
+			}
+			byLane[l].add(frames, run.Phases[slice.Phase], slice)
+		}
+	}
+	for _, b := range builders {
+		b.closeFrom(0)
+	}
 
 	type about struct {
 		Format int            `json:"format"`
@@ -86,11 +132,11 @@ func Write(w io.Writer, target profile.Target, runs []profile.Run) error {
 		Events []event `json:"traceEvents"`
 		Unit   string  `json:"displayTimeUnit"`
 		About  about   `json:"otherData"`
-	}{b.events, "ns", about{profile.Format, target}})
+	}{events, "ns", about{profile.Format, target}})
 }
 
 func (b *builder) describe(what string, track int, with args) {
-	b.events = append(b.events, event{Name: what, Phase: "M", Process: process, Track: track, Args: with})
+	*b.events = append(*b.events, event{Name: what, Phase: "M", Process: b.process, Track: track, Args: with})
 }
 
 func (b *builder) nameTrack(track int, name string) {
@@ -98,26 +144,20 @@ func (b *builder) nameTrack(track int, name string) {
 	b.describe("thread_sort_index", track, args{SortIndex: track})
 }
 
-func (b *builder) add(run profile.Run) {
-	phases := slices.DeleteFunc(slices.Clone(run.Phases), func(s profile.Step) bool { return s.Cycles == 0 })
-	if len(phases) == 0 {
-		return
-	}
-	frames, shared := framesOf(run), 0
+func (b *builder) add(frames []frame, s profile.Step, slice profile.Slice) {
+	shared := 0
 	for shared < min(len(frames), len(b.open)) && frames[shared] == b.open[shared].frame {
 		shared++
 	}
 	b.closeFrom(shared)
+	start := max(b.now, slice.Start)
 	for _, f := range frames[shared:] {
-		b.open = append(b.open, openFrame{f, b.begin(f.name, f.category, programTrack, args{Source: f.source}), b.now})
+		b.open = append(b.open, openFrame{f, b.begin(f.name, f.category, programTrack, args{Source: f.source}), start})
 	}
-	for _, s := range phases {
-		start := b.now
-		b.now += s.Cycles
-		b.end(b.begin(s.Name, string(s.Kind), trackOf(s.Kind), args{
-			Source: s.Source, Runs: s.Count, Flops: s.Flops, Bytes: s.Bytes, Tiles: s.Tiles, Codelets: s.Codelets,
-		}), start)
-	}
+	b.now = start + slice.Cycles
+	b.end(b.begin(s.Name, string(s.Kind), trackOf(s.Kind), args{
+		Source: s.Source, Runs: s.Count, Flops: s.Flops, Bytes: s.Bytes, Tiles: s.Tiles, Codelets: s.Codelets,
+	}), start)
 }
 
 // framesOf lists what a run is inside, the outermost first.
@@ -139,12 +179,12 @@ func framesOf(run profile.Run) []frame {
 
 // begin adds a slice whose times are not yet known. A slice must come before those inside it.
 func (b *builder) begin(name, category string, track int, with args) int {
-	b.events = append(b.events, event{Name: name, Category: category, Phase: "X", Process: process, Track: track, Args: with})
-	return len(b.events) - 1
+	*b.events = append(*b.events, event{Name: name, Category: category, Phase: "X", Process: b.process, Track: track, Args: with})
+	return len(*b.events) - 1
 }
 
 func (b *builder) end(index, start int) {
-	e := &b.events[index]
+	e := &(*b.events)[index]
 	e.Start, e.Duration, e.Args.Cycles = b.microseconds(start), b.microseconds(b.now)-b.microseconds(start), b.now-start
 }
 

@@ -44,7 +44,7 @@ function listSource(bySource) {
   for (const source of [...codeAt.keys()].sort(byPlace)) {
     const place = placeOf(source), tally = bySource.get(source) ?? emptyTally(source);
     if (place.file !== previous.file) rows.push(el("h4", "", place.file, el("span", "dim", "share of cycles")));
-    const share = el("span", "share", tally.cycles > 0 && percent(tally.cycles, cycles.total));
+    const share = el("span", "share", tally.cycles > 0 && percent(tally.cycles, stepCycles));
     share.style.setProperty("--share", `${100 * tally.cycles / Math.max(most, 1)}%`);
     const afterGap = place.file === previous.file && place.line > previous.line + 1;
     const row = button(afterGap ? "line after-gap" : "line", () => showChoice(lineChoice(source, tally), row),

@@ -138,3 +138,5 @@ function legend(parts, format) {
 const report = JSON.parse(part("data", HTMLScriptElement).text);
 const {target, memory, cycles} = report.profile;
 const steps = report.profile.steps ?? [], variables = report.profile.variables ?? [];
+/** More than cycles.total, where IPUs work at the same time. */
+const stepCycles = sum(steps.map(step => step.cycles));

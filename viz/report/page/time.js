@@ -30,7 +30,7 @@ function tallyFacts(tally) {
   if (tally.steps.length === 0) return [];
   const [first] = tally.steps, alone = tally.steps.length === 1;
   return [
-    ["cycles", `${exact(tally.cycles)} · ${percent(tally.cycles, cycles.total)} · ${duration(tally.cycles / target.clockHz)}`],
+    ["cycles", `${exact(tally.cycles)} · ${percent(tally.cycles, stepCycles)} · ${duration(tally.cycles / target.clockHz)}`],
     ["spent on", byKind(tally).filter(p => p.amount > 0).map(p => `${p.key} ${percent(p.amount, tally.cycles)}`).join(", ")],
     ["FLOPs", tally.flops > 0 ? exact(tally.flops) : ""],
     ["received", tally.bytes > 0 ? counted(tally.bytes, "byte") : ""],
@@ -79,7 +79,7 @@ function drawFlame(trail) {
       showChoice(tallyChoice(tally), zooms ? drawn[path.length - 1] : box);
     }, el("span", "", tally.name), stackedBar(byKind(tally), tally.cycles));
     keyed(path.map(frame => frame.name).join("/"), box);
-    box.title = plain(`${tally.name}: ${counted(tally.cycles, "cycle")}, ${percent(tally.cycles, cycles.total)}`);
+    box.title = plain(`${tally.name}: ${counted(tally.cycles, "cycle")}, ${percent(tally.cycles, stepCycles)}`);
     return el("div", "", box, el("div", "inside", ...inside));
   }
 
@@ -125,7 +125,7 @@ function drawSteps() {
     columns: [
       {title: "name", value: row => row.name},
       {title: "cycles", value: row => row.cycles, cell: row => withBar(figure(row.cycles, brief), byKind(row), most)},
-      {title: "share", value: row => row.cycles, cell: row => percent(row.cycles, cycles.total)},
+      {title: "share", value: row => row.cycles, cell: row => percent(row.cycles, stepCycles)},
       {title: "FLOPs", value: row => row.flops, cell: row => row.flops > 0 && figure(row.flops, brief)},
       {title: "received", value: row => row.bytes, cell: row => row.bytes > 0 && figure(row.bytes, size)},
       {title: "made at", value: row => row.where},
@@ -133,10 +133,43 @@ function drawSteps() {
   }));
 }
 
+/** A row for each IPU of a replica that has several. */
+function drawIPUs() {
+  const rows = (report.profile.ipus ?? []).map((ipu, index) => {
+    const peaks = memory.peak.slice(index * target.tilesPerIpu, (index + 1) * target.tilesPerIpu), peak = largest(peaks);
+    return {...ipu, peak, name: `IPU ${index}`, fullest: index * target.tilesPerIpu + peaks.indexOf(peak)};
+  });
+  if (rows.length < 2) return;
+  show("ipus", table({
+    rows, sortBy: "IPU", empty: "",
+    columns: [
+      {title: "IPU", value: row => [row.name, ...row.stages ?? []].join(" · ")},
+      {
+        title: "busy", value: row => row.busy,
+        cell: row => withBar(percent(row.busy, cycles.total), [{key: "compute", amount: row.busy}], cycles.total),
+      },
+      {title: "idle cycles", value: row => row.idle, cell: row => figure(row.idle, brief)},
+      {
+        title: "fullest tile", value: row => row.peak,
+        cell: row => el("span", row.peak > target.bytesPerTile ? "bad" : "", fullness(row.peak)),
+      },
+    ],
+    choose: row => {
+      showTile(row.fullest);
+      return {
+        title: row.name, sources: [],
+        facts: [["busy", counted(row.busy, "cycle")], ["idle", counted(row.idle, "cycle")], ["fullest", `tile ${row.fullest}`]],
+      };
+    },
+  }));
+}
+
 function drawTime() {
   const parts = kinds.map(key => ({key, amount: cycles[key]}));
   if (cycles.total > 0) {
-    show("kinds", el("div", "gauge", stackedBar(parts, cycles.total)), legend(parts, brief));
+    show("kinds", el("div", "gauge", stackedBar(parts, cycles.total)), legend(parts, brief),
+      stepCycles > cycles.total && el("p", "dim", `That is the critical path. Steps overlap, and add up to ${counted(stepCycles, "cycle")}.`));
+    drawIPUs();
     drawFlame([...tallies(steps, () => "everything").values()]);
   } else {
     show("kinds", el("p", "dim", "Nothing has run."));
