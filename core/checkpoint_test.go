@@ -14,3 +14,7 @@ func TestCheckpointOfFormat1OpensWhole(t *testing.T) {
 func TestCheckpointsHoldSparsePatterns(t *testing.T) {
 	enginetest.InBothModes(t, core.Config{Tiles: 2}, "sparse_checkpoints.js", t.TempDir())
 }
+
+func TestFloat8IsRoundedAndStoredAsPyTorchDoes(t *testing.T) {
+	enginetest.InBothModes(t, core.Config{Tiles: 2}, "float8_formats.js", t.TempDir())
+}

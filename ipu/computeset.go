@@ -44,6 +44,8 @@ type ComputeSet struct {
 	Looped bool
 	// Exact says that float16 outputs need no rounding.
 	Exact bool
+	// TakesFloat8 says that the vertices have instructions for FP8 fields. An Exact set needs none.
+	TakesFloat8 bool
 	// GivenNaN says that a NaN is among the numbers built into the vertices.
 	GivenNaN bool
 	// Saturates says that vertices round to float16 themselves, so ±65504 in an output is an overflow.
@@ -122,6 +124,7 @@ func (g *Graph) Execute(cs *ComputeSet) *Program {
 
 // ExecuteAs is Execute for a compute set that stands for another class of program. Those of one identity are equal.
 func (g *Graph) ExecuteAs(t Type, identity key.Key, cs *ComputeSet) *Program {
+	cs.requireInstructions()
 	s := &Step{Set: cs, Cost: g.costOf(cs), Pure: !cs.Impure && !cs.RoundsStochastically(), Identity: identity}
 	return g.addStep(t, g.Origin.Stage, s, cs.Reads, cs.AllWrites())
 }

@@ -79,13 +79,13 @@ func SeedTile(words []uint32, seed [2]uint32, state RandomState, replica, tile i
 	}
 }
 
-// RoundStochastically rounds to float16's precision, away from zero with the probability of the
+// RoundStochastically rounds to a narrow float's precision, away from zero with the probability of the
 // fraction that is dropped. The workers draw in turn, each for two elements.
-func RoundStochastically(words []uint32, workers Workers) {
-	const (
-		dropped        = 1<<13 - 1 // the bits that float32 has and float16 lacks
-		smallestNormal = 0x1p-14
-	)
+func RoundStochastically(t dtype.Type, words []uint32, workers Workers) {
+	const singleFraction = 23
+	dropped := uint32(1)<<(singleFraction-t.FractionBits()) - 1 // the bits that float32 has and t lacks
+	spacing, smallestNormal := t.Smallest()
+	_, largest := t.Range()
 	var draw uint64
 	for i, word := range words {
 		draw >>= 32
@@ -94,10 +94,9 @@ func RoundStochastically(words []uint32, workers Workers) {
 		}
 		x := float64(math.Float32frombits(word))
 		if size := math.Abs(x); size < smallestNormal {
-			spacing := dtype.Float16.Spacing(smallestNormal / 2)
 			size = math.Floor(size/spacing+float64(uint32(draw))/(1<<32)) * spacing
 			words[i] = math.Float32bits(float32(math.Copysign(size, x)))
-		} else if size <= dtype.MaxHalf {
+		} else if size <= largest {
 			words[i] = (word + uint32(draw)&dropped) &^ dropped
 		}
 	}

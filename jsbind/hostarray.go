@@ -23,7 +23,11 @@ func (r *Runtime) hostArrayDecls() []api.Decl {
 		Func: func(a *host.Array) []int { return a.Shape },
 	}, {
 		Name: "HostArray.dtype", Property: true, Doc: "The type of the elements.", Example: load + ".dtype",
-		Func: func(a *host.Array) dtype.Type { return a.DType },
+		Func: func(a *host.Array) dtype.Type { return a.DType.Unscaled() },
+	}, {
+		Name: "HostArray.scale", Property: true, Example: load + ".scale",
+		Doc:  "The scale of FP8 elements, which their values here already include. It is 0 for other dtypes.",
+		Func: func(a *host.Array) int { return a.DType.Scale() },
 	}, {
 		Name: "HostArray.data", Property: true, Example: load + ".data",
 		Doc:  "The elements in row-major order, as a typed array. It is the array's own memory, not a copy.",

@@ -117,6 +117,7 @@ func RequireNotLost(t *graph.Tensor, lost map[*graph.Tensor]origin.Origin) {
 }
 
 func rootGradient(t *graph.Tensor, given graph.Operand) *graph.Tensor {
+	t.RequireNumeric()
 	if given == (graph.Operand{}) {
 		return ops.Ones(t.Graph, t.Shape(), t.DType())
 	}

@@ -36,7 +36,7 @@ func (s *gradientSum) total(of *graph.Tensor) *graph.Tensor {
 			if begin > end {
 				shape := slices.Clone(of.Shape())
 				shape[dim] = begin - end
-				parts = append(parts, ops.Zeros(of.Graph, shape, of.DType()))
+				parts = append(parts, ops.Zeros(of.Graph, shape, of.DType().Widened()))
 			}
 		}
 		s.slices = slices.DeleteFunc(s.slices, func(share sliceShare) bool {
@@ -51,7 +51,7 @@ func (s *gradientSum) total(of *graph.Tensor) *graph.Tensor {
 		s.add(ops.Concat(of.Graph, parts, dim))
 	}
 	if s.whole == nil {
-		return ops.Zeros(of.Graph, of.Shape(), of.DType())
+		return ops.Zeros(of.Graph, of.Shape(), of.DType().Widened())
 	}
 	return s.whole
 }

@@ -60,7 +60,7 @@ func (f *family) countsCycles() bool {
 
 // lower makes the compute set, but for its Reads and Writes.
 func (f *family) lower() *ipu.ComputeSet {
-	set := &ipu.ComputeSet{Count: f.count, Together: f.run, Irregular: true, Impure: true}
+	set := &ipu.ComputeSet{Count: f.count, Together: f.run, Irregular: true, Impure: true, TakesFloat8: true}
 	indexOf := map[*Codelet]int{}
 	for i, c := range f.codelets {
 		indexOf[c] = i

@@ -44,8 +44,10 @@ func Conv(x, w *graph.Tensor, o Options) *graph.Tensor {
 	l := newLayer(x, shape, w.Shape(), groups, axes, o)
 	l.ownPass = forwardPass
 	y := l.forward(x, w).
-		Derive(x, l.gradient("input", func(up *graph.Tensor) *graph.Tensor { return l.backward(up, w) }), w).
-		Derive(w, l.gradient("weights", func(up *graph.Tensor) *graph.Tensor { return l.weightGradient(x, up) }), x)
+		Derive(x, l.gradient("input", w, (*layer).backward), w).
+		Derive(w, l.gradient("weights", x, func(l *layer, up, x *graph.Tensor) *graph.Tensor {
+			return l.weightGradient(x, up)
+		}), x)
 	return addBias(y, o.Bias)
 }
 
@@ -77,8 +79,8 @@ func Transposed(x, w *graph.Tensor, o TransposedOptions) *graph.Tensor {
 	l := newLayer(x, x.Shape(), w.Shape(), groups, axes, o.Options)
 	l.ownPass, l.inputShape = backwardPass, shape
 	y := l.backward(x, w).
-		Derive(x, l.gradient("input", func(up *graph.Tensor) *graph.Tensor { return l.forward(up, w) }), w).
-		Derive(w, l.gradient("weights", func(up *graph.Tensor) *graph.Tensor { return l.weightGradient(up, x) }), x)
+		Derive(x, l.gradient("input", w, (*layer).forward), w).
+		Derive(w, l.gradient("weights", x, (*layer).weightGradient), x)
 	return addBias(y, o.Bias)
 }
 
@@ -98,7 +100,7 @@ func requireBias(x, bias *graph.Tensor, shape []int) {
 		return
 	}
 	bias.RequireVisible()
-	graph.RequireSameDType(x, bias)
+	graph.RequireAddsToProduct(x, bias)
 	if !slices.Equal(bias.Shape(), shape[1:2]) {
 		bias.Blame(fault.New("%s is %s, but the result is %s", bias.Label("bias"), host.FormatShape(bias.Shape()),
 			host.FormatShape(shape))).
@@ -122,8 +124,8 @@ func checkOperands(x, w *graph.Tensor, o Options) int {
 		}
 		mismatch(x, w, "they must have the same rank").WithFix("%s", fix).Throw()
 	}
-	requireImages(x)
-	graph.RequireSameDType(x, w)
+	graph.RequireFactors(x, w)
+	requireImageRank(x)
 	if slices.Contains(w.Shape()[2:], 0) {
 		mismatch(x, w, "a kernel cannot be empty").Throw()
 	}

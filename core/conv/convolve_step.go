@@ -46,7 +46,7 @@ func (s *convolveStep) computeSet(p *pass) *ipu.ComputeSet {
 			Banks: bankRules[s.Unit],
 		}},
 		Reads: []views.View{s.input, s.weights}, Writes: []views.View{written},
-		Count: s.shares(s.slice), Plan: sizes, Tiles: s.Used(), Outline: s, Irregular: true,
+		Count: s.shares(s.slice), Plan: sizes, Tiles: s.Used(), Outline: s, Irregular: true, TakesFloat8: true,
 		Saturates: s.Partials == dtype.Float16, Looped: s.slice.index+s.turn > 0,
 	}
 	cs.Vertex = func(i int) ipu.Vertex { return s.vertex(i, &cs.Mode) }

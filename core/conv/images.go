@@ -17,6 +17,10 @@ func spatialRank(x *graph.Tensor) int { return x.Rank() - 2 }
 func requireImages(x *graph.Tensor) {
 	x.RequireVisible()
 	x.RequireFloat()
+	requireImageRank(x)
+}
+
+func requireImageRank(x *graph.Tensor) {
 	if rank := spatialRank(x); rank >= 1 && rank <= window.MaxAxes {
 		return
 	}

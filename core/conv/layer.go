@@ -34,7 +34,7 @@ func newLayer(x *graph.Tensor, outputShape, weightsShape []int, groups int, axes
 	l := &layer{g: x.Graph, inputShape: x.Shape(), outputShape: outputShape, weightsShape: weightsShape}
 	l.problem = plan.Convolution{
 		Groups: groups, Batch: outputShape[0], InChannels: weightsShape[1], OutChannels: weightsShape[0] / groups,
-		Axes: inThreeAxes(mergePointwise(axes), window.Point()), DType: x.DType(),
+		Axes: inThreeAxes(mergePointwise(axes), window.Point()), DType: x.DType().Unscaled(),
 	}
 	planning := lower.Planning(l.g, x.DType(), graph.PlanningOptions{Partials: o.Partials, Proportion: o.Proportion})
 	l.problem.Partials, l.problem.Proportion = planning.Partials, planning.Proportion
@@ -61,9 +61,14 @@ func mergePointwise(axes []window.Axis) []window.Axis {
 }
 
 // gradient names the steps of one operand's gradient.
-func (l *layer) gradient(operand string, back func(up *graph.Tensor) *graph.Tensor) func(*graph.Tensor) *graph.Tensor {
+// back is given the layer and the other operand, in the gradient's type.
+func (l *layer) gradient(
+	operand string, other *graph.Tensor, back func(l *layer, up, other *graph.Tensor) *graph.Tensor,
+) func(*graph.Tensor) *graph.Tensor {
 	return func(up *graph.Tensor) *graph.Tensor {
-		return l.g.Staged(operand, func() *graph.Tensor { return back(up) })
+		widened := *l
+		widened.problem.DType = l.problem.DType.Widened()
+		return l.g.Staged(operand, func() *graph.Tensor { return back(&widened, up, ops.Widen(other)) })
 	}
 }
 
@@ -95,7 +100,7 @@ func (l *layer) zerosIfEmpty(shape []int, a, b *graph.Tensor) *graph.Tensor {
 		return nil
 	}
 	a.Use()
-	return ops.Zeros(b.Use(), shape, l.problem.DType)
+	return ops.Zeros(b.Use(), shape, l.problem.DType.Widened())
 }
 
 // forward convolves the input with the weights.
@@ -135,7 +140,7 @@ func (l *layer) backward(y, w *graph.Tensor) *graph.Tensor {
 // withSkippedPixels puts zeros in the places that the forward pass skips.
 func (l *layer) withSkippedPixels(x views.View) views.View {
 	defer l.g.Stage("spread")()
-	p := &pool{g: l.g, batch: l.problem.Batch, channels: l.inputShape[1], dtype: l.problem.DType}
+	p := &pool{g: l.g, batch: l.problem.Batch, channels: l.inputShape[1], dtype: l.problem.DType.Widened()}
 	for d, step := range l.inputSteps {
 		p.axes[d] = sliding(slide{kernel: 1, stride: step, dilation: 1}, l.inputField[d], l.problem.Axes[d].In,
 			undivided)

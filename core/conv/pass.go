@@ -81,7 +81,7 @@ func (p *pass) emit(input, weights views.View) views.View {
 	input = p.regrouped("input", input, inputKind, inputVector)
 	weights = p.regrouped("weights", weights, weightsKind, weightsVector)
 	sizes := p.Sizes()
-	result := p.g.NewTemporary(p.DType, sizes[:plan.ConvResultDims],
+	result := p.g.NewTemporary(p.DType.Widened(), sizes[:plan.ConvResultDims],
 		p.sharedLayout(p.key.Text("result"), p.ResultLayout),
 		resultKind)
 	p.emitSteps(input, weights, result)

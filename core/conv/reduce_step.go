@@ -81,7 +81,7 @@ func (s *reduceStep) peer(share, i int) int {
 }
 
 func (s *reduceStep) Bare(i int) ipu.Vertex {
-	share, to := int(s.active[i]), s.DType
+	share, to := int(s.active[i]), s.DType.Widened()
 	if s.to.view.Exists() {
 		to = s.Partials
 	}

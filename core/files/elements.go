@@ -26,6 +26,8 @@ type element struct {
 var elements = [...]element{
 	{"f4", "F32", 4, dtype.Float32, nil},
 	{"f2", "F16", 2, dtype.Float16, fromHalf},
+	{"", "F8_E4M3FNUZ", 1, dtype.Float8E4M3, fromFloat8(dtype.Float8E4M3)},
+	{"", "F8_E5M2FNUZ", 1, dtype.Float8E5M2, fromFloat8(dtype.Float8E5M2)},
 	{"i4", "I32", 4, dtype.Int32, nil},
 	{"u4", "U32", 4, dtype.Uint32, nil},
 	{"i2", "I16", 2, dtype.Int16, nil},
@@ -35,6 +37,8 @@ var elements = [...]element{
 	{"b1", "BOOL", 1, dtype.Bool, func(bits uint64) (uint32, error) { return uint32(min(bits, 1)), nil }},
 	{"f8", "F64", 8, dtype.Float32, fromDouble},
 	{"", "BF16", 2, dtype.Float32, func(bits uint64) (uint32, error) { return uint32(bits) << 16, nil }},
+	{"", "F8_E4M3", 1, dtype.Float16, fromOpenE4M3},
+	{"", "F8_E5M2", 1, dtype.Float16, func(bits uint64) (uint32, error) { return fromHalf(bits << 8) }},
 	{"i8", "I64", 8, dtype.Int32, func(bits uint64) (uint32, error) { return toInt32(int64(bits)) }},
 	{"u8", "U64", 8, dtype.Int32, toInt32[uint64]},
 }
@@ -45,7 +49,7 @@ func findElement(matches func(element) bool) (element, bool) {
 }
 
 func elementOf(t dtype.Type) element {
-	e, _ := findElement(func(e element) bool { return e.dtype == t })
+	e, _ := findElement(func(e element) bool { return e.dtype == t.Unscaled() })
 	return e
 }
 
@@ -183,8 +187,11 @@ func unflatten(offset int, shape []int) []int {
 	return index
 }
 
-// fileBytes is an array's data as both NumPy and safetensors store it.
+// fileBytes is an array's data as files store its dtype.
 func fileBytes(a *host.Array) []byte {
+	if a.DType.IsFloat8() {
+		return float8Codes(a)
+	}
 	if a.DType != dtype.Float16 {
 		return a.Bytes
 	}

@@ -10,6 +10,7 @@ import (
 
 	"frepl/core/host"
 	"frepl/internal/fault"
+	"frepl/ipu/dtype"
 )
 
 // The format is specified in numpy.lib.format. The header is parsed here because npyio trusts its length,
@@ -114,6 +115,9 @@ func unreadableDescr(descr, code string) error {
 }
 
 func writeNpy(w io.Writer, a *host.Array) error {
+	if a.DType.IsFloat8() { // NumPy has none, and float32 holds every value at every scale
+		a = &host.Array{Shape: a.Shape, DType: dtype.Float32, Bytes: a.Bytes}
+	}
 	e, order := elementOf(a.DType), "<"
 	if e.size == 1 {
 		order = "|"

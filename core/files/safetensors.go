@@ -6,13 +6,9 @@ import (
 	"math"
 	"slices"
 
-	"github.com/nlpodyssey/safetensors"
-
-	"frepl/core/host"
 	"frepl/internal/fault"
 )
 
-// readSafetensors does without the library, whose reader needs the whole file in memory.
 func readSafetensors(file *io.SectionReader, memory *budget) (Contents, error) {
 	header, dataSize, err := readSafetensorsHeader(file)
 	if err != nil {
@@ -25,6 +21,9 @@ func readSafetensors(file *io.SectionReader, memory *budget) (Contents, error) {
 	var end uint64
 	for i, entry := range header.tensors {
 		layouts[i], err = checkTensor(entry, end, dataSize)
+		if err == nil {
+			err = layouts[i].applyScale(entry.name, header.metadata)
+		}
 		if err != nil {
 			return Contents{}, within("tensor "+quote(entry.name), err)
 		}
@@ -73,32 +72,18 @@ func SafetensorsEncoder(c Contents) func(io.Writer) error {
 		if err := checkNames(c.Arrays); err != nil {
 			return err
 		}
-		views := map[string]tensorView{}
-		for _, named := range c.Arrays {
-			t, err := safetensors.ParseDType(elementOf(named.Array.DType).safetensors)
-			if err != nil {
+		// With the widest elements first, every tensor is aligned.
+		arrays := slices.SortedFunc(slices.Values(c.Arrays), func(a, b Named) int {
+			return cmp.Or(b.Array.DType.Size()-a.Array.DType.Size(), cmp.Compare(a.Name, b.Name))
+		})
+		if err := writeSafetensorsHeader(w, arrays, withScales(c)); err != nil {
+			return err
+		}
+		for _, named := range arrays {
+			if _, err := w.Write(fileBytes(named.Array)); err != nil {
 				return err
 			}
-			views[named.Name] = tensorView{named.Array, t}
 		}
-		return safetensors.SerializeToWriter(views, c.Metadata, w)
+		return nil
 	}
-}
-
-// tensorView is a safetensors.View.
-type tensorView struct {
-	array *host.Array
-	dtype safetensors.DType
-}
-
-func (v tensorView) DType() safetensors.DType { return v.dtype }
-func (v tensorView) Data() []byte             { return fileBytes(v.array) }
-func (v tensorView) DataLen() uint64          { return uint64(v.array.Len()) * v.dtype.Size() }
-
-func (v tensorView) Shape() []uint64 {
-	shape := make([]uint64, len(v.array.Shape))
-	for dim, size := range v.array.Shape {
-		shape[dim] = uint64(size)
-	}
-	return shape
 }

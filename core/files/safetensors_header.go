@@ -14,7 +14,8 @@ const (
 	maxSafetensorsHeader = 100_000_000 // the format's own limit
 )
 
-// safetensorsHeader is parsed here because the library takes a name twice, and fails on dtypes newer than itself.
+// safetensorsHeader is read and written here because the Go library for the format has no FP8, takes a name twice,
+// and needs the whole file in memory.
 type safetensorsHeader struct {
 	tensors  []tensorEntry
 	metadata map[string]string
@@ -69,4 +70,30 @@ func (h *safetensorsHeader) parse(text []byte) error {
 		seen[entry.name] = true
 	}
 	return nil
+}
+
+// writeSafetensorsHeader describes arrays whose data will follow in the same order.
+func writeSafetensorsHeader(w io.Writer, arrays []Named, metadata map[string]string) error {
+	const alignment = 8
+	entries := map[string]any{}
+	if len(metadata) > 0 {
+		entries[metadataKey] = metadata
+	}
+	var begin uint64
+	for _, named := range arrays {
+		e := elementOf(named.Array.DType)
+		end := begin + uint64(named.Array.Len()*e.size)
+		entry := tensorEntry{DType: e.safetensors, Shape: []uint64{}, Offsets: []uint64{begin, end}}
+		for _, size := range named.Array.Shape {
+			entry.Shape = append(entry.Shape, uint64(size))
+		}
+		entries[named.Name], begin = entry, end
+	}
+	text, err := json.Marshal(entries)
+	if err != nil {
+		return err
+	}
+	text = append(text, bytes.Repeat([]byte{' '}, -len(text)&(alignment-1))...)
+	_, err = w.Write(append(binary.LittleEndian.AppendUint64(nil, uint64(len(text))), text...))
+	return err
 }

@@ -217,5 +217,5 @@ func newUp(g *graph.Graph, result *graph.Tensor) *graph.Tensor {
 	if !result.OnTape() {
 		return nil
 	}
-	return lower.ResultBeside(g, result.DType(), result.Shape(), result)
+	return lower.ResultBeside(g, result.DType().Widened(), result.Shape(), result)
 }

@@ -22,7 +22,7 @@ func hostAccessDecls() []api.Decl {
 		},
 		{
 			Name: "Tensor.data", Params: "options?", Example: "fr.ones([2, 2]).data()",
-			Doc: "A flat typed-array copy of the values. Both float types give a Float32Array.",
+			Doc: "A flat typed-array copy of the values. Every float type gives a Float32Array.",
 			Func: func(t *Tensor, o ReplicaOption) host.Value {
 				return host.Value{Array: t.HostArray(t.Load(o)), Typed: true}
 			},

@@ -213,7 +213,9 @@ func property[T any](name, doc string, get func(*Tensor) T) api.Decl {
 func tensorDecls() []api.Decl {
 	return []api.Decl{
 		property("shape", "The size of each dimension.", func(t *Tensor) []int { return slices.Clone(t.Shape()) }),
-		property("dtype", "The element type.", (*Tensor).DType),
+		property("dtype", "The element type.", func(t *Tensor) dtype.Type { return t.DType().Unscaled() }),
+		property("scale", "An FP8 element stands for its code times 2 to this power. It is 0 for other dtypes.",
+			func(t *Tensor) int { return t.DType().Scale() }),
 		property("rank", "The number of dimensions.", (*Tensor).Rank),
 		property("numElements", "The number of elements.", (*Tensor).Len),
 		property("name", "A variable's name, or else the scope and op that made the tensor.", (*Tensor).Title),

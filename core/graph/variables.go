@@ -35,7 +35,7 @@ func variablesDecls() []api.Decl {
 			Doc: "A tensor that keeps its values from pass to pass, and gets its layout from its first use. " +
 				"It is zero unless `init` gives " +
 				"host data, one number for all elements, or a tensor, " +
-				"whose value on replica 0 is copied once to every replica. Floats require grad by default.",
+				"whose value on replica 0 is copied once to every replica. float32 and float16 require grad by default.",
 			Example: `fr.variable("w", {shape: [4, 2], init: 0.5})`,
 		},
 		{
@@ -53,7 +53,9 @@ func (g *Graph) NewConstant(data host.Data, o ConstantOptions) *Tensor {
 			spec.Shape = o.Spec.Shape
 		}
 	}
-	spec.DType = spec.DType.Or(DataDType(data))
+	if given := DataDType(data); spec.DType == dtype.None || spec.DType == given.Unscaled() {
+		spec.DType = given
+	}
 	spec = spec.Checked()
 	t := g.DeclareVariable("constant", spec, views.Constant)
 	t.Name, t.Body = "", g.OpenBody
@@ -99,6 +101,16 @@ type InitialValue struct {
 	Data   *host.Data
 }
 
+func (v InitialValue) dtype() dtype.Type {
+	switch {
+	case v.Tensor != nil:
+		return v.Tensor.DType()
+	case v.Data != nil:
+		return DataDType(*v.Data)
+	}
+	return dtype.None
+}
+
 type VariableOptions struct {
 	Shape        []int        `json:"shape" need:"yes"`
 	DType        dtype.Type   `json:"dtype"`
@@ -107,8 +119,11 @@ type VariableOptions struct {
 }
 
 func (g *Graph) NewVariable(name string, o VariableOptions) *Tensor {
+	if given := o.Init.dtype(); given.Unscaled() == o.DType {
+		o.DType = given // with its scale
+	}
 	t := g.DeclareVariable(name, Spec{o.Shape, o.DType}.Checked(), views.Persistent)
-	t.RequiresGrad = t.DType().IsFloat()
+	t.RequiresGrad = t.DType().IsFloat() && !t.DType().IsFloat8()
 	if o.RequiresGrad != nil {
 		t.RequiresGrad = *o.RequiresGrad
 		if t.RequiresGrad && !t.DType().IsFloat() {

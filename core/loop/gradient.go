@@ -151,11 +151,11 @@ func (d *gradient) startSums(ups []*graph.Tensor) (ends, sums []*graph.Tensor) {
 			continue
 		}
 		input.Use()
-		sums[i] = lower.ResultBeside(d.g, input.DType(), input.Shape(), input)
+		sums[i] = lower.ResultBeside(d.g, input.DType().Widened(), input.Shape(), input)
 		if isCarry && ups[i] != nil {
 			lower.EmitCopy(d.g, ups[i].View, sums[i].View)
 		} else {
-			lower.Fill(d.g, sums[i].View, input.Number(0))
+			lower.Fill(d.g, sums[i].View, sums[i].Number(0))
 		}
 	}
 	return ends, sums

@@ -10,7 +10,7 @@ const ElementwiseCodeBytes = 140
 
 // Codelets is the list for a compute set that has one codelet.
 func Codelets(name string, t dtype.Type, codeBytes int) []ipu.Codelet {
-	return []ipu.Codelet{{Name: name, Variant: t.String(), CodeBytes: codeBytes}}
+	return []ipu.Codelet{{Name: name, Variant: t.Unscaled().String(), CodeBytes: codeBytes}}
 }
 
 // Code sizes, derived from Poplar's report of a float32 matmul.

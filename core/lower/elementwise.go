@@ -23,9 +23,10 @@ type Elementwise struct {
 	Loop  cycles.Loop
 	Flops int // for each element
 	// Indexed kernels are told where their elements are, so their outputs stay in row-major order.
-	Indexed bool
-	Exact   bool // its results need no rounding
-	MayFail bool // with a device error
+	Indexed  bool
+	Exact    bool // its results need no rounding
+	MayFail  bool // with a device error
+	Converts bool // between types, which may be FP8
 	// Updates is how many of the outputs are also the first inputs.
 	Updates int
 }
@@ -127,7 +128,7 @@ func MapTo(g *graph.Graph, e Elementwise, out []views.View, in []*graph.Tensor) 
 	m.Run = m.runPiece
 	m.MayFail = e.MayFail
 	m.TakesRepeats = e.WithScalar != nil
-	cs := &ipu.ComputeSet{Pieces: &m.Piecewise, Exact: e.Exact}
+	cs := &ipu.ComputeSet{Pieces: &m.Piecewise, Exact: e.Exact, TakesFloat8: e.Converts}
 	for _, view := range out {
 		m.Out = append(m.Out, view.Permute(order))
 	}

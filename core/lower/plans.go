@@ -18,6 +18,12 @@ func Machine(g *graph.Graph) plan.Machine { return plan.Machine{Target: g.Target
 // Planning settles a product's options: its own come first, then those of fr.planning, and then the defaults.
 // HasProportion says whether the user chose the proportion.
 func Planning(g *graph.Graph, operands dtype.Type, own graph.PlanningOptions) graph.Planning {
+	if operands.IsFloat8() {
+		if own.Partials.Or(dtype.Float16) != dtype.Float16 {
+			fault.New("a product of FP8 has float16 partials, not %s", own.Partials).WithFix("leave partials out").Throw()
+		}
+		own.Partials, operands = dtype.Float16, dtype.Float16
+	}
 	if partials := own.Partials.Or(dtype.Float32); partials != dtype.Float32 && partials != operands {
 		fault.New("partials can be float32, or float16 for float16 operands, but not %s for %s",
 			partials, operands).Throw()

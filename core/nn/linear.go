@@ -31,10 +31,10 @@ func Linear(x, w, bias *graph.Tensor) *graph.Tensor {
 		return product
 	})
 	out.Derive(x, func(up *graph.Tensor) *graph.Tensor {
-		return g.Staged("input", func() *graph.Tensor { return matMul(up, w) })
+		return g.Staged("input", func() *graph.Tensor { return matMul(up, ops.Widen(w)) })
 	}, w)
 	out.Derive(w, func(up *graph.Tensor) *graph.Tensor {
-		return g.Staged("weights", func() *graph.Tensor { return weightGradient(up, x) })
+		return g.Staged("weights", func() *graph.Tensor { return weightGradient(up, ops.Widen(x)) })
 	}, x)
 	if bias != nil {
 		out.Derive(bias, graph.PassThrough)
@@ -57,9 +57,8 @@ func asRows(t *graph.Tensor) *graph.Tensor {
 
 func checkLinear(x, w, bias *graph.Tensor) *graph.Graph {
 	x.RequireRows()
-	x.RequireFloat()
 	w.RequireVisible()
-	graph.RequireSameDType(x, w)
+	graph.RequireFactors(x, w)
 	inputs := x.Shape()[x.Rank()-1]
 	if w.Rank() != 2 || w.Shape()[1] != inputs {
 		err := fault.New("%s is %s, so %s must be [out, %d], not %s",
@@ -79,7 +78,7 @@ func requireParameter(x, parameter *graph.Tensor, role string, shape []int, mean
 		return
 	}
 	parameter.RequireVisible()
-	graph.RequireSameDType(x, parameter)
+	graph.RequireAddsToProduct(x, parameter)
 	requireShape(parameter, role, shape, meaning)
 }
 

@@ -21,7 +21,8 @@ func Decls() []api.Decl {
 			Name: "fr.onnx.load", Params: "path, options?", Func: Load, Example: example + ".inputs",
 			Doc: "Imports an ONNX model. `dims` gives sizes to its named dimensions, " +
 				"`dtype` converts its float weights " +
-				"and so its arithmetic, and `name` goes before its variables' names.",
+				"and so its arithmetic, and `name` goes before its variables' names. An FP8 `dtype` gives float16 with " +
+				"FP8 products and convolutions; `masterWeights` keeps their weights in float16, for training.",
 		},
 		{
 			Name: "Model.call", Params: "inputs", Func: (*Model).Call,

@@ -19,6 +19,8 @@ type Options struct {
 	Dims  api.Entries[int] `json:"dims"`
 	DType dtype.Type       `json:"dtype"`
 	Name  string           `json:"name"`
+	// MasterWeights keeps in float16 the weights that would be FP8, so that they can be trained.
+	MasterWeights bool `json:"masterWeights"`
 }
 
 // Model is a file's graph, with its weights as variables. Each call builds it anew, for the shapes that it is given.
@@ -47,6 +49,10 @@ func naming(path string, f func()) {
 func Load(g *graph.Graph, path string, o Options) *Model {
 	if o.DType != dtype.None && !o.DType.IsFloat() {
 		fault.New("dtype converts the float weights, so it must be a float type, not %s", o.DType).Throw()
+	}
+	if o.DType.Scale() != 0 {
+		fault.New("the scale of a model's weights is chosen from their values").
+			WithFix("use the dtype %q", o.DType.Unscaled()).Throw()
 	}
 	m := &Model{token: g.Token(), file: filepath.Base(path)}
 	naming(path, func() {
@@ -100,7 +106,7 @@ func (b *build) results(tensors []*graph.Tensor) api.Entries[*graph.Tensor] {
 	return results
 }
 
-// DType is that of the model's weights on the device.
+// DType is that of the model's weights on the device, apart from any that are FP8.
 func (m *Model) DType() dtype.Type {
 	if len(m.types.From) == 0 {
 		return m.types.Of(format.Float32)

@@ -191,3 +191,30 @@ func TestFloat16KeepsAnglesExact(t *testing.T) {
 		equal("the dtype", y.dtype, "float16")
 		near("the sine", y.data()[0], Math.sin(4001 * 0.7), 1e-3)`)
 }
+
+func TestFloat8ConvertsTheProducts(t *testing.T) {
+	run(t, core.Config{Target: "c600"}, tinyGPT, `
+		const build = (options) => {
+			fr.reset()
+			const model = fr.onnx.load(path, options)
+			const tokens = fr.constant([Array.from({length: 32}, (_, i) => i * 7 % 64)], "int32")
+			return {model, w: model.variables["blocks.1.up.weight"], logits: model.call({tokens}).logits}
+		}
+		const error = (got, want) => Math.hypot(...got.map((x, i) => x - want[i])) / Math.hypot(...want)
+		const exact = build({}).logits.data(), {model, w, logits} = build({dtype: "float8_143"})
+		equal("the dtypes", [w.dtype, model.variables["blocks.1.up.bias"].dtype, logits.dtype],
+			["float8_143", "float16", "float16"])
+		const weights = Object.values(model.variables).filter((v) => v.dtype === w.dtype)
+		const largestCode = Math.max(...weights.map((v) => Math.max(...v.data().map(Math.abs)))) / 2 ** w.scale
+		equal("the weights fill the range", largestCode >= 120 && largestCode <= 240, true)
+		// Three bits of fraction round by 2.7% in the mean, and float16 alone would give 0.1%.
+		const narrow = logits.data(), off = error(narrow, exact)
+		equal("an error of " + off, off > 0.01 && off < 0.1, true)
+
+		const trained = build({dtype: "float8_143", masterWeights: true})
+		equal("with master weights", error(trained.logits.data(), narrow) < 0.05, true)
+		trained.logits.astype("float32").square().sum().backward()
+		const gradient = trained.w.grad().data(), wide = build({})
+		wide.logits.square().sum().backward()
+		equal("the gradient", error(gradient, wide.w.grad().data()) < 0.15, true)`)
+}

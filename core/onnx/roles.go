@@ -25,6 +25,7 @@ type storedTensor struct {
 	name   string
 	role   role
 	module string // of the first node that uses it
+	use    use
 }
 
 // use is how a value is used, by a node or by those after it.
@@ -32,6 +33,8 @@ type use struct {
 	module                  string
 	fixed, statistic, layer bool
 	elementwise             bool
+	// factor is for the weights of a product or a convolution, and otherwise for any other use.
+	factor, otherwise bool
 }
 
 // layerInputs lists the inputs of an op that are a layer's weights.
@@ -55,7 +58,7 @@ func usesOf(g *format.Graph) map[string]use {
 	format.Walk(g.Nodes, func(node *format.Node) { nodes = append(nodes, node) })
 	uses := map[string]use{}
 	for _, output := range g.Outputs {
-		uses[output.Name] = use{}
+		uses[output.Name] = use{otherwise: true}
 	}
 	for _, node := range slices.Backward(nodes) {
 		var result use
@@ -74,6 +77,9 @@ func usesOf(g *format.Graph) map[string]use {
 			u.statistic = u.statistic || node.Op == "BatchNormalization" && i >= 3 || passes && result.statistic
 			u.layer = u.layer || slices.Contains(layerInputs(node.Op), i) || passes && result.layer
 			u.elementwise = u.elementwise || node.Op == "Add" || node.Op == "Mul"
+			isFactor := i == 1 && slices.Contains([]string{"MatMul", "Gemm", "Conv", "ConvTranspose"}, node.Op)
+			u.factor = u.factor || isFactor || passes && result.factor
+			u.otherwise = u.otherwise || !isFactor && (!passes || result.otherwise)
 			uses[name] = u
 		}
 	}
@@ -92,7 +98,9 @@ func storedTensors(g *format.Graph) []storedTensor {
 	addInitializers := func(g *format.Graph) {
 		for _, t := range g.Initializers {
 			u := uses[t.Name]
-			list = append(list, storedTensor{Tensor: t, name: t.Name, role: roleOf(t, u, notes), module: u.module})
+			list = append(list, storedTensor{
+				Tensor: t, name: t.Name, role: roleOf(t, u, notes), module: u.module, use: u,
+			})
 		}
 	}
 	addInitializers(g)
@@ -104,7 +112,7 @@ func storedTensors(g *format.Graph) []storedTensor {
 			}
 			if t := attribute.Tensor; t != nil && !seen[t] && len(node.Outputs) > 0 {
 				seen[t] = true
-				stored := storedTensor{Tensor: t, name: node.Outputs[0], module: node.Module}
+				stored := storedTensor{Tensor: t, name: node.Outputs[0], module: node.Module, use: uses[node.Outputs[0]]}
 				if u := uses[stored.name]; u.fixed {
 					stored.role = fixedRole
 				} else if u.layer && t.Type.IsFloat() && t.Len() > smallConstant {

@@ -1,6 +1,7 @@
 package onnx
 
 import (
+	"math"
 	"slices"
 	"strconv"
 
@@ -40,7 +41,7 @@ func (m *Model) loadTensors(g *graph.Graph, source *format.Source, o Options) {
 			elements += t.Len()
 		}
 	}
-	m.types = emit.Types{To: o.DType}
+	m.types = emit.Types{To: o.DType.Widened()}
 	for _, t := range variables {
 		if t.role == weightRole && !slices.Contains(m.types.From, t.Type) {
 			m.types.From = append(m.types.From, t.Type)
@@ -49,6 +50,12 @@ func (m *Model) loadTensors(g *graph.Graph, source *format.Source, o Options) {
 	if !g.Session.NoRun {
 		requireRoom(g, source, variables, elements)
 	}
+	if o.DType.IsFloat8() {
+		m.types.Weights = o.DType
+		if !g.Session.NoRun {
+			m.types.Weights = o.DType.ScaledToHold(largestFactor(source, variables))
+		}
+	}
 	m.variables = api.Entries[*graph.Tensor]{}
 	taken := map[string]int{}
 	for _, t := range variables {
@@ -56,12 +63,36 @@ func (m *Model) loadTensors(g *graph.Graph, source *format.Source, o Options) {
 		if taken[t.name] > 1 { // two branches may use one name
 			t.name += " " + strconv.Itoa(taken[t.name])
 		}
-		m.weights[t.Tensor] = m.declare(g, t, o.Name)
+		m.weights[t.Tensor] = m.declare(g, t, o)
 		m.variables = append(m.variables, api.Entry[*graph.Tensor]{Key: t.name, Value: m.weights[t.Tensor]})
 		if !g.Session.NoRun {
-			g.Device.Adopt(m.weights[t.Tensor].View.Variable(), readWords(source, t, m.types.Of(t.Type)))
+			g.Device.Adopt(m.weights[t.Tensor].View.Variable(), readWords(source, t, m.dtypeOf(t, o)))
 		}
 	}
+}
+
+// dtypeOf is FP8 only for a tensor that nothing but products reads.
+func (m *Model) dtypeOf(t storedTensor, o Options) dtype.Type {
+	if o.DType.IsFloat8() && !o.MasterWeights && t.Type.IsFloat() && t.use.factor && !t.use.otherwise {
+		return m.types.Weights
+	}
+	return m.types.Of(t.Type)
+}
+
+// largestFactor is the largest finite magnitude among the weights of products. They all get one scale,
+// so that equal layers share their code, with data as without.
+func largestFactor(source *format.Source, variables []storedTensor) (largest float64) {
+	for _, t := range variables {
+		if !t.use.factor || !t.Type.IsFloat() {
+			continue
+		}
+		source.Each(t.Tensor, func(_ int, bits uint64) {
+			if size := math.Abs(t.Type.Float(bits)); size > largest && !math.IsInf(size, 0) {
+				largest = size
+			}
+		})
+	}
+	return largest
 }
 
 func isKnown(t storedTensor) bool {
@@ -90,13 +121,13 @@ func requireRoom(g *graph.Graph, source *format.Source, variables []storedTensor
 	}
 }
 
-func (m *Model) declare(g *graph.Graph, t storedTensor, prefix string) (variable *graph.Tensor) {
+func (m *Model) declare(g *graph.Graph, t storedTensor, o Options) (variable *graph.Tensor) {
 	defer graph.Swap(&g.Origin.Scope, origin.JoinNames(g.Origin.Scope, t.module))()
-	name, trained := origin.JoinNames(prefix, t.name), t.role == weightRole
+	name, trained := origin.JoinNames(o.Name, t.name), t.role == weightRole && !m.dtypeOf(t, o).IsFloat8()
 	_, taken := g.Variables.Find(name)
 	thrown := fault.Catch(func() {
 		variable = g.NewVariable(name, graph.VariableOptions{
-			Shape: t.Shape, DType: m.types.Of(t.Type), RequiresGrad: &trained,
+			Shape: t.Shape, DType: m.dtypeOf(t, o), RequiresGrad: &trained,
 		})
 	})
 	if thrown != nil && taken {

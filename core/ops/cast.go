@@ -11,11 +11,19 @@ import (
 	"frepl/ipu/kernel"
 )
 
+type castOptions struct {
+	Scale *int `json:"scale"`
+}
+
 func castDecls() []api.Decl {
 	return api.Methods(
 		api.Decl{
-			Name: "fr.astype", Params: "t, dtype", Func: AsType, Example: `fr.constant([1.9, 300]).astype("int8")`,
-			Doc: "A copy in another dtype. Float to integer truncates and saturates, and NaN gives 0; to bool is ≠ 0.",
+			Name: "fr.astype", Params: "t, dtype, options?", Example: `fr.constant([1.9, 300]).astype("int8")`,
+			Doc: "A copy in another dtype. Float to integer truncates and saturates, and NaN gives 0; to bool is ≠ 0. " +
+				"float8_143 and float8_152 store t / 2^`scale`, and converting them back applies the scale.",
+			Func: func(t *graph.Tensor, to dtype.Type, o castOptions) *graph.Tensor {
+				return AsType(t, graph.WithScale(to, o.Scale))
+			},
 		},
 	)
 }
@@ -23,10 +31,13 @@ func castDecls() []api.Decl {
 func AsType(t *graph.Tensor, to dtype.Type) *graph.Tensor {
 	from := t.DType()
 	out := lower.Apply(t.Graph, lower.Elementwise{
-		Name: "Cast", Kernel: castKernel(from, to), Loop: cycles.Cast(from, to),
+		Name: "Cast", Kernel: castKernel(from, to), Loop: cycles.Cast(from, to), Converts: true,
 	}, to, t)
-	return out.Derive(t, func(up *graph.Tensor) *graph.Tensor { return AsType(up, from) })
+	return out.Derive(t, func(up *graph.Tensor) *graph.Tensor { return AsType(up, from.Widened()) })
 }
+
+// Widen converts an FP8 tensor to float16, and leaves any other as it is.
+func Widen(t *graph.Tensor) *graph.Tensor { return CastIfNeeded(t, t.DType().Widened()) }
 
 // CastIfNeeded is t in a dtype, with no step if it has that already.
 func CastIfNeeded(t *graph.Tensor, to dtype.Type) *graph.Tensor {

@@ -76,12 +76,12 @@ func Gather(t, indices *graph.Tensor) *graph.Tensor {
 	back := func(up *graph.Tensor) *graph.Tensor {
 		g := t.Graph
 		if up.Len() == 0 {
-			return Zeros(g, t.Shape(), t.DType())
+			return Zeros(g, t.Shape(), up.DType())
 		}
-		l := planLookup(t, indices.Len(), false)
-		grad := g.NewResult(t.DType(), t.Shape(), l.table, reason.Operand("sliceable"))
-		lower.Fill(g, grad.View, t.Number(0))
-		l.update(g, grad.View, indices.View, up.View, true)
+		table := planLookup(t, indices.Len(), false).table
+		grad := g.NewResult(up.DType(), t.Shape(), table, reason.Operand("sliceable"))
+		lower.Fill(g, grad.View, up.Number(0))
+		planLookup(grad, indices.Len(), false).update(g, grad.View, indices.View, up.View, true)
 		return grad
 	}
 	addTo := func(sum, up, factor *graph.Tensor) { updateRows(sum, indices, Mul(up, factor), true) }
@@ -100,7 +100,7 @@ func dynamicSlice(t, index *graph.Tensor) *graph.Tensor {
 	}
 	// A loop's carry may come to require grad only in a later turn.
 	return lookUpRows(t, index, true).Derive(t, func(up *graph.Tensor) *graph.Tensor {
-		grad := Zeros(t.Graph, t.Shape(), t.DType())
+		grad := Zeros(t.Graph, t.Shape(), up.DType())
 		updateRows(grad, index, up, false)
 		return grad
 	}, index)

@@ -30,7 +30,8 @@ func matMulDecls() []api.Decl {
 				"Nothing is repeated for that: [B, T, D] × [D, E] is one product of B · T rows. " +
 				"A planner splits it over the tiles, and runs slices in series to keep " +
 				"temporaries within `availableMemoryProportion` (0.6) of a tile, or as near as it can. " +
-				"`partials` may be float16 for float16 operands: quicker, and less exact.",
+				"`partials` may be float16 for float16 operands: quicker, and less exact. " +
+				"On a c600 both operands may be FP8, and the result is then float16.",
 			Example: "fr.matMul(fr.ones([2, 3]), fr.ones([3, 4]))",
 		},
 	)
@@ -40,8 +41,7 @@ func matMulDecls() []api.Decl {
 func MatMul(a, b *graph.Tensor, o MatMulOptions) *graph.Tensor {
 	g := a.RequireVisible()
 	b.RequireVisible()
-	a.RequireFloat()
-	graph.RequireSameDType(a, b)
+	graph.RequireFactors(a, b)
 	f := foldProduct(a, b)
 	left, right, result := f.arrangements()
 	shape := f.resultShape(a, b)
@@ -76,23 +76,24 @@ func multiplyBatches(a, b *graph.Tensor, o MatMulOptions) *graph.Tensor {
 	shape := append(slices.Clone(a.Shape()[:last]), b.Shape()[last])
 	var out *graph.Tensor
 	if l := lowerMatMul(g, a.DType(), a.Shape(), b.Shape(), o); l == nil {
-		out = Zeros(g, shape, a.DType())
+		out = Zeros(g, shape, a.DType().Widened())
 	} else {
 		defer lower.NotePlan(g, func() profile.Plan { return describeMatMul(l.MatMul) })()
-		out = g.NewResult(a.DType(), shape, l.result, reason.Result("matMul result"))
+		out = g.NewResult(a.DType().Widened(), shape, l.result, reason.Result("matMul result"))
 		l.emit(g, a.View.Reshape(l.G, l.M, l.K), b.View.Reshape(l.G, l.K, l.N), out.View.Reshape(l.G, l.M, l.N))
 	}
 	return out.
 		Derive(a, func(up *graph.Tensor) *graph.Tensor {
-			return g.Staged("left", func() *graph.Tensor { return MatMul(up, Transpose(b), o) })
+			return g.Staged("left", func() *graph.Tensor { return MatMul(up, Transpose(Widen(b)), o) })
 		}, b).
 		Derive(b, func(up *graph.Tensor) *graph.Tensor {
-			return g.Staged("right", func() *graph.Tensor { return MatMul(Transpose(a), up, o) })
+			return g.Staged("right", func() *graph.Tensor { return MatMul(Transpose(Widen(a)), up, o) })
 		}, a)
 }
 
 // lowerMatMul plans the product of two batches of matrices. It gives nil if either is empty.
 func lowerMatMul(g *graph.Graph, t dtype.Type, left, right []int, o MatMulOptions) *matMulLowering {
+	t = t.Unscaled()
 	planning, rank := lower.Planning(g, t, o), len(left)
 	if host.Count(left) == 0 || host.Count(right) == 0 {
 		return nil

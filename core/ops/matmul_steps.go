@@ -27,7 +27,7 @@ func (s *multiplyStep) computeSet() *ipu.ComputeSet {
 			Banks: ipu.MatrixUnitBanks,
 		}},
 		Reads: []views.View{s.a, s.b}, Writes: []views.View{s.partials}, Count: s.slice.blocks() * s.Tiles.K,
-		Plan: s.Wiring(), Tiles: s.Used(),
+		Plan: s.Wiring(), Tiles: s.Used(), TakesFloat8: true,
 		Saturates: s.Partials == dtype.Float16, Looped: s.i+s.j > 0,
 	}
 	cs.Vertex = func(i int) ipu.Vertex { return s.vertex(i, &cs.Mode) }
@@ -158,7 +158,7 @@ func (s *partialsStep) Bare(i int) ipu.Vertex {
 	block, piece := s.slice.block(i/s.spread.Pieces()), i%s.spread.Pieces()
 	return ipu.Vertex{
 		Tile:   s.tile(block, piece),
-		Cycles: cycles.SumPartials(s.Target, s.Tiles.K, s.pieceLen(block, piece), s.Partials, s.DType),
+		Cycles: cycles.SumPartials(s.Target, s.Tiles.K, s.pieceLen(block, piece), s.Partials, s.DType.Widened()),
 	}
 }
 

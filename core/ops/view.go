@@ -181,7 +181,7 @@ func SliceStep(t *graph.Tensor, dim, begin, end, step int) *graph.Tensor {
 	}
 	g := t.Graph
 	return g.NewTensor(part.View.Step(d, step)).Derive(part, func(up *graph.Tensor) *graph.Tensor {
-		grad := lower.ResultBeside(g, part.DType(), part.Shape(), part)
+		grad := lower.ResultBeside(g, up.DType(), part.Shape(), part)
 		lower.Fill(g, grad.View, grad.Number(0))
 		lower.EmitCopy(g, up.View, grad.View.Step(d, step))
 		return grad

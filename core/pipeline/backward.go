@@ -140,7 +140,7 @@ func (b *builder) startAccumulator(t *graph.Tensor) {
 	defer graph.Swap(&g.Tiles, g.Target.AllTiles())()
 	defer graph.Swap(&g.Origin.Backward, true)()
 	defer g.Stage(t.Title() + "/gradient")()
-	sum := b.keep(lower.ResultBeside(g, t.DType(), t.Shape(), t))
+	sum := b.keep(lower.ResultBeside(g, t.DType().Widened(), t.Shape(), t))
 	sum.Body = nil // the stages share it
 	b.atStart(func() { lower.Fill(g, sum.View, sum.Number(0)) })
 	b.accumulators[t] = sum

@@ -90,7 +90,7 @@ func (p *Conv) ChannelBlock() int {
 func (p *Conv) Depth() int { return p.Tiles.Product(ConvInputs, ConvDims) }
 
 // Reduces reports whether partials go through further steps, to be added up or cast.
-func (p *Conv) Reduces() bool { return p.Depth() > 1 || p.Partials != p.DType }
+func (p *Conv) Reduces() bool { return p.Depth() > 1 || p.Partials != p.DType.Widened() }
 
 // Used is the tiles that convolve.
 func (p *Conv) Used() layout.Range {

@@ -43,18 +43,18 @@ func (p *Conv) fetchCycles(input, weights int) int {
 // reduction is the time to add up a block's partials, and the bytes that this takes besides them.
 func (p *Conv) reduction(results int) (time, bytes int) {
 	stage := func(fanIn int, to dtype.Type) {
-		results = min(results, max(ceilDiv(results, fanIn), p.VectorWidth(p.DType)))
+		results = min(results, max(ceilDiv(results, fanIn), p.VectorWidth(p.DType.Widened())))
 		received := results * (fanIn - 1) * p.Partials.Size()
 		time += p.exchange(received) + cycles.SumPartials(p.Target, fanIn, results, p.Partials, to)
 		bytes = max(bytes, received+results*p.Partials.Size())
 	}
 	first, second := FanIns(p.Depth())
 	if second == 1 {
-		stage(first, p.DType)
+		stage(first, p.DType.Widened())
 		return time, bytes
 	}
 	stage(first, p.Partials)
-	stage(second, p.DType)
+	stage(second, p.DType.Widened())
 	return time, bytes
 }
 

@@ -19,9 +19,9 @@ type ReduceStage struct {
 func (p *Conv) ReduceStages() []ReduceStage {
 	block, grains := p.largestBlock(), slices.Repeat([]int{1}, ConvResultDims)
 	if p.OutChannels > 1 {
-		grains[ConvOutputs] = p.VectorWidth(p.DType)
+		grains[ConvOutputs] = p.VectorWidth(p.DType.Widened())
 	} else {
-		grains[ConvGroups] = p.VectorWidth(p.DType)
+		grains[ConvGroups] = p.VectorWidth(p.DType.Widened())
 	}
 	first, second := FanIns(p.Depth())
 	box := block[:ConvResultDims]

@@ -72,6 +72,9 @@ func (p *Conv) methods() []ConvMethod {
 	}
 	if row := p.Axes[window.MaxAxes-1]; row.Stride <= 2 && max(row.Dilation, -row.Dilation) == 1 {
 		groups := max(1, cycles.SLICWindow/max(p.InChannels, p.OutChannels))
+		if p.DType.IsFloat8() {
+			groups = 1
+		}
 		methods = append(methods, ConvMethod{Unit: SLIC, GroupsAtOnce: groups})
 	}
 	if p.Groups > 1 {
@@ -89,7 +92,7 @@ func (p *Conv) useMethod(m ConvMethod) {
 	}
 	switch {
 	case m.Unit == SLIC:
-		p.grains[ConvOutputs] = cycles.SLICWindow / m.GroupsAtOnce
+		p.grains[ConvOutputs] = p.VectorWidth(p.DType) / m.GroupsAtOnce
 	case m.Unit == AMP && !m.Swapped:
 		p.grains[ConvOutputs] = p.amp.Columns
 	}
@@ -124,7 +127,7 @@ func (p *Conv) ScratchElements(block *ConvSplit) int {
 	if p.Unit == SLIC {
 		return p.paddedElements(block)
 	}
-	elements := 0
+	elements := p.castElements(block) * dtype.Float16.Size() // the scratch is then of bytes
 	if p.Unit == AMP && p.GroupsAtOnce > 1 {
 		elements = weightElements(block) * p.GroupsAtOnce
 	}
@@ -136,6 +139,14 @@ func (p *Conv) ScratchElements(block *ConvSplit) int {
 		elements += unrolled
 	}
 	return elements
+}
+
+// castElements is how many FP8 elements a tile converts to float16 first, as only the matrix unit takes FP8.
+func (p *Conv) castElements(block *ConvSplit) int {
+	if !p.DType.IsFloat8() || p.Unit == AMP || p.Unit == SLIC {
+		return 0
+	}
+	return p.inputElements(block) + weightElements(block)
 }
 
 // paddedElements is the size of a block's input with its padding and its gaps, or 0 if it has neither.
@@ -154,14 +165,18 @@ func (p *Conv) paddedElements(block *ConvSplit) int {
 // VertexCycles is the time of one tile's block.
 func (p *Conv) VertexCycles(block *ConvSplit) int {
 	b := p.transformed(block)
-	copying := cycles.Unroll(p.Target, p.ScratchElements(block)*p.DType.Size())
+	cast, casting := p.castElements(block), 0
+	if cast > 0 {
+		casting = cycles.Cast(p.DType, dtype.Float16).Of(p.Target, cast)
+	}
+	copying := casting + cycles.Unroll(p.Target, p.ScratchElements(block)*p.DType.Size()-cast*dtype.Float16.Size())
 	switch {
 	case p.Unit == SLIC:
-		return copying + cycles.SLIC(p.Target, &b, p.GroupsAtOnce, p.Partials)
+		return copying + cycles.SLIC(p.Target, &b, p.GroupsAtOnce, p.DType, p.Partials)
 	case p.Unit == VMAC:
-		return cycles.VerticalMAC(p.Target, &b)
+		return casting + cycles.VerticalMAC(p.Target, &b)
 	case p.Unit == HMAC:
-		return copying + cycles.HorizontalMAC(p.Target, &b, p.DType, p.Partials)
+		return copying + cycles.HorizontalMAC(p.Target, &b, p.DType.Widened(), p.Partials)
 	case p.Swapped:
 		// The unit then makes a few pixels of many channels, which have to be regrouped.
 		copying += cycles.Transpose(p.Partials).Of(p.Target, block.Product(0, ConvResultDims))

@@ -61,7 +61,7 @@ func (p *MatMul) VertexCycles(b Split, first bool) int {
 }
 
 // Reduces reports whether partials go through a second step, to be added up or cast.
-func (p *MatMul) Reduces() bool { return p.Tiles.K > 1 || p.Partials != p.DType }
+func (p *MatMul) Reduces() bool { return p.Tiles.K > 1 || p.Partials != p.DType.Widened() }
 
 // Tile is the tile that multiplies one block.
 func (p *MatMul) Tile(g, m, k, n int) int {
@@ -148,7 +148,7 @@ func (p *MatMul) RightLayout() *layout.Layout {
 // ResultSpread is how the tiles that share a block of the result divide it.
 func (p *MatMul) ResultSpread() Spread {
 	b := p.block()
-	return spread(b.M, b.N, p.VectorWidth(p.DType), p.Tiles.K)
+	return spread(b.M, b.N, p.VectorWidth(p.DType.Widened()), p.Tiles.K)
 }
 
 // ResultLayout leaves the result where the last step makes it.

@@ -51,7 +51,7 @@ func (p *MatMul) resultPiece(b Split) int {
 	if p.Tiles.K == 1 {
 		return b.G * b.M * b.N
 	}
-	return b.G * spread(b.M, b.N, p.VectorWidth(p.DType), p.Tiles.K).largest(b.M, b.N)
+	return b.G * spread(b.M, b.N, p.VectorWidth(p.DType.Widened()), p.Tiles.K).largest(b.M, b.N)
 }
 
 // share is the traffic of an operand's block, on the busiest of the tiles that use it.
@@ -90,7 +90,7 @@ func (p *MatMul) fetchCycles(b Split) int {
 
 func (p *MatMul) reduceCycles(piece int) int {
 	t, size := p.Tiles, p.Partials.Size()
-	compute := cycles.SumPartials(p.Target, t.K, piece, p.Partials, p.DType)
+	compute := cycles.SumPartials(p.Target, t.K, piece, p.Partials, p.DType.Widened())
 	if t.K == 1 {
 		return compute
 	}

@@ -20,6 +20,8 @@ func NewAMP(t *target.Target, inputs, partials dtype.Type) AMP {
 	switch {
 	case inputs == dtype.Float32:
 		return AMP{Inner: 8, Columns: t.AMPColumns, workers: t.Workers, rowCycles: 8, passCycles: 46, zeroes: true}
+	case inputs.IsFloat8():
+		return AMP{Inner: 32, Columns: t.AMPColumns, workers: t.Workers, rowCycles: 4, passCycles: 44}
 	case partials == dtype.Float32:
 		return AMP{Inner: 16, Columns: narrow, workers: t.Workers, rowCycles: 4, passCycles: 31}
 	case t.AMPColumns == narrow:

@@ -95,11 +95,11 @@ func (a AMP) Convolve(t *target.Target, b *ConvBlock, partials dtype.Type) int {
 // SLICWindow is how many neighbouring taps SLIC holds at once.
 const SLICWindow = 4
 
-// SLIC is the time of a float16 block on the matrix unit's mode for few channels, which slides a short window
-// along each row. A pass takes four channels: of one, two or four groups.
-func SLIC(t *target.Target, b *ConvBlock, groupsAtOnce int, partials dtype.Type) int {
+// SLIC is the time of a block on the matrix unit's mode for few channels, which slides a short window
+// along each row. A pass takes four float16 channels, of one, two or four groups; or eight FP8 ones, of one group.
+func SLIC(t *target.Target, b *ConvBlock, groupsAtOnce int, inputs, partials dtype.Type) int {
 	const vertexStart, groupStart, workerStart, rowStart, passStart = 28, 21, 17, 13, 9
-	channels, passes, weightLoad := SLICWindow/groupsAtOnce, 2, 59
+	channels, passes, weightLoad := t.VectorWidth(inputs)/groupsAtOnce, 2, 59
 	if partials == dtype.Float16 && t.AMPColumns > 8 {
 		passes = 1
 	}

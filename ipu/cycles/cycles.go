@@ -54,6 +54,12 @@ func Cast(from, to dtype.Type) Loop {
 		return Loop{Supervisor: 12, Setup: 38, Rate: Rate{Cycles: 2, Elements: 4}}
 	case from == dtype.Float16 && to == dtype.Float32:
 		return Loop{Supervisor: 12, Setup: 38, Rate: Rate{Cycles: 1, Elements: 2}}
+	case from == dtype.Float16 && to.IsFloat8():
+		return Loop{Supervisor: 12, Setup: 38, Rate: Rate{Cycles: 2, Elements: 8}}
+	case from.IsFloat8() && to == dtype.Float16:
+		return Loop{Supervisor: 12, Setup: 38, Rate: Rate{Cycles: 1, Elements: 4}}
+	case from.IsFloat8() && to.IsFloat8():
+		return Loop{Supervisor: 12, Setup: 24, Rate: Rate{Cycles: 13, Elements: 8}}
 	}
 	return Loop{Supervisor: 12, Setup: 38, Rate: Rate{Cycles: 2, Elements: 1}}
 }

@@ -13,7 +13,7 @@ func Uniform(r Rate) Rates { return Rates{Float32: r, Float16: r, Integer: r} }
 
 // For is the rate for one type.
 func (r Rates) For(t dtype.Type) Rate {
-	return [...]Rate{dtype.Single: r.Float32, dtype.Half: r.Float16, dtype.Integer: r.Integer}[t.Arithmetic()]
+	return [...]Rate{dtype.Single: r.Float32, dtype.Half: r.Float16, dtype.Integer: r.Integer}[t.Widened().Arithmetic()]
 }
 
 // These are published, in poplibs' popopsCycleEstimators.hpp. Its allowance for loads and stores is included.

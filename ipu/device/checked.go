@@ -6,6 +6,7 @@ import (
 
 	"frepl/internal/fault"
 	"frepl/ipu"
+	"frepl/ipu/dtype"
 	"frepl/ipu/kernel"
 	"frepl/ipu/storage"
 	"frepl/ipu/target"
@@ -39,7 +40,6 @@ func (c checker) tileName(tile, replica int, v *views.Variable, element int) str
 	return fmt.Sprintf("tile %d", tile)
 }
 
-// halfOverflow is the smallest magnitude that rounds to infinity in float16.
 func (c checker) checkResults(cs *ipu.ComputeSet, v *ipu.Vertex, call *ipu.VertexCall) {
 	for i, view := range v.Out {
 		if view.DType.IsFloat() && !cs.Exact {
@@ -75,7 +75,7 @@ func (c checker) checkValues(r result, givenNaN func() bool) {
 	if at := kernel.FirstNaN(values); at >= 0 && !givenNaN() {
 		fault.New("%s made a NaN from inputs that had none, %s", r.maker, describe(at)).Throw()
 	}
-	if !r.view.DType.IsNarrowFloat() {
+	if r.view.DType != dtype.Float16 { // casts to FP8 are expected to saturate
 		return
 	}
 	t := r.view.DType

@@ -78,7 +78,7 @@ func roundResults(cs *ipu.ComputeSet, v *ipu.Vertex, call *ipu.VertexCall) {
 			continue
 		}
 		if cs.Mode.Stochastic {
-			ipu.RoundStochastically(call.Out[i], call.Workers())
+			ipu.RoundStochastically(view.DType, call.Out[i], call.Workers())
 		}
 		view.DType.Round(call.Out[i], cs.Mode.NaNOnOverflow)
 	}

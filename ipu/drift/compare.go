@@ -20,7 +20,7 @@ const (
 // toleranceOf is the error that is expected of data that has passed through a type.
 func toleranceOf(t dtype.Type) float64 {
 	if t.IsNarrowFloat() {
-		return max(t.Spacing(1), leastTolerance)
+		return max(math.Ldexp(1, -t.FractionBits()), leastTolerance)
 	}
 	return leastTolerance
 }
@@ -107,7 +107,7 @@ type difference struct {
 func limitsOf(t dtype.Type) (smallest, largest float64) {
 	_, largest = t.Range()
 	if t.IsNarrowFloat() {
-		smallest = t.Spacing(0x1p-100) / t.Spacing(1)
+		_, smallest = t.Smallest()
 	}
 	return smallest, largest
 }

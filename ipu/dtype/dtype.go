@@ -1,17 +1,20 @@
 // Package dtype names the element types, and says how a value of each is held.
 //
 // On a tile an element takes Size bytes. In the simulator every element is one 32-bit word:
-// a float16 is the float32 of the same value, a signed integer is sign-extended, a bool is 0 or 1.
+// a float16 or an FP8 is the float32 of the same value, a signed integer is sign-extended, a bool is 0 or 1.
 package dtype
 
 import (
 	"math"
+	"strconv"
+	"strings"
 
 	"frepl/ipu/kernel"
 )
 
-// Type is an element type. The zero value means "not given".
-type Type uint8
+// Type is an element type. The zero value means "not given". An FP8 type has its scale in the upper byte,
+// so whatever keeps a tensor's type keeps its scale.
+type Type uint16
 
 // The element types.
 const (
@@ -25,6 +28,8 @@ const (
 	Int8
 	Uint8
 	Bool
+	Float8E4M3 // Graphcore's 1-4-3
+	Float8E5M2 // and 1-5-2
 )
 
 // MaxHalf is the largest finite float16.
@@ -38,26 +43,26 @@ const (
 	Integer Arithmetic = iota // bools too
 	Single
 	Half
+	Quarter // only the matrix unit of a c600 has it
 )
 
 // narrowFloat is how a float with fewer bits than float32 is rounded.
-type narrowFloat struct {
-	significantBits, subnormalExponent int
-	round                              func(values []float32, nanOnOverflow bool)
-}
+type narrowFloat struct{ significantBits, subnormalExponent int }
 
-var table = [...]struct {
+type description struct {
 	name       string
 	size       int
 	low, high  float64
 	arithmetic Arithmetic
 	narrow     *narrowFloat
-}{
+}
+
+var table = [...]description{
 	None:    {name: "none"},
 	Float32: {name: "float32", size: 4, low: -math.MaxFloat32, high: math.MaxFloat32, arithmetic: Single},
 	Float16: {
 		name: "float16", size: 2, low: -MaxHalf, high: MaxHalf, arithmetic: Half,
-		narrow: &narrowFloat{significantBits: 11, subnormalExponent: -24, round: kernel.RoundHalf},
+		narrow: &narrowFloat{significantBits: 11, subnormalExponent: -24},
 	},
 	Int32:  {name: "int32", size: 4, low: math.MinInt32, high: math.MaxInt32},
 	Uint32: {name: "uint32", size: 4, high: math.MaxUint32},
@@ -66,7 +71,17 @@ var table = [...]struct {
 	Int8:   {name: "int8", size: 1, low: math.MinInt8, high: math.MaxInt8},
 	Uint8:  {name: "uint8", size: 1, high: math.MaxUint8},
 	Bool:   {name: "bool", size: 1, high: 1},
+	Float8E4M3: {
+		name: "float8_143", size: 1, low: -240, high: 240, arithmetic: Quarter,
+		narrow: &narrowFloat{significantBits: 4, subnormalExponent: -10},
+	},
+	Float8E5M2: {
+		name: "float8_152", size: 1, low: -57344, high: 57344, arithmetic: Quarter,
+		narrow: &narrowFloat{significantBits: 3, subnormalExponent: -17},
+	},
 }
+
+func (t Type) describe() *description { return &table[t.Unscaled()] }
 
 var poplarNames = map[string]Type{"float": Float32, "half": Float16, "int": Int32, "unsigned": Uint32}
 
@@ -81,7 +96,10 @@ func Names() []string {
 
 // Parse finds a type by its own name or by Poplar's.
 func Parse(name string) (Type, bool) {
-	for t := Float32; t <= Bool; t++ {
+	if format, scale, isScaled := strings.Cut(name, scaleMark); isScaled {
+		return parseScaled(format, scale)
+	}
+	for t := Float32; int(t) < len(table); t++ {
 		if t.String() == name {
 			return t, true
 		}
@@ -90,29 +108,44 @@ func Parse(name string) (Type, bool) {
 	return t, ok
 }
 
-func (t Type) String() string { return table[t].name }
+// String is a name that Parse takes. It has the scale, unless that is 0: "float8_143*2^-3".
+func (t Type) String() string {
+	if t.Scale() != 0 {
+		return t.describe().name + scaleMark + strconv.Itoa(t.Scale())
+	}
+	return t.describe().name
+}
 
 // Size is the bytes that one element takes on a tile.
-func (t Type) Size() int { return table[t].size }
+func (t Type) Size() int { return t.describe().size }
 
 // Range is the smallest and the largest finite value.
-func (t Type) Range() (low, high float64) { return table[t].low, table[t].high }
+func (t Type) Range() (low, high float64) {
+	low, high = t.describe().low, t.describe().high
+	if scale := t.Scale(); scale != 0 {
+		return math.Ldexp(low, scale), math.Ldexp(high, scale)
+	}
+	return low, high
+}
 
 // Arithmetic is the kind of instruction that computes on t.
-func (t Type) Arithmetic() Arithmetic { return table[t].arithmetic }
+func (t Type) Arithmetic() Arithmetic { return t.describe().arithmetic }
 
 // IsFloat reports whether t is a floating-point type.
-func (t Type) IsFloat() bool { return table[t].arithmetic != Integer }
+func (t Type) IsFloat() bool { return t.describe().arithmetic != Integer }
 
 // IsNarrowFloat reports whether t is a float with fewer bits than float32. The host computes such a
 // type in float32, so each result must be rounded.
-func (t Type) IsNarrowFloat() bool { return table[t].narrow != nil }
+func (t Type) IsNarrowFloat() bool { return t.describe().narrow != nil }
 
 // Round rounds words in place to the nearest even values of a narrow float. It leaves other types as they are.
 // A finite value that is too large becomes the largest of its sign, or NaN if nanOnOverflow is set.
 func (t Type) Round(words []uint32, nanOnOverflow bool) {
-	if t.IsNarrowFloat() {
-		table[t].narrow.round(kernel.Floats(words), nanOnOverflow)
+	switch {
+	case t == Float16:
+		kernel.RoundHalf(kernel.Floats(words), nanOnOverflow)
+	case t.IsFloat8():
+		t.roundFloat8(words, nanOnOverflow)
 	}
 }
 
@@ -156,7 +189,12 @@ func (t Type) Word(x float64) (word uint32, fits bool) {
 		spacing := t.Spacing(x)
 		rounded = float32(math.RoundToEven(x/spacing) * spacing)
 	}
-	return math.Float32bits(rounded), !(math.Abs(float64(rounded)) > high) || math.IsInf(x, 0)
+	fits = !(math.Abs(float64(rounded)) > high) || math.IsInf(x, 0)
+	words := [...]uint32{math.Float32bits(rounded)}
+	if t.IsFloat8() {
+		t.roundFloat8(words[:], false) // it has no −0 and no infinity
+	}
+	return words[0], fits
 }
 
 // Wrap reduces an integer result to the type's width.
@@ -170,7 +208,16 @@ func (t Type) Wrap(word uint32) uint32 {
 
 // Spacing is the distance between a narrow float's values on either side of x.
 func (t Type) Spacing(x float64) float64 {
-	format := table[t].narrow
+	format := t.describe().narrow
 	_, exponent := math.Frexp(x)
-	return math.Ldexp(1, max(exponent-format.significantBits, format.subnormalExponent))
+	return math.Ldexp(1, max(exponent-format.significantBits, format.subnormalExponent+t.Scale()))
+}
+
+// FractionBits is how many bits a narrow float has after its leading one.
+func (t Type) FractionBits() int { return t.describe().narrow.significantBits - 1 }
+
+// Smallest is a narrow float's smallest positive value, and its smallest that has all the bits.
+func (t Type) Smallest() (subnormal, normal float64) {
+	subnormal = math.Ldexp(1, t.describe().narrow.subnormalExponent+t.Scale())
+	return subnormal, math.Ldexp(subnormal, t.FractionBits())
 }

@@ -19,13 +19,14 @@ const (
 
 // Chip is one kind of IPU. Figures are published unless marked.
 type Chip struct {
-	Name         string
-	TilesPerChip int
-	BytesPerTile int
-	ClockHz      float64
-	AMPColumns   int // of a weight block, where partials have the inputs' type
-	PairLinks    int // IPU-Links between the two IPUs of a pair
-	MaxRepeat    int // the largest count of a hardware loop
+	Name             string
+	TilesPerChip     int
+	BytesPerTile     int
+	ClockHz          float64
+	AMPColumns       int // of a weight block, where partials have the inputs' type
+	PairLinks        int // IPU-Links between the two IPUs of a pair
+	MultipliesFloat8 bool
+	MaxRepeat        int // the largest count of a hardware loop
 
 	// A tile's memory starts at BaseAddress with the plain region. Those of mk2 are the default.
 	// Its banks are of BankBytes. Those of the interleaved region work in pairs.
@@ -79,7 +80,7 @@ var chips = []Chip{
 	},
 	{
 		Name: "c600", TilesPerChip: 1472, BytesPerTile: 638976, ClockHz: 1.5e9,
-		AMPColumns: 16, PairLinks: 2, MaxRepeat: 65535,
+		AMPColumns: 16, PairLinks: 2, MaxRepeat: 65535, MultipliesFloat8: true,
 		IPUsPerHostLink: 1, // each is a card of its own
 	},
 }
@@ -141,8 +142,11 @@ func (t *Target) Home(tiles layout.Range) int {
 }
 
 // PeakFlops is what a tile's matrix unit does in a cycle: a multiply and an add for each of its
-// columns, on four float16 inputs or one float32.
+// columns, on eight FP8 inputs, four float16 or one float32.
 func (t *Target) PeakFlops(of dtype.Type) int {
+	if of.IsFloat8() {
+		return 16 * t.AMPColumns
+	}
 	if of.Arithmetic() == dtype.Half {
 		return 8 * t.AMPColumns
 	}

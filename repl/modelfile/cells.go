@@ -15,6 +15,7 @@ import (
 	"frepl/core/onnx"
 	"frepl/core/onnx/format"
 	"frepl/internal/fault"
+	"frepl/ipu/dtype"
 )
 
 // Is reports whether a FILE is a model. One of PyTorch's own files counts, so that it gets the way to export it.
@@ -60,6 +61,9 @@ func LoadCall(path string, o Options) string {
 	}
 	if name := o.DType.String(); name != "" {
 		options = append(options, "dtype: "+quote(name))
+	}
+	if o.Train && dtype.Type(o.DType).IsFloat8() {
+		options = append(options, "masterWeights: true")
 	}
 	if options == nil {
 		return fmt.Sprintf("fr.onnx.load(%s)", quote(path))

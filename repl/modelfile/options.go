@@ -26,7 +26,7 @@ func (o *Options) Flags() *pflag.FlagSet {
 	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
 	flags.SetOutput(io.Discard)
 	flags.Var(&o.Dims, "dim", "for an ONNX model, the size of a named dimension; it can be repeated")
-	flags.Var(&o.DType, "dtype", "for an ONNX model, convert its weights and arithmetic: float16")
+	flags.Var(&o.DType, "dtype", "for an ONNX model, convert its weights and arithmetic: float16 or float8_143")
 	flags.BoolVar(&o.Train, "train", false, "for an ONNX model, add a loss, its gradients and an AdamW step")
 	flags.StringVar(&o.Input, "input", "",
 		"for an ONNX model, run on the arrays in `FILE.npz`; without it there is no data")
@@ -95,7 +95,7 @@ func (t *DType) String() string {
 func (t *DType) Set(text string) error {
 	parsed, known := dtype.Parse(text)
 	if !known || !parsed.IsFloat() {
-		return errors.New("it must be a float type, such as float16")
+		return errors.New("it must be a float type, such as float16 or float8_143")
 	}
 	*t = DType(parsed)
 	return nil

@@ -52,7 +52,7 @@ func (e *Emitter) Run(list []*network.Op, given map[*network.Value]*tensor, resu
 		}
 		e.callShared(functions[part.Shared], part, f)
 	}
-	return e.tensors(results, f)
+	return widenAll(e.tensors(results, f))
 }
 
 func (e *Emitter) addAll(list []*network.Op, f frame, scopeOf func(module string) string) {
@@ -87,10 +87,10 @@ func (e *Emitter) add(op *network.Op, f frame) {
 	if call := elementwiseCall(op.Name); call != nil {
 		results = []*tensor{call(e.operands(op, f))}
 	} else {
-		results = e.call(op, e.tensors(op.Inputs, f))
+		results = e.call(op, e.inputs(op, f))
 	}
 	for i, output := range op.Outputs {
-		result := ops.CastIfNeeded(results[i], e.types.Of(output.Type))
+		result := e.asValue(results[i], output)
 		if !slices.Equal(result.Shape(), output.Shape) {
 			result = ops.BroadcastTo(result, output.Shape) // an operand was passed without its repeats
 		}

@@ -34,7 +34,7 @@ func (e *Emitter) tensor(v *network.Value, f frame) *tensor {
 	if t == nil {
 		t = e.weights[v.Stored]
 	}
-	return ops.CastIfNeeded(t, e.types.Of(v.Type))
+	return e.asValue(t, v)
 }
 
 // operands is tensors for an element-wise op, which broadcasts, and takes a known number as part of its vertices.
@@ -44,7 +44,7 @@ func (e *Emitter) operands(op *network.Op, f frame) []*tensor {
 	for i, v := range op.Inputs {
 		x, uniform := v.Uniform()
 		if !uniform || !onDevice {
-			tensors[i] = e.tensor(v, f)
+			tensors[i] = ops.Widen(e.tensor(v, f))
 			continue
 		}
 		of := e.types.Of(v.Type)

@@ -23,7 +23,7 @@ func (e *Emitter) worthSharing(part *network.Part) bool {
 	weightBytes := 0
 	for _, v := range part.Arguments {
 		if v.Stored != nil {
-			weightBytes += v.Len() * e.types.Of(v.Type).Size()
+			weightBytes += v.Len() * e.weights[v.Stored].DType().Size()
 		}
 	}
 	saved := (part.Shared.Count - 1) * part.Work() * codeBytesPerOp

@@ -18,6 +18,9 @@ type Types struct {
 	// From lists the types of the weights. Only they are converted, so a model of 16-bit weights keeps the parts that
 	// its author computes in float32. If it is empty, all floats are.
 	From []format.Type
+	// Weights, if it is not None, is the FP8 type of the weights of products and convolutions, with their scale.
+	// Any other operand of those has the same format and no scale.
+	Weights dtype.Type
 }
 
 // Of is the dtype for a type of the file, or None if that is not supported.
@@ -51,6 +54,10 @@ func FloatWord(x float64, to dtype.Type) uint32 {
 		x = halfMask
 	case x < low:
 		x = low
+	}
+	if to.IsFloat8() {
+		word, _ := to.Word(x)
+		return word
 	}
 	if to == dtype.Float16 {
 		return math.Float32bits(float16.Fromfloat32(float32(x)).Float32())

@@ -17,6 +17,11 @@ func (op *Op) IsView() bool {
 	return slices.Contains([]string{"reshape", "permute", "slice", "flip", "concat", "broadcastTo", "same"}, op.Name)
 }
 
+// ViewsStored reports whether v is a tensor of the file, or a view of one.
+func (v *Value) ViewsStored() bool {
+	return v.Stored != nil || v.maker != nil && v.maker.IsView() && v.maker.Inputs[0].ViewsStored()
+}
+
 // madeBy is the op that made v, if it has that name.
 func (v *Value) madeBy(name string) *Op {
 	if v == nil || v.maker == nil || v.maker.Name != name {
