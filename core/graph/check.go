@@ -65,7 +65,7 @@ func Axis(dim, rank int, of []int) int {
 func (t *Tensor) Axis(dim int) int { return Axis(dim, t.Rank(), t.Shape()) }
 
 func (t *Tensor) RequireFloat() {
-	t.refuseFloat8()
+	t.RefuseFloat8()
 	if !t.DType().IsFloat() {
 		t.Blame(fault.New("needs float32 or float16, but %s is %s", t.Label("the tensor"), t.DType())).
 			WithFix(`convert it with astype("float32")`).Throw()
@@ -73,7 +73,7 @@ func (t *Tensor) RequireFloat() {
 }
 
 func (t *Tensor) RequireNumeric() {
-	t.refuseFloat8()
+	t.RefuseFloat8()
 	if t.DType() == dtype.Bool {
 		t.Blame(fault.New("needs numbers, but %s is bool", t.Label("the tensor"))).
 			WithFix(`convert it with astype("float32") or astype("int32")`).Throw()

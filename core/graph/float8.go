@@ -6,7 +6,8 @@ import (
 	"frepl/ipu/dtype"
 )
 
-func (t *Tensor) refuseFloat8() {
+// RefuseFloat8 is for an op that computes with its operand, or compares it.
+func (t *Tensor) RefuseFloat8() {
 	if t.DType().IsFloat8() {
 		t.Blame(ipu.NoFloat8Arithmetic(t.DType())).Throw()
 	}

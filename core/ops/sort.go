@@ -27,6 +27,7 @@ func sortDecls() []api.Decl {
 }
 
 func Sort(t *graph.Tensor, dim *int) Largest {
+	t.RefuseFloat8()
 	t.RequireRows()
 	rows, back := dimToEnd(t, *cmp.Or(dim, new(-1)))
 	values, indices := sortPairs(rows, nil)

@@ -64,6 +64,7 @@ func TopK(t *graph.Tensor, k int) Largest { return selectBest(t, k, false) }
 
 // selectBest is a reduction whose partials are each run's k best values, with their indices.
 func selectBest(t *graph.Tensor, k int, smallest bool) Largest {
+	t.RefuseFloat8()
 	t.RequireRows()
 	g, length := t.Use(), t.Shape()[t.Rank()-1]
 	if k < 0 || k > length {
