@@ -7,6 +7,7 @@ import (
 	"frepl/core/api"
 	"frepl/core/codelet"
 	"frepl/core/graph"
+	"frepl/core/onnx"
 	"frepl/core/program"
 	"frepl/core/sparse"
 	"frepl/internal/fault"
@@ -36,6 +37,9 @@ func (e *Engine) current() *graph.Graph {
 
 // Target describes the machine.
 func (e *Engine) Target() profile.Target { return e.session.Live.Target.Profile() }
+
+// HasModel reports whether an ONNX model has been loaded.
+func (e *Engine) HasModel() bool { return onnx.InGraph(e.session.Live) }
 
 // Summary is cheap enough to take after every cell.
 func (e *Engine) Summary() profile.Summary { return e.current().Inspector.Summary() }

@@ -118,6 +118,9 @@ func showOps(c *call) (text.Page, error) {
 			return nil, err
 		}
 	}
+	if q.By == "" && q.Sort == "" && c.engine.HasModel() {
+		q.By = "module"
+	}
 	return c.withGuesses(c.withOverlap(c.screen().Ops(c.engine.Target(), c.engine.Schedule(nil), q, c.engine.Code))), nil
 }
 

@@ -138,7 +138,7 @@ func TestAnAnswerReachesNoFile(t *testing.T) {
 	at := puzzleNamed(t, "centre")
 	for _, read := range []string{
 		`fr.io.readText("own.json")`, `fr.io.readBytes("own.json")`, `fr.io.load("own.npy")`,
-		`fr.checkpoint.load("own.json")`,
+		`fr.checkpoint.load("own.json")`, `fr.onnx.load("own.json")`, `fr.io.load("own.safetensors.index.json")`,
 		`require("./own.json")`, `import own from "./own.json"`,
 	} {
 		if got := objections(t, at, []string{read})[0]; !strings.Contains(got, "cannot read files") {

@@ -48,7 +48,7 @@ func (p *page) holdings(holdings []profile.Holding, fills map[string]fill, rows 
 	bytesOf := func(h profile.Holding) int { return h.Bytes }
 	largestFirst(holdings, bytesOf)
 	t := text.Table{Columns: []text.Column{
-		{Title: "  tensor", ShrinkTo: 16}, {Title: "bytes", Right: true}, {Optional: 4},
+		{Title: "  tensor", Path: true, ShrinkTo: max(16, p.Width/3)}, {Title: "bytes", Right: true}, {Optional: 4},
 		{Title: "made at", Optional: 1}, {Title: "layout", ShrinkTo: 20, Optional: 2},
 		{Title: "chosen at", Optional: 3},
 	}}

@@ -2,6 +2,7 @@ package viz
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"frepl/ipu/profile"
@@ -65,9 +66,33 @@ func FrameAt(scope string, depth int) string {
 	return frame
 }
 
+// joinOnlyChildren makes one row of a scope and the only thing in it, because their figures are the same.
+func (m *Module) joinOnlyChildren() {
+	for _, child := range m.Children {
+		for child.Copies == 1 && len(child.Children) == 1 {
+			outer := child.Name
+			*child = *child.Children[0]
+			child.Name = outer + "/" + child.Name
+		}
+		child.joinOnlyChildren()
+	}
+}
+
+// line is the place of an op whose steps all come from one line. The node of an imported model is not a line.
+func (m *Module) line() profile.Place {
+	first := m.Steps[0]
+	isLine := strings.Trim(first.Source[len(first.File()):], ":0123456789") == ""
+	if len(m.Children) > 0 || !isLine ||
+		slices.ContainsFunc(m.Steps, func(s profile.Superstep) bool { return s.Source != first.Source }) {
+		return profile.Place{}
+	}
+	return profile.Place{Source: first.Source}
+}
+
 // addModules lists the tree of modules, as much of it as there is room for.
 func (l opsList) addModules(steps []profile.Superstep, room int) {
 	root := Modules(steps)
+	root.joinOnlyChildren()
 	children := func(m *Module) []*Module { return m.Children }
 	shown := costliest(root, room, children, func(a, b *Module) int { return cmp.Compare(b.Cycles(), a.Cycles()) })
 
@@ -82,7 +107,7 @@ func (l opsList) addModules(steps []profile.Superstep, room int) {
 			} else if i == len(kept)-1 && len(rest) == 0 {
 				lead, below = "└ ", "  "
 			}
-			l.add(text.Join(text.Dim.Line(indent+lead), m.Label()), m.figures, profile.Place{})
+			l.add(text.Join(text.Dim.Line(indent+lead), m.Label()), m.figures, m.line())
 			list(m, indent+below)
 		}
 		if len(kept) > 0 && len(rest) > 0 {

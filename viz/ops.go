@@ -77,11 +77,15 @@ func (s Screen) Ops(target profile.Target, schedule profile.Schedule, q OpsQuery
 	below := s.page()
 	var lines text.Line
 	file := commonFile(steps)
-	if file != "" && (q.By == "" || q.By == "call" || q.By == "line" || q.By == "caller") {
+	if file != "" && q.By != "op" && q.By != "scope" {
 		t.Columns[len(t.Columns)-1].Title, lines = "line", text.Join(text.Dim.Line("lines of "), SourceText(file))
 	}
 	below.Facts(text.Dim.Line("exch: time not computing"), text.Dim.Line("bal: mean tile ÷ slowest"), lines)
-	below.Facts(text.Dim.Line("by=op|scope|line|caller|module"), text.Dim.Line("sort=flops|peak|memory|…"),
+	others := "by=op|scope|line|caller|module"
+	if q.By == "module" {
+		others = "by=call|op|scope|line|caller"
+	}
+	below.Facts(text.Dim.Line(others), text.Dim.Line("sort=flops|peak|memory|…"),
 		text.Dim.Line("WORD filters"), text.Dim.Line("all"))
 	room := math.MaxInt
 	if !q.All {

@@ -24,7 +24,7 @@ func (s Screen) Variables(tensors []Named) text.Page {
 		return out.Page()
 	}
 	t := text.Table{Columns: []text.Column{
-		{Title: "name", ShrinkTo: 12}, {Title: "kind", Optional: 6}, {Title: "dtype", Optional: 3},
+		{Title: "name", Path: true, ShrinkTo: max(12, out.Width*2/5)}, {Title: "kind", Optional: 6}, {Title: "dtype", Optional: 3},
 		{Title: "shape", ShrinkTo: 12},
 		{Title: "bytes", Right: true}, {Title: "tiles", Right: true, Optional: 1},
 		{Title: "most on one", Right: true, Optional: 7},

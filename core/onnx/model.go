@@ -11,6 +11,7 @@ import (
 	"frepl/core/onnx/network"
 	"frepl/core/onnx/operators"
 	"frepl/internal/fault"
+	"frepl/ipu"
 	"frepl/ipu/dtype"
 )
 
@@ -57,13 +58,20 @@ func Load(g *graph.Graph, path string, o Options) *Model {
 	m := &Model{token: g.Token(), file: filepath.Base(path)}
 	naming(path, func() {
 		source := format.Open(path, g.Session.Locate)
+		source.ConstantsOnly = g.Session.NoRun
 		defer source.Close()
 		m.Description = describe(source.Read())
 		m.dims = m.checkDims(o.Dims)
 		m.loadTensors(g, source, o)
 	})
+	ipu.Set(g.Graph, &graph.State[imports](g).loaded, true)
 	return m
 }
+
+type imports struct{ loaded bool }
+
+// InGraph reports whether a model has been loaded into a graph.
+func InGraph(g *graph.Graph) bool { return graph.State[imports](g).loaded }
 
 // Call adds the whole model to the graph.
 func (m *Model) Call(arguments api.Entries[Argument]) (outputs api.Entries[*graph.Tensor]) {

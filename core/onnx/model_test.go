@@ -139,6 +139,16 @@ func TestRolesOfStoredTensors(t *testing.T) {
 		equal("the outputs", model.outputs, [{name: "y", shape: [1, 3, 4, 4], dtype: "float32"}])`)
 }
 
+func TestViewsNameAWeightAfterItsModuleIfTheExporterMadeItsNameUp(t *testing.T) {
+	g := &graph{Module: "block/up"}
+	x := g.Op("MatMul", nil, g.Input("x", format.Float32, 2), g.Weight("onnx::MatMul_7", []int{2, 2}))
+	x = g.Op("Add", nil, x, g.Weight("val_3", []int{2}))
+	g.Output("y", g.Op("MatMul", nil, x, g.Weight("val_4", []int{2, 2})))
+	run(t, core.Config{}, g.Save(t), `
+		equal("the file's names", Object.keys(fr.onnx.load(path).variables), ["onnx::MatMul_7", "val_3", "val_4"])
+		equal("the graph's", Object.keys(fr.variables()), ["block/up/weight", "block/up/bias", "val_4"])`)
+}
+
 func TestAConvolutionsBiasMovesIntoItsNorm(t *testing.T) {
 	g := &graph{}
 	one := func(name string, value float32) string { return g.Weight(name, []int{1}, value) }

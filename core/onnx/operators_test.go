@@ -90,7 +90,7 @@ for (const onDevice of [false, true]) {
 
 func TestOperators(t *testing.T) {
 	// These take graphs or sequences, and are in TestBranchesLoopsAndSequences.
-	tested := strings.Fields(`If Loop SequenceAt SequenceConstruct SequenceEmpty SequenceErase SequenceInsert
+	tested := strings.Fields(`If Loop Scan SequenceAt SequenceConstruct SequenceEmpty SequenceErase SequenceInsert
 		SequenceLength SplitToSequence ConcatFromSequence`)
 	for line := range strings.Lines(snapshot.Read(t, "testdata/operators.jsonl")) {
 		var c operatorCase
@@ -100,11 +100,7 @@ func TestOperators(t *testing.T) {
 		tested = append(tested, c.Op)
 		t.Run(c.Op, func(t *testing.T) {
 			t.Parallel()
-			fixed := operators.Find(&format.Node{Op: c.Op}).Fixed
-			if reduction := c.Attributes["reduction"]; reduction == "mul" || reduction == "max" {
-				fixed = []int{1}
-			}
-			list, _ := json.Marshal(fixed)
+			list, _ := json.Marshal(operators.Find(&format.Node{Op: c.Op}).Fixed)
 			run(t, core.Config{Tiles: 3, Checked: true}, c.graph().Save(t), checkOperator, line, string(list))
 		})
 	}
@@ -148,6 +144,40 @@ func TestBranchesLoopsAndSequences(t *testing.T) {
 		const call = (x) => Object.values(model.call({x: fr.constant(x)})).map((t) => t.toArray())
 		equal("two rows", call([[1, 2], [3, 4]]), [[[1, 2], [3, 4]], [[3, 4], [1, 2]], [3, 7], [[1, 2, 1, 2], [3, 4, 3, 4]]])
 		equal("three rows", call([[1, 2], [3, 4], [5, 6]])[0], [[-1, -2], [-3, -4], [-5, -6]])`)
+}
+
+func TestScanCarriesAStateAlongAnAxis(t *testing.T) {
+	g := &onnxtest.Graph{}
+	body := g.Branch()
+	total := body.Op("Add", nil, body.Input("state", format.Float32), body.Input("column", format.Float32))
+	body.Output("next", total)
+	body.Output("soFar", total)
+	g.Node("Scan", onnxtest.Attributes{
+		"body": body, "num_scan_inputs": 1, "scan_input_axes": []int{1}, "scan_input_directions": []int{1},
+		"scan_output_axes": []int{-1}, "scan_output_directions": []int{1},
+	}, []string{g.Input("start", format.Float32, 2), g.Input("x", format.Float32, 2, 3)}, []string{"end", "sums"})
+	g.Output("last", "end")
+	g.Output("all", "sums")
+	run(t, core.Config{}, g.Save(t), `
+		const {last, all} = fr.onnx.load(path).call({start: [0, 10], x: fr.constant([[1, 2, 3], [4, 5, 6]])})
+		equal("the sums from the right", [last.toArray(), all.toArray()], [[6, 25], [[6, 5, 3], [25, 21, 16]]])`)
+}
+
+// A graph network takes the largest message that each node is sent, with one index repeated over the features.
+func TestScatterWithARepeatedIndexMovesWholeRows(t *testing.T) {
+	g := &onnxtest.Graph{}
+	x := g.Input("x", format.Float32, 3, 2)
+	expanded := func(name string) string { return g.Op("Expand", nil, g.Input(name, format.Int64, 4, 1), g.Ints(4, 2)) }
+	messages := g.Op("GatherElements", nil, x, expanded("from"))
+	g.Output("y", g.Op("ScatterElements", onnxtest.Attributes{"reduction": "max"}, x, expanded("to"), messages))
+	run(t, core.Config{Checked: true}, g.Save(t), `
+		const x = fr.constant([[1, 6], [3, 4], [5, 2]]).startGrad()
+		const column = (list) => fr.constant(list, {shape: [4, 1], dtype: "int32"})
+		const {y} = fr.onnx.load(path).call({x, from: column([0, 1, 2, 0]), to: column([1, 0, 1, -1])})
+		equal("the largest", y.toArray(), [[3, 6], [5, 6], [5, 6]])
+		y.sum().backward()
+		equal("how often each element won", x.grad().toArray(), [[0, 3], [1, 0], [2, 0]])
+		equal("lookups of single elements", opsUsed().includes("takeAlong"), false)`)
 }
 
 func TestFunctionsTakeAttributesAndNameTheirModules(t *testing.T) {

@@ -56,9 +56,8 @@ func TestModelsThatCannotBeBuiltNameTheCause(t *testing.T) {
 		},
 		`index 2 is out of range`:         func(g *graph, x string) string { return g.Op("Gather", nil, x, g.Int(2)) },
 		`needs the integer 1099511627776`: func(g *graph, _ string) string { return g.Int(1 << 40) },
-		`needs output 2 of MaxPool`: func(g *graph, x string) string {
-			g.Node("MaxPool", attributes{"kernel_shape": []int{1}}, []string{g.Op("Unsqueeze", nil, x, g.Ints(0))},
-				[]string{"a", "b"})
+		`needs output 2 of Relu`: func(g *graph, x string) string {
+			g.Node("Relu", nil, []string{x}, []string{"a", "b"})
 			return "b"
 		},
 		`nest more than 32 deep`: func(g *graph, x string) string {

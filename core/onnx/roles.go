@@ -1,6 +1,7 @@
 package onnx
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -28,11 +29,27 @@ type storedTensor struct {
 	use    use
 }
 
+// madeUpName matches the names that exporters give to the weights that they transpose or merge.
+var madeUpName = regexp.MustCompile(`^(onnx::\w+|val)_\d+$`)
+
+// plainName is what views call a weight whose name in the file says nothing, or else "".
+func (t storedTensor) plainName() string {
+	switch {
+	case t.role != weightRole || t.module == "" || !madeUpName.MatchString(t.name):
+		return ""
+	case len(t.Shape) > 1 && !slices.Contains(t.Shape, t.Len()):
+		return t.module + "/weight"
+	case t.use.bias:
+		return t.module + "/bias"
+	}
+	return t.module + "/" + t.name
+}
+
 // use is how a value is used, by a node or by those after it.
 type use struct {
 	module                  string
 	fixed, statistic, layer bool
-	elementwise             bool
+	elementwise, bias       bool
 	// factor is for the weights of a product or a convolution, and otherwise for any other use.
 	factor, otherwise bool
 }
@@ -80,6 +97,7 @@ func usesOf(g *format.Graph) map[string]use {
 			isFactor := i == 1 && slices.Contains([]string{"MatMul", "Gemm", "Conv", "ConvTranspose"}, node.Op)
 			u.factor = u.factor || isFactor || passes && result.factor
 			u.otherwise = u.otherwise || !isFactor && (!passes || result.otherwise)
+			u.bias = u.bias || node.Op == "Add" || i == 2 && slices.Contains([]string{"Conv", "ConvTranspose", "Gemm"}, node.Op)
 			uses[name] = u
 		}
 	}

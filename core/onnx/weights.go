@@ -124,6 +124,11 @@ func requireRoom(g *graph.Graph, source *format.Source, variables []storedTensor
 func (m *Model) declare(g *graph.Graph, t storedTensor, o Options) (variable *graph.Tensor) {
 	defer graph.Swap(&g.Origin.Scope, origin.JoinNames(g.Origin.Scope, t.module))()
 	name, trained := origin.JoinNames(o.Name, t.name), t.role == weightRole && !m.dtypeOf(t, o).IsFloat8()
+	if plain := t.plainName(); plain != "" {
+		if _, taken := g.Variables.Find(origin.JoinNames(o.Name, plain)); !taken {
+			name = origin.JoinNames(o.Name, plain)
+		}
+	}
 	_, taken := g.Variables.Find(name)
 	thrown := fault.Catch(func() {
 		variable = g.NewVariable(name, graph.VariableOptions{

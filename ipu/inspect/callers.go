@@ -108,7 +108,9 @@ func (o *Observer) Charges(s *ipu.Step) []profile.Charge {
 	for _, c := range o.charges(s, s.Origin) {
 		charge := profile.Charge{Scope: c.scope, Runs: c.runs}
 		for _, at := range c.callers {
-			charge.Callers = append(charge.Callers, o.sourceName(at))
+			if at.Node == "" { // for an imported module without lines, it would only repeat the scope
+				charge.Callers = append(charge.Callers, o.sourceName(at))
+			}
 		}
 		charges = append(charges, charge)
 	}

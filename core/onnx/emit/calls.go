@@ -16,7 +16,7 @@ func elementwiseCall(name string) func(in []*tensor) *tensor {
 		"floor": ops.Floor, "ceil": ops.Ceil, "round": ops.Round, "isNaN": ops.IsNaN, "isInf": ops.IsInf,
 		"square": ops.Square, "sqrt": ops.Sqrt, "rsqrt": ops.Rsqrt, "exp": ops.Exp, "expm1": ops.Expm1, "log": ops.Log,
 		"sin": ops.Sin, "cos": ops.Cos, "tanh": ops.Tanh, "erf": ops.Erf, "sigmoid": ops.Sigmoid, "relu": ops.Relu,
-		"silu": nn.Silu, "softplus": nn.Softplus, "hardSwish": nn.HardSwish,
+		"log1p": ops.Log1p, "silu": nn.Silu, "softplus": nn.Softplus, "hardSwish": nn.HardSwish,
 	}
 	binary := map[string]func(a, b *tensor) *tensor{
 		"add": ops.Add, "sub": ops.Sub, "mul": ops.Mul, "div": ops.Div, "rem": ops.Rem, "pow": ops.Pow,

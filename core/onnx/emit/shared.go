@@ -45,7 +45,7 @@ func (e *Emitter) define(first *network.Part) *function {
 // callShared adds one of the equal modules, as a call of their function.
 func (e *Emitter) callShared(shared *function, part *network.Part, f frame) {
 	body := func(parameters []*tensor) []*tensor { return e.body(shared.first, parameters) }
-	e.at(part.Ops[0].Origin, part.Module, "call", func() {
+	e.at(network.Origin{Source: part.CallSite()}, part.Module, "call", func() {
 		for i, result := range shared.Call(e.g, e.tensors(part.Arguments, f), body) {
 			f[part.Results[i]] = result
 		}

@@ -148,7 +148,7 @@ func (d *decoder) node(message field) *Node {
 		case 5:
 			n.Attributes = append(n.Attributes, d.attribute(f))
 		case 6:
-			n.Python = lineOfDocString(f.text())
+			n.Python = readDocString(f.text())
 		case 7:
 			n.Domain = domainOf(f)
 		case 8:
@@ -158,7 +158,7 @@ func (d *decoder) node(message field) *Node {
 			case "pkg.torch.onnx.name_scopes":
 				d.readScopes(n, value.text())
 			case "pkg.torch.onnx.stack_trace":
-				n.Python = lineOfTraceback(value.text())
+				n.Python = readTraceback(value.text())
 			}
 		}
 	}

@@ -44,7 +44,7 @@ func TestModulesAndLinesOfBothExporters(t *testing.T) {
 
 	var got []string
 	for _, node := range decode(g.Encode()).Graph.Nodes {
-		got = append(got, node.Module+" "+node.Python.String())
+		got = append(got, node.Module+" "+node.Python.Line().String())
 	}
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("got %q, want %q", got, want)

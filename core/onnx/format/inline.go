@@ -121,7 +121,7 @@ func (in *inliner) node(written *Node, f *frame) *Node {
 	}
 	if f.call != nil {
 		node.setModule(strings.Split(f.call.Module+"/"+strings.TrimPrefix(written.Module, f.ownModule), "/"))
-		if node.Python.File == "" {
+		if node.Python == nil {
 			node.Name, node.Python = f.call.Name, f.call.Python
 		}
 	}

@@ -4,8 +4,6 @@
 // Source, and only if it is needed. Start at Read and Model. The field numbers are those of ONNX's onnx.proto.
 package format
 
-import "frepl/internal/fault"
-
 // Model is a decoded file.
 type Model struct {
 	Graph     *Graph
@@ -37,10 +35,10 @@ type Node struct {
 	Domain, Op, Overload string
 	Inputs, Outputs      []string
 	Attributes           []*Attribute
-	Module               string       // the path of the PyTorch module that made it: "encoder/layer.0"
-	Python               fault.Source // the line that made it, if the file records one
-	Opset                int          // the version of its domain, once Inline has run
-	placed               bool         // whether the file says which module it belongs to
+	Module               string // the path of the PyTorch module that made it: "encoder/layer.0"
+	Python               Trace  // nil unless the file records it
+	Opset                int    // the version of its domain, once Inline has run
+	placed               bool   // whether the file says which module it belongs to
 }
 
 // Attribute is a fixed argument of a node. A single number or string is a list of one.

@@ -8,9 +8,11 @@ import (
 	"frepl/internal/fault"
 )
 
-// lineOfTraceback finds the innermost line outside PyTorch itself, in frames such as
-// `File "model.py", line 12, in forward`, of which the innermost is last.
-func lineOfTraceback(trace string) fault.Source {
+// Trace is the lines of Python that were running when a node was made, the outermost first.
+type Trace []fault.Source
+
+// readTraceback reads frames such as `File "model.py", line 12, in forward`, of which the innermost is last.
+func readTraceback(trace string) Trace {
 	var frames []fault.Source
 	for line := range strings.Lines(trace) {
 		if rest, found := strings.CutPrefix(strings.TrimSpace(line), `File "`); found {
@@ -19,12 +21,11 @@ func lineOfTraceback(trace string) fault.Source {
 			frames = appendFrame(frames, file, number)
 		}
 	}
-	slices.Reverse(frames)
-	return usersFrame(frames)
+	return usersFrames(frames)
 }
 
-// lineOfDocString does the same for frames such as "model.py(12): forward", of which the innermost is first.
-func lineOfDocString(doc string) fault.Source {
+// readDocString reads frames such as "model.py(12): forward", of which the innermost is first.
+func readDocString(doc string) Trace {
 	var frames []fault.Source
 	for line := range strings.Lines(doc) {
 		if file, rest, found := strings.Cut(line, ".py("); found {
@@ -32,7 +33,8 @@ func lineOfDocString(doc string) fault.Source {
 			frames = appendFrame(frames, file+".py", number)
 		}
 	}
-	return usersFrame(frames)
+	slices.Reverse(frames)
+	return usersFrames(frames)
 }
 
 func appendFrame(frames []fault.Source, file, number string) []fault.Source {
@@ -43,14 +45,32 @@ func appendFrame(frames []fault.Source, file, number string) []fault.Source {
 	return append(frames, fault.Source{File: strings.ReplaceAll(file, `\`, "/"), Line: line})
 }
 
-// usersFrame is the first frame that is not PyTorch's own, or else the first. It keeps only the file's name,
-// because the folders are those of another machine.
-func usersFrame(frames []fault.Source) fault.Source {
-	if len(frames) == 0 {
+// usersFrames leaves out PyTorch's own frames, unless there are no others. It keeps only each file's name, because the
+// folders are those of another machine.
+func usersFrames(frames []fault.Source) Trace {
+	var trace Trace
+	for i, frame := range frames {
+		if !strings.Contains(frame.File, "/torch/") || trace == nil && i == len(frames)-1 {
+			frame.File = strings.Clone(frame.File[strings.LastIndexByte(frame.File, '/')+1:])
+			trace = append(trace, frame)
+		}
+	}
+	return trace
+}
+
+// Line is the innermost line, or the zero Source if there is none.
+func (t Trace) Line() fault.Source {
+	if len(t) == 0 {
 		return fault.Source{}
 	}
-	outside := slices.IndexFunc(frames, func(at fault.Source) bool { return !strings.Contains(at.File, "/torch/") })
-	frame := frames[max(outside, 0)]
-	frame.File = strings.Clone(frame.File[strings.LastIndexByte(frame.File, '/')+1:])
-	return frame
+	return t[len(t)-1]
+}
+
+// Common is the outer lines that two traces share.
+func (t Trace) Common(other Trace) Trace {
+	shared := 0
+	for shared < min(len(t), len(other)) && t[shared] == other[shared] {
+		shared++
+	}
+	return t[:shared]
 }

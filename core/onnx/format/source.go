@@ -15,6 +15,10 @@ import (
 
 // Source is a model's open file, and those that hold its external data. Its methods throw.
 type Source struct {
+	// ConstantsOnly says that no weight will be read. The weights' files are then read as they are now, even in a
+	// replay, because finding a file's version takes all its bytes.
+	ConstantsOnly bool
+
 	path     string
 	locate   func(path string) string
 	file     *io.SectionReader
@@ -134,7 +138,7 @@ func (s *Source) openExternal(name string) (*io.SectionReader, error) {
 	}
 	defer func() { _ = folder.Close() }()
 	file, err := s.openRegular(name, folder.Stat, folder.Open)
-	if path := filepath.Join(filepath.Dir(s.path), name); err == nil {
+	if path := filepath.Join(filepath.Dir(s.path), name); err == nil && !s.ConstantsOnly {
 		if earlier := s.locate(path); earlier != path {
 			return s.openRegular(earlier, os.Stat, os.Open)
 		}

@@ -36,6 +36,7 @@ type Network struct {
 type Origin struct {
 	Module string
 	Source fault.Source
+	Python format.Trace
 	Node   int // the index of the graph's node, outside any function or branch
 }
 

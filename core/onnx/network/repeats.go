@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"frepl/core/host"
+	"frepl/core/onnx/format"
+	"frepl/internal/fault"
 )
 
 // A function's arguments and results are copied, and take memory while it runs. For less than this, that costs more
@@ -114,6 +116,27 @@ func (p *Part) children() []*Part {
 		last.Ops = append(last.Ops, op)
 	}
 	return children
+}
+
+// CallSite is the line of Python that called a repeated module: the innermost that all its ops were made under.
+// In a file without such lines, the module's path stands for a node's name.
+func (p *Part) CallSite() fault.Source {
+	var common format.Trace
+	for _, op := range p.Ops {
+		if common == nil {
+			common = op.Origin.Python
+		} else if op.Origin.Python != nil {
+			common = common.Common(op.Origin.Python)
+		}
+	}
+	site := p.Ops[0].Origin.Source
+	if len(common) > 0 {
+		return common.Line()
+	}
+	if site.Node != "" {
+		site.Node = p.Shared.Module
+	}
+	return site
 }
 
 // Work is the number of its ops that are not views.

@@ -177,6 +177,15 @@ func (v *Value) Broadcast(shape ...int) *Value {
 	return v.net.add("broadcastTo", nil, v.Type, shape, v)
 }
 
+// Repeated is the tensor that v is a broadcast of, with v's rank, or nil.
+func (v *Value) Repeated() *Value {
+	source := v.operandOf("broadcastTo")
+	if source == nil {
+		return nil
+	}
+	return source.Reshape(append(slices.Repeat([]int{1}, v.Rank()-source.Rank()), source.Shape...)...)
+}
+
 // Concat joins tensors along a dimension.
 func Concat(dim int, parts ...*Value) *Value {
 	first := parts[0]

@@ -38,6 +38,11 @@ func activationOperators() []Operator {
 			x := c.in(0)
 			return x.Compare("gt", c.float("alpha", 1)).Select(x, x.Number(0))
 		}},
+		{Name: "Shrink", Attributes: "bias lambd", Build: func(c *call) *value {
+			x := c.in(0)
+			beyond := x.Unary("abs").Compare("gt", c.float("lambd", 0.5))
+			return beyond.Select(x.Sub(x.Unary("sign").Times(c.float("bias", 0))), x.Number(0))
+		}},
 		{Name: "HardSigmoid", Attributes: "alpha beta", Build: func(c *call) *value {
 			x := c.in(0)
 			return x.Times(c.float("alpha", 0.2)).Plus(c.float("beta", 0.5)).Clamp(x.Number(0), x.Number(1))
@@ -47,7 +52,11 @@ func activationOperators() []Operator {
 		{Name: "Swish", Attributes: "alpha", Build: func(c *call) *value {
 			return c.in(0).Mul(c.in(0).Times(c.float("alpha", 1)).Unary("sigmoid"))
 		}},
-		softmax("Softmax", "softmax"), softmax("LogSoftmax", "logSoftmax"),
+		alongAxis("Softmax", func(x *value, dim int) *value { return x.Softmax("softmax", dim) }),
+		alongAxis("LogSoftmax", func(x *value, dim int) *value { return x.Softmax("logSoftmax", dim) }),
+		alongAxis("Hardmax", func(x *value, dim int) *value {
+			return x.ArgExtreme("argMax", dim).Binary("eq", positions(x.Network(), x.Shape, dim)).Cast(x.Type)
+		}),
 		{
 			Name: "Dropout", Since: 7, Attributes: "ratio seed", Fixed: []int{1, 2}, BuildAll: dropout,
 			Limits: "in training, no `seed` and no mask",
@@ -61,14 +70,15 @@ func elu(x *value, alpha float64) *value {
 	return positive.Select(x, positive.Select(x.Number(0), x).Unary("expm1").Times(alpha))
 }
 
-func softmax(name, ours string) Operator {
+// alongAxis is an op of softmax's kind.
+func alongAxis(name string, f func(x *value, dim int) *value) Operator {
 	return Operator{Name: name, Attributes: "axis", Build: func(c *call) *value {
 		x := c.in(0)
 		if c.Opset >= 13 {
-			return x.Softmax(ours, c.axis(x, -1))
+			return f(x, c.axis(x, -1))
 		}
 		// Before opset 13 it is over all the dimensions from the axis on.
-		return trailing(x, c.axis(x, 1), func(rows *value) *value { return rows.Softmax(ours, rows.Rank()-1) })
+		return trailing(x, c.axis(x, 1), func(rows *value) *value { return f(rows, rows.Rank()-1) })
 	}}
 }
 

@@ -11,6 +11,11 @@ func controlOperators() []Operator {
 	return []Operator{
 		{Name: "If", Attributes: "then_branch else_branch", Fixed: []int{0}, BuildAll: branch},
 		{Name: "Loop", Attributes: "body", Fixed: []int{0, 1}, Limits: "it is unrolled", BuildAll: loop},
+		{
+			Name: "Scan", Since: 9, Limits: "it is unrolled", BuildAll: scan,
+			Attributes: "body num_scan_inputs scan_input_axes scan_input_directions " +
+				"scan_output_axes scan_output_directions",
+		},
 		sequenceOperator("SequenceEmpty", "dtype", func(*call) []*value { return nil }),
 		sequenceOperator("SequenceConstruct", "", (*call).all),
 		sequenceOperator("SequenceInsert", "", func(c *call) []*value {
@@ -119,16 +124,61 @@ func loop(c *call) []operand {
 	stacked := make([][]*value, len(body.Outputs)-len(carried))
 	for turn := 0; turn < turns && (!c.given(1) || holds(carried[0].tensor)); turn++ {
 		require(turn < maxTurns, "it takes more than %d turns, which is the limit for unrolling it", maxTurns)
-		results := c.translator.subgraph(body, c.scope, append(tensors(c.net.Ints(turn).Reshape()), carried...))
-		for i, result := range results[len(carried):] {
-			require(result.tensor != nil, "it cannot stack sequences")
-			stacked[i] = append(stacked[i], result.tensor)
-		}
-		carried = results[:len(carried)]
+		carried = c.turn(body, append(tensors(c.net.Ints(turn).Reshape()), carried...), stacked)
 	}
 	outputs := carried[1:]
 	for _, parts := range stacked {
 		outputs = append(outputs, operand{tensor: stack(parts, 0)})
 	}
 	return outputs
+}
+
+// scan writes out each turn. The body takes the states and a slice of each scanned input. It gives the next states,
+// and then values to be stacked.
+func scan(c *call) []operand {
+	body, inputs, count := c.graph("body"), c.all(), c.needs("num_scan_inputs").int("num_scan_inputs", 0)
+	states := len(inputs) - count
+	require(count > 0 && states >= 0 && len(body.Outputs) >= states, "its num_scan_inputs does not fit its body")
+	setting := func(name string, i int) int {
+		list := c.ints(name)
+		require(list == nil || i < len(list), "its %s are too few", name)
+		if list == nil {
+			return 0
+		}
+		return list[i]
+	}
+	scanned := inputs[states:]
+	for i, x := range scanned {
+		scanned[i] = x.MoveDim(network.Axis(setting("scan_input_axes", i), x.Rank()), 0)
+		if setting("scan_input_directions", i) != 0 {
+			scanned[i] = scanned[i].Flip(0)
+		}
+		require(scanned[i].Shape[0] == scanned[0].Shape[0], "its scanned inputs differ in length")
+	}
+	require(scanned[0].Shape[0] <= maxTurns, "it takes more than %d turns, which is the limit for unrolling it", maxTurns)
+	carried, stacked := tensors(inputs[:states]...), make([][]*value, len(body.Outputs)-states)
+	for turn := range scanned[0].Shape[0] {
+		for _, x := range scanned {
+			carried = append(carried, operand{tensor: x.Index(0, turn)})
+		}
+		carried = c.turn(body, carried, stacked)
+	}
+	for i, parts := range stacked {
+		if setting("scan_output_directions", i) != 0 {
+			slices.Reverse(parts)
+		}
+		carried = append(carried, operand{tensor: stack(parts, setting("scan_output_axes", i))})
+	}
+	return carried
+}
+
+// turn translates a loop's body once. It adds the body's last results to the stacks, and returns the others.
+func (c *call) turn(body *format.Graph, inputs []operand, stacked [][]*value) []operand {
+	results := c.translator.subgraph(body, c.scope, inputs)
+	carried := len(results) - len(stacked)
+	for i, result := range results[carried:] {
+		require(result.tensor != nil, "it cannot stack sequences")
+		stacked[i] = append(stacked[i], result.tensor)
+	}
+	return results[:carried]
 }

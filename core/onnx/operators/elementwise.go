@@ -27,11 +27,11 @@ func across(op string, values []*value) *value {
 	return result
 }
 
-// bitwise is what PyTorch writes for & and | of masks.
-func bitwise(name, ours string) Operator {
-	return Operator{Name: name, Limits: "only bools", Build: func(c *call) *value {
+// bitwise is what PyTorch writes for &, |, ^ and ~ of masks.
+func bitwise(logical Operator) Operator {
+	return Operator{Name: logical.Name, Limits: "only bools", Build: func(c *call) *value {
 		require(c.in(0).Type == format.Bool, "it is supported only for bools, not %s", c.in(0).Type)
-		return c.in(0).Binary(ours, c.in(1))
+		return logical.Build(c)
 	}}
 }
 
@@ -43,15 +43,15 @@ func elementwiseOperators() []Operator {
 		unary("Abs", "abs"), unary("Neg", "neg"), unary("Sign", "sign"), unary("Not", "not"),
 		unary("Floor", "floor"), unary("Ceil", "ceil"), unary("Round", "round"),
 		unary("Sqrt", "sqrt"), unary("Exp", "exp"), unary("Log", "log"), unary("Erf", "erf"),
-		unary("Sin", "sin"), unary("Cos", "cos"), unary("Tanh", "tanh"), unary("IsNaN", "isNaN"),
+		unary("IsNaN", "isNaN"),
 		binary("Add", "add"), binary("Sub", "sub"), binary("Mul", "mul"), binary("Div", "div"),
 		binary("Less", "lt"), binary("LessOrEqual", "le"), binary("Greater", "gt"), binary("GreaterOrEqual", "ge"),
 		binary("Equal", "eq"), binary("And", "and"), binary("Or", "or"), binary("Xor", "ne"),
-		bitwise("BitwiseAnd", "and"), bitwise("BitwiseOr", "or"),
+		bitwise(binary("BitwiseAnd", "and")), bitwise(binary("BitwiseOr", "or")),
+		bitwise(binary("BitwiseXor", "ne")), bitwise(unary("BitwiseNot", "not")),
 		variadic("Sum", "add"), variadic("Max", "max"), variadic("Min", "min"),
 		{Name: "Mean", Build: func(c *call) *value { return across("add", c.all()).Times(1 / float64(len(c.Inputs))) }},
 		{Name: "Reciprocal", Build: func(c *call) *value { return c.in(0).Number(1).Div(c.in(0)) }},
-		{Name: "Tan", Build: func(c *call) *value { return c.in(0).Unary("sin").Div(c.in(0).Unary("cos")) }},
 		{Name: "Where", Build: func(c *call) *value { return c.in(0).Select(c.in(1), c.in(2)) }},
 		{Name: "Pow", Build: pow},
 		{Name: "Mod", Attributes: "fmod", Build: mod},

@@ -25,6 +25,9 @@ func gatherElements(c *call) *value {
 	x, indices := c.in(0), c.in(1)
 	along, last := c.axis(x, 0), x.Rank()-1
 	indices.RequireRank("the indices", x.Rank(), x.Rank())
+	if rows := wholeSlices(indices, x, along); rows != nil {
+		return x.Gather(along, rows.Wrapped(x.Shape[along]))
+	}
 	for dim, size := range indices.Shape {
 		if dim != along {
 			x = x.Slice(dim, 0, size)
@@ -32,6 +35,17 @@ func gatherElements(c *call) *value {
 	}
 	indices = indices.Wrapped(x.Shape[along]).MoveDim(along, last)
 	return x.MoveDim(along, last).TakeAlong(indices).MoveDim(last, along)
+}
+
+// wholeSlices is the list that some indices repeat over all the other dimensions of x, or nil. PyTorch's gather and
+// scatter need an index for every element, so models expand one list, though the device can move whole rows.
+func wholeSlices(indices, x *value, along int) *value {
+	list, count := indices.Repeated(), indices.Shape[along]
+	if list == nil || !slices.Equal(indices.Shape, network.With(x.Shape, along, count)) ||
+		!slices.Equal(list.Shape, network.With(slices.Repeat([]int{1}, x.Rank()), along, count)) {
+		return nil
+	}
+	return list.Reshape(count)
 }
 
 // rowsOf sees x as a matrix in which each list of indices, along their last dimension, names one row.

@@ -44,7 +44,7 @@ func All() []Operator {
 		elementwiseOperators(), activationOperators(), constantOperators(), shapeOperators(), sliceOperators(),
 		lookupOperators(), scatterOperators(), reduceOperators(), productOperators(), attentionOperators(),
 		windowOperators(), resizeOperators(), normOperators(), recurrentOperators(), lossOperators(),
-		controlOperators(),
+		controlOperators(), poolOperators(), samplingOperators(), trigonometryOperators(), fourierOperators(),
 	)
 	slices.SortFunc(all, func(a, b Operator) int { return cmp.Compare(a.Name, b.Name) })
 	return all
@@ -85,7 +85,8 @@ func Check(g *format.Graph) {
 		items = append(items, fmt.Sprintf("%s ×%d (%s)", what, len(uses[what]), Place(uses[what][0])))
 	}
 	fault.New("it uses ops that are not supported: %s", strings.Join(items, ", ")).
-		WithFix("export the model without those modules, or with another opset_version; docs/onnx.md lists the ops").Throw()
+		WithFix("export the model without those modules, or with another opset_version").
+		WithNote("docs/onnx-ops.md lists the ops").Throw()
 }
 
 func unsupported(node *format.Node) string {

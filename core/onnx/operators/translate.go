@@ -49,12 +49,13 @@ type Translator struct {
 	Constants map[*format.Tensor]*known.Array
 
 	stored map[*format.Tensor]*value
+	tables map[fourierShape]*value
 	work   int // nodes and tensors, which a loop may multiply
 }
 
 // Translate gives the outputs of the model's graph, for inputs by name.
 func (t *Translator) Translate(g *format.Graph, inputs map[string]*value) []*value {
-	t.stored = map[*format.Tensor]*value{}
+	t.stored, t.tables = map[*format.Tensor]*value{}, map[fourierShape]*value{}
 	s := t.newScope(g, nil)
 	for name, input := range inputs {
 		s.values[name] = operand{tensor: input}
@@ -98,8 +99,8 @@ func (t *Translator) tensor(stored *format.Tensor) *value {
 }
 
 func (t *Translator) source(node *format.Node) fault.Source {
-	if node.Python.File != "" {
-		return node.Python
+	if node.Python != nil {
+		return node.Python.Line()
 	}
 	return fault.Source{File: t.File, Node: node.Name}
 }
@@ -117,6 +118,7 @@ func (t *Translator) spend(work int) {
 func (t *Translator) node(node *format.Node, s *scope) {
 	t.spend(1 + len(node.Inputs) + len(node.Outputs))
 	t.Network.Origin.Module, t.Network.Origin.Source = node.Module, t.source(node)
+	t.Network.Origin.Python = node.Python
 	c := &call{Node: node, translator: t, net: t.Network, scope: s, read: make([]bool, len(node.Inputs))}
 	var results []operand
 	if operator := Find(node); operator.Build != nil {

@@ -1,10 +1,8 @@
 package operators
 
 import (
-	"math"
 	"slices"
 
-	"frepl/core/onnx/format"
 	"frepl/core/onnx/network"
 	"frepl/internal/fault"
 )
@@ -26,11 +24,6 @@ func windowOperators() []Operator {
 			Name: "ConvTranspose", Attributes: windowAttributes + " group output_padding output_shape",
 			Build: convTranspose,
 		},
-		{
-			Name: "MaxPool", Attributes: windowAttributes + " ceil_mode storage_order", Limits: "no indices",
-			Build: maxPool,
-		},
-		{Name: "AveragePool", Attributes: windowAttributes + " ceil_mode count_include_pad", Build: averagePool},
 	}
 }
 
@@ -48,7 +41,11 @@ func (c *call) sizes(name string, count, fallback int) []int {
 func (c *call) window() network.Window {
 	x := c.in(0)
 	x.RequireRank("the input", 3, 5)
-	count := x.Rank() - 2
+	return c.windowOver(x.Rank() - 2)
+}
+
+// windowOver reads a window for a count of spatial dimensions.
+func (c *call) windowOver(count int) network.Window {
 	pads := c.sizes("pads", 2*count, 0)
 	return network.Window{
 		Kernel: c.sizes("kernel_shape", count, 1), Stride: c.sizes("strides", count, 1),
@@ -124,69 +121,4 @@ func convTranspose(c *call) *value {
 		require(w.Before[dim] >= 0, "its output_shape is larger than its input can fill")
 	}
 	return x.ConvTranspose(c.in(1), c.optional(2), w)
-}
-
-func (c *call) poolWindow() network.Window {
-	w := c.needs("kernel_shape").window()
-	c.autoPad(&w, c.in(0))
-	return w
-}
-
-// usual reports whether a pool pads by at most half its kernel, as PyTorch's must.
-func usual(w network.Window) bool {
-	for dim, kernel := range w.Kernel {
-		if max(w.Before[dim], w.After[dim]) > kernel/2 {
-			return false
-		}
-	}
-	return true
-}
-
-func maxPool(c *call) *value {
-	x, w := c.in(0), c.poolWindow()
-	wide := x
-	if !x.Type.IsFloat() {
-		wide = x.Cast(format.Float32) // exact, for the 8-bit integers that the op allows
-	}
-	if usual(w) {
-		return wide.Pool("maxPool", w).Cast(x.Type)
-	}
-	return slide(wide, w, "max", math.Inf(-1)).Cast(x.Type)
-}
-
-func averagePool(c *call) *value {
-	x, w := c.in(0), c.poolWindow()
-	if usual(w) && slices.Max(w.Dilation) == 1 {
-		return x.Pool("avgPool", w)
-	}
-	counted := x.Number(1).Broadcast(slices.Concat([]int{1, 1}, x.Shape[2:])...)
-	countWindow := w
-	if w.CountPadding {
-		for dim := range w.Kernel {
-			counted = counted.Pad(dim+2, w.Before[dim], w.After[dim], x.Number(1))
-		}
-		countWindow.Before = make([]int, len(w.Kernel))
-		countWindow.After = make([]int, len(w.Kernel))
-	}
-	sums, counts := slide(x, w, "add", 0), slide(counted, countWindow, "add", 0)
-	for dim, size := range sums.Shape[2:] {
-		counts = counts.Slice(dim+2, 0, size)
-	}
-	return sums.Div(counts)
-}
-
-// slide is a pool that our own do not cover. It combines one strided slice for each element of the kernel.
-func slide(x *value, w network.Window, combine string, padding float64) *value {
-	for i, kernel := range w.Kernel {
-		dim := i + 2
-		count := w.Positions(i, x.Shape[dim])
-		reach := (count-1)*w.Stride[i] + w.Extent(i)
-		padded := x.Pad(dim, w.Before[i], max(reach-w.Before[i]-x.Shape[dim], 0), x.Number(padding))
-		parts := make([]*value, kernel)
-		for k := range parts {
-			parts[k] = padded.Strided(dim, k*w.Dilation[i], count, w.Stride[i])
-		}
-		x = across(combine, parts)
-	}
-	return x
 }
