@@ -2,14 +2,14 @@ package main
 
 import (
 	"bufio"
-	_ "embed"
+	"embed"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"os/exec"
-	"strconv"
+	"path/filepath"
 
 	"frepl/core"
 	"frepl/jsbind"
@@ -18,58 +18,58 @@ import (
 var (
 	//go:embed workloads.js
 	workloadsInJS string
-	//go:embed workloads.py
-	workloadsInPython string
+	//go:embed *.py
+	pythonFiles embed.FS
 )
 
 // ours runs JavaScript on the default target, as a script does.
 type ours struct{ js *jsbind.Runtime }
 
-func startOurs(c core.Config, workload, folder string) (ours, error) {
-	engine, err := core.New(c)
+func startOurs(r row, folder string, threads int) (ours, error) {
+	engine, err := core.New(core.Config{Threads: threads})
 	if err != nil {
 		return ours{}, err
 	}
-	o := ours{jsbind.New(jsbind.Options{Engine: engine})}
-	_, err = o.run(fmt.Sprintf("%s\nconst program = prepare(%q, %q)", workloadsInJS, workload, folder))
-	return o, err
+	prepare := fmt.Sprintf("prepare(%q, %q)", r.Workload, folder)
+	if r.Model != "" {
+		prepare = fmt.Sprintf("prepareModel(%q, %t, %q)", r.modelFile(), r.Trains, folder)
+	}
+	o := ours{js: jsbind.New(jsbind.Options{Engine: engine})}
+	return o, o.run(workloadsInJS + "\nconst runOnce = " + prepare)
 }
 
-func (o ours) run(code string) (string, error) {
-	value, err := o.js.Run(jsbind.Cell{Name: "workloads.js", Text: code, FirstLine: 1})
+func (o ours) run(code string) error {
+	_, err := o.js.Run(jsbind.Cell{Name: "workloads.js", Text: code, FirstLine: 1})
 	if failure, ok := errors.AsType[*jsbind.Error](err); ok {
-		return "", errors.New(failure.Report(false))
+		return errors.New(failure.Report(false))
 	}
-	return o.js.Inspect(value), err
+	return err
 }
 
-func (o ours) seconds(runs int, best bool) (float64, error) {
-	shown, err := o.run(fmt.Sprintf("seconds(program, %d, %t)", runs, best))
-	if err != nil {
-		return 0, err
+// seconds is the mean time of a run. With warms, one more comes first.
+func (o ours) seconds(runs int, warms bool) (float64, error) {
+	if warms {
+		if err := o.run("runOnce()"); err != nil {
+			return 0, err
+		}
 	}
-	return strconv.ParseFloat(shown, 64)
+	start := clock()
+	err := o.run(fmt.Sprintf("for (let i = 0; i < %d; i++) runOnce()", runs))
+	return (clock() - start).Seconds() / float64(runs), err
 }
 
-// peer is the Python process that runs PyTorch.
-type peer struct {
+// peers is the Python process that runs PyTorch and onnxruntime.
+type peers struct {
 	process  *exec.Cmd
 	requests io.WriteCloser
 	answers  *json.Decoder
 }
 
-// request calls a method of workloads.py's Peer.
-type request struct {
-	Do      string `json:"do"`
-	Row     *row   `json:"row,omitempty"`
-	Folder  string `json:"folder,omitempty"`
-	Threads int    `json:"threads,omitempty"`
-	Runs    int    `json:"runs,omitempty"`
-	Best    *bool  `json:"best,omitempty"`
-}
-
-func startPeer(python string) (*peer, error) {
-	p := &peer{process: exec.Command(python, "-c", workloadsInPython)}
+func startPeers(python, folder string) (*peers, error) {
+	if err := os.CopyFS(folder, pythonFiles); err != nil {
+		return nil, err
+	}
+	p := &peers{process: exec.Command(python, filepath.Join(folder, "peer.py"))}
 	p.process.Stderr = os.Stderr
 	answers, err := p.process.StdoutPipe()
 	if err != nil {
@@ -82,18 +82,18 @@ func startPeer(python string) (*peer, error) {
 	return p, p.process.Start()
 }
 
-func (p *peer) ask(r request) (answer float64, err error) {
-	if err = json.NewEncoder(p.requests).Encode(r); err == nil {
+type arguments = map[string]any
+
+// ask calls a method of peer.py's Peer.
+func ask[Answer any](p *peers, method string, with arguments) (answer Answer, err error) {
+	if err = json.NewEncoder(p.requests).Encode(arguments{"do": method, "with": with}); err == nil {
 		err = p.answers.Decode(&answer)
 	}
 	if err != nil {
-		return 0, fmt.Errorf("%s stopped (%w): it needs torch and numpy; choose another with -python", p.process.Path, err)
+		err = fmt.Errorf("%s stopped (%w): docs/performance.md lists what it needs; choose another with -python",
+			p.process.Path, err)
 	}
-	return answer, nil
+	return answer, err
 }
 
-func (p *peer) seconds(runs int, best bool) (float64, error) {
-	return p.ask(request{Do: "seconds", Runs: runs, Best: &best})
-}
-
-func (p *peer) close() error { return errors.Join(p.requests.Close(), p.process.Wait()) }
+func (p *peers) close() error { return errors.Join(p.requests.Close(), p.process.Wait()) }

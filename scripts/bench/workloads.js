@@ -1,6 +1,6 @@
 // frepl's side of each workload. workloads.py has the same ones in PyTorch.
 
-const [HEADS, TURNS, RATE, WEIGHT_SCALE] = [4, 1000, 1e-4, 0.05]
+const [HEADS, TURNS, RATE, SGD_RATE, WEIGHT_SCALE] = [4, 1000, 1e-4, 1e-3, 0.05]
 
 /** @typedef {(...inputs: frepl.Tensor[]) => frepl.Tensor} Step */
 /** @typedef {(arrays: frepl.HostArray[]) => () => frepl.Tensor} Workload */
@@ -63,6 +63,7 @@ const workloads = {
   conv: plain((x, w) => fr.nn.conv(x, w, {padding: "same", groups: x.shape[1] / w.shape[1]})),
   resNet,
   add: plain((a, b) => a.add(b)),
+  mul: plain((a, b) => a.mul(b)),
   addTransposed: plain((a, b) => a.add(b.transpose())),
   addInto: plain((a, b, out) => (out.assign(a.add(b)), out)),
   exp: plain((x) => x.exp()),
@@ -70,12 +71,14 @@ const workloads = {
   chain: plain((a, b) => a.mul(b).add(1).tanh().mul(a).sub(b)),
   mask: plain((x) => x.gt(0).astype("float32")),
   logSoftmax: plain((x) => x.logSoftmax()),
+  logSoftmaxFirst: plain((x) => x.logSoftmax(0)),
   softmax: plain((x) => x.softmax()),
   layerNorm: plain((x, gamma, beta) => fr.nn.layerNorm(x, gamma, beta)),
   sumAll: plain((x) => x.sum()),
   sumFirst: plain((x) => x.sum(0)),
   sumSecond: plain((x) => x.sum(1)),
   sumLast: plain((x) => x.sum(-1)),
+  maxSecond: plain((x) => x.reduceMax(1)),
   maxLast: plain((x) => x.reduceMax(-1)),
   argMax: plain((x) => x.argMax()),
   transposedCopy: plain((x) => x.transpose().copyToLinearTensor()),
@@ -100,28 +103,38 @@ const workloads = {
   }),
 }
 
-/** Records a workload, and saves what its third run gives. Returns the program to time. */
+/** Saves what the third of some runs gives. */
+function saveThirdResult(run, folder) {
+  run()
+  run()
+  fr.io.save(`${folder}/result.npy`, run().result)
+}
+
+/** Records a workload, and returns the run to time. */
 function prepare(name, folder) {
-  fr.reset()
   const arrays = fr.io.load(`${folder}/inputs.npz`)
   const step = workloads[name](Object.keys(arrays).map((_, i) => arrays[`arr_${i}`]))
   const shown = fr.program(() => fr.output("result", step().astype("float32")))
-  shown.run({}, {typed: true})
-  shown.run({}, {typed: true})
-  fr.io.save(`${folder}/result.npy`, shown.run({}, {typed: true}).result)
-  return fr.program(step)
+  saveThirdResult(() => shown.run({}, {typed: true}), folder)
+  const program = fr.program(step)
+  return () => program.run()
 }
 
-/** The mean or the best time of a run. One more comes first, to warm the caches. */
-function seconds(program, runs, best) {
-  program.run()
-  let [total, least] = [0, Infinity]
-  for (let i = 0; i < runs; i++) {
-    const start = performance.now()
-    program.run()
-    const taken = performance.now() - start
-    total += taken
-    least = Math.min(least, taken)
-  }
-  return (best ? least : total / runs) / 1000
+/** The same for an ONNX file. As for the peers, a run includes handing over the input and taking the output. */
+function prepareModel(path, trains, folder) {
+  const model = fr.onnx.load(path)
+  const x = fr.io.load(`${folder}/inputs.npz`).arr_0
+  const program = fr.program(() => {
+    const [out] = Object.values(model.call({x: fr.input("x", {shape: x.shape, dtype: x.dtype})}))
+    fr.output("result", out)
+    if (trains) {
+      out.square().mean().backward()
+      for (const weight of Object.values(model.variables)) {
+        if (weight.requiresGrad) fr.nn.sgd(weight, SGD_RATE)
+      }
+    }
+  })
+  const run = () => program.run({x}, {typed: true})
+  saveThirdResult(run, folder)
+  return run
 }

@@ -1,11 +1,5 @@
-"""PyTorch's side of each workload in workloads.js. It answers one JSON request a line."""
+"""PyTorch's side of each workload in workloads.js."""
 
-import json
-import sys
-import time
-import warnings
-
-import numpy as np
 import torch
 import torch.nn.functional as F
 
@@ -97,6 +91,7 @@ WORKLOADS = {
     "conv": plain(lambda x, w: F.conv2d(x, w, padding="same", groups=x.shape[1] // w.shape[1])),
     "resNet": res_net,
     "add": plain(torch.add),
+    "mul": plain(torch.mul),
     "addTransposed": plain(lambda a, b: a + b.T),
     "addInto": plain(lambda a, b, out: torch.add(a, b, out=out)),
     "exp": plain(torch.exp),
@@ -104,12 +99,14 @@ WORKLOADS = {
     "chain": plain(lambda a, b: (a * b + 1).tanh() * a - b),
     "mask": plain(lambda x: (x > 0).float()),
     "logSoftmax": plain(lambda x: x.log_softmax(-1)),
+    "logSoftmaxFirst": plain(lambda x: x.log_softmax(0)),
     "softmax": plain(lambda x: x.softmax(-1)),
     "layerNorm": plain(lambda x, gamma, beta: F.layer_norm(x, gamma.shape, gamma, beta)),
     "sumAll": plain(torch.sum),
     "sumFirst": plain(lambda x: x.sum(0)),
     "sumSecond": plain(lambda x: x.sum(1)),
     "sumLast": plain(lambda x: x.sum(-1)),
+    "maxSecond": plain(lambda x: x.amax(1)),
     "maxLast": plain(lambda x: x.amax(-1)),
     "argMax": plain(lambda x: x.argmax(-1)),
     "transposedCopy": plain(lambda x: x.T.contiguous()),
@@ -122,47 +119,3 @@ WORKLOADS = {
     "trainNetwork": training(network_loss),
     "trainBlock": training(block_loss),
 }
-
-
-def random_array(random, shape, half, below, density):
-    if below:
-        return random.integers(below, size=shape, dtype=np.int32)
-    array = random.standard_normal(shape, dtype=np.float32)
-    if density:
-        array[random.random(shape, dtype=np.float32) >= density] = 0
-    return array.astype(np.float16) if half else array
-
-
-class Peer:
-    def prepare(self, row, folder, threads):
-        """Makes the inputs for both sides."""
-        torch.set_num_threads(threads)
-        random = np.random.default_rng(0)
-        arrays = [random_array(random, **spec) for spec in row["inputs"]]
-        np.savez(f"{folder}/inputs.npz", *arrays)
-        self.step = WORKLOADS[row["workload"]]([torch.tensor(a, dtype=torch.int64 if a.dtype == np.int32 else None) for a in arrays])
-        return 0
-
-    def difference(self, folder):
-        """The largest difference between the two sides' third results, as a share of the largest element."""
-        wanted = [self.step() for _ in range(3)][-1].detach().double().numpy()
-        got = np.load(f"{folder}/result.npy").reshape(wanted.shape)
-        return float(np.nan_to_num(np.abs(got - wanted).max() / np.abs(wanted).max(), nan=1))
-
-    def seconds(self, runs, best):
-        """The mean or the best time of a run. One more comes first, to warm the caches."""
-        step, times = self.step, []
-        step()
-        for _ in range(runs):
-            start = time.perf_counter()
-            step()
-            times.append(time.perf_counter() - start)
-        return min(times) if best else sum(times) / runs
-
-
-if __name__ == "__main__":
-    warnings.filterwarnings("ignore", "Sparse CSR tensor support")
-    peer = Peer()
-    for line in sys.stdin:
-        request = json.loads(line)
-        print(json.dumps(getattr(peer, request.pop("do"))(**request)), flush=True)
