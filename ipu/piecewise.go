@@ -2,6 +2,7 @@ package ipu
 
 import (
 	"frepl/ipu/kernel"
+	"frepl/ipu/key"
 	"frepl/ipu/views"
 )
 
@@ -28,6 +29,11 @@ type Frame interface {
 	Output(views.View) []uint32
 	// Update is Output, holding the view's present elements.
 	Update(views.View) []uint32
+	// Share copies a view to another without moving any data, if it can, and reports whether it has.
+	Share(from, to views.View) bool
+	// Packed gives n words that pack has made from a view, and keeps them until the view's variable changes.
+	// form names how they are made. It gives nil if that is not worth doing, as for a view's first use.
+	Packed(view views.View, form key.Key, n int, pack func([]uint32)) []uint32
 	// Workers is the random state of every worker, tile after tile.
 	Workers(FloatMode) Workers
 }

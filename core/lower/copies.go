@@ -51,6 +51,9 @@ func (c *Copies) Programs(g *graph.Graph) []*ipu.Program {
 		Vertex: func(i int) ipu.Vertex { return c.vertex(works, tiles[i]) },
 		Merged: func(f ipu.Frame) {
 			for i, to := range c.to {
+				if f.Share(c.from[i], to) {
+					continue
+				}
 				values := f.Read(c.from[i])
 				kernel.Copy(f.Pool(), views.Packed(f.Output(to), to.Shape), values)
 			}

@@ -59,7 +59,7 @@ func CopyProgram(g *graph.Graph, from, to views.View) *ipu.Program {
 		},
 		Merged: func(f ipu.Frame) {
 			switch {
-			case to.Len() == 0:
+			case to.Len() == 0 || f.Share(from, to):
 			case overlaps:
 				values := f.Snapshot(from)
 				copy(f.Output(to), values)

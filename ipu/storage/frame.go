@@ -61,6 +61,7 @@ func (f *Frame) Close() {
 		f.data.heap.give(array)
 	}
 	f.scratch, f.outputs = f.scratch[:0], f.outputs[:0]
+	f.data.giveBackThawed()
 }
 
 func (f *Frame) Replica() int { return f.replica }

@@ -46,6 +46,7 @@ func (d *Data) reserve(n int) {
 	fits := func() bool { return d.heap.usedBytes+n*wordBytes <= d.options.MaxBytes }
 	if !fits() {
 		d.sweep()
+		d.dropPackedForms()
 		if !fits() {
 			d.refuse(n)
 		}
@@ -120,8 +121,8 @@ func (d *Data) Release(v *views.Variable) {
 	for i := range e.slots {
 		if s := &e.slots[i]; s.data != nil {
 			d.setAside(s)
-			d.heap.give(s.data)
-			s.data, s.undefined = nil, nil
+			d.giveBack(*s)
+			s.data, s.frozen, s.undefined = nil, nil, nil
 		}
 	}
 }
@@ -137,8 +138,9 @@ func (d *Data) HandOver(from, to *views.Variable) bool {
 	for replica := range source.slots {
 		s := d.slot(to, replica)
 		d.setAside(s)
-		s.data = source.slots[replica].data
-		source.slots[replica].data = nil
+		old := &source.slots[replica]
+		s.data, s.frozen = old.data, old.frozen
+		old.data, old.frozen = nil, nil
 	}
 	d.heap.track(d.entry(to))
 	return true
@@ -192,8 +194,8 @@ func (d *Data) DropAfter(lastVariable int) {
 	}
 	for _, e := range d.entries[lastVariable+1:] {
 		for i := 0; e != nil && i < len(e.slots); i++ {
-			d.heap.give(e.slots[i].data)
-			e.slots[i].data = nil
+			d.giveBack(e.slots[i])
+			e.slots[i].data, e.slots[i].frozen = nil, nil
 		}
 	}
 	d.entries = slices.Delete(d.entries, lastVariable+1, len(d.entries))

@@ -35,6 +35,8 @@ type Data struct {
 	heap     heap
 	journal  journal
 	random   randomStates
+	// thawed are slots' old contents, which the running kernel may still be reading.
+	thawed []slot
 }
 
 // entry is all that is kept for one variable.
@@ -49,8 +51,9 @@ type entry struct {
 
 type slot struct {
 	data      []uint32
-	undefined []bool // in checked mode; nil if all is defined
-	savedIn   int    // the last undoable cell in which its old contents were set aside
+	frozen    *frozenArray // not nil if other slots, or a packed form, rely on data staying as it is
+	undefined []bool       // in checked mode; nil if all is defined
+	savedIn   int          // the last undoable cell in which its old contents were set aside
 }
 
 // replicaData is one replica's arrays, as views read and write them.
@@ -139,7 +142,11 @@ func (d *Data) Readable(v *views.Variable, replica int) []uint32 {
 // keeps the old array and takes a new one, so that nothing is copied.
 func (d *Data) writable(v *views.Variable, replica int, overwritten bool) []uint32 {
 	s := d.slot(v, replica)
-	if old := d.setAside(s); old.data != nil && !overwritten {
+	old := d.setAside(s)
+	if s.frozen != nil {
+		old = d.thaw(s)
+	}
+	if old.data != nil && !overwritten {
 		d.allocate(v, s, replica, true)
 		copy(s.data, old.data)
 		s.undefined = slices.Clone(old.undefined)

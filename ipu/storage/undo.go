@@ -19,10 +19,10 @@ func (d *Data) setAside(s *slot) slot {
 	}
 	old := *s
 	restore := func() {
-		d.heap.give(s.data)
+		d.giveBack(*s)
 		*s = old
 	}
-	d.journal.log.Add(restore, func() { d.heap.give(old.data) })
+	d.journal.log.Add(restore, func() { d.giveBack(old) })
 	*s = slot{savedIn: d.journal.cell}
 	return old
 }
