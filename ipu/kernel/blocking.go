@@ -41,7 +41,7 @@ func (c *contraction) chooseBlocking(height, width int) blocking {
 		b.width, b.depth = cols, min(c.K, smallSpan/cols) // The packed B stays in the first-level cache.
 		return b
 	}
-	widest := max(maxBlockOfB*c.level.lanes()/levelAVX512.lanes()/b.depth/cols, 1) * cols
+	widest := max(maxBlockOfB*max(c.level.lanes(), levelAVX2.lanes())/levelAVX512.lanes()/b.depth/cols, 1) * cols
 	b.width = roundUp(ceilDiv(width, ceilDiv(width, widest)), cols)
 	b.packsA = c.A.ColStride > cacheLine/wordBytes && c.K*c.A.ColStride > smallSpan && height > tileRows
 	return b

@@ -8,6 +8,6 @@
 // Element-wise kernels compute len(dst) elements, and dst may be the very same slice as an input.
 // A slice that is too short for the work asked of it causes a panic, as indexing it would.
 //
-// The AVX2 and AVX-512 code is written by the program in gen. Each routine has a twin in plain Go,
-// which other processors and the purego build tag use.
+// The AVX2, AVX-512 and NEON code is written by the program in gen. Each routine has a twin in plain
+// Go, which other processors and the purego build tag use.
 package kernel

@@ -8,7 +8,12 @@ import (
 )
 
 // levels lists every level that this processor can run.
-func levels() []level { return []level{levelGo, levelAVX2, levelAVX512}[:host+1] }
+func levels() []level {
+	if host == levelNEON {
+		return []level{levelGo, levelNEON}
+	}
+	return []level{levelGo, levelAVX2, levelAVX512}[:host+1]
+}
 
 func newRandom() *rand.Rand { return rand.New(rand.NewPCG(1, 2)) }
 

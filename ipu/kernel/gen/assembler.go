@@ -9,14 +9,22 @@ import (
 // isa describes an instruction set. The routines' templates take their vector width from it.
 type isa struct {
 	name      string
+	arch      string // as Go names it
 	prefix    string // of a vector register's name
 	lanes     int
 	registers int
 	hasMasks  bool // the K registers
 }
 
-func avx2() isa   { return isa{"AVX2", "Y", 8, 16, false} }
-func avx512() isa { return isa{"AVX512", "Z", 16, 32, true} }
+func instructionSets() []isa {
+	return []isa{
+		{name: "AVX2", arch: "amd64", prefix: "Y", lanes: 8, registers: 16},
+		{name: "AVX512", arch: "amd64", prefix: "Z", lanes: 16, registers: 32, hasMasks: true},
+		{name: "NEON", arch: "arm64", prefix: "V", lanes: 4, registers: 32},
+	}
+}
+
+func (s isa) isNEON() bool { return s.arch == "arm64" }
 
 func (s isa) bytes() int { return 4 * s.lanes }
 
@@ -39,9 +47,11 @@ func (s isa) tailMask() string {
 	return s.vector(s.registers - 1)
 }
 
-// spare lists the vector registers from first up, less the tail mask.
+// spare lists the vector registers from first up, less the tail mask and those that NEON's spellings use.
 func (s isa) spare(first int) []string {
-	return slices.DeleteFunc(s.vectors(first, s.registers-first), func(r string) bool { return r == s.tailMask() })
+	return slices.DeleteFunc(s.vectors(first, s.registers-first), func(r string) bool {
+		return r == s.tailMask() || r == armOperand || r == armScratch
+	})
 }
 
 // assembler collects the text of one assembly file.
@@ -50,14 +60,30 @@ type assembler struct {
 	text      strings.Builder
 	constants []uint32
 	offsets   map[string]int // of the current routine's arguments
+	arm       arm            // only for NEON
+}
+
+func newAssembler(set isa) *assembler {
+	a := &assembler{isa: set}
+	a.arm.write = a.write
+	return a
 }
 
 func assembleFile(set isa, routines []routine) string {
-	a := &assembler{isa: set}
+	a := newAssembler(set)
 	a.text.WriteString(banner + "//go:build !purego\n\n#include \"textflag.h\"\n#include \"go_asm.h\"\n")
+	if set.isNEON() {
+		a.text.WriteString(armMacros)
+	}
 	for _, r := range routines {
+		if !r.runsOn(set) {
+			continue
+		}
 		fmt.Fprintf(&a.text, "\n// func %s%s%s\n", r.name, set.name, r.signature())
 		fmt.Fprintf(&a.text, "TEXT ·%s%s(SB), NOSPLIT, $0-%d\n", r.name, set.name, a.layOut(r))
+		if set.isNEON() {
+			a.op("LEAQ", "constants<>(SB)", armConstants)
+		}
 		r.assemble(a)
 	}
 	a.table("constants", a.constants)
@@ -100,12 +126,23 @@ func (a *assembler) table(name string, words []uint32) {
 	fmt.Fprintf(&a.text, "GLOBL %s<>(SB), RODATA|NOPTR, $%d\n", name, 4*len(words))
 }
 
-// op writes an instruction. As always in Go, the destination comes last.
+// op writes an instruction, given by its name on x86. As always in Go, the destination comes last.
 func (a *assembler) op(name string, operands ...string) {
+	if a.isNEON() {
+		a.arm.op(name, operands)
+	} else {
+		a.write(name, operands...)
+	}
+}
+
+func (a *assembler) write(name string, operands ...string) {
 	fmt.Fprintf(&a.text, "\t%s\n", strings.TrimSpace(name+" "+strings.Join(operands, ", ")))
 }
 
-func (a *assembler) label(name string) { fmt.Fprintf(&a.text, "%s:\n", name) }
+func (a *assembler) label(name string) {
+	a.arm.label()
+	fmt.Fprintf(&a.text, "%s:\n", name)
+}
 
 func (a *assembler) ret() {
 	a.op("VZEROUPPER")
@@ -143,68 +180,16 @@ func (a *assembler) loadStride(from, register string) {
 }
 
 func (a *assembler) constant(word uint32) string {
+	if a.isNEON() {
+		if !slices.Contains(a.constants, word) {
+			a.constants = append(a.constants, slices.Repeat([]uint32{word}, a.lanes)...)
+		}
+		return fmt.Sprintf("%d(%s)", 4*slices.Index(a.constants, word), armConstants)
+	}
 	if !slices.Contains(a.constants, word) {
 		a.constants = append(a.constants, word)
 	}
 	return fmt.Sprintf("constants<>+%d(SB)", 4*slices.Index(a.constants, word))
-}
-
-// setTailMask selects the first count lanes, 0 to all. It overwrites R14, and leaves in R15 the
-// address of the mask if the instruction set keeps it in a vector.
-func (a *assembler) setTailMask(count string) {
-	if a.hasMasks {
-		a.op("MOVQ", "$-1", "R14")
-		a.op("BZHIQ", count, "R14", "R14")
-		a.op("KMOVW", "R14", a.tailMask())
-		return
-	}
-	a.op("LEAQ", fmt.Sprintf("tailMasks<>+%d(SB)", a.bytes()), "R15")
-	a.loadStride(count, "R14")
-	a.op("SUBQ", "R14", "R15")
-	a.op("VMOVUPS", "(R15)", a.tailMask())
-}
-
-// load reads a vector. A partial one touches no memory past the tail mask, and is padded with zeros.
-func (a *assembler) load(address, register string, partial bool) {
-	switch {
-	case !partial:
-		a.op("VMOVUPS", address, register)
-	case a.hasMasks:
-		a.op("VMOVUPS.Z", address, a.tailMask(), register)
-	default:
-		a.op("VMASKMOVPS", address, a.tailMask(), register)
-	}
-}
-
-func (a *assembler) store(register, address string, partial bool) {
-	switch {
-	case !partial:
-		a.op("VMOVUPS", register, address)
-	case a.hasMasks:
-		a.op("VMOVUPS", register, a.tailMask(), address)
-	default:
-		a.op("VMASKMOVPS", register, a.tailMask(), address)
-	}
-}
-
-// blend sets dst to yes in the mask's lanes, and to no in the others.
-func (a *assembler) blend(mask, yes, no, dst string) {
-	if a.hasMasks {
-		a.op("VBLENDMPS", yes, no, mask, dst)
-	} else {
-		a.op("VBLENDVPS", mask, yes, no, dst)
-	}
-}
-
-// sweep covers a counter's worth of elements: with groups of vectors, then single vectors, then a
-// partial one. step handles that many vectors and moves its pointers on.
-func (a *assembler) sweep(counter string, group int, step func(vectors int, partial bool)) {
-	a.whileAtLeast("group", counter, group*a.lanes, func() { step(group, false) })
-	a.whileAtLeast("single", counter, a.lanes, func() { step(1, false) })
-	a.jumpIf(counter, "EQ", "$0", "swept")
-	a.setTailMask(counter)
-	step(1, true)
-	a.label("swept")
 }
 
 // at addresses the i'th vector after a base register, plus an index register if one is given.

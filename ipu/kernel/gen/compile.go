@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -24,6 +25,27 @@ func operations(results []*expr) []*expr {
 		visit(e)
 	}
 	return order
+}
+
+// forNEON rewrites formulas with NEON's shorter ways. It leaves the originals as they are.
+func forNEON(results []*expr) []*expr {
+	rewritten := map[*expr]*expr{}
+	var rewriteAll func([]*expr) []*expr
+	rewriteAll = func(list []*expr) (out []*expr) {
+		for _, e := range list {
+			for e.onNEON != nil {
+				e = e.onNEON
+			}
+			if e.emit != nil && rewritten[e] == nil {
+				clone := *e
+				clone.args = rewriteAll(e.args)
+				rewritten[e] = &clone
+			}
+			out = append(out, cmp.Or(rewritten[e], e))
+		}
+		return out
+	}
+	return rewriteAll(results)
 }
 
 // goStatements computes the results in Go and assigns them to the targets.
@@ -65,7 +87,8 @@ func newCompiler(a *assembler, free []string) *compiler {
 
 // demand is how many vector registers body would take if there were no limit.
 func (c *compiler) demand(body func(*compiler)) int {
-	trial := newCompiler(&assembler{isa: c.isa, offsets: c.offsets}, c.vectors(c.registers, 100))
+	trial := newCompiler(newAssembler(c.isa), c.vectors(c.registers, 100))
+	trial.offsets = c.offsets
 	body(trial)
 	return trial.peak
 }
@@ -79,6 +102,9 @@ func (c *compiler) fits(body func(*compiler)) (enough bool) {
 // hoist loads the scalars of a formula ahead of its loop, into the registers that body leaves unused.
 func (c *compiler) hoist(results []*expr, body func(*compiler)) {
 	needed := c.demand(body)
+	if c.isNEON() {
+		results = forNEON(results)
+	}
 	leaves := slices.Clone(results)
 	for _, e := range operations(results) {
 		leaves = append(leaves, e.args...)
@@ -110,6 +136,12 @@ func newBinding() binding {
 func (c *compiler) compile(inputs binding, copies ...[]*expr) [][]string {
 	b := &block{compiler: c, inputs: inputs, where: maps.Clone(inputs.spent), uses: map[*expr]int{}, busy: map[string]bool{}}
 	orders := make([][]*expr, len(copies))
+	if c.isNEON() {
+		copies = slices.Clone(copies)
+		for i := range copies {
+			copies[i] = forNEON(copies[i])
+		}
+	}
 	for i, results := range copies {
 		orders[i] = operations(results)
 		for _, e := range results {
@@ -145,75 +177,5 @@ func (c *compiler) update(register, other string, combine func(x, y *expr) *expr
 func (c *compiler) move(from, to string) {
 	if from != to {
 		c.op("VMOVAPS", from, to)
-	}
-}
-
-// block is the register allocation of one compile.
-type block struct {
-	*compiler
-	inputs binding
-	where  map[*expr]string
-	uses   map[*expr]int
-	busy   map[string]bool
-}
-
-func (b *block) take(pool []string) string {
-	i := slices.IndexFunc(pool, func(r string) bool { return !b.busy[r] })
-	if i < 0 {
-		panic("a formula ran out of " + b.name + " registers")
-	}
-	b.busy[pool[i]] = true
-	b.peak = max(b.peak, slices.Index(b.free, pool[i])+1)
-	return pool[i]
-}
-
-// register returns where a value is, and loads it first if need be.
-func (b *block) register(e *expr) string {
-	switch {
-	case b.where[e] != "":
-	case b.inputs.held[e] != "":
-		return b.inputs.held[e]
-	case e.address == nil:
-		b.where[e] = b.take(b.free)
-		b.inputs.load[e](b.where[e])
-	case b.hoisted[e.address(b.assembler)] != "":
-		return b.hoisted[e.address(b.assembler)]
-	default:
-		b.where[e] = b.take(b.free)
-		b.op("VBROADCASTSS", e.address(b.assembler), b.where[e])
-	}
-	return b.where[e]
-}
-
-func (b *block) perform(e *expr) {
-	var args, scratch []string
-	for _, arg := range e.args {
-		args = append(args, b.register(arg))
-	}
-	for range e.scratch {
-		scratch = append(scratch, b.take(b.free))
-	}
-	inMask := func(e *expr) bool { return e.isMask && b.hasMasks }
-	// The result takes over the register of an argument that dies here.
-	dst := ""
-	for _, arg := range e.args {
-		if b.uses[arg]--; b.uses[arg] > 0 || b.where[arg] == "" {
-			continue
-		}
-		if dst == "" && !inMask(e) && !inMask(arg) {
-			dst = b.where[arg]
-		} else {
-			delete(b.busy, b.where[arg])
-		}
-	}
-	if inMask(e) {
-		dst = b.take(b.masks)
-	} else if dst == "" {
-		dst = b.take(b.free)
-	}
-	b.where[e] = dst
-	e.emit(b.assembler, dst, args, scratch)
-	for _, register := range scratch {
-		delete(b.busy, register)
 	}
 }

@@ -23,6 +23,10 @@ type expr struct {
 	isMask  bool
 	scratch int                       // registers that emit needs besides dst
 	address func(a *assembler) string // of a scalar that all lanes share
+
+	nonzero     bool  // it is a constant number other than 0
+	accumulates bool  // NEON can only write the result over the last argument
+	onNEON      *expr // the same value in fewer of NEON's instructions, if there is such a way
 }
 
 // input is a value that the surrounding routine supplies.
@@ -42,6 +46,7 @@ func bits(word uint32) *expr {
 
 func num(value float32) *expr {
 	e := bits(math.Float32bits(value))
+	e.nonzero = value != 0
 	if !math.IsInf(float64(value), 0) {
 		e.goText = fmt.Sprintf("float32(%v)", value)
 	}
@@ -50,7 +55,7 @@ func num(value float32) *expr {
 
 func infinity() *expr { return num(float32(math.Inf(1))) }
 
-// instruction is an operation that both instruction sets spell alike, with any immediate first.
+// instruction is an operation that AVX2 and AVX-512 spell alike, with any immediate first.
 func instruction(name, immediate, goText string, args ...*expr) *expr {
 	return &expr{args: args, goText: goText, emit: func(a *assembler, dst string, args, _ []string) {
 		operands := slices.Clone(args)
@@ -69,11 +74,28 @@ func sqrt(x *expr) *expr   { return instruction("VSQRTPS", "", "float32(math.Sqr
 
 // atLeast and atMost clamp x, and keep it if it is NaN.
 func atLeast(bound, x *expr) *expr {
-	return instruction("VMAXPS", "", "choose(%[1]s > %[2]s, %[1]s, %[2]s)", bound, x)
+	e := instruction("VMAXPS", "", "choose(%[1]s > %[2]s, %[1]s, %[2]s)", bound, x)
+	if bound.nonzero {
+		e.onNEON = neonMax(bound, x)
+	}
+	return e
 }
 
 func atMost(bound, x *expr) *expr {
-	return instruction("VMINPS", "", "choose(%[1]s < %[2]s, %[1]s, %[2]s)", bound, x)
+	e := instruction("VMINPS", "", "choose(%[1]s < %[2]s, %[1]s, %[2]s)", bound, x)
+	if bound.nonzero {
+		e.onNEON = neonMin(bound, x)
+	}
+	return e
+}
+
+// neonMax and neonMin are NaN if either operand is, and put 0 above -0. x86 has nothing like them.
+func neonMax(x, y *expr) *expr { return instruction("VFMAX", "", "", x, y) }
+func neonMin(x, y *expr) *expr { return instruction("VFMIN", "", "", x, y) }
+
+func (e *expr) orOnNEON(same *expr) *expr {
+	e.onNEON = same
+	return e
 }
 
 func onBits(name, operator string, x, y *expr) *expr {
@@ -94,7 +116,7 @@ func withSignOf(x, magnitude *expr) *expr { return or(magnitude, and(x, bits(sig
 func intToFloat(x *expr) *expr { return instruction("VCVTDQ2PS", "", "float32(int32(toBits(%s)))", x) }
 
 func fma(x, y, z *expr) *expr {
-	return &expr{args: []*expr{x, y, z}, goText: "fma(%s, %s, %s)", emit: func(a *assembler, dst string, args, _ []string) {
+	emit := func(a *assembler, dst string, args, _ []string) {
 		switch dst {
 		case args[0]:
 			a.op("VFMADD213PS", args[2], args[1], dst)
@@ -106,7 +128,8 @@ func fma(x, y, z *expr) *expr {
 			a.op("VMOVAPS", args[2], dst)
 			a.op("VFMADD231PS", args[1], args[0], dst)
 		}
-	}}
+	}
+	return &expr{args: []*expr{x, y, z}, goText: "fma(%s, %s, %s)", emit: emit, accumulates: true}
 }
 
 func mask(e *expr) *expr {
@@ -144,7 +167,7 @@ func roundToInteger(mode, goName string, x *expr) *expr {
 // throughHalf converts to IEEE float16 and back.
 func throughHalf(x *expr) *expr {
 	return &expr{args: []*expr{x}, goText: "throughHalf(%s)", emit: func(a *assembler, dst string, args, _ []string) {
-		half := map[string]string{"Y": "X", "Z": "Y"}[a.prefix] + dst[1:]
+		half := map[string]string{"Y": "X", "Z": "Y", "V": "V"}[a.prefix] + dst[1:]
 		a.op("VCVTPS2PH", "$0", args[0], half)
 		a.op("VCVTPH2PS", half, dst)
 	}}

@@ -16,15 +16,17 @@ func sign(x *expr) *expr {
 // maximum and minimum give the same bits whichever operand comes first: 0 is above -0, and there
 // is only one NaN. So their reductions do not depend on order.
 func maximum(x, y *expr) *expr {
-	return choose(eitherNaN(x, y), bits(quietNaN), and(atLeast(x, y), atLeast(y, x)))
+	return choose(eitherNaN(x, y), bits(quietNaN), and(atLeast(x, y), atLeast(y, x))).orOnNEON(oneNaN(neonMax(x, y)))
 }
 
 func minimum(x, y *expr) *expr {
-	return choose(eitherNaN(x, y), bits(quietNaN), or(atMost(x, y), atMost(y, x)))
+	return choose(eitherNaN(x, y), bits(quietNaN), or(atMost(x, y), atMost(y, x))).orOnNEON(oneNaN(neonMin(x, y)))
 }
 
+func oneNaN(x *expr) *expr { return choose(equal(x, x), x, bits(quietNaN)) }
+
 // relu clears the sign bit so that it agrees with maximum(x, 0) at -0.
-func relu(x *expr) *expr { return abs(atLeast(zero(), x)) }
+func relu(x *expr) *expr { return abs(atLeast(zero(), x)).orOnNEON(neonMax(zero(), x)) }
 
 func asWord(condition *expr) *expr { return choose(condition, bits(1), bits(0)) }
 

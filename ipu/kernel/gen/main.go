@@ -22,7 +22,10 @@ type routine struct {
 	returns  bool // an int
 	assemble func(*assembler)
 	twin     string // the body of the Go twin, or empty if the kernel package has its own
+	x86Only  bool   // Arm runs the twin
 }
+
+func (r *routine) runsOn(set isa) bool { return !r.x86Only || !set.isNEON() }
 
 type param struct{ name, goType string }
 
@@ -74,34 +77,43 @@ func generate() map[string]string {
 		elementwiseRoutines(), activationRoutines(), foldRoutines(), segmentRoutines(), tileRoutines(),
 		moveRoutines(), sparseRoutines(), windowRoutines(),
 	)
-	sets := []isa{avx2(), avx512()}
-	var twins, plain, simd strings.Builder
+	var twins, plain strings.Builder
 	twins.WriteString("package kernel\n\nimport \"math\"\n")
-	plain.WriteString("//go:build !amd64 || purego\n\npackage kernel\n")
-	simd.WriteString("//go:build !purego\n\npackage kernel\n")
+	plain.WriteString("//go:build !(amd64 || arm64) || purego\n\npackage kernel\n")
 	for _, r := range routines {
 		if r.twin != "" {
 			fmt.Fprintf(&twins, "\nfunc %sGo%s {\n%s}\n", r.name, r.signature(), r.twin)
 		}
 		fmt.Fprintf(&plain, "\nfunc (level) %s%s { %s }\n", r.name, r.signature(), r.call("Go"))
-		fmt.Fprintf(&simd, "\nfunc (l level) %s%s {\nswitch l {\n", r.name, r.signature())
-		for _, set := range sets {
-			fmt.Fprintf(&simd, "case level%s:\n%s\n", set.name, r.call(set.name))
-		}
-		fmt.Fprintf(&simd, "default:\n%s\n}\n}\n", r.call("Go"))
-		for _, set := range sets {
-			fmt.Fprintf(&simd, "\n//go:noescape\nfunc %s%s%s\n", r.name, set.name, r.signature())
-		}
 	}
 	files := map[string]string{
 		"generated_twins.go": gofmt(twins.String()),
 		"generated_other.go": gofmt(plain.String()),
-		"generated_amd64.go": gofmt(simd.String()),
+		"generated_amd64.go": gofmt(dispatchers("amd64", routines)),
+		"generated_arm64.go": gofmt(dispatchers("arm64", routines)),
 	}
-	for _, set := range sets {
-		files["generated_"+strings.ToLower(set.name)+"_amd64.s"] = assembleFile(set, routines)
+	for _, set := range instructionSets() {
+		files["generated_"+strings.ToLower(set.name)+"_"+set.arch+".s"] = assembleFile(set, routines)
 	}
 	return files
+}
+
+// dispatchers gives each routine a method that chooses among an architecture's versions of it.
+func dispatchers(arch string, routines []routine) string {
+	var text strings.Builder
+	text.WriteString("//go:build !purego\n\npackage kernel\n")
+	for _, r := range routines {
+		sets := slices.DeleteFunc(instructionSets(), func(set isa) bool { return set.arch != arch || !r.runsOn(set) })
+		fmt.Fprintf(&text, "\nfunc (l level) %s%s {\nswitch l {\n", r.name, r.signature())
+		for _, set := range sets {
+			fmt.Fprintf(&text, "case level%s:\n%s\n", set.name, r.call(set.name))
+		}
+		fmt.Fprintf(&text, "default:\n%s\n}\n}\n", r.call("Go"))
+		for _, set := range sets {
+			fmt.Fprintf(&text, "\n//go:noescape\nfunc %s%s%s\n", r.name, set.name, r.signature())
+		}
+	}
+	return text.String()
 }
 
 func gofmt(source string) string {

@@ -132,10 +132,11 @@ func transposeStrip(a *assembler) {
 		// First each 4x4 block within a 128-bit lane, which leaves the middle two of four swapped.
 		mix(1, []string{"VUNPCKLPS"}, []string{"VUNPCKHPS"})
 		mix(2, []string{"VUNPCKLPD"}, []string{"VUNPCKHPD"})
-		if a.hasMasks {
+		switch a.lanes {
+		case 16:
 			mix(4, []string{"VSHUFF32X4", "$0x88"}, []string{"VSHUFF32X4", "$0xdd"})
 			mix(8, []string{"VSHUFF32X4", "$0x88"}, []string{"VSHUFF32X4", "$0xdd"})
-		} else {
+		case 8:
 			mix(4, []string{"VPERM2F128", "$0x20"}, []string{"VPERM2F128", "$0x31"})
 		}
 		for i := range rows {

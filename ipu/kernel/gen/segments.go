@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"math"
 	"slices"
 )
@@ -101,15 +102,16 @@ func reduceSegments(a *assembler, identity float32, combine func(x, y *expr) *ex
 		a.label("short")
 		a.whileAtLeast("lanes", left, orderLanes, func() { take(totals[:perBank]) })
 		a.jumpIf(left, "EQ", "$0", "across")
-		if perBank == 2 {
-			a.jumpIf(left, "LT", imm(a.lanes), "low")
-			take(totals[:1])
-			a.op("SUBQ", imm(a.lanes), left)
-			takeTail(totals[1])
+		for v := range perBank - 1 {
+			whole := fmt.Sprint("whole_", v)
+			a.jumpIf(left, "GT", imm(a.lanes), whole)
+			takeTail(totals[v])
 			a.op("JMP", "across")
-			a.label("low")
+			a.label(whole)
+			take(totals[v : v+1])
+			a.op("SUBQ", imm(a.lanes), left)
 		}
-		takeTail(totals[0])
+		takeTail(totals[perBank-1])
 		a.label("across")
 		halve(totals[:perBank], 1)
 		for distance := a.lanes / 2; distance >= 1; distance /= 2 {
@@ -145,9 +147,11 @@ func takeExtremes(a *assembler, totals []string, x, next, left string) {
 	})
 }
 
+// Patterns for the instructions that reorder four things.
+const swapPairs, swapNeighbours = "$0x4e", "$0xb1"
+
 // swapLanes exchanges each lane with the one that is a distance away.
 func swapLanes(a *assembler, distance int, src, dst string) {
-	const swapPairs, swapNeighbours = "$0x4e", "$0xb1"
 	switch {
 	case distance == 8:
 		a.op("VSHUFF32X4", swapPairs, src, src, dst)
@@ -186,7 +190,7 @@ func skipNumbers(a *assembler) {
 }
 
 // skipBelow returns a count of leading elements that are below bar. It stops at the first that is not,
-// or where less than a vector is left.
+// or where less than a vector is left. NEON stops at the start of that element's vector.
 func skipBelow(a *assembler) {
 	const x, left, skipped, found, notAbove = "SI", "CX", "AX", "DX", "$0x1a"
 	a.op("MOVQ", a.arg("x_base"), x)
@@ -194,21 +198,28 @@ func skipBelow(a *assembler) {
 	a.op("VBROADCASTSS", a.arg("bar"), a.vector(0))
 	a.op("XORL", skipped, skipped)
 	a.whileAtLeast("vector", left, a.lanes, func() {
-		if address := "(" + x + ")(" + skipped + "*4)"; a.hasMasks {
+		switch address := "(" + x + ")(" + skipped + "*4)"; {
+		case a.isNEON():
+			a.op("VCMPPS", notAbove, address, a.vector(0), a.vector(1))
+			a.op("VTESTPS", a.vector(1), a.vector(1))
+		case a.hasMasks:
 			a.op("VCMPPS", notAbove, address, a.vector(0), "K1")
 			a.op("KMOVW", "K1", found)
-		} else {
+			a.op("TESTL", found, found)
+		default:
 			a.op("VCMPPS", notAbove, address, a.vector(0), a.vector(1))
 			a.op("VMOVMSKPS", a.vector(1), found)
+			a.op("TESTL", found, found)
 		}
-		a.op("TESTL", found, found)
 		a.op("JNE", "found")
 		a.op("ADDQ", imm(a.lanes), skipped)
 	})
 	a.op("JMP", "done")
 	a.label("found")
-	a.op("BSFL", found, found)
-	a.op("ADDQ", found, skipped)
+	if !a.isNEON() {
+		a.op("BSFL", found, found)
+		a.op("ADDQ", found, skipped)
+	}
 	a.label("done")
 	a.op("MOVQ", skipped, a.arg("ret"))
 	a.ret()

@@ -92,12 +92,20 @@ func assembleAddDots(a *assembler) {
 	a.op("MOVQ", a.arg("rows_len"), rowsLeft)
 	a.loadStride(a.arg("stride"), rowBytes)
 	a.op("MOVQ", a.arg("x_len"), left)
-	a.op("ANDQ", imm(lanes-1), left)
+	// The chains are one register on x86, and two on Arm.
+	chains, ofX, ofRow := []string{"Y0"}, "Y1", "Y2"
+	if a.isNEON() {
+		chains, ofX, ofRow = []string{"V0", "V1"}, "V2", "V3"
+	}
+	width := lanes / len(chains)
+	a.op("ANDQ", imm(width-1), left)
 	a.setTailMask(left)
-	step := func(partial bool) {
-		a.load("("+x+")", "Y1", partial)
-		a.load("("+row+")", "Y2", partial)
-		a.op("VFMADD231PS", "Y2", "Y1", "Y0")
+	step := func(chain string, partial bool) {
+		a.load("("+x+")", ofX, partial)
+		a.load("("+row+")", ofRow, partial)
+		a.op("VFMADD231PS", ofRow, ofX, chain)
+		a.op("ADDQ", imm(4*width), x)
+		a.op("ADDQ", imm(4*width), row)
 	}
 	a.whileAtLeast("rows", rowsLeft, 1, func() {
 		a.op("MOVL", "("+rows+")", row)
@@ -105,22 +113,36 @@ func assembleAddDots(a *assembler) {
 		a.op("ADDQ", a.arg("dense_base"), row)
 		a.op("MOVQ", a.arg("x_base"), x)
 		a.op("MOVQ", a.arg("x_len"), left)
-		a.op("VXORPS", "Y0", "Y0", "Y0")
+		for _, chain := range chains {
+			a.op("VXORPS", chain, chain, chain)
+		}
 		a.whileAtLeast("whole", left, lanes, func() {
-			step(false)
-			a.op("ADDQ", imm(4*lanes), x)
-			a.op("ADDQ", imm(4*lanes), row)
+			for _, chain := range chains {
+				step(chain, false)
+			}
 		})
 		a.jumpIf(left, "EQ", "$0", "fold")
-		step(true)
+		if len(chains) == 2 {
+			a.jumpIf(left, "LT", imm(width), "low")
+			step(chains[0], false)
+			step(chains[1], true)
+			a.op("JMP", "fold")
+			a.label("low")
+			a.op("VXORPS", ofX, ofX, ofX)
+			a.op("VADDPS", ofX, chains[1], chains[1]) // padding turns -0 into 0
+		}
+		step(chains[0], true)
 		a.label("fold")
-		a.op("VEXTRACTF128", "$1", "Y0", "X1")
+		if len(chains) == 1 {
+			a.op("VEXTRACTF128", "$1", "Y0", "X1")
+		}
 		a.op("VADDPS", "X1", "X0", "X0")
-		a.op("VMOVHLPS", "X0", "X0", "X1")
+		for _, distance := range []int{2, 1} {
+			swapLanes(a, distance, "X0", "X1")
+			a.op("VADDPS", "X1", "X0", "X0")
+		}
+		a.op("VMOVSS", "("+dst+")", "X1")
 		a.op("VADDPS", "X1", "X0", "X0")
-		a.op("VMOVSHDUP", "X0", "X1")
-		a.op("VADDSS", "X1", "X0", "X0")
-		a.op("VADDSS", "("+dst+")", "X0", "X0")
 		a.op("VMOVSS", "X0", "("+dst+")")
 		a.op("ADDQ", "$4", dst)
 		a.op("ADDQ", "$4", rows)

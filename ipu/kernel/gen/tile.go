@@ -32,30 +32,36 @@ func field(name string) string { return "tile_" + name + "(" + tileArgs + ")" }
 
 func fieldLength(name string) string { return "(tile_" + name + "+8)(" + tileArgs + ")" }
 
-// tileStep adds the term of one element of A and a vector of B to a total.
-type tileStep func(a *assembler, x, y, total, scratch string)
+// tileStep is how a routine reads an element of A, and adds the term of that and a vector of B to a total.
+type tileStep struct {
+	load func(a *assembler, address, register string) (x string)
+	add  func(a *assembler, x, y, total, scratch string)
+}
 
 func tileRoutines() []routine {
 	tile := func(name string, heights []int, step tileStep) routine {
 		return routine{name: name, params: params("*tile", "t"), assemble: func(a *assembler) { assembleTile(a, heights, step) }}
 	}
 	return []routine{
-		tile("productTile", []int{6, 5, 4, 3, 2, 1}, func(a *assembler, x, y, total, _ string) {
+		tile("productTile", []int{6, 5, 4, 3, 2, 1}, tileStep{(*assembler).loadFactor, func(a *assembler, x, y, total, _ string) {
 			a.op("VFMADD231PS", y, x, total)
-		}),
-		tile("squaresTile", []int{6, 1}, func(a *assembler, x, y, total, scratch string) {
+		}}),
+		tile("squaresTile", []int{6, 1}, tileStep{(*assembler).broadcast, func(a *assembler, x, y, total, scratch string) {
 			a.op("VSUBPS", y, x, scratch)
 			a.op("VFMADD231PS", scratch, scratch, total)
-		}),
-		tile("magnitudesTile", []int{6, 1}, func(a *assembler, x, y, total, scratch string) {
+		}}),
+		tile("magnitudesTile", []int{6, 1}, tileStep{(*assembler).broadcast, func(a *assembler, x, y, total, scratch string) {
 			a.op("VSUBPS", y, x, scratch)
-			if a.hasMasks {
+			switch {
+			case a.isNEON():
+				a.arm.encode("fabs", scratch, scratch)
+			case a.hasMasks:
 				a.op("VANDPS", a.vector(a.registers-2), scratch, scratch)
-			} else {
+			default:
 				a.op("VANDPS", "magnitude<>(SB)", scratch, scratch)
 			}
 			a.op("VADDPS", scratch, total, total)
-		}),
+		}}),
 	}
 }
 
@@ -126,7 +132,7 @@ func (s tileShape) masked(v int) bool { return s.partial && v == s.width-1 }
 
 // restoreMask reloads a tail mask that shares its register with the steps' scratch.
 func (s tileShape) restoreMask() {
-	if s.partial && !s.hasMasks {
+	if s.partial && !s.hasMasks && !s.isNEON() {
 		s.op("VMOVUPS", "(R15)", s.tailMask())
 	}
 }
@@ -177,9 +183,9 @@ func (s tileShape) assemble(step tileStep) {
 		if row%3 > 0 {
 			address += fmt.Sprintf("(%s*%d)", aRowBytes, row%3)
 		}
-		s.op("VBROADCASTSS", address, ofA)
+		x := step.load(s.assembler, address, ofA)
 		for v, register := range ofB {
-			step(s.assembler, ofA, register, s.total(row, v), scratch)
+			step.add(s.assembler, x, register, s.total(row, v), scratch)
 		}
 	}
 	if !s.partial && s.rows == tileRows {

@@ -128,14 +128,15 @@ func (s windowShape) step() {
 		s.load(s.at(v, rowOfB), register, s.masked(v))
 	}
 	for row, input := range rowInputs()[:s.rows] {
+		x := s.ofInput()
 		if !s.depthwise {
-			s.op("VBROADCASTSS", s.at(0, input, inputBytes), s.ofInput())
+			x = s.loadFactor(s.at(0, input, inputBytes), x)
 		}
 		for v, register := range weights {
 			if s.depthwise {
 				s.load(s.at(v, input, inputBytes), s.ofInput(), s.masked(v))
 			}
-			s.op("VFMADD231PS", register, s.ofInput(), s.total(row, v))
+			s.op("VFMADD231PS", register, x, s.total(row, v))
 		}
 	}
 	if !s.partial && !s.depthwise && s.rows == tileRows {
