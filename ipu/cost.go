@@ -8,10 +8,10 @@ import (
 	"frepl/ipu/views"
 )
 
-// Bytes of code and descriptors on a tile. They are derived from Poplar's reports of a trivial add,
+// Bytes of code and descriptors on a tile. They are derived from Poplar's reports of a trivial add and of BERT's ops,
 // or else guessed to be in proportion.
 const (
-	callCodeBytes = 12 // control code that starts a compute set on a tile
+	callCodeBytes = 20 // control code that starts a compute set on a tile
 	vertexBytes   = 4  // a vertex's header
 	fieldBytes    = 4  // a pointer, for each field
 	hostCodeBytes = 48 // for a transfer to or from the host or another replica

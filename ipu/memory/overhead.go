@@ -6,38 +6,45 @@ import (
 	"frepl/ipu/target"
 )
 
-// Bytes on every tile. They are derived from Poplar's reports of a trivial add, or else guessed to be in proportion.
+// Bytes on every tile. They are derived from Poplar's reports of a trivial add and of BERT's ops.
 const (
 	stackBytes    = 3168
 	baseCodeBytes = 700
-	syncCodeBytes = 4 // for each sync, and each call of a function
+	syncCodeBytes = 8 // for each sync, and each call of a function
 )
+
+// Equal exchanges share most of their code, and differ only in some addresses. In Poplar's report of BERT, the ops of
+// the first layer have about 2,200 bytes of it a tile, and those of each later one 692, though no op is outlined.
+// repeatedExchangeShare is derived from the latter: each exchange after the first costs one part in so many.
+const repeatedExchangeShare = 4
 
 // overhead is code and descriptors, in bytes by tile.
 type overhead struct {
 	code, vertexState, exchangeCode []int
+	exchangeParts                   []int // exchangeCode times repeatedExchangeShare, so that rounding does not add up
 
 	// Many steps share a Cost, so they are first counted by it, and added to the tiles by flush.
 	pendingCode, pendingState map[*ipu.Cost]int
 	pendingCalls              int
 
-	hasState     map[*ipu.Step]bool
-	hasCode      map[ipu.Codelet][]bool // by tile
-	codeletsSeen map[*ipu.Cost]bool
-	outlined     map[key.Key]*ipu.Step // the first of those that are equal
+	hasState  map[*ipu.Step]bool
+	hasCode   map[ipu.Codelet][]bool // by tile
+	costsSeen map[*ipu.Cost]bool
+	outlined  map[key.Key]*ipu.Step // the first of those that are equal
 }
 
 func newOverhead(tiles int) *overhead {
 	return &overhead{
-		code:         make([]int, tiles),
-		vertexState:  make([]int, tiles),
-		exchangeCode: make([]int, tiles),
-		pendingCode:  map[*ipu.Cost]int{},
-		pendingState: map[*ipu.Cost]int{},
-		hasState:     map[*ipu.Step]bool{},
-		hasCode:      map[ipu.Codelet][]bool{},
-		codeletsSeen: map[*ipu.Cost]bool{},
-		outlined:     map[key.Key]*ipu.Step{},
+		code:          make([]int, tiles),
+		vertexState:   make([]int, tiles),
+		exchangeCode:  make([]int, tiles),
+		exchangeParts: make([]int, tiles),
+		pendingCode:   map[*ipu.Cost]int{},
+		pendingState:  map[*ipu.Cost]int{},
+		hasState:      map[*ipu.Step]bool{},
+		hasCode:       map[ipu.Codelet][]bool{},
+		costsSeen:     map[*ipu.Cost]bool{},
+		outlined:      map[key.Key]*ipu.Step{},
 	}
 }
 
@@ -73,11 +80,12 @@ func (o *overhead) flush() {
 	everywhere := o.pendingCalls * syncCodeBytes
 	for cost, n := range o.pendingCode {
 		cost.ControlCode.AddTo(o.code, n)
-		cost.ExchangeCode.AddTo(o.exchangeCode, n)
+		cost.ExchangeCode.AddTo(o.exchangeParts, n)
 		everywhere += n * cost.Syncs() * syncCodeBytes
-		if !o.codeletsSeen[cost] {
-			o.codeletsSeen[cost] = true
+		if !o.costsSeen[cost] {
+			o.costsSeen[cost] = true
 			o.addCodelets(cost)
+			cost.ExchangeCode.AddTo(o.exchangeParts, repeatedExchangeShare-1)
 		}
 	}
 	for cost, n := range o.pendingState {
@@ -85,6 +93,7 @@ func (o *overhead) flush() {
 	}
 	for tile := range o.code {
 		o.code[tile] += everywhere
+		o.exchangeCode[tile] = o.exchangeParts[tile] / repeatedExchangeShare
 	}
 	clear(o.pendingCode)
 	clear(o.pendingState)

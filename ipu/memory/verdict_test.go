@@ -29,7 +29,7 @@ func oneStep(t *testing.T, inBytes, outBytes int, codelet ipu.Codelet) *Model {
 
 func TestTheVerdictFollowsTheHighestAddress(t *testing.T) {
 	matrixUnit := ipu.Codelet{Name: "AMP", Banks: ipu.MatrixUnitBanks}
-	const otherCode = baseCodeBytes + 12 // and the step's control code
+	const otherCode = baseCodeBytes + 20 // and the step's control code
 	for _, c := range []struct {
 		name          string
 		in, out, want int
