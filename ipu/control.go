@@ -60,12 +60,7 @@ func (g *Graph) Branch(t Type, test views.View, children ...*Program) *Program {
 // tilesOf is a range that holds all the tiles on which some programs compute or move data.
 func tilesOf(programs ...*Program) (tiles layout.Range) {
 	for _, p := range programs {
-		p.EachStep(func(s *Step) {
-			tiles = tiles.And(s.Cost.VertexState.Range())
-			for _, phase := range s.Cost.Phases {
-				tiles = tiles.And(phase.Sent.Range()).And(phase.Received.Range())
-			}
-		})
+		p.EachStep(func(s *Step) { tiles = tiles.And(s.Cost.Tiles()) })
 	}
 	return tiles
 }

@@ -74,7 +74,16 @@ func (c *Cost) addExchange(e exchange.Exchange) {
 	c.ExchangeCode = c.ExchangeCode.Plus(e.Code)
 }
 
-// Syncs counts the phases that every tile has code for.
+// Tiles is a range that holds all the tiles that compute or move data.
+func (c *Cost) Tiles() layout.Range {
+	tiles := c.VertexState.Range()
+	for i := range c.Phases {
+		tiles = tiles.And(c.Phases[i].Sent.Range()).And(c.Phases[i].Received.Range())
+	}
+	return tiles
+}
+
+// Syncs counts the phases that every tile of the step's IPUs has code for.
 func (c *Cost) Syncs() int {
 	n := 0
 	for _, p := range c.Phases {

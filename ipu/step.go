@@ -22,6 +22,8 @@ type Step struct {
 	Pure bool
 	// Outlined steps that are equal share their code and vertices, as if each called one function.
 	Outlined bool
+	// Repeats says that a framework would run this step by calling the code of an earlier one, on other data.
+	Repeats bool
 	// Background steps run beside their IPU's other steps. See Graph.InBackground.
 	Background bool
 	// Lockstep, if it is not empty, is tiles whose IPUs all wait for each other in every phase of the step.

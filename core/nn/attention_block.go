@@ -8,12 +8,9 @@ import (
 	"frepl/core/host"
 	"frepl/core/lower"
 	"frepl/core/ops"
-	"frepl/core/random"
-	"frepl/ipu"
 	"frepl/ipu/cycles"
 	"frepl/ipu/dtype"
 	"frepl/ipu/kernel"
-	"frepl/ipu/views"
 )
 
 // attentionInputs are the operands, or their gradients. q is already scaled, and mask may be nil.
@@ -48,9 +45,7 @@ func newAttention(in attentionInputs, o AttentionOptions) *attention {
 	g := in.q.Graph
 	a := &attention{attentionInputs: in, g: g, causal: o.Causal, dropout: o.Dropout, seed: g.Immediate(0, dtype.Uint32)}
 	if a.dropout > 0 {
-		defer g.Stage("seed")()
-		a.seed = g.NewLinearResult(dtype.Uint32, nil)
-		random.DrawDiffering(g, "Uniform", a.seed.View, func(bits uint64) uint32 { return uint32(bits >> 32) })
+		a.seed = drawSeed(g)
 	}
 	return a
 }
@@ -152,24 +147,12 @@ func (b queryBlock) dropped(t *graph.Tensor) *graph.Tensor {
 	}
 	defer g.Stage("dropout")()
 	queries, keys := sizeOf(b.whole.q, -2), sizeOf(b.k, -2)
-	threshold, scale := uint64(p*(1<<32)), float32(survivorScale(p))
-	out := lower.ResultBeside(g, t.DType(), t.Shape(), t)
-	lower.MapTo(g, lower.Elementwise{
-		Name: "SeededDropout", Indexed: true, Loop: cycles.Random(g.Target.VectorWidth(t.DType())), Flops: 1,
-		Kernel: func(out, in [][]uint32, at lower.Position) {
-			kernel.MulScalar(kernel.Floats(out[0]), kernel.Floats(in[0]), scale)
-			stream := ipu.Scramble(uint64(in[2][0]))
-			b.eachRow(out[0], at, in[1][0], func(row []uint32, first scorePlace) {
-				start := (first.head*queries+first.query)*keys + first.key
-				for i := range row {
-					// The difference has its top bit set if the weight is dropped.
-					draw := ipu.Scramble(stream+uint64(start+i)*ipu.Golden) >> 32
-					row[i] &= uint32((draw-threshold)>>63) - 1
-				}
-			})
-		},
-	}, []views.View{out.View}, []*graph.Tensor{t, b.number, b.whole.seed})
-	return out
+	return lower.Apply(g, dropoutCodelet(t, func(out, in [][]uint32, at lower.Position) {
+		copy(out[0], in[0])
+		b.eachRow(out[0], at, in[1][0], func(row []uint32, first scorePlace) {
+			drop(row, p, in[2][0], (first.head*queries+first.query)*keys+first.key)
+		})
+	}), t.DType(), t, b.number, b.whole.seed)
 }
 
 // mix is the block's result.

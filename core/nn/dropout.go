@@ -5,6 +5,7 @@ import (
 	"frepl/core/graph"
 	"frepl/core/lower"
 	"frepl/core/random"
+	"frepl/ipu"
 	"frepl/ipu/cycles"
 	"frepl/ipu/dtype"
 	"frepl/ipu/kernel"
@@ -20,28 +21,43 @@ func dropoutDecls() []api.Decl {
 }
 
 // Dropout zeroes each element with probability p, and scales the rest to keep the mean.
+// As in poplibs, no mask is stored: the gradient, and fr.recompute, make it again from a seed.
 func Dropout(t *graph.Tensor, p float64) *graph.Tensor {
 	t.RequireFloat()
 	random.RequireProbability(p)
 	g := t.Use()
-	keep := g.Staged("mask", func() *graph.Tensor {
-		mask := lower.ResultBeside(g, dtype.Bool, t.Shape(), t)
-		random.DrawDiffering(g, "Bernoulli", mask.View, random.Coin(1-p, dtype.Bool))
-		return mask
-	})
-	scale := g.Immediate(survivorScale(p), dtype.Float32)
+	seed := drawSeed(g)
 	masked := func(x *graph.Tensor) *graph.Tensor {
-		return lower.Apply(g, lower.Elementwise{
-			Name: "Dropout", Loop: cycles.Binary(cycles.Add.For(x.DType()), x.DType(), false, false), Flops: 1,
-			Kernel: func(out, in [][]uint32, _ lower.Position) {
-				kernel.Mul(kernel.Floats(out[0]), kernel.Floats(in[0]), kernel.Floats(in[2]))
-				for i, kept := range in[1] {
-					out[0][i] &= -kept
-				}
-			},
-		}, x.DType(), x, keep, scale)
+		return lower.Apply(g, dropoutCodelet(x, func(out, in [][]uint32, at lower.Position) {
+			copy(out[0], in[0])
+			drop(out[0], p, in[1][0], at.First)
+		}), x.DType(), x, seed)
 	}
-	return masked(t).Derive(t, masked, keep)
+	return masked(t).Derive(t, masked, seed)
+}
+
+// drawSeed takes the seed of one mask from the device's random state.
+func drawSeed(g *graph.Graph) *graph.Tensor {
+	defer g.Stage("seed")()
+	seed := g.NewLinearResult(dtype.Uint32, nil)
+	random.DrawDiffering(g, "Uniform", seed.View, func(bits uint64) uint32 { return uint32(bits >> 32) })
+	return seed
+}
+
+func dropoutCodelet(t *graph.Tensor, run lower.MapKernel) lower.Elementwise {
+	loop := cycles.Dropout(t.Graph.Target.VectorWidth(t.DType()))
+	return lower.Elementwise{Name: "Dropout", Indexed: true, Loop: loop, Flops: 1, Kernel: run}
+}
+
+// drop applies a seed's mask to neighbouring elements, of which the first has the given index.
+func drop(values []uint32, p float64, seed uint32, first int) {
+	kernel.MulScalar(kernel.Floats(values), kernel.Floats(values), float32(survivorScale(p)))
+	threshold, stream := uint64(p*(1<<32)), ipu.Scramble(uint64(seed))
+	for i := range values {
+		// The difference has its top bit set if the element is dropped.
+		draw := ipu.Scramble(stream+uint64(first+i)*ipu.Golden) >> 32
+		values[i] &= uint32((draw-threshold)>>63) - 1
+	}
 }
 
 // survivorScale multiplies the elements that are not dropped.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/bits"
 	"slices"
+	"strings"
 
 	"frepl/core/graph"
 	"frepl/core/host"
@@ -203,6 +204,15 @@ func rowsFor(n int) []int {
 	const fewestRows = 128
 	width := 1 << max(bits.Len(uint(n/fewestRows))-1, 0)
 	return []int{layout.CeilDiv(n, width), width}
+}
+
+// form is equal for parts whose updates take the same steps.
+func (p *part) form() string {
+	var form strings.Builder
+	for _, s := range p.segments {
+		fmt.Fprint(&form, s.variable.Spec(), s.end-s.begin, s.begin == 0, s.end == s.variable.Len())
+	}
+	return form.String()
 }
 
 func (p *part) title() string {

@@ -38,14 +38,21 @@ func (s *site) update(gradOf map[*graph.Tensor]*graph.Tensor) {
 	restore := g.Stage("count")
 	u.scalars = s.rule.scalars(s.count)
 	restore()
+	hasCode := map[string]bool{}
 	for _, p := range s.parts {
-		restore := g.Stage(p.title())
+		restore, before := g.Stage(p.title()), len(g.Steps())
 		if p.inPlace {
 			u.inPlace(p)
 		} else {
 			u.inStages(p)
 		}
 		restore()
+		// As in PopART, the updates of parts that have one form are calls of the same code.
+		form := p.form()
+		for _, step := range g.Steps()[before:] {
+			step.Repeats = hasCode[form]
+		}
+		hasCode[form] = true
 	}
 }
 

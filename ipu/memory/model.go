@@ -53,7 +53,7 @@ func newAnalysis(g *ipu.Graph) *analysis {
 		resident:    map[*views.Variable]bool{},
 		variables:   make([]int, tiles),
 		constants:   make([]int, tiles),
-		overhead:    newOverhead(tiles),
+		overhead:    newOverhead(g.Target),
 		functions:   map[*ipu.Function]bool{},
 		timelineOf:  map[*ipu.Program]*Timeline{},
 		scratch:     level{now: make([]int, tiles), top: make([]int, tiles)},

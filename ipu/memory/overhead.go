@@ -3,6 +3,7 @@ package memory
 import (
 	"frepl/ipu"
 	"frepl/ipu/key"
+	"frepl/ipu/layout"
 	"frepl/ipu/target"
 )
 
@@ -20,37 +21,46 @@ const repeatedExchangeShare = 4
 
 // overhead is code and descriptors, in bytes by tile.
 type overhead struct {
+	target *target.Target
+
 	code, vertexState, exchangeCode []int
 	exchangeParts                   []int // exchangeCode times repeatedExchangeShare, so that rounding does not add up
 
 	// Many steps share a Cost, so they are first counted by it, and added to the tiles by flush.
-	pendingCode, pendingState map[*ipu.Cost]int
-	pendingCalls              int
+	pendingCode, pendingExchanges, pendingState map[*ipu.Cost]int
+	pendingCalls                                map[layout.Range]int // by the tiles that take part
 
-	hasState  map[*ipu.Step]bool
-	hasCode   map[ipu.Codelet][]bool // by tile
-	costsSeen map[*ipu.Cost]bool
-	outlined  map[key.Key]*ipu.Step // the first of those that are equal
+	hasExchange map[*ipu.Step]bool
+	hasState    map[*ipu.Step]bool
+	hasCode     map[ipu.Codelet][]bool // by tile
+	costsSeen   map[*ipu.Cost]bool
+	outlined    map[key.Key]*ipu.Step // the first of those that are equal
 }
 
-func newOverhead(tiles int) *overhead {
+func newOverhead(t *target.Target) *overhead {
+	tiles := t.Tiles
 	return &overhead{
-		code:          make([]int, tiles),
-		vertexState:   make([]int, tiles),
-		exchangeCode:  make([]int, tiles),
-		exchangeParts: make([]int, tiles),
-		pendingCode:   map[*ipu.Cost]int{},
-		pendingState:  map[*ipu.Cost]int{},
-		hasState:      map[*ipu.Step]bool{},
-		hasCode:       map[ipu.Codelet][]bool{},
-		costsSeen:     map[*ipu.Cost]bool{},
-		outlined:      map[key.Key]*ipu.Step{},
+		target:           t,
+		pendingExchanges: map[*ipu.Cost]int{},
+		pendingCalls:     map[layout.Range]int{},
+		hasExchange:      map[*ipu.Step]bool{},
+		code:             make([]int, tiles),
+		vertexState:      make([]int, tiles),
+		exchangeCode:     make([]int, tiles),
+		exchangeParts:    make([]int, tiles),
+		pendingCode:      map[*ipu.Cost]int{},
+		pendingState:     map[*ipu.Cost]int{},
+		hasState:         map[*ipu.Step]bool{},
+		hasCode:          map[ipu.Codelet][]bool{},
+		costsSeen:        map[*ipu.Cost]bool{},
+		outlined:         map[key.Key]*ipu.Step{},
 	}
 }
 
-// addStep notes a step at one place in a program. Each place has its own code, but they share the vertices.
+// addStep notes a step at one place in a program. Each place has its own control code, but they share the
+// vertices and the exchange.
 func (o *overhead) addStep(s *ipu.Step, countCode bool) {
-	if s.Set != nil && s.Set.Looped {
+	if s.Repeats || s.Set != nil && s.Set.Looped {
 		return
 	}
 	if countCode {
@@ -66,22 +76,34 @@ func (o *overhead) addStep(s *ipu.Step, countCode bool) {
 func (o *overhead) addCode(s *ipu.Step) *ipu.Step {
 	if s.Outlined {
 		if first := o.outlined[s.Identity]; first != nil {
-			o.pendingCalls++
+			o.pendingCalls[s.Cost.Tiles()]++
 			return first
 		}
 		o.outlined[s.Identity] = s
 	}
 	o.pendingCode[s.Cost]++
+	if !o.hasExchange[s] {
+		o.hasExchange[s] = true
+		o.pendingExchanges[s.Cost]++
+	}
 	return s
+}
+
+// addCall notes the call of a function, on the IPUs that its steps use.
+func (o *overhead) addCall(steps []*ipu.Step) {
+	var tiles layout.Range
+	for _, s := range steps {
+		tiles = tiles.And(s.Cost.Tiles())
+	}
+	o.pendingCalls[tiles]++
 }
 
 // flush adds what is pending to the tiles.
 func (o *overhead) flush() {
-	everywhere := o.pendingCalls * syncCodeBytes
 	for cost, n := range o.pendingCode {
 		cost.ControlCode.AddTo(o.code, n)
-		cost.ExchangeCode.AddTo(o.exchangeParts, n)
-		everywhere += n * cost.Syncs() * syncCodeBytes
+		cost.ExchangeCode.AddTo(o.exchangeParts, o.pendingExchanges[cost])
+		o.pendingCalls[cost.Tiles()] += n * cost.Syncs()
 		if !o.costsSeen[cost] {
 			o.costsSeen[cost] = true
 			o.addCodelets(cost)
@@ -91,13 +113,25 @@ func (o *overhead) flush() {
 	for cost, n := range o.pendingState {
 		cost.VertexState.AddTo(o.vertexState, n)
 	}
+	callsByIPUs := map[layout.Range]int{}
+	for tiles, n := range o.pendingCalls {
+		if tiles.Len() == 0 {
+			tiles = o.target.AllTiles()
+		}
+		callsByIPUs[o.target.WholeIPUs(tiles)] += n
+	}
+	for tiles, n := range callsByIPUs {
+		for tile := tiles.Begin; tile < tiles.End; tile++ {
+			o.code[tile] += n * syncCodeBytes
+		}
+	}
 	for tile := range o.code {
-		o.code[tile] += everywhere
 		o.exchangeCode[tile] = o.exchangeParts[tile] / repeatedExchangeShare
 	}
 	clear(o.pendingCode)
 	clear(o.pendingState)
-	o.pendingCalls = 0
+	clear(o.pendingExchanges)
+	clear(o.pendingCalls)
 }
 
 func (o *overhead) addCodelets(cost *ipu.Cost) {
@@ -117,7 +151,7 @@ func (o *overhead) addCodelets(cost *ipu.Cost) {
 
 // FunctionCode is the bytes of a function's code on each tile, without that of the functions that it calls.
 func FunctionCode(t *target.Target, f *ipu.Function) []int {
-	o := newOverhead(t.Tiles)
+	o := newOverhead(t)
 	o.addOwnCode(f.Body)
 	o.flush()
 	for tile, bytes := range o.exchangeCode {
@@ -128,7 +162,9 @@ func FunctionCode(t *target.Target, f *ipu.Function) []int {
 
 func (o *overhead) addOwnCode(p *ipu.Program) {
 	if p.Function != nil {
-		o.pendingCalls++
+		var steps []*ipu.Step
+		p.EachStep(func(s *ipu.Step) { steps = append(steps, s) })
+		o.addCall(steps)
 		return
 	}
 	if p.Step != nil {

@@ -87,11 +87,11 @@ func alwaysTakesOne(p *ipu.Program) bool {
 func (t *Timeline) addCall(f *ipu.Function, countCode bool) {
 	first := !t.analysis.functions[f]
 	t.analysis.functions[f] = true
-	if countCode {
-		t.analysis.overhead.pendingCalls++
-	}
 	before := len(t.Steps)
 	t.add(f.Body, first && f.Code == nil)
+	if countCode {
+		t.analysis.overhead.addCall(t.Steps[before:])
+	}
 	if f.Code != nil && len(t.Steps) > before {
 		t.touch(ipu.Use{Variable: f.Code, Read: true})
 	}
