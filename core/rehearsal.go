@@ -45,3 +45,11 @@ func (e *Engine) RunTheRest() (some bool, err error) {
 	err = graph.Caught(func() { some = program.RunTheRest(g) })
 	return some, err
 }
+
+// Rate is the samples a second of the latest run that counted any, or 0.
+func (e *Engine) Rate() float64 {
+	if latest := e.current().Device.Counts.Throughput(); latest != nil {
+		return latest.SamplesPerSecond
+	}
+	return 0
+}

@@ -7,6 +7,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"frepl/internal/fault"
+	"frepl/viz/units"
 )
 
 func timeCell(c *call) (string, error) {
@@ -27,6 +28,10 @@ func timeCell(c *call) (string, error) {
 		len(c.cells), humanize.Comma(int64(cycles)), threeDigits(onDevice), threeDigits(c.latest.elapsed))
 	if inSteps := c.latest.after.StepCycles - c.latest.before.StepCycles; inSteps > cycles {
 		said += fmt.Sprintf("Its steps take %s cycles in all, but overlap with other work.\n", humanize.Comma(int64(inSteps)))
+	}
+	if samples := c.latest.after.Samples - c.latest.before.Samples; samples > 0 && cycles > 0 {
+		rate := float64(samples) * c.engine.Target().ClockHz / float64(cycles)
+		said += fmt.Sprintf("It counted %s: %s a second.\n", units.Count(samples, "sample"), units.Rate(rate))
 	}
 	return said, nil
 }

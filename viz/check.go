@@ -1,13 +1,18 @@
 package viz
 
 import (
+	"github.com/dustin/go-humanize"
+
 	"frepl/ipu/profile"
 	"frepl/viz/text"
 	"frepl/viz/units"
 )
 
 // Budgets are limits beyond the tiles' own capacity. Zero is no limit.
-type Budgets struct{ TileBytes, Cycles int }
+type Budgets struct {
+	TileBytes, Cycles int
+	Rate              float64 // the fewest samples a second
+}
 
 // Check says whether a profile fits and keeps to its budgets. Its figures are exact, so that they can be made budgets.
 func (s Screen) Check(p *profile.Profile, budgets Budgets) (report text.Page, passed bool) {
@@ -43,6 +48,7 @@ func (s Screen) Check(p *profile.Profile, budgets Budgets) (report text.Page, pa
 	} else {
 		judge(cycles, p.Cycles.Total, budgets.Cycles, "the budget,")
 	}
+	passed = out.checkRate(p, budgets.Rate) && passed
 	out.Append(s.Uncounted(p.Uncounted))
 
 	if over := tilesOver(p); over > 0 {
@@ -63,4 +69,27 @@ func (s Screen) Check(p *profile.Profile, budgets Budgets) (report text.Page, pa
 			" never ran, so the cycles leave them out.")
 	}
 	return out.Page(), passed
+}
+
+// checkRate judges the samples a second, which must be known if there is a least.
+func (p *page) checkRate(figures *profile.Profile, least float64) (passed bool) {
+	rate, mark := figures.Rate(), text.Bad.Line("FAIL  ")
+	subject, budget := units.Rate(rate)+" samples/s", humanize.Commaf(least)
+	var comparison text.Line
+	switch {
+	case least == 0 && rate == 0:
+		return true
+	case least == 0:
+		mark, comparison, passed = text.Spaces(mark.Width()), text.Dim.Line("no budget"), true
+	case rate == 0:
+		subject, comparison = "no rate is known", text.Normal.Line("call fr.countSamples(n) in a program that runs")
+	case len(figures.Uncounted) > 0:
+		subject, comparison = "the rate is not known", text.Normal.Line("the cycles that are counted give "+subject)
+	case rate < least:
+		comparison = text.Normal.Linef("%s under the budget, %s", units.Rate(least-rate), budget)
+	default:
+		mark, comparison, passed = text.Good.Line("ok    "), text.Normal.Line("the budget is at least "+budget), true
+	}
+	p.Hang(mark, text.Dotted(p.Width-mark.Width(), []text.Line{text.Strong.Line(subject), comparison}))
+	return passed
 }

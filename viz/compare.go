@@ -54,8 +54,13 @@ func (s Screen) Compare(leftName, rightName string, left, right *profile.Profile
 		c.Add(text.Strong.Line("time"), text.Normal.Line(units.Duration(a.Total, left.Target.ClockHz)),
 			text.Normal.Line(units.Duration(b.Total, right.Target.ClockHz)))
 	}
+	c.rates(left.Rate(), right.Rate())
 
-	most := max((out.Height-c.Len()-4)/2, 3)
+	below := s.page()
+	for _, sentence := range useOfIPUs(left, right) {
+		below.Point(sentence)
+	}
+	most := max((out.Height-c.Len()-len(below.Rows)-4)/2, 3)
 	for _, ch := range c.largest("Ops, by change in cycles", changesBetween(opCycles(left), opCycles(right)), most) {
 		c.detail(ch, units.Brief)
 	}
@@ -72,6 +77,7 @@ func (s Screen) Compare(leftName, rightName string, left, right *profile.Profile
 		c.setting(change{"  " + ch.name, ch.left, ch.right}, units.Exact)
 	}
 	out.Append(c.Layout(out.Width))
+	out.Append(below.Rows)
 	out.Append(s.Uncounted(slices.Compact(slices.Concat(left.Uncounted, right.Uncounted))))
 	return out.Page()
 }

@@ -1,6 +1,8 @@
 package viz
 
 import (
+	"slices"
+
 	"github.com/dustin/go-humanize"
 
 	"frepl/ipu/profile"
@@ -16,6 +18,8 @@ type Trial struct {
 	Seconds                              float64
 	Cycles, Fullest, Capacity, Exchanged int
 	Close                                bool // the verdict is within the model's error
+	Replicas                             int
+	Rate                                 float64 // samples a second, or 0
 }
 
 // NewTrial takes a profile's headline figures, so that a sweep need not keep the profile.
@@ -23,8 +27,16 @@ func NewTrial(setting string, p *profile.Profile) Trial {
 	return Trial{
 		Setting: setting, Seconds: float64(p.Cycles.Total) / p.Target.ClockHz, Cycles: p.Cycles.Total,
 		Fullest: spreadOf(p.Memory.Demand(p.Target.BytesPerTile)).most, Capacity: p.Target.BytesPerTile,
-		Close: p.IsClose(), Exchanged: p.Exchange.Bytes,
+		Close: p.IsClose(), Exchanged: p.Exchange.Bytes, Replicas: p.Target.Replicas, Rate: p.Rate(),
 	}
+}
+
+// speedUp is how many times as much work it does in a second as another trial. Each replica does its own.
+func (t Trial) speedUp(over Trial) float64 {
+	if t.Rate > 0 && over.Rate > 0 {
+		return t.Rate / over.Rate
+	}
+	return over.Seconds / t.Seconds * float64(t.Replicas) / float64(over.Replicas)
 }
 
 // Sweep sets trials side by side in a table, and plots their time and memory.
@@ -35,6 +47,10 @@ func (s Screen) Sweep(flags string, trials []Trial) text.Page {
 		{Title: "exchanged", Right: true, Optional: 2}, {Title: "cycles", Right: true},
 		{Title: "time", Right: true, Optional: 3}, {Title: "speed-up", Right: true, Optional: 1},
 	}}
+	counted := slices.ContainsFunc(trials, func(t Trial) bool { return t.Rate > 0 })
+	if counted {
+		table.Columns = append(table.Columns, text.Column{Title: "samples/s", Right: true})
+	}
 	var ran []Trial
 	for _, t := range trials {
 		if t.Failure != "" {
@@ -53,13 +69,20 @@ func (s Screen) Sweep(flags string, trials []Trial) text.Page {
 		}
 		var speedUp text.Line
 		if t.Seconds > 0 {
-			speedUp = text.Normal.Linef("%.2f×", ran[0].Seconds/t.Seconds)
+			speedUp = text.Normal.Linef("%.2f×", t.speedUp(ran[0]))
 		}
-		table.Add(text.Strong.Line(t.Setting), fits, text.Normal.Line(units.Bytes(t.Fullest)),
+		cells := []text.Line{text.Strong.Line(t.Setting), fits, text.Normal.Line(units.Bytes(t.Fullest)),
 			text.Normal.Line(units.Bytes(t.Exchanged)), text.Normal.Line(units.Exact(t.Cycles)),
-			text.Normal.Line(humanize.SIWithDigits(t.Seconds, 2, "s")), speedUp)
+			text.Normal.Line(humanize.SIWithDigits(t.Seconds, 2, "s")), speedUp}
+		if counted {
+			cells = append(cells, text.Normal.Line(units.Rate(t.Rate)))
+		}
+		table.Add(cells...)
 	}
 	out.Append(table.Layout(out.Width))
+	if slices.ContainsFunc(ran, func(t Trial) bool { return t.Replicas != ran[0].Replicas }) {
+		out.Say(text.Dim, "Memory and time are one replica's. The speed-up counts the work of all replicas.")
+	}
 	if len(ran) > 1 {
 		out.Blank()
 		out.sweepPlot(ran)

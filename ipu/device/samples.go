@@ -14,11 +14,14 @@ type sampled struct{ samples, cycles int }
 type samples struct {
 	now, pass, latest sampled
 	latestIsPass      bool
+	total             int
 }
 
 func (c *Counts) addSamples(s *ipu.Step, active ipu.Mask, runs int) {
 	if each, counts := s.Action.(ipu.Samples); counts {
-		c.samples.now.samples += int(each) * runs * bits.OnesCount64(uint64(active))
+		counted := int(each) * runs * bits.OnesCount64(uint64(active))
+		c.samples.now.samples += counted
+		c.samples.total += counted
 	}
 }
 
@@ -39,6 +42,9 @@ func (c *Counts) beginRun(isPass bool) (end func()) {
 		}
 	}
 }
+
+// Samples is all that have been counted, by every run and replica.
+func (c *Counts) Samples() int { return c.samples.total }
 
 // Throughput is nil until a run has counted samples.
 func (c *Counts) Throughput() *profile.Throughput {

@@ -57,6 +57,7 @@ func (in *Inspector) Summary() profile.Summary {
 		Steps:        in.countPhases(),
 		Cycles:       in.device.Counts.Cycles(),
 		StepCycles:   in.device.Counts.StepCycles(),
+		Samples:      in.device.Counts.Samples(),
 		FullestTile:  slices.Index(peaks.Peak, fullest),
 		FullestBytes: fullest,
 		Capacity:     in.graph.Target.BytesPerTile,

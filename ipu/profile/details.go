@@ -5,6 +5,7 @@ type Summary struct {
 	Steps        int
 	Cycles       int // elapsed
 	StepCycles   int // as if no two steps ran at the same time
+	Samples      int // counted so far, over all replicas
 	FullestTile  int
 	FullestBytes int // that tile's peak
 	Capacity     int

@@ -92,3 +92,11 @@ func Number(value float64) string {
 
 // Shape gives a shape or an index as JavaScript writes it: "[2, 3]".
 func Shape(shape []int) string { return strings.ReplaceAll(fmt.Sprint(shape), " ", ", ") }
+
+// Rate gives samples a second, to three digits or more: "12.3", "16,391".
+func Rate(perSecond float64) string {
+	if perSecond >= 100 {
+		return humanize.Commaf(math.Round(perSecond))
+	}
+	return strconv.FormatFloat(perSecond, 'g', 3, 64)
+}

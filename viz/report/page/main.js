@@ -5,7 +5,7 @@ const headline = (name, value, detail) => el("div", "", el("div", "dim", name), 
 
 function drawHeadlines() {
   const peak = demand[fullestTile], flops = sum(steps.map(step => step.flops));
-  const uncounted = report.profile.uncounted ?? [];
+  const {uncounted = [], throughput} = report.profile;
   show("machine", [
     `A simulated ${target.name}`, counted(target.ipus, "IPU"), counted(target.replicas, "replica"),
     `${counted(target.tiles, "tile")} of ${size(target.bytesPerTile)}${target.replicas > 1 ? " in each" : ""}`,
@@ -17,6 +17,9 @@ function drawHeadlines() {
     headline(`Fullest: tile ${fullestTile}`, figure(peak, size), fullness(peak)),
     headline(uncounted.length > 0 ? "Cycles, in doubt" : "Cycles",
       figure(cycles.total, brief), `${duration(cycles.total / target.clockHz)} on the IPU`),
+    throughput !== undefined && headline("Samples a second",
+      throughput.samplesPerSecond.toLocaleString("en", {maximumFractionDigits: throughput.samplesPerSecond < 100 ? 2 : 0}),
+      `${counted(throughput.samples, "sample")} in the latest run`),
     headline("FLOPs", figure(flops, brief), `in ${counted(steps.length, "step")}`),
     headline("Exchanged", figure(report.profile.exchange.bytes, size), "between tiles"));
   show("why", ...(report.causes ?? []).map(cause => el("p", "", cause.sentence)));

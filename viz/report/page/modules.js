@@ -6,7 +6,7 @@ function moduleRows(some, depth) {
   return foldedTallies(deeper, step => modulesOf(step)[depth]).sort((a, b) => b.cycles - a.cycles).map(tally => {
     const cells = [
       el("span", "", tally.name), el("span", "dim", tally.flops > 0 && `${brief(tally.flops)} FLOPs`),
-      withBar(percent(tally.cycles, cycles.total), byKind(tally), cycles.total),
+      withBar(percent(tally.cycles, stepCycles), byKind(tally), stepCycles),
     ];
     const isOp = tally.steps.every(step => modulesOf(step).length === depth + 1);
     const row = el(isOp ? "button" : "summary", "module", ...cells);

@@ -17,6 +17,7 @@ interface Profile {
   memory: {peak: number[]; allocated: number[] | null; alwaysLive: number[]; categories: Record<Category, number[]>};
   variables: Variable[] | null;
   cycles: Record<Kind | "total", number>;
+  throughput?: {samples: number; samplesPerSecond: number};
   ipus?: {busy: number; idle: number; stages?: string[]}[];
   exchange: {bytes: number};
   steps: Step[] | null;
