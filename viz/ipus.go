@@ -188,3 +188,40 @@ func (s Screen) Overlap(figures profile.Summary, target profile.Target) text.Pag
 	}
 	return out.Page()
 }
+
+// IPULanes has a line for each IPU, with its lane, its busy share and its fullest tile, and then a key to the lanes.
+// Without recorded lanes, as from a saved profile, a bar stands for the busy share.
+func (s Screen) IPULanes(p *profile.Profile, recorded []profile.Lane) (rows []text.Line, below text.Page) {
+	const shareWidth, peakWidth = 6, 10
+	out, elapsed := s.page(), p.Cycles.Total
+	margin := len(fmt.Sprint("IPU ", len(p.IPUs)-1)) + 1
+	width := max(s.Width-margin-shareWidth-peakWidth, 1)
+	var mean activityCycles
+	for i, chip := range p.IPUs {
+		cells := Bar(computeStyle, chip.Busy, elapsed, width).PadRight(width)
+		if i < len(recorded) && elapsed > 0 {
+			var spent activityCycles
+			cells, spent = laneOf(recorded[i], elapsed, width).draw(out)
+			for a, columns := range spent {
+				mean[a] += columns / float64(width*len(recorded)) * float64(elapsed)
+			}
+		}
+		peak, style := slices.Max(p.Memory.Peak[i*p.Target.TilesPerIPU:(i+1)*p.Target.TilesPerIPU]), text.Normal
+		if peak > p.Target.BytesPerTile {
+			style = text.Bad
+		}
+		rows = append(rows, text.Join(text.Dim.Linef("IPU %d", i).PadRight(margin), cells,
+			text.Dim.Line(units.Percent(chip.Busy, elapsed)).PadLeft(shareWidth),
+			style.Line(units.Bytes(peak)).PadLeft(peakWidth)))
+	}
+	end := text.Dim.Line(units.Duration(elapsed, p.Target.ClockHz) + "╵")
+	out.Add(text.Join(end.PadLeft(margin+width), text.Dim.Line("busy").PadLeft(shareWidth),
+		text.Dim.Line("fullest").PadLeft(peakWidth)))
+	if len(recorded) > 0 && elapsed > 0 {
+		out.Add(out.activityKeys("the mean IPU:", mean, elapsed)...)
+	}
+	if sentence := slowestIPU(p.IPUs); sentence != "" {
+		out.Point(sentence)
+	}
+	return rows, out.Page()
+}

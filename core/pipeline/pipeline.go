@@ -83,7 +83,7 @@ func Build(g *graph.Graph, given []Stage, o Options) *program.Program {
 	b.place(given)
 	var handed api.Nested
 	for _, s := range b.stages {
-		g.AddStage(ipu.Stage{Name: s.name(), IPU: s.ipu})
+		g.AddStage(ipu.Stage{Name: s.span(), IPU: s.ipu})
 		handed = s.record(handed)
 	}
 	b.requireOrderKept()

@@ -45,6 +45,14 @@ func (s *stage) isLast() bool { return s.index == len(s.stages)-1 }
 
 func (s *stage) name() string { return fmt.Sprintf("stage %d", s.number) }
 
+// span names all the user's stages that it stands for.
+func (s *stage) span() string {
+	if len(s.runs) == 1 {
+		return s.name()
+	}
+	return fmt.Sprintf("stages %d–%d", s.number, s.number+len(s.runs)-1)
+}
+
 func (s *stage) owns(v *views.Variable) bool {
 	return v.Class == views.Temporary && s.before < v.ID && v.ID <= s.until
 }

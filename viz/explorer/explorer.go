@@ -1,5 +1,5 @@
-// Package explorer is the full-screen view of a graph: the chip, one tile, one tensor and the program, with a slider
-// over the supersteps.
+// Package explorer is the full-screen view of a graph: the chip, one tile, one tensor, the program and the
+// IPUs' lanes, with a slider over the supersteps.
 //
 // There is one selection: a tile, a moment and a tensor. Every pane draws from it and can change it, which is what
 // links them. A pane draws a text.Page from a profile.Exploration, with the same parts as the printed views.
@@ -35,7 +35,7 @@ type Explorer struct {
 	areas []area // where the last frame put things, for the mouse
 }
 
-// pane is one of the four linked views.
+// pane is one of the linked views.
 type pane interface {
 	name() string
 	// title says what the pane shows now. It is asked for after draw.
@@ -54,6 +54,9 @@ func New(data *profile.Exploration, screen viz.Screen) *Explorer {
 		program: newProgramPane(s)}
 	e.slider.selection = s
 	e.panes = []pane{e.chip, &tilePane{selection: s}, &tensorPane{selection: s}, e.program}
+	if len(data.Profile.IPUs) > 1 {
+		e.panes = append(e.panes, &ipusPane{selection: s})
+	}
 	return e
 }
 

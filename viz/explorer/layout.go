@@ -87,7 +87,7 @@ func (e *Explorer) header() (line text.Line) {
 }
 
 func (e *Explorer) body(top, height int) string {
-	const chip, tile, tensor, program = 0, 1, 2, 3
+	const chip, tile, tensor, program, ipus = 0, 1, 2, 3, 4
 	width := e.screen.Width
 	switch {
 	case e.help != nil:
@@ -97,9 +97,14 @@ func (e *Explorer) body(top, height int) string {
 		right := max(width-wideChip, 46)
 		const wholeChip = 27 // 23 rows of 64 tiles, a legend and a frame
 		left, upper := width-right, max(height/2+2, min(wholeChip, height-11))
-		below := lipgloss.JoinHorizontal(lipgloss.Top,
-			e.place(tensor, 0, top+upper, left/2, height-upper),
-			e.place(program, left/2, top+upper, left-left/2, height-upper))
+		var below string
+		if e.focus == ipus { // lanes need the width of two panes
+			below = e.place(ipus, 0, top+upper, left, height-upper)
+		} else {
+			below = lipgloss.JoinHorizontal(lipgloss.Top,
+				e.place(tensor, 0, top+upper, left/2, height-upper),
+				e.place(program, left/2, top+upper, left-left/2, height-upper))
+		}
 		return lipgloss.JoinHorizontal(lipgloss.Top,
 			e.place(chip, 0, top, left, upper)+"\n"+below,
 			e.place(tile, left, top, right, height))
