@@ -23,7 +23,7 @@ func (g *Graph) BeginCall(at fault.Source, op string) Call {
 		body: g.OpenBody, bodySteps: len(g.OpenBody.Steps), mainSteps: len(g.Main.Children),
 	}
 	g.calls++
-	g.Origin = origin.Origin{Source: at, Scope: g.Origin.Scope, Op: op, Call: g.calls}
+	g.Origin = origin.Origin{Source: at, Scope: g.Origin.Scope, Op: op, Call: g.calls, Recomputed: g.Origin.Recomputed}
 	g.token = nil
 	return c
 }

@@ -48,6 +48,7 @@ func (g *Graph) Recomputing() bool { return g.region != nil && g.region.Body == 
 // RecomputeBetweenCheckpoints is Recompute for a pipeline's stage, in which each fr.recompute marks a checkpoint.
 func (g *Graph) RecomputeBetweenCheckpoints(f func()) {
 	defer Swap(&g.region, &Region{Body: g.OpenBody, since: g.LastVariable(), checkpointed: true})()
+	defer Swap(&g.Origin.Recomputed, true)()
 	f()
 }
 

@@ -64,5 +64,6 @@ func Recompute(g *Graph, f Wrapped) api.Opaque {
 	if !g.Recomputing() || g.region.checkpointed {
 		defer Swap(&g.region, &Region{Body: g.OpenBody, since: g.LastVariable()})()
 	}
+	defer Swap(&g.Origin.Recomputed, true)()
 	return f()
 }

@@ -74,6 +74,7 @@ func (s *stage) newRing(v *views.Variable, depth int) ring {
 	g, r := s.g, ring{value: v}
 	// The views put a stash down to the line that made its value.
 	defer graph.Swap(&g.Origin, v.Origin)()
+	g.Origin.Stashed = true
 	defer g.Stage("stash")()
 	for range depth {
 		r.slots = append(r.slots, s.keep(g.NewTensor(lower.CloneStorage(g, v))).View)

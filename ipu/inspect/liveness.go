@@ -9,6 +9,7 @@ import (
 	"frepl/ipu/origin"
 	"frepl/ipu/profile"
 	"frepl/ipu/reason"
+	"frepl/ipu/views"
 )
 
 // Tile lists what one tile holds at its peak, the largest first.
@@ -62,6 +63,12 @@ func (o *Observer) Liveness(tile int) profile.Liveness {
 // heldAt describes what a tile, which has these allocations, holds at one position of a timeline.
 func (o *Observer) heldAt(timeline *memory.Timeline, allocations []memory.Allocation,
 	position int) (all []profile.Held) {
+	hadEarlierLife := map[*views.Variable]bool{}
+	for _, a := range allocations {
+		if a.Variable != nil && a.Variable.Origin.Recomputed && a.Last < position {
+			hadEarlierLife[a.Variable] = true
+		}
+	}
 	for _, a := range dataAt(allocations, position) {
 		held := profile.Held{Here: a.Bytes, Buffer: a.IsBuffer()}
 		if held.Buffer {
@@ -74,6 +81,8 @@ func (o *Observer) heldAt(timeline *memory.Timeline, allocations []memory.Alloca
 			held.Working = a.Variable.Origin.Role == origin.Product && held.LayoutKind == reason.KindPartials
 			isResult := a.Category == memory.Temporaries && !a.Variable.Origin.Backward
 			held.ForBackward = isResult && timeline.Steps[a.Last].Origin.Backward
+			held.Recomputed, held.Stashed = a.Variable.Origin.Recomputed, a.Variable.Origin.Stashed
+			held.MadeAgain = held.Recomputed && !held.Stashed && hadEarlierLife[a.Variable]
 		}
 		held.Category = string(a.Category)
 		all = append(all, held)

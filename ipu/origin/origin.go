@@ -13,6 +13,9 @@ type Origin struct {
 	Stage    string // within the op: "logSoftmax/max"
 	Call     int    // numbers the calls of ops
 	Backward bool
+	// Recomputed is set inside fr.recompute, or a stage that a pipeline runs again.
+	Recomputed bool
+	Stashed    bool // a pipeline's copy of a value, for one of the micro batches in flight
 }
 
 // Role is what an op is to the code that treats some ops specially. It comes from the op's declaration.

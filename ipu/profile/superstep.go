@@ -106,4 +106,7 @@ type Held struct {
 	Buffer      bool // it is no tensor, but what the step receives or has yet to send
 	Working     bool // a product's partials, or its buffer
 	ForBackward bool // a forward result that a gradient has yet to read
+	Recomputed  bool // it was made under fr.recompute, or a pipeline's recompute
+	MadeAgain   bool // by the second run of that
+	Stashed     bool // in a pipeline's ring buffer
 }
