@@ -32,6 +32,21 @@ var claims = map[string]claim{
 	"monte-carlo":       {`π ≈ (\S+) ± (\S+)`, func(n []float64) bool { return math.Abs(n[0]-math.Pi) < 4*n[1] && n[1] <= 0.002 }},
 }
 
+// realModels have the numbers of parameters of PyTorch's BertForPreTraining, GPT2LMHeadModel and resnet50.
+// They have no data, and are built here on few tiles, which is quicker to plan for.
+var realModels = map[string]string{"bert": "110106428", "gpt2": "124439808", "resnet50": "25557032"}
+
+func checkRealModel(t *testing.T, path, parameters string) {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	output, err := frepl(t, t.TempDir(), "--no-run", "--tiles=4", "--ipus=4", "--replicas=1", path).CombinedOutput()
+	if err != nil || !regexp.MustCompile(parameters+` parameters, \d+ samples/s`).Match(output) {
+		t.Errorf("want %s parameters and a rate, got %v\n%s", parameters, err, output)
+	}
+}
+
 func (c claim) check(t *testing.T, output string) {
 	groups := regexp.MustCompile(c.pattern).FindStringSubmatch(output)
 	if groups == nil {
@@ -63,6 +78,10 @@ func TestExampleScripts(t *testing.T) {
 			t.Parallel()
 			if !strings.Contains(index, "("+file+")") {
 				t.Errorf("the index lacks %s", file)
+			}
+			if parameters, isReal := realModels[name]; isReal {
+				checkRealModel(t, path, parameters)
+				return
 			}
 			status := 0
 			if name == "too-big" {
