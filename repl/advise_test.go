@@ -2,7 +2,6 @@ package repl
 
 import (
 	"context"
-	"maps"
 	"os"
 	"regexp"
 	"slices"
@@ -224,7 +223,7 @@ func (u user) advice() profile.Advice {
 // outcome is what fr.profile() says.
 func (u user) outcome() profile.Outcome {
 	p := u.Engine().Profile()
-	return profile.Outcome{Peak: slices.Max(p.Memory.Peak), Cycles: p.Cycles.Total, Fits: p.Memory.Fits}
+	return profile.Outcome{Peak: slices.Max(p.Memory.Peak), Cycles: p.Cycles.Total, Fits: p.Memory.Fits, Rate: p.Rate()}
 }
 
 func withEdits(program string, edits ...profile.EditedLine) string {
@@ -271,19 +270,11 @@ for (let i = 0; i < 4; i++) x = block(x, w[i])
 x.mean().backward(); fr.nn.adamUpdate(w, {lr: 0.1})`
 	faulty := newUser(t, Options{Flags: []string{"--tiles=4", "--no-run"}})
 	faulty.enter(program)
-	advice, edits, flags := faulty.advice(), map[int]profile.EditedLine{}, "--tiles=4 --no-run"
-	for _, number := range advice.Plan {
-		change := advice.Changes[number-1]
-		for _, line := range slices.Concat(change.Lines, advice.Shared) {
-			edits[line.Line] = line
-		}
-		flags += " " + change.Flags
+	advice := faulty.advice()
+	if len(advice.Plan) < 2 || !advice.Planned.Fits || advice.Planned != advice.Changes[len(advice.Plan)-1].After {
+		t.Errorf("want a plan of several changes, got\n%s", faulty.enter(":advise all"))
 	}
-	cured := newUser(t, Options{Flags: strings.Fields(flags)})
-	cured.enter(withEdits(program, slices.Collect(maps.Values(edits))...))
-	if len(advice.Shared) == 0 || !advice.Planned.Fits || advice.Planned != cured.outcome() {
-		t.Errorf("the edits give %+v, and the advice was\n%s", cured.outcome(), faulty.enter(":advise all"))
-	}
+	expectQuotedFigures(t, program, "--tiles=4 --no-run", advice)
 }
 
 func TestLoopsWhoseTurnsDifferAreNotRewritten(t *testing.T) {

@@ -13,10 +13,9 @@ import (
 )
 
 // Advice shows what could be changed: each edit, and what it was measured to do. Unless whole, it keeps
-// to one screen by shortening the later changes.
+// to one screen by shortening the later changes. The plan keeps its edits, since it only works with them all.
 func (s Screen) Advice(advice profile.Advice, whole bool) text.Page {
-	// There is a level of detail for each change, and one more for the lines that the plan's changes share.
-	details := slices.Repeat([]int{everyEdit}, len(advice.Changes)+1)
+	details := slices.Repeat([]int{everyEdit}, len(advice.Changes))
 	out := s.advicePage(advice, details)
 	shorten := func(from, to int) {
 		for i := len(details) - 1; i >= from && out.Room() < 0 && !whole; i-- {
@@ -28,7 +27,6 @@ func (s Screen) Advice(advice profile.Advice, whole bool) text.Page {
 	shorten(0, firstEdit)
 	shorten(foremost, noEdits)
 	shorten(foremost, titleOnly)
-	shorten(1, noEdits)
 	return out.Page()
 }
 
@@ -58,7 +56,7 @@ func (s Screen) advicePage(advice profile.Advice, details []int) *page {
 		out.Say(text.Dim, "Tried, with little or no gain: "+strings.Join(advice.Fruitless, ", ")+".")
 	}
 	if !advice.Now.Fits {
-		shortened = out.plan(advice, details[len(advice.Changes)]) || shortened
+		out.plan(advice)
 	}
 	for _, note := range advice.Notes {
 		out.Say(text.Dim, note)
@@ -97,7 +95,19 @@ func (p *page) change(number int, change profile.Change, detail int) (shortened 
 		p.indented(text.Normal, strings.TrimPrefix(change.Source+": "+change.Untried, ": "))
 		return false
 	}
-	phrases := outcomeChange(change.Before, change.After)
+	after := change.After
+	if change.MicroBatches > 0 {
+		after.Cycles /= change.MicroBatches
+	}
+	phrases := outcomeChange(change.Before, after)
+	if change.MicroBatches > 0 {
+		phrases[1] = text.Join(phrases[1], text.Normal.Line(" a micro batch"))
+		phrases = slices.Insert(phrases, 2,
+			text.Normal.Linef("%s for all %d", units.Brief(change.After.Cycles), change.MicroBatches))
+	}
+	if len(change.InsteadOf) > 0 {
+		phrases = slices.Insert(phrases, 0, text.Dim.Line("instead of "+numbered(change.InsteadOf)))
+	}
 	if len(change.OnTopOf) > 0 {
 		phrases = slices.Insert(phrases, 0, text.Dim.Line("after "+numbered(change.OnTopOf)))
 	}
@@ -128,14 +138,16 @@ func outcomeChange(before, after profile.Outcome) []text.Line {
 	}
 	phrases := []text.Line{figure("fullest tile", before.Peak, after.Peak, units.Bytes),
 		figure("cycles", before.Cycles, after.Cycles, units.Brief)}
+	if before.Rate > 0 && after.Rate > 0 && after.Rate != before.Rate {
+		phrases = append(phrases, text.Normal.Linef("samples/s %s → %s", units.Rate(before.Rate), units.Rate(after.Rate)))
+	}
 	if after.Fits && !before.Fits {
 		phrases = append(phrases, text.Good.Line("fits"))
 	}
 	return phrases
 }
 
-// plan reports whether it left something out.
-func (p *page) plan(advice profile.Advice, detail int) (shortened bool) {
+func (p *page) plan(advice profile.Advice) {
 	subject, verb := "Change "+numbered(advice.Plan), "makes"
 	if len(advice.Plan) > 1 {
 		subject, verb = "Changes "+numbered(advice.Plan)+" together", "make"
@@ -143,7 +155,7 @@ func (p *page) plan(advice profile.Advice, detail int) (shortened bool) {
 	switch {
 	case len(advice.Plan) == 0:
 		p.Say(text.Bad, "Nothing that was tried makes it fit; :why names what fills the tile.")
-		return false
+		return
 	case advice.Planned.Fits:
 		p.Say(text.Good, subject+" "+verb+" it fit.")
 	default:
@@ -152,11 +164,6 @@ func (p *page) plan(advice profile.Advice, detail int) (shortened bool) {
 	if len(advice.Plan) > 1 {
 		p.indentedFacts(outcomeChange(advice.Now, advice.Planned)[:2])
 	}
-	if len(advice.Shared) == 0 || detail < firstEdit {
-		return len(advice.Shared) > 0
-	}
-	p.indented(text.Dim, "where they edit the same line, it becomes")
-	return p.edits(advice.Shared, detail == firstEdit)
 }
 
 func numbered(numbers []int) string {

@@ -5,6 +5,7 @@ type Outcome struct {
 	Peak   int // bytes on the fullest tile
 	Cycles int
 	Fits   bool
+	Rate   float64 // samples a second, or 0
 }
 
 // Advice is what could be changed in a program, the most useful first.
@@ -16,9 +17,9 @@ type Advice struct {
 	Notes     []string // on how far the figures can be trusted
 
 	// Plan numbers, from 1, the changes that together come nearest to fitting a graph that does not.
+	// Each is on top of those before it.
 	Plan    []int
 	Planned Outcome
-	Shared  []EditedLine // the lines that more than one of those edits, with all their edits made
 }
 
 // Change is one piece of advice.
@@ -28,10 +29,12 @@ type Change struct {
 	Caveat  string // what it changes besides the figures
 	Untried string // why it could not be tried; if so, all that follows is empty
 
-	Lines         []EditedLine
+	Lines         []EditedLine // with the edits of OnTopOf in both their old and their new text
 	Flags         string
 	OnTopOf       []int // the changes that Before already has
+	InsteadOf     []int // earlier changes that edit one of its lines in another way
 	Before, After Outcome
+	MicroBatches  int // if not 0, After does the work of Before this many times
 }
 
 // EditedLine is a line of the user's code, and what it becomes.

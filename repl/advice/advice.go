@@ -4,8 +4,8 @@
 // So what is quoted is what the user gets by typing the edit: no figure here is an estimate.
 //
 // A survey is one unchanged replay that notes which calls made which steps. The finders (layouts.go,
-// matmuls.go, recompute.go, unrolled.go, stored.go, transfers.go, resorts.go) turn it into candidates. They may be
-// hopeful, since a trial that shows no gain is dropped. Start at Advise.
+// matmuls.go, recompute.go, unrolled.go, stored.go, transfers.go, resorts.go, ipus.go, pipeline.go, optimizers.go)
+// turn it into candidates. They may be hopeful, since a trial that shows no gain is dropped. Start at Advise.
 package advice
 
 import (
@@ -31,6 +31,11 @@ type candidate struct {
 type way struct {
 	edit  edit
 	flags []string
+	// title and caveat, if they are set, replace the candidate's.
+	title, caveat string
+	microBatches  int // if it makes the program do its work this many times
+	// needless may tell, from what the best way so far gave, that this one would be no better.
+	needless func(best measurement) bool
 }
 
 func ways(edits ...edit) (list []way) {
@@ -51,7 +56,7 @@ const (
 // trial is a candidate with the best of its ways, or with the reason that it has none.
 type trial struct {
 	candidate
-	way
+	way           way
 	onTopOf       []*trial
 	before, after measurement
 	untried       string
@@ -59,25 +64,30 @@ type trial struct {
 
 // Advise measures the changes that it can find. If thorough, it runs even a large program with data, where it must.
 func Advise(ctx context.Context, session Session, thorough bool) (profile.Advice, error) {
-	b := &builder{Session: session, ctx: ctx}
+	b := &builder{Session: session, ctx: ctx, measured: map[string]measurement{}}
 	s, err := b.survey(thorough)
 	if err != nil {
 		return profile.Advice{}, err
 	}
 	var trials []*trial
-	for _, c := range slices.Concat(s.badLayouts(), s.recomputation(), s.matMulOptions(), s.unrolledLoops(), s.repeatedLayers(), s.hostTransfers(),
-		s.importedOptions()) {
+	for _, c := range slices.Concat(s.badLayouts(), s.recomputation(), s.matMulOptions(), s.unrolledLoops(),
+		s.repeatedLayers(), s.hostTransfers(), s.importedOptions(), s.pipelineOptions(), s.stateOptions()) {
 		trials = append(trials, b.try(c, nil, s.measurement))
 	}
 	var plan []*trial
 	planned := s.measurement
 	if !s.Fits {
 		plan, planned = b.combine(trials, planned)
+		b.stack(plan)
 	}
 	if !planned.Fits {
 		var resorts []*trial
 		resorts, plan, planned = b.resort(s, plan, planned)
 		trials = append(trials, resorts...)
+	} else {
+		for _, c := range s.pipelineOfPlacedLayers() {
+			trials = append(trials, b.try(c, plan, planned))
+		}
 	}
 	if ctx.Err() != nil {
 		return profile.Advice{}, fault.New("interrupted")
@@ -92,6 +102,9 @@ func Advise(ctx context.Context, session Session, thorough bool) (profile.Advice
 func (b *builder) try(c candidate, onTopOf []*trial, before measurement) *trial {
 	t := &trial{candidate: c, onTopOf: onTopOf, before: before, untried: cmp.Or(c.obstacle, notMechanical)}
 	for _, w := range c.ways {
+		if t.untried == "" && w.needless != nil && w.needless(t.after) {
+			continue
+		}
 		after, err := b.measure(c.topic, join(onTopOf, w))
 		switch {
 		case err != nil && t.untried != "":
@@ -103,6 +116,7 @@ func (b *builder) try(c candidate, onTopOf []*trial, before measurement) *trial 
 			break
 		}
 	}
+	t.candidate.title, t.candidate.caveat = cmp.Or(t.way.title, c.title), cmp.Or(t.way.caveat, c.caveat)
 	return t
 }
 
@@ -119,7 +133,7 @@ func (m measurement) betterThan(other, before measurement) bool {
 
 func join(trials []*trial, more ...way) (joined way) {
 	for _, t := range trials {
-		joined.edit, joined.flags = append(joined.edit, t.edit...), append(joined.flags, t.flags...)
+		joined.edit, joined.flags = append(joined.edit, t.way.edit...), append(joined.flags, t.way.flags...)
 	}
 	for _, w := range more {
 		joined.edit, joined.flags = append(joined.edit, w.edit...), append(joined.flags, w.flags...)
@@ -130,7 +144,8 @@ func join(trials []*trial, more ...way) (joined way) {
 // gain is the larger of the shares of the peak and of the cycles that the change saves.
 func (t *trial) gain() float64 {
 	share := func(before, after int) float64 { return float64(before-after) / float64(max(before, 1)) }
-	memory, time := share(t.before.Peak, t.after.Peak), share(t.before.Cycles, t.after.Cycles)
+	memory := share(t.before.Peak, t.after.Peak)
+	time := share(t.before.Cycles, t.after.Cycles/max(t.way.microBatches, 1))
 	switch {
 	case t.untried != "" || t.before.Fits && !t.after.Fits:
 		return 0
@@ -162,18 +177,27 @@ func report(trials, plan []*trial) (advice profile.Advice) {
 		}
 		return list
 	}
-	var alone []profile.EditedLine
 	for i, t := range trials {
 		change := profile.Change{Title: t.title, Source: t.at.String(), Untried: t.untried}
 		if t.untried == "" {
-			change.Lines, change.Flags = t.edit.lines(), strings.ReplaceAll(strings.Join(t.flags, " "), "=", " ")
-			change.Caveat, change.OnTopOf, change.Before, change.After = t.caveat, numbers(t.onTopOf), t.before.Outcome, t.after.Outcome
+			change.Lines = t.way.edit.lines(join(t.onTopOf).edit)
+			change.Flags = strings.ReplaceAll(strings.Join(t.way.flags, " "), "=", " ")
+			change.Caveat, change.MicroBatches = t.caveat, t.way.microBatches
+			change.OnTopOf, change.Before, change.After = numbers(t.onTopOf), t.before.Outcome, t.after.Outcome
 		}
-		if advice.Changes = append(advice.Changes, change); i < len(plan) {
-			alone = append(alone, change.Lines...)
+		for j, earlier := range advice.Changes[:i] {
+			if !slices.Contains(t.onTopOf, trials[j]) && shareALine(earlier.Lines, change.Lines) {
+				change.InsteadOf = append(change.InsteadOf, j+1)
+			}
 		}
+		advice.Changes = append(advice.Changes, change)
 	}
 	advice.Plan = numbers(plan)
-	advice.Shared = slices.DeleteFunc(join(plan).edit.lines(), func(line profile.EditedLine) bool { return slices.Contains(alone, line) })
 	return advice
+}
+
+func shareALine(some, others []profile.EditedLine) bool {
+	return slices.ContainsFunc(some, func(a profile.EditedLine) bool {
+		return slices.ContainsFunc(others, func(b profile.EditedLine) bool { return a.File == b.File && a.Line == b.Line })
+	})
 }

@@ -37,6 +37,7 @@ type measurement struct {
 	profile.Outcome
 	capacity      int
 	bytes, excess int // over all tiles: at their peaks, and beyond their capacity
+	fullestIPU    int
 	unplaced      int // variables that nothing has laid out, and so take no memory yet
 }
 
@@ -55,6 +56,7 @@ type builder struct {
 	builds   int
 	unplaced int // in the unchanged build
 	notes    []string
+	measured map[string]measurement // by the text and the flags that were built
 }
 
 // survey replays the session unchanged, and checks that this gives the session's own figures.
@@ -132,6 +134,10 @@ func (b *builder) measure(task string, w way) (measurement, error) {
 	if !ok {
 		return measurement{}, errors.New("it would overlap another edit")
 	}
+	key := fmt.Sprint(w.flags, w.edit.lines(nil))
+	if m, known := b.measured[key]; known {
+		return m, nil
+	}
 	b.builds++
 	b.Announce(fmt.Sprintf("trial %d: %s", b.builds, task))
 	engine, err := b.replay(w.flags, jsbind.Hooks{Revise: reviser(texts)})
@@ -145,6 +151,7 @@ func (b *builder) measure(task string, w way) (measurement, error) {
 	if m.unplaced > b.unplaced {
 		return measurement{}, errors.New("a variable that no op uses has no layout, and would not be counted")
 	}
+	b.measured[key] = m
 	return m, nil
 }
 
@@ -178,6 +185,7 @@ func measured(engine *core.Engine) measurement {
 	memory, capacity := engine.Memory(), engine.Target().BytesPerTile
 	peaks := memory.Demand(capacity)
 	m := measurement{Outcome: profile.Outcome{Peak: slices.Max(peaks), Cycles: engine.Summary().Cycles}, capacity: capacity}
+	m.Rate, m.fullestIPU = engine.Rate(), slices.Index(peaks, m.Peak)/engine.Target().TilesPerIPU
 	for _, peak := range peaks {
 		m.bytes, m.excess = m.bytes+peak, m.excess+max(peak-capacity, 0)
 	}

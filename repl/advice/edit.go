@@ -175,17 +175,20 @@ func reviser(texts map[*source]string) func(jsbind.Cell) string {
 	}
 }
 
-// lines lists the lines that the edit changes.
-func (e edit) lines() []profile.EditedLine {
-	texts, _ := e.revised()
+// lines lists the lines that the edit changes, in a text that already has an earlier edit.
+func (e edit) lines(earlier edit) []profile.EditedLine {
+	before, _ := earlier.revised()
+	texts, _ := slices.Concat(earlier, e).revised()
 	var lines []profile.EditedLine
 	for _, s := range slices.SortedFunc(maps.Keys(texts), func(a, b *source) int {
 		return cmp.Or(cmp.Compare(a.cell.Name, b.cell.Name), a.firstLine()-b.firstLine())
 	}) {
 		edited := strings.Split(texts[s], "\n")
-		for i, old := range strings.Split(s.text, "\n") {
+		for i, old := range strings.Split(cmp.Or(before[s], s.text), "\n") {
 			if old != edited[i] {
-				lines = append(lines, profile.EditedLine{File: s.cell.Name, Line: s.firstLine() + i, Old: strings.TrimSpace(old), New: strings.TrimSpace(edited[i])})
+				lines = append(lines, profile.EditedLine{
+					File: s.cell.Name, Line: s.firstLine() + i, Old: strings.TrimSpace(old), New: strings.TrimSpace(edited[i]),
+				})
 			}
 		}
 	}

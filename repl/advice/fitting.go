@@ -32,6 +32,20 @@ func (b *builder) combine(trials []*trial, now measurement) ([]*trial, measureme
 	return plan, now
 }
 
+// stack puts each change of a plan on top of those before it. So the user can type them in order, and after each
+// gets its figures.
+func (b *builder) stack(plan []*trial) {
+	for i := 1; i < len(plan); i++ {
+		t := plan[i]
+		t.onTopOf, t.before = plan[:i:i], plan[i-1].after
+		if after, err := b.measure("changes together", join(plan[:i+1])); err == nil {
+			t.after = after
+		} else {
+			t.after = t.before // it only builds with the later changes
+		}
+	}
+}
+
 // nearerThan counts all the bytes that are over, too: of two tiles that are equally full, a change may relieve only one.
 func (m measurement) nearerThan(other measurement) bool {
 	return m.Fits || m.Peak < other.Peak-other.Peak/200 || m.Peak <= other.Peak && m.excess < other.excess-other.excess/10
@@ -48,29 +62,47 @@ func (b *builder) prune(plan []*trial, planned measurement) ([]*trial, measureme
 	return plan, planned
 }
 
-// resort tries, on top of a plan that is not enough, the changes that cost precision or hardware.
+// resort tries, on top of a plan that is not enough, the changes that cost precision, much time or hardware.
 func (b *builder) resort(s *survey, plan []*trial, planned measurement) (resorts, longer []*trial, nearest measurement) {
 	longer, nearest = plan, planned
-	consider := func(candidates []candidate, onTopOf []*trial, before measurement) {
+	offer := func(candidates []candidate, onTopOf []*trial, before measurement) (made []*trial) {
 		for _, c := range candidates {
-			t := b.try(c, onTopOf, before)
-			if resorts = append(resorts, t); t.untried == "" && !nearest.Fits && t.after.nearerThan(nearest) {
-				longer, nearest = append(slices.Clone(onTopOf), t), t.after
+			made = append(made, b.try(c, onTopOf, before))
+		}
+		resorts = append(resorts, made...)
+		return made
+	}
+	adopt := func(trials []*trial, onlyIfEnough bool) {
+		for _, t := range trials {
+			if t.untried == "" && !nearest.Fits && t.after.nearerThan(nearest) && (t.after.Fits || !onlyIfEnough) {
+				longer, nearest = append(slices.Clone(t.onTopOf), t), t.after
 			}
 		}
 	}
-	consider(s.halfPrecision(), plan, planned)
+	adopt(offer(s.halfPrecision(), plan, planned), false)
 	halved := len(longer) > len(plan)
-	if !nearest.Fits {
-		consider(s.smallerBatch(), longer, nearest)
+	if nearest.Fits {
+		offer(s.remoteState(), plan, planned)
+	} else {
+		// It makes each update far slower, so it is not worth keeping if more IPUs are needed anyway.
+		adopt(offer(s.remoteState(), longer, nearest), !s.isPipelined())
 	}
 	if !nearest.Fits {
-		consider(s.moreIPUs(nearest.bytes), longer, nearest)
+		adopt(offer(s.smallerBatch(), longer, nearest), false)
 	}
-	if halved { // for those who cannot give up the precision
+	if onTopOf, before := longer, nearest; !nearest.Fits {
+		adopt(offer(s.moreIPUs(before.bytes), onTopOf, before), false)
+		adopt(offer(s.pipelineOnMoreIPUs(before.bytes), onTopOf, before), true)
+	}
+	if halved && !s.isPipelined() { // for those who cannot give up the precision
 		exact := s.moreIPUs(planned.bytes)
 		exact[0].title += ", and keep float32"
-		consider(exact, plan, planned)
+		for i, w := range exact[0].ways {
+			if w.title != "" {
+				exact[0].ways[i].title += ", and keep float32"
+			}
+		}
+		adopt(offer(exact, plan, planned), false)
 	}
 	return resorts, longer, nearest
 }

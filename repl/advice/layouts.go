@@ -90,6 +90,7 @@ func (s *survey) badLayouts() []candidate {
 	if !anyPiled {
 		found = append(found, s.spreadResult()...)
 	}
+	found = append(found, s.spreadConstants()...)
 	const most = 4
 	return found[:min(len(found), most)]
 }
@@ -197,6 +198,33 @@ func (s *survey) spreadResult() []candidate {
 		}
 	}
 	return nil
+}
+
+// spreadConstants finds the places whose constants, however small each is, pile up under an fr.onTiles.
+func (s *survey) spreadConstants() (found []candidate) {
+	var groups []*placed
+	byPlace, seen := map[fault.Source]*placed{}, map[*views.Variable]bool{}
+	for _, step := range s.graph.Steps() {
+		for _, use := range step.Uses {
+			v, at := use.Variable, use.Variable.Origin.Source
+			if v.Class != views.Constant || seen[v] {
+				continue
+			}
+			if seen[v] = true; byPlace[at] == nil {
+				byPlace[at] = &placed{at: at}
+				groups = append(groups, byPlace[at])
+			}
+			byPlace[at].add(v)
+		}
+	}
+	for _, p := range groups {
+		if s.piled(p) && s.narrowed(p.at) != nil {
+			c := s.spreading(p, "what "+s.opAt[p.at]+" makes")
+			c.ways = ways(widen(s.narrowed(p.at)))
+			found = append(found, c)
+		}
+	}
+	return found
 }
 
 // viewBeforeProduct is for a variable that got the linear layout from a view, before a matmul could choose one.

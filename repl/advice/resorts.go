@@ -1,15 +1,12 @@
 package advice
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/dop251/goja/ast"
 
 	"frepl/ipu"
 	"frepl/ipu/dtype"
-	"frepl/ipu/target"
-	"frepl/viz/units"
 )
 
 // halfPrecision declares the float32 variables and inputs as float16.
@@ -87,50 +84,4 @@ func (s *survey) renameFloat32() edit {
 		}
 	}
 	return nil
-}
-
-// moreIPUs gives each replica enough IPUs for the bytes of a build, and each IPU its share of the layers.
-func (s *survey) moreIPUs(bytes int) []candidate {
-	t := s.graph.Target
-	ipus := 2 * t.IPUs / t.Replicas
-	for ipus*t.TilesPerIPU*t.BytesPerTile*9/10 < bytes {
-		ipus *= 2
-	}
-	c := candidate{topic: "more IPUs", title: "Use more IPUs for each replica"}
-	layers := s.layers()
-	if layers != nil {
-		c.title, c.at = fmt.Sprintf("Share the %d layers out among more IPUs", layers.turns()), layers.place()
-		c.caveat = "the IPUs take turns, as nothing is pipelined"
-	}
-	for _, n := range []int{ipus, 2 * ipus} {
-		if n*t.Replicas > target.MaxIPUs {
-			break
-		}
-		w := way{flags: []string{fmt.Sprintf("--ipus=%d", n*t.Replicas), fmt.Sprintf("--replicas=%d", t.Replicas)}}
-		switch {
-		case layers == nil:
-		case layers.turns() >= n:
-			w.edit = s.wrap(layers, fmt.Sprintf("fr.onIpu(Math.floor(%s * %d / %d), ", layers.index(), n, layers.turns()))
-		default:
-			w.edit = s.wrap(layers, fmt.Sprintf("fr.onTiles(%[1]s * %[2]d, (%[1]s + 1) * %[2]d, ", layers.index(), n/layers.turns()*t.TilesPerIPU))
-		}
-		c.ways = append(c.ways, w)
-	}
-	c.obstacle = fmt.Sprintf("its %s need about %d IPUs, and a target has at most %d", units.Bytes(bytes), ipus*t.Replicas, target.MaxIPUs)
-	return []candidate{c}
-}
-
-// layers is the counted loop whose turns do the most work, each with its own weights. It may be nil.
-func (s *survey) layers() (best *loop) {
-	most := 0
-	for _, l := range s.loops() {
-		turns := l.turns()
-		if turns < 2 || l.index() == "" || l.calls("backward", "onIpu", "onTiles") || l.sameWeights(turns) || s.wrap(l, "") == nil {
-			continue
-		}
-		if steps := len(l.steps()); steps > most {
-			most, best = steps, l
-		}
-	}
-	return best
 }
