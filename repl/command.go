@@ -46,7 +46,7 @@ func commandGroups() []commandGroup {
 		{"Look", viewCommands()},
 		{"Explain", explainCommands()},
 		{"Debug", debuggerCommands()},
-		{"Improve", slices.Concat(markCommands(), adviceCommands())},
+		{"Improve", slices.Concat(markCommands(), adviceCommands(), fitCommands())},
 		{"Cells", historyCommands()},
 		{"Files", fileCommands()},
 		{"Learn", slices.Concat(tutorialCommands(), helpCommands())},

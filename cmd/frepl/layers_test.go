@@ -30,11 +30,12 @@ var allowedImports = map[string]string{
 	"tutorials":     "",
 
 	"repl": "repl/... viz/... docs jsbind core core/files core/graph core/host core/program core/sparse" +
-		" ipu/dtype ipu/profile",
+		" core/onnx ipu ipu/dtype ipu/profile",
 	"repl/advice":     "jsbind/... core core/graph core/host core/onnx" + lowering + page,
 	"repl/console":    "repl repl/editor repl/syntax viz viz/explorer core/files ipu/profile" + page,
 	"repl/course":     "tutorials repl/syntax jsbind/syntax viz core/files ipu/profile" + page,
 	"repl/editor":     "repl/syntax viz/text",
+	"repl/fit":        "repl/modelfile repl/notebook core core/onnx core/pipeline viz" + lowering + page,
 	"repl/journal":    "repl/notebook core/files",
 	"repl/jupyter":    "repl repl/syntax core/files" + page,
 	"repl/modelfile":  "core/files core/onnx core/onnx/format ipu/dtype",

@@ -86,6 +86,7 @@ func (a *app) subcommands() []*cobra.Command {
 	return []*cobra.Command{
 		a.runCommand(),
 		a.checkCommand(),
+		a.fitCommand(),
 		a.exploreCommand(),
 		a.reportCommand(),
 		a.diffCommand(),

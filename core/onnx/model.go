@@ -11,7 +11,6 @@ import (
 	"frepl/core/onnx/network"
 	"frepl/core/onnx/operators"
 	"frepl/internal/fault"
-	"frepl/ipu"
 	"frepl/ipu/dtype"
 )
 
@@ -64,14 +63,9 @@ func Load(g *graph.Graph, path string, o Options) *Model {
 		m.dims = m.checkDims(o.Dims)
 		m.loadTensors(g, source, o)
 	})
-	ipu.Set(g.Graph, &graph.State[imports](g).loaded, true)
+	noteSource(g, Source{Path: path, Options: o})
 	return m
 }
-
-type imports struct{ loaded bool }
-
-// InGraph reports whether a model has been loaded into a graph.
-func InGraph(g *graph.Graph) bool { return graph.State[imports](g).loaded }
 
 // Call adds the whole model to the graph.
 func (m *Model) Call(arguments api.Entries[Argument]) (outputs api.Entries[*graph.Tensor]) {

@@ -173,6 +173,17 @@ func fraction(name string, given *float64, standard float64) float64 {
 // LossScale is what the optimiser divides gradients by.
 func (o *Optimizer) LossScale() float64 { return o.lossScale }
 
+// Storage is how an optimiser keeps its state.
+type Storage struct {
+	BytesPerWeight  int
+	Remote, Sharded bool
+}
+
+// Storage describes the state.
+func (o *Optimizer) Storage() Storage {
+	return Storage{BytesPerWeight: len(o.rule.stateNames()) * o.stateDType.Size(), Remote: o.remote, Sharded: o.sharded}
+}
+
 func step(o *Optimizer, given variableList) {
 	variables := slices.Clone(given.List)
 	for _, entry := range given.Named {

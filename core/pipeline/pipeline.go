@@ -95,6 +95,7 @@ func Build(g *graph.Graph, given []Stage, o Options) *program.Program {
 	if b.trains() {
 		steps = append(steps, g.Parent(ipu.Block, "update", g.RecordBody("", b.update)))
 	}
+	b.remember()
 	return program.New(g, g.Body("pipeline", steps, b.since))
 }
 

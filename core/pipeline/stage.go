@@ -27,6 +27,7 @@ type stage struct {
 	// Its own variables are those made after the first of these, up to the second.
 	before, until int
 	steps         []*ipu.Program // the user's
+	spans         []span         // of steps, for each run
 	staging       program.Staging
 
 	// A backward phase overwrites the parameters and the results with an earlier micro batch's. So what is on its
@@ -118,12 +119,14 @@ func (s *stage) run(given api.Opaque) (returned api.Nested) {
 		if i > 0 {
 			given = graph.WithTensors(returned, graph.TensorsIn(returned))
 		}
+		begin := len(s.g.OpenBody.Steps)
 		// The last stage's backward pass follows at once, so running it again would free nothing.
 		if s.trains() && s.Recompute && (!s.isLast() || i < len(s.runs)-1) {
 			s.g.RecomputeBetweenCheckpoints(func() { returned = run(given) })
 		} else {
 			returned = run(given)
 		}
+		s.spans = append(s.spans, span{begin: begin, end: len(s.g.OpenBody.Steps), passedBytes: bytesIn(returned)})
 	}
 	return returned
 }

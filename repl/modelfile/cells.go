@@ -60,18 +60,19 @@ func LoadCall(path string, o Options) string {
 		options = append(options, "dims: {"+strings.Join(sizes, ", ")+"}")
 	}
 	if name := o.DType.String(); name != "" {
-		options = append(options, "dtype: "+quote(name))
+		options = append(options, "dtype: "+Quote(name))
 	}
 	if o.Train && dtype.Type(o.DType).IsFloat8() {
 		options = append(options, "masterWeights: true")
 	}
 	if options == nil {
-		return fmt.Sprintf("fr.onnx.load(%s)", quote(path))
+		return fmt.Sprintf("fr.onnx.load(%s)", Quote(path))
 	}
-	return fmt.Sprintf("fr.onnx.load(%s, {%s})", quote(path), strings.Join(options, ", "))
+	return fmt.Sprintf("fr.onnx.load(%s, {%s})", Quote(path), strings.Join(options, ", "))
 }
 
-func trainingCell(path string, model onnx.Description) (string, error) {
+// Loss is the JavaScript for the loss of --train, from an object named outputs.
+func Loss(path string, model onnx.Description) (string, error) {
 	outputs := model.OutputInfos()
 	if len(outputs) == 0 || outputs[0].Type.Supported() && !outputs[0].Type.IsFloat() {
 		return "", fault.New("--train takes the mean square of the first output as its loss, "+
@@ -79,8 +80,16 @@ func trainingCell(path string, model onnx.Description) (string, error) {
 			path).
 			WithFix("export the model with its scores or its loss first")
 	}
+	return member("outputs", outputs[0].Name) + `.astype("float32").square().mean()`, nil
+}
+
+func trainingCell(path string, model onnx.Description) (string, error) {
+	loss, err := Loss(path, model)
+	if err != nil {
+		return "", err
+	}
 	return "// A stand-in for your own loss.\n" +
-		"const loss = " + member("outputs", outputs[0].Name) + `.astype("float32").square().mean()` + "\n" +
+		"const loss = " + loss + "\n" +
 		"loss.backward()\n" +
 		"fr.optim.adamW({lr: 1e-4}).step(Object.values(model.variables).filter((w) => w.hasGrad))\n" +
 		`fr.output("loss", loss)`, nil
@@ -101,7 +110,7 @@ func runCell(model onnx.Description, o Options) string {
 		show = member("outputs", outputs[0].Name)
 	}
 	return fmt.Sprintf("const data = fr.io.load(%s)\nconst results = fr.run({%s}, {typed: true})\n%s",
-		quote(o.Input), strings.Join(arrays, ", "), show)
+		Quote(o.Input), strings.Join(arrays, ", "), show)
 }
 
 // AllDims is the size of every named dimension: from the flags, or else from the arrays of --input.
@@ -147,7 +156,7 @@ func (d *Dims) addFromArrays(model onnx.Description, path string) error {
 		if at < 0 {
 			return fault.New("%s has no array named %q, which is one of the model's inputs", path, input.Name).
 				WithFix("save each input under its name: numpy.savez(%s, **{%s: array})",
-					quote(path), quote(input.Name))
+					Quote(path), Quote(input.Name))
 		}
 		shape := contents.Arrays[at].Array.Shape
 		for i, dim := range input.Shape {
@@ -159,8 +168,8 @@ func (d *Dims) addFromArrays(model onnx.Description, path string) error {
 	return nil
 }
 
-// quote writes any text as a JavaScript string, so that a name in a file never becomes code.
-func quote(text string) string {
+// Quote writes any text as a JavaScript string, so that a name in a file never becomes code.
+func Quote(text string) string {
 	var quoted strings.Builder
 	encoder := json.NewEncoder(&quoted)
 	encoder.SetEscapeHTML(false)
@@ -176,12 +185,12 @@ func key(name string) string {
 	if isIdentifier(name) {
 		return name
 	}
-	return "[" + quote(name) + "]"
+	return "[" + Quote(name) + "]"
 }
 
 func member(object, name string) string {
 	if isIdentifier(name) {
 		return object + "." + name
 	}
-	return object + "[" + quote(name) + "]"
+	return object + "[" + Quote(name) + "]"
 }

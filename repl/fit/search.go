@@ -1,0 +1,197 @@
+package fit
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"frepl/internal/fault"
+	"frepl/ipu"
+	"frepl/ipu/target"
+	"frepl/repl/notebook"
+)
+
+const (
+	// The search is bounded by counts and not by a clock, so that it gives the same plans on every machine.
+	fewestBuilds = 6 // that may be made, however large they are
+	mostBuilds   = 20
+	// workAllowed bounds the builds between those counts, in supersteps times the tiles of an IPU.
+	workAllowed = 50_000 * 1472
+	// hopelessBuilds is how many setups are built although their estimates say that they do not fit.
+	hopelessBuilds = 3
+	alternatives   = 2    // other numbers of stages that are built for the table
+	worthBuilding  = 1.01 // times the best rate so far
+	daring         = 1.04 // times a tile's bytes that an estimate may have, once something fits
+)
+
+// subject is a model or a script.
+type subject interface {
+	// shapes lists what to try on a number of IPUs.
+	shapes(ipus int) []shape
+	// write gives a plan its code.
+	write(*Plan)
+}
+
+type search struct {
+	Session
+	calibration
+	ctx     context.Context
+	subject subject
+	memos   ipu.Memos
+
+	tried   map[string]bool
+	builds  int
+	work    int
+	failure error // of the first build that failed
+}
+
+func newSearch(ctx context.Context, session Session) *search {
+	return &search{
+		Session: session, ctx: ctx, memos: ipu.Memos{}, tried: map[string]bool{},
+		calibration: calibration{measured: map[shape]map[seat]int{}},
+	}
+}
+
+// run searches a number of IPUs, starting from some plans that have been built.
+func (s *search) run(ipus int, plans ...Plan) (*Result, error) {
+	shapes := s.subject.shapes(ipus)
+	plans = s.improve(shapes, plans, false)
+	if len(plans) > 0 && plans[0].Fits {
+		plans = s.addAlternatives(shapes, plans)
+	}
+	r := &Result{Plans: plans, chip: s.chip, trains: s.trains}
+	if len(plans) > 0 && !r.Fits() {
+		r.Obstacle = &plans[0].obstacle
+		r.Larger, r.mostTried = s.findLarger(ipus, shapes)
+	}
+	if s.ctx.Err() != nil {
+		return nil, context.Cause(s.ctx)
+	}
+	if len(plans) == 0 {
+		return nil, cmp.Or[error](s.failure, fault.New("there is no set-up to try"))
+	}
+	return r, nil
+}
+
+// improve builds the most promising setup again and again, and returns the plans in order.
+func (s *search) improve(shapes []shape, plans []Plan, anyWillDo bool) []Plan {
+	hopeless := 0
+	for builds := 0; builds < mostBuilds && s.ctx.Err() == nil; builds++ {
+		fits, limit := len(plans) > 0 && plans[0].Fits, 1.0
+		if fits && (anyWillDo || builds >= fewestBuilds && s.work > workAllowed) {
+			break
+		} else if fits {
+			limit = daring
+		}
+		next, found := s.mostPromising(shapes, limit)
+		if !found || fits && (next.excess > 0 || next.rate < worthBuilding*s.rateOf(plans[0])) {
+			break
+		}
+		if next.excess > 0 {
+			// One that is far over is built only to show what is in the way.
+			farOver := next.excess > float64(s.chip.BytesPerTile)/2
+			if hopeless++; hopeless > hopelessBuilds || farOver && (anyWillDo || len(plans) > 0) {
+				break
+			}
+		}
+		plans = s.try(next, plans)
+	}
+	return plans
+}
+
+// rateOf is a plan's rate in the units of a guess.
+func (s *search) rateOf(p Plan) float64 {
+	return p.SamplesPerSecond / s.chip.ClockHz * p.samples() / float64(max(p.Samples, 1))
+}
+
+// mostPromising is the best setup that has not been built. limit is the share of a tile that it may fill.
+func (s *search) mostPromising(shapes []shape, limit float64) (best guess, found bool) {
+	for _, shape := range shapes {
+		e, factor := s.estimator(shape), s.runFactor(shape)
+		if s.ctx.Err() != nil || found && best.excess == 0 && e.highestRate()/factor < best.rate {
+			continue
+		}
+		split := splitter{estimator: e, limit: limit * float64(s.chip.BytesPerTile), measured: s.measured[shape]}
+		next := split.best()
+		next.rate /= factor
+		if (!found || next.betterThan(best)) && !s.tried[fmt.Sprint(next.Setup)] {
+			best, found = next, true
+		}
+	}
+	return best, found
+}
+
+// addAlternatives builds the best setups with other numbers of stages, so that the table shows that trade-off.
+func (s *search) addAlternatives(shapes []shape, plans []Plan) []Plan {
+	for range alternatives {
+		others := slices.DeleteFunc(slices.Clone(shapes), func(other shape) bool {
+			return slices.ContainsFunc(plans, func(p Plan) bool { return p.ipusUsed() == other.stages })
+		})
+		next, found := s.mostPromising(others, 1)
+		if !found || next.excess > 0 || s.work > workAllowed {
+			break
+		}
+		plans = s.try(next, plans)
+	}
+	return plans
+}
+
+// findLarger doubles the IPUs until something fits, or more of them would give nothing new to try.
+func (s *search) findLarger(ipus int, tried []shape) (plan *Plan, mostTried int) {
+	deepest := func(shapes []shape) int {
+		return slices.MaxFunc(shapes, func(a, b shape) int { return a.stages - b.stages }).stages
+	}
+	for ipus*2 <= target.MaxIPUs && s.ctx.Err() == nil {
+		shapes := s.subject.shapes(ipus * 2)
+		if deepest(shapes) == deepest(tried) {
+			break
+		}
+		ipus, tried = ipus*2, shapes
+		if plans := s.improve(shapes, nil, true); len(plans) > 0 && plans[0].Fits {
+			return &plans[0], ipus
+		}
+	}
+	return nil, ipus
+}
+
+// try builds a guess, learns from it, and adds it to the plans.
+func (s *search) try(g guess, plans []Plan) []Plan {
+	s.tried[fmt.Sprint(g.Setup)] = true
+	s.builds++
+	task := fmt.Sprintf("build %d: %s", s.builds, g.summary())
+	if len(plans) > 0 && plans[0].Fits {
+		task += ", to beat " + rate(plans[0].SamplesPerSecond) + "/s"
+	}
+	s.Announce(task)
+	plan := Plan{Setup: g.Setup, Stages: stagesOf(g.Placement, s.blocks)}
+	s.subject.write(&plan)
+	engine, err := s.Build(s.ctx, plan.Cells, s.memos)
+	if err != nil {
+		s.failure = cmp.Or(s.failure, err)
+		return plans
+	}
+	s.work += engine.StepCount() * s.chip.TilesPerIPU
+	m := plan.measure(engine)
+	s.learn(g, m)
+	plans = append(plans, plan)
+	slices.SortStableFunc(plans, comparePlans)
+	return plans
+}
+
+func comparePlans(a, b Plan) int {
+	switch {
+	case a.Fits && b.Fits:
+		return cmp.Compare(b.SamplesPerSecond, a.SamplesPerSecond)
+	case a.Fits:
+		return -1
+	case b.Fits:
+		return 1
+	}
+	return cmp.Compare(a.FullestTile, b.FullestTile)
+}
+
+// scriptCell is a cell of code that the search wrote.
+func scriptCell(code string) notebook.Cell {
+	return notebook.Cell{Text: code, File: "the plan", Line: 1, Script: true}
+}
