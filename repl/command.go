@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spf13/pflag"
+
 	"frepl/internal/fault"
 	"frepl/jsbind"
 	"frepl/repl/notebook"
@@ -29,6 +31,8 @@ type command struct {
 	once bool
 	// choices lists the words that Tab offers for an argument of any other kind. It may be nil.
 	choices func(*Session) []string
+	// flags declares those of a command that takes more than the settings. It may be nil.
+	flags func() *pflag.FlagSet
 	// A command has one of these. view draws a page; run does something, and returns a plain message about it.
 	view func(*call) (text.Page, error)
 	run  func(*call) (string, error)

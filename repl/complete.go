@@ -28,10 +28,12 @@ func (s *Session) Complete(text string) (prefix string, candidates []string) {
 		return startingWith(name, s.commandNames())
 	case found == nil:
 		return "", nil
+	case found.flags != nil:
+		return completeFlagOrPath(found.flags(), flagWords(arg))
 	case strings.Contains(found.params, "FILE"):
 		return completePath(strings.TrimLeft(arg, `"'`))
 	case strings.Contains(found.params, "FLAGS"):
-		return completeFlag(strings.Split(" "+strings.ReplaceAll(arg, "=", " "), " "))
+		return completeFlag(SettingFlags(), flagWords(arg))
 	case strings.Contains(found.params, "EXPR"), strings.Contains(found.params, "CODE"):
 		return s.completeCode(arg)
 	case found.choices != nil:
@@ -91,13 +93,24 @@ func completePath(typed string) (string, []string) {
 	return startingWith(prefix, names)
 }
 
-func completeFlag(words []string) (string, []string) {
+// flagWords gives at least two, of which the last is being typed.
+func flagWords(arg string) []string { return strings.Split(" "+strings.ReplaceAll(arg, "=", " "), " ") }
+
+func completeFlagOrPath(flags *pflag.FlagSet, words []string) (string, []string) {
+	typed := words[len(words)-1]
+	if strings.HasPrefix(typed, "-") || words[len(words)-2] == "--target" {
+		return completeFlag(flags, words)
+	}
+	return completePath(typed)
+}
+
+func completeFlag(flags *pflag.FlagSet, words []string) (string, []string) {
 	typed := words[len(words)-1]
 	if words[len(words)-2] == "--target" {
 		return startingWith(typed, core.TargetNames())
 	}
 	var names []string
-	SettingFlags().VisitAll(func(f *pflag.Flag) { names = append(names, "--"+f.Name) })
+	flags.VisitAll(func(f *pflag.Flag) { names = append(names, "--"+f.Name) })
 	return startingWith(typed, names)
 }
 

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/google/shlex"
+	"github.com/spf13/pflag"
 
 	"frepl/core/onnx"
 	"frepl/internal/fault"
@@ -19,9 +20,21 @@ import (
 
 func fitCommands() []command {
 	return []command{{
-		name: ":fit", params: "[FLAGS]", doc: "the quickest way to fit --ipus N, for a pipeline or a model",
+		name: ":fit", params: "[FILE] [FLAGS]", doc: "the quickest way to fit --ipus N, for a pipeline or a model",
 		promptOnly: true, whole: true, once: true, view: showFit,
+		flags: func() *pflag.FlagSet { return fitFlags(&FitOptions{}, SettingFlags()) },
 	}}
+}
+
+// fitFlags is all that :fit takes. It hides the settings that make no difference to a search.
+func fitFlags(o *FitOptions, settings *pflag.FlagSet) *pflag.FlagSet {
+	flags := o.Options.Flags()
+	flags.AddFlagSet(o.Flags())
+	settings.VisitAll(func(f *pflag.Flag) {
+		f.Hidden = !slices.Contains([]string{"target", "tiles", "ipus", "replicas", "timeout"}, f.Name)
+	})
+	flags.AddFlagSet(settings)
+	return flags
 }
 
 func showFit(c *call) (text.Page, error) {
@@ -31,9 +44,7 @@ func showFit(c *call) (text.Page, error) {
 	}
 	var o FitOptions
 	chosen, machineFlags := c.settings, SettingFlags()
-	flags := o.Options.Flags()
-	flags.AddFlagSet(o.Flags())
-	flags.AddFlagSet(machineFlags)
+	flags := fitFlags(&o, machineFlags)
 	if err := flags.Parse(words); err != nil {
 		return nil, ExplainFlagError(flags, err)
 	}

@@ -61,6 +61,9 @@ func (s *Session) Help(topic string) (text.Page, error) {
 	}
 	if found := s.find(":" + strings.TrimPrefix(topic, ":")); found != nil {
 		pages = append(pages, commandTable(screen, []command{*found}))
+		if found.flags != nil {
+			pages = append(pages, message(found.flags().FlagUsagesWrapped(screen.Width)))
+		}
 	}
 	if _, named := s.live.js.Lookup(topic); named {
 		if value, shown := s.Inspect(topic); shown {

@@ -256,6 +256,7 @@ func TestComplete(t *testing.T) {
 		":load da":    "data/", `fr.io.load("data/my `: "my file.csv", ":whatif --ta": "--target",
 		":whatif --target=b":                   "bow",
 		`fr.variable("v", {shape: [1, 2], req`: "requiresGrad", "weights.sum(0, {\n  kee": "keepDims",
+		":fit --ipus 4 --tra": "--train", ":fit --train da": "data/",
 		"f({weig":      "weights",
 		":help logSig": "logSigmoid", "// weig": "", "trap().toA": "toArray", ":nope a": "", "1 ? 2\n: weig": "weights",
 	} {

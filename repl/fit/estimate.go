@@ -58,6 +58,7 @@ type load struct {
 	stashed, live, lastStageLive float64
 	boxes, passed                float64
 	hostCycles, streamed         float64
+	appetite                     float64 // what the hungriest step takes if nothing holds it back
 	// By proportion: the cycles, the hungriest step's bytes, and the kind of its block.
 	cycles, working [len(proportions)]float64
 	hungriest       [len(proportions)]int
@@ -80,7 +81,7 @@ func (e *estimator) add(l *load, index int, first, inLastStage bool) {
 	if first {
 		l.boxes += 2 * received / tiles
 	}
-	l.passed = n.passed
+	l.passed, l.appetite = n.passed, max(l.appetite, n.working)
 	l.hostCycles += n.hostCycles
 	l.streamed += n.streamed
 

@@ -69,8 +69,9 @@ type Plan struct {
 	Setup
 	Stages    []Stage `json:"stages"`
 	AsWritten bool    `json:"asWritten,omitempty"`
-	// Script is all of a model's plan. For a script it is what goes above the user's code.
+	// Script is all of a model's plan. For a script it is what goes above the user's code, and Ending goes below.
 	Script   string `json:"script"`
+	Ending   string `json:"ending,omitempty"`
 	PopTorch string `json:"poptorch"`
 
 	// Cells is the whole program.

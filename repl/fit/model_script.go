@@ -84,20 +84,24 @@ const parts = [
 const run = model.stages(parts.slice(1).map((part) => part.from))
 function read() {
   fr.countSamples(%d)
-  return Object.fromEntries(model.inputs.map(({name, shape, dtype}) => [name, fr.input(name, {shape, dtype})]))
+  return Object.fromEntries(model.inputs.map(({name, shape, dtype}) =>
+    [name, fr.input(name, {shape, dtype})]))
 }
 function finish(outputs) {
   %s
 }
 const stages = parts.map(({ipu, proportion}, i) => ({ipu, run(x) {
-  const y = fr.planning({%savailableMemoryProportion: proportion}, () => run[i](i === 0 ? read() : x))
+  const planning = {%savailableMemoryProportion: proportion}
+  const y = fr.planning(planning, () => run[i](i === 0 ? read() : x))
   return i === parts.length - 1 ? finish(y) : y
 }}))
 const step = fr.pipeline(stages, {
   %s,
 })
 // Zeros stand in for your data. With --no-run, the run only counts its cycles.
-for (const [name, zeros] of Object.entries(model.zeros())) fr.connect(name, () => zeros)
+for (const [name, zeros] of Object.entries(model.zeros())) {
+  fr.connect(name, () => zeros)
+}
 step.run()
 `
 
@@ -109,10 +113,12 @@ func (m *model) script(s Settings, parts []string, optimizer string) string {
 			options.Dims[i].Size = s.MicroBatch
 		}
 	}
-	finish := "for (const [name, tensor] of Object.entries(outputs)) fr.output(name, tensor)"
+	finish := "for (const name in outputs) fr.output(name, outputs[name])"
 	pipeline := []string{fmt.Sprintf("microBatches: %d", s.MicroBatches)}
 	if m.Train {
-		finish = "const loss = " + m.loss + " // a stand-in for your own\n" + `  fr.output("loss", loss)` + "\n  return loss"
+		finish = strings.Join([]string{
+			"// A stand-in for your own loss.", "const loss = " + m.loss, `fr.output("loss", loss)`, "return loss",
+		}, "\n  ")
 		pipeline = append(pipeline, fmt.Sprintf("recompute: %v", s.Recompute), "optimizer: "+optimizer)
 	}
 	if s.OverlapIO {

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"frepl/ipu/profile"
 	"frepl/viz"
 	"frepl/viz/text"
@@ -35,18 +37,31 @@ func (r *Result) Page(screen viz.Screen, withScript bool) text.Page {
 	for _, note := range r.Notes {
 		out.Point(note)
 	}
-	code := func(title, source string) {
-		out.Blank()
-		out.Add(text.Strong.Line(title))
-		out.Append(text.Normal.Page(strings.TrimSuffix(source, "\n")))
-	}
+	page := out.Page()
 	if best.Fits && withScript {
-		code("The script", best.Script)
+		page = append(page, r.scriptPage()...)
 	}
-	if best.Fits {
-		code("For PopTorch", best.PopTorch)
+	if best.Fits && best.PopTorch != "" {
+		page = append(page, codePage("For PopTorch", best.PopTorch)...)
 	}
-	return out.Page()
+	return page
+}
+
+func (r *Result) scriptPage() text.Page {
+	best := r.Plans[0]
+	if !r.isScript {
+		return codePage("The script", best.Script)
+	}
+	page := codePage("Put this above your code; -o PLAN.js writes both", best.Script)
+	if best.Ending != "" {
+		page = append(page, codePage("And this below it", best.Ending)...)
+	}
+	return page
+}
+
+// codePage is never cut to the screen's width, so that it can be copied.
+func codePage(title, source string) text.Page {
+	return append(text.Lines(nil, text.Strong.Line(title)), text.Normal.Page(strings.TrimSuffix(source, "\n"))...)
 }
 
 func (r *Result) table() text.Table {
@@ -93,15 +108,19 @@ func (r *Result) table() text.Table {
 
 // rows picks the plans to show: the best of each number of stages and the script as written, then the next best.
 func (r *Result) rows() []Plan {
+	// Plans that differ only in an option that made no difference would tell nothing.
+	plans := slices.CompactFunc(slices.Clone(r.Plans), func(a, b Plan) bool {
+		return a.SamplesPerSecond == b.SamplesPerSecond && a.FullestTile == b.FullestTile && !a.AsWritten && !b.AsWritten
+	})
 	shown, stages := map[int]bool{}, map[int]bool{}
-	for i, p := range r.Plans {
+	for i, p := range plans {
 		if p.AsWritten || !stages[p.ipusUsed()] && len(shown) < mostRows-1 {
 			shown[i], stages[p.ipusUsed()] = true, true
 		}
 	}
 	var rows []Plan
 	spare := mostRows - len(shown)
-	for i, p := range r.Plans {
+	for i, p := range plans {
 		if shown[i] || spare > 0 {
 			rows = append(rows, p)
 		}
@@ -114,8 +133,8 @@ func (r *Result) rows() []Plan {
 
 func (r *Result) sayBest(out *text.Builder) {
 	best := r.Plans[0]
-	out.Say(text.Strong, fmt.Sprintf("The quickest has %s of %s, and %s micro batches in a run.",
-		units.Count(best.Replicas, "replica"), units.Count(best.ipusUsed(), "IPU"), units.Exact(best.MicroBatches)))
+	out.Say(text.Strong, fmt.Sprintf("The quickest has %s. A run is %s.",
+		best.summary(), english.Plural(best.MicroBatches, "micro batch", "micro batches")))
 	for _, stage := range best.Stages {
 		out.Say(text.Normal, fmt.Sprintf("IPU %d: %s", stage.IPU, stretch(stage.Blocks)))
 	}

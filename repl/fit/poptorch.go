@@ -34,7 +34,8 @@ func popTorch(p *Plan, trains, halfPartials, namesModules bool) string {
 		say("    .useOnChipStorage(%s).useReplicatedTensorSharding(%s))", python(p.State == "chip"), python(p.Sharded))
 	}
 	if trains {
-		say(`opts._Popart.set("autoRecomputation", int(popart.RecomputationType.%s))`, recomputation(p))
+		number, name := recomputation(p)
+		say(`opts._Popart.set("autoRecomputation", %d)  # RecomputationType.%s`, number, name)
 	}
 	if p.Recompute {
 		say("# Pass each layer's output through poptorch.recomputationCheckpoint.")
@@ -62,14 +63,15 @@ func popTorch(p *Plan, trains, halfPartials, namesModules bool) string {
 	return code.String()
 }
 
-func recomputation(p *Plan) string {
+// recomputation is a value of PopART's RecomputationType.
+func recomputation(p *Plan) (number int, name string) {
 	switch {
 	case !p.Recompute:
-		return "NoRecompute"
+		return 0, "NoRecompute"
 	case len(p.Stages) == 1:
-		return "Standard"
+		return 1, "Standard"
 	}
-	return "Pipeline"
+	return 3, "Pipeline"
 }
 
 func python(truth bool) string {

@@ -164,7 +164,8 @@ func (c *script) writeCode(p *Plan) {
 	p.Script = fmt.Sprintf(wrapper, changes, fmt.Sprintf("{target: %q, tiles: %d}", c.chip.Name, c.chip.TilesPerIPU))
 	p.Cells = slices.Concat([]notebook.Cell{scriptCell(p.Script)}, c.Cells)
 	if c.addsRun {
-		p.Cells = append(p.Cells, scriptCell("runPlan()"))
+		p.Ending = "runPlan()"
+		p.Cells = append(p.Cells, scriptCell(p.Ending))
 	}
 }
 

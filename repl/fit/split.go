@@ -42,10 +42,19 @@ func (s *splitter) bytesAt(l *load, at seat) float64 {
 	return s.bytes(l, at.ipu, at.proportion)
 }
 
+// isWorthTrying is false for a lower proportion that would still leave every product the room that it wants.
+func (s *splitter) isWorthTrying(l *load, proportion int) bool {
+	const backwardAppetite = 2 // a gradient's product may want this much more than the forward one
+	return proportion == 0 || proportions[proportion]*float64(s.chip.BytesPerTile) < backwardAppetite*l.appetite
+}
+
 // cost is that of a seat under its best proportion. Of two that take the same time, the emptier costs less.
 func (s *splitter) cost(l *load, at seat) (least float64, proportion int) {
 	least = math.Inf(1)
 	for at.proportion = range proportions {
+		if !s.isWorthTrying(l, at.proportion) {
+			continue
+		}
 		bytes := s.bytesAt(l, at)
 		cost := overfull + bytes
 		if bytes <= s.limit {
@@ -121,7 +130,8 @@ func (s *splitter) best() guess {
 		for at.proportion+1 < len(proportions) && s.bytesAt(l, at) > 0.9*s.limit {
 			safer := at
 			safer.proportion++
-			if s.cycles(l, safer.proportion) > 0.95*slowest || s.bytesAt(l, safer) >= s.bytesAt(l, at) {
+			if !s.isWorthTrying(l, safer.proportion) ||
+				s.cycles(l, safer.proportion) > 0.95*slowest || s.bytesAt(l, safer) >= s.bytesAt(l, at) {
 				break
 			}
 			at = safer
