@@ -20,7 +20,7 @@ import (
 
 func fitCommands() []command {
 	return []command{{
-		name: ":fit", params: "[FILE] [FLAGS]", doc: "the quickest way to fit --ipus N, for a pipeline or a model",
+		name: ":fit", params: "[FLAGS]", doc: "the quickest way to fit --ipus N: this session's, or a FILE's",
 		promptOnly: true, whole: true, once: true, view: showFit,
 		flags: func() *pflag.FlagSet { return fitFlags(&FitOptions{}, SettingFlags()) },
 	}}
