@@ -40,13 +40,13 @@ func Dropout(t *graph.Tensor, p float64) *graph.Tensor {
 func drawSeed(g *graph.Graph) *graph.Tensor {
 	defer g.Stage("seed")()
 	seed := g.NewLinearResult(dtype.Uint32, nil)
-	random.DrawDiffering(g, "Uniform", seed.View, func(bits uint64) uint32 { return uint32(bits >> 32) })
+	highBits := func(bits uint64) uint32 { return uint32(bits >> 32) }
+	random.DrawDiffering(g, "Uniform", cycles.UniformDraws(dtype.Uint32), seed.View, highBits)
 	return seed
 }
 
 func dropoutCodelet(t *graph.Tensor, run lower.MapKernel) lower.Elementwise {
-	loop := cycles.Dropout(t.Graph.Target.VectorWidth(t.DType()))
-	return lower.Elementwise{Name: "Dropout", Indexed: true, Loop: loop, Flops: 1, Kernel: run}
+	return lower.Elementwise{Name: "Dropout", Indexed: true, Loop: cycles.Dropout(t.DType()), Flops: 1, Kernel: run}
 }
 
 // drop applies a seed's mask to neighbouring elements, of which the first has the given index.

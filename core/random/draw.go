@@ -65,7 +65,7 @@ func drawDecls() []api.Decl {
 			Doc: "1 with probability p, and otherwise 0." + seedDoc,
 			Func: func(g *graph.Graph, p float64, shape []int, o Options) *graph.Tensor {
 				_, t := o.settings()
-				return newRandom(g, "Bernoulli", shape, o, Coin(p, t))
+				return newRandom(g, "Bernoulli", cycles.Bernoulli(t), shape, o, Coin(p, t))
 			},
 		},
 	}
@@ -81,7 +81,8 @@ func unit(bits uint64) float64 { return (float64(bits>>12) + 0.5) / (1 << 52) }
 func Normal(g *graph.Graph, name string, mean, std, alpha float64, shape []int, o Options) *graph.Tensor {
 	graph.RequireFinite("mean", mean)
 	graph.RequireFinite("std", std)
-	switch _, t := o.settings(); {
+	_, t := o.settings()
+	switch {
 	case !t.IsFloat():
 		fault.New("makes float32 or float16, not %s", t).Throw()
 	case std < 0:
@@ -90,7 +91,11 @@ func Normal(g *graph.Graph, name string, mean, std, alpha float64, shape []int, 
 		fault.New("alpha must be greater than 0, not %v", alpha).Throw()
 	}
 	reach := math.Erf(alpha / math.Sqrt2)
-	return newRandom(g, name, shape, o, func(bits uint64) uint32 {
+	loop := cycles.Normal(t)
+	if !math.IsInf(alpha, 1) {
+		loop = cycles.TruncatedNormal(t, alpha)
+	}
+	return newRandom(g, name, loop, shape, o, func(bits uint64) uint32 {
 		return math.Float32bits(float32(mean + float64(std*math.Sqrt2*math.Erfinv(reach*(float64(2*unit(bits))-1)))))
 	})
 }
@@ -105,12 +110,12 @@ func Uniform(g *graph.Graph, lo, hi float64, shape []int, o Options) *graph.Tens
 	graph.WordOf(lo, t)
 	if t.IsFloat() {
 		graph.WordOf(hi, t)
-		return newRandom(g, "Uniform", shape, o, func(bits uint64) uint32 {
+		return newRandom(g, "Uniform", cycles.UniformDraws(t), shape, o, func(bits uint64) uint32 {
 			return math.Float32bits(float32(lo + float64((hi-lo)*unit(bits))))
 		})
 	}
 	graph.WordOf(hi-1, t)
-	return newRandom(g, "Uniform", shape, o, func(bits uint64) uint32 {
+	return newRandom(g, "Uniform", cycles.UniformDraws(t), shape, o, func(bits uint64) uint32 {
 		return uint32(int64(lo) + int64((hi-lo)*unit(bits)))
 	})
 }
@@ -128,16 +133,18 @@ func Coin(p float64, t dtype.Type) Distribution {
 	return func(bits uint64) uint32 { return one * uint32(lower.OneIf(unit(bits) < p)) }
 }
 
-func newRandom(g *graph.Graph, name string, shape []int, o Options, element Distribution) *graph.Tensor {
+func newRandom(
+	g *graph.Graph, name string, loop cycles.Loop, shape []int, o Options, element Distribution,
+) *graph.Tensor {
 	seed, t := o.settings()
 	out := g.NewLinearResult(t, slices.Clone(shape))
 	if seed == nil {
-		Draw(g, name, out.View, element)
+		Draw(g, name, loop, out.View, element)
 		return out
 	}
 	stream := uint64(graph.AtLeast("seed", *seed, 0))
 	lower.MapTo(g, lower.Elementwise{
-		Name: name, Indexed: true, Loop: cycles.Random(g.Target.VectorWidth(t)),
+		Name: name, Indexed: true, Loop: loop,
 		Kernel: func(out, _ [][]uint32, at lower.Position) {
 			// A seeded element gets its bits from its index alone.
 			start := ipu.Scramble(ipu.Scramble(stream) + uint64(at.Replica))
@@ -152,21 +159,20 @@ func newRandom(g *graph.Graph, name string, shape []int, o Options, element Dist
 const randomCodeBytes = 260 // guessed
 
 // DrawDiffering is Draw from the state that differs by replica, unless fr.rng.with has chosen one.
-func DrawDiffering(g *graph.Graph, name string, view views.View, element Distribution) {
+func DrawDiffering(g *graph.Graph, name string, loop cycles.Loop, view views.View, element Distribution) {
 	if !g.Mode.RandomChosen {
 		defer graph.Swap(&g.Mode.Random, ipu.Differing)()
 	}
-	Draw(g, name, view, element)
+	Draw(g, name, loop, view, element)
 }
 
 // Draw fills a new view from the active state. Each element is drawn on its own tile, whose workers take turns.
-func Draw(g *graph.Graph, name string, view views.View, element Distribution) {
+func Draw(g *graph.Graph, name string, loop cycles.Loop, view views.View, element Distribution) {
 	if view.Len() == 0 {
 		return
 	}
 	view = view.Permute(view.MemoryOrder())
 	work := g.LayoutOf(view)
-	loop := cycles.Random(g.Target.VectorWidth(view.DType))
 	target := g.Target
 	mode := g.Mode
 	// fill starts with the given worker, and returns the one whose turn is next.
@@ -182,7 +188,7 @@ func Draw(g *graph.Graph, name string, view views.View, element Distribution) {
 	run := func(c *ipu.VertexCall) { fill(c.Out[0], c.Workers(), 0) }
 	g.EmitSet(&ipu.ComputeSet{
 		Codelets: lower.Codelets(name, view.DType, randomCodeBytes), Writes: []views.View{view}, Count: len(work.Tiles()),
-		Tiles: work.Range(), Plan: key.Of("draw"), Impure: true,
+		Tiles: work.Range(), Plan: key.Of("draw").Int(loop.Setup, loop.Cycles), Impure: true,
 		Merged: func(f ipu.Frame) {
 			const grain = 4 << 10
 			out, workers, tiles := f.Output(view), f.Workers(mode), work.Tiles()

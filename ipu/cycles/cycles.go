@@ -74,11 +74,6 @@ func Fill(width int) Loop {
 	return Loop{Supervisor: 0, Setup: 25, Rate: Rate{Cycles: 1, Elements: width}}
 }
 
-// Random draws numbers. The published figure is for normal ones, and is assumed for the rest.
-func Random(width int) Loop {
-	return Loop{Supervisor: 140, Setup: 0, Rate: Rate{Cycles: 4, Elements: width}}
-}
-
 // Fixed costs, in tile cycles. Only SetSeed is published.
 const (
 	SetSeed   = 176
