@@ -19,6 +19,7 @@ type Binary struct {
 
 	// The rest may be left out.
 	withScalar cycles.Rates    // if one operand is a scalar
+	substitute substitution    // if the right operand is a number
 	variants   lower.Variants  // quicker forms of Float
 	words      lower.MapKernel // a quicker form of Integer, for 32 bits
 	mayFail    bool            // Integer may throw a device error
@@ -40,6 +41,9 @@ func (op Binary) Elementwise(a, b *graph.Tensor, inPlace bool) lower.Elementwise
 		rates = cmp.Or(op.withScalar, rates)
 	}
 	e := lower.Elementwise{Name: op.Codelet, Loop: cycles.Binary(rates.For(t), t, inPlace, scalar)}
+	if op.substitute != nil && b.IsImmediate() {
+		op.substitute(&e, t, b.DType().Number(b.Word))
+	}
 	switch {
 	case t.IsFloat():
 		e.Kernel, e.Variants, e.Flops = lower.FloatPairKernel(op.Float), op.variants, 1
@@ -79,6 +83,7 @@ var (
 	}
 	dividing = Binary{
 		Codelet: "Div", Float: kernel.Div, Integer: func(a, b int64) int64 { return a / divisor(b) },
-		Rates: cycles.Div, mayFail: true, variants: lower.Variants{WithScalar: kernel.DivScalar},
+		Rates: cycles.Div, withScalar: cycles.DivScalar, substitute: substituteBitwise("ShiftRight"),
+		mayFail: true, variants: lower.Variants{WithScalar: kernel.DivScalar},
 	}
 )

@@ -101,7 +101,7 @@ func Div(t, b *graph.Tensor) *graph.Tensor {
 func Rem(t, b *graph.Tensor) *graph.Tensor {
 	out := applyBinary(t, Binary{
 		Codelet: "Rem", Float: kernel.Rem, Integer: func(a, b int64) int64 { return a % divisor(b) },
-		Rates: cycles.Rem, mayFail: true,
+		Rates: cycles.Rem, withScalar: cycles.RemScalar, substitute: substituteBitwise("BitwiseAnd"), mayFail: true,
 	}, b)
 	return out.Derive(t, graph.PassThrough).
 		Derive(b, func(up *graph.Tensor) *graph.Tensor { return Mul(up, Div(Sub(out, t), b)) }, out, t, b)
@@ -111,7 +111,10 @@ func Pow(t, exponent *graph.Tensor) *graph.Tensor {
 	if exponent.IsImmediate() && t.DType().Number(exponent.Word) == 2 {
 		return Square(t)
 	}
-	power := Binary{Codelet: "Pow", Float: kernel.Pow, Integer: integerPower, Rates: cycles.Pow, mayFail: true}
+	power := Binary{
+		Codelet: "Pow", Float: kernel.Pow, Integer: integerPower, Rates: cycles.Pow, withScalar: cycles.PowScalar,
+		substitute: substitutePower, mayFail: true,
+	}
 	if t.DType().IsNarrowFloat() {
 		power.Float = kernel.FinitePow
 	}

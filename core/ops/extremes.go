@@ -11,11 +11,11 @@ import (
 var (
 	maximum = Binary{
 		Codelet: "Max", Float: kernel.Max, Integer: func(a, b int64) int64 { return max(a, b) },
-		Rates: cycles.Max,
+		Rates: cycles.Max, withScalar: cycles.MaxScalar,
 	}
 	minimum = Binary{
 		Codelet: "Min", Float: kernel.Min, Integer: func(a, b int64) int64 { return min(a, b) },
-		Rates: cycles.Max,
+		Rates: cycles.Max, withScalar: cycles.MaxScalar,
 	}
 )
 

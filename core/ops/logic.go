@@ -14,13 +14,24 @@ type comparison struct {
 	codelet string
 	float   func(dst []uint32, a, b []float32)
 	integer func(a, b int64) bool
-	rates   cycles.Rates
+	rates   comparisonRates
 }
 
+// comparisonRates are for two tensors, and for a tensor and a scalar.
+type comparisonRates struct{ pair, scalar cycles.Rates }
+
+var (
+	lessRates      = comparisonRates{pair: cycles.Less, scalar: cycles.LessScalar}
+	lessEqualRates = comparisonRates{pair: cycles.LessEqual, scalar: cycles.LessEqualScalar}
+	notEqualRates  = comparisonRates{pair: cycles.NotEqual, scalar: cycles.NotEqualScalar}
+)
+
 func (c comparison) apply(t, b *graph.Tensor) *graph.Tensor {
-	e := lower.Elementwise{
-		Name: c.codelet, Loop: cycles.Binary(c.rates.For(t.DType()), t.DType(), false, t.Len() == 1 || b.Len() == 1),
+	rates, scalar := c.rates.pair, t.Len() == 1 || b.Len() == 1
+	if scalar {
+		rates = c.rates.scalar
 	}
+	e := lower.Elementwise{Name: c.codelet, Loop: cycles.Binary(rates.For(t.DType()), t.DType(), false, scalar)}
 	if t.DType().IsFloat() {
 		e.Kernel = func(out, in [][]uint32, _ lower.Position) {
 			c.float(out[0], kernel.Floats(in[0]), kernel.Floats(in[1]))
@@ -60,38 +71,38 @@ func logicDecls() []api.Decl {
 
 func Lt(a, b *graph.Tensor) *graph.Tensor {
 	holds := func(x, y int64) bool { return x < y }
-	return comparison{"Less", kernel.Less, holds, cycles.Less}.apply(a, b)
+	return comparison{"Less", kernel.Less, holds, lessRates}.apply(a, b)
 }
 
 func Le(a, b *graph.Tensor) *graph.Tensor {
 	holds := func(x, y int64) bool { return x <= y }
-	return comparison{"LessEqual", kernel.LessEqual, holds, cycles.LessEqual}.apply(a, b)
+	return comparison{"LessEqual", kernel.LessEqual, holds, lessEqualRates}.apply(a, b)
 }
 
 func Gt(a, b *graph.Tensor) *graph.Tensor {
 	holds := func(x, y int64) bool { return x > y }
-	return comparison{"Greater", reversed(kernel.Less), holds, cycles.Less}.apply(a, b)
+	return comparison{"Greater", reversed(kernel.Less), holds, lessRates}.apply(a, b)
 }
 
 func Ge(a, b *graph.Tensor) *graph.Tensor {
 	holds := func(x, y int64) bool { return x >= y }
-	return comparison{"GreaterEqual", reversed(kernel.LessEqual), holds, cycles.LessEqual}.apply(a, b)
+	return comparison{"GreaterEqual", reversed(kernel.LessEqual), holds, lessEqualRates}.apply(a, b)
 }
 
 func Eq(a, b *graph.Tensor) *graph.Tensor {
 	holds := func(x, y int64) bool { return x == y }
-	return comparison{"Equal", kernel.Equal, holds, cycles.Less}.apply(a, b)
+	return comparison{"Equal", kernel.Equal, holds, lessRates}.apply(a, b)
 }
 
 func Ne(a, b *graph.Tensor) *graph.Tensor {
 	holds := func(x, y int64) bool { return x != y }
-	return comparison{"NotEqual", kernel.NotEqual, holds, cycles.NotEqual}.apply(a, b)
+	return comparison{"NotEqual", kernel.NotEqual, holds, notEqualRates}.apply(a, b)
 }
 
 func applyLogical(t, b *graph.Tensor, name string, holds func(a, b int64) bool) *graph.Tensor {
 	t.RequireBool("an operand")
 	rates := cycles.Uniform(cycles.Rate{Cycles: 5, Elements: 4}) // from poplibs' estimator
-	return comparison{codelet: name, integer: holds, rates: rates}.apply(t, b)
+	return comparison{codelet: name, integer: holds, rates: comparisonRates{pair: rates, scalar: rates}}.apply(t, b)
 }
 
 func And(t, b *graph.Tensor) *graph.Tensor {

@@ -134,7 +134,7 @@ func FinishSoftmax(t *graph.Tensor, dim int) *graph.Tensor {
 	sum := rowSum(t, dim)
 	inverse := g.Staged("invert", func() *graph.Tensor {
 		return lower.Apply(g, lower.Elementwise{
-			Name: "Inverse", Loop: cycles.Unary(cycles.Div.Float32, false), Flops: 1,
+			Name: "Inverse", Loop: cycles.Unary(cycles.Inverse.Float32, false), Flops: 1,
 			Kernel: lower.FloatPairKernel(func(dst, sum, one []float32) {
 				kernel.Max(dst, sum, one) // any other row has an exp(0) in it
 				kernel.Div(dst, one, dst)

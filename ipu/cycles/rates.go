@@ -31,6 +31,34 @@ var (
 		Float32: Rate{Cycles: 10, Elements: 2}, Float16: Rate{Cycles: 21, Elements: 4},
 		Integer: Rate{Cycles: 277, Elements: 1},
 	}
+	DivScalar = Rates{
+		Float32: Rate{Cycles: 6, Elements: 2}, Float16: Rate{Cycles: 8, Elements: 2},
+		Integer: Rate{Cycles: 277, Elements: 1},
+	}
+	RemScalar = Rates{
+		Float32: Rate{Cycles: 93, Elements: 2}, Float16: Rate{Cycles: 225, Elements: 4},
+		Integer: Rate{Cycles: 280, Elements: 1},
+	}
+	MaxScalar = Rates{
+		Float32: Rate{Cycles: 3, Elements: 2}, Float16: Rate{Cycles: 3, Elements: 4},
+		Integer: Rate{Cycles: 6, Elements: 1},
+	}
+	PowScalar = Rates{
+		Float32: Rate{Cycles: 312, Elements: 1}, Float16: Rate{Cycles: 325, Elements: 1},
+		Integer: Rate{Cycles: 23, Elements: 1},
+	}
+	LessScalar = Rates{
+		Float32: Rate{Cycles: 12, Elements: 4}, Float16: Rate{Cycles: 8, Elements: 4},
+		Integer: Rate{Cycles: 16, Elements: 4},
+	}
+	LessEqualScalar = Rates{
+		Float32: Rate{Cycles: 12, Elements: 4}, Float16: Rate{Cycles: 8, Elements: 4},
+		Integer: Rate{Cycles: 20, Elements: 4},
+	}
+	NotEqualScalar = Rates{
+		Float32: Rate{Cycles: 18, Elements: 4}, Float16: Rate{Cycles: 10, Elements: 4},
+		Integer: Rate{Cycles: 16, Elements: 4},
+	}
 	Rem = Rates{
 		Float32: Rate{Cycles: 133, Elements: 2}, Float16: Rate{Cycles: 300, Elements: 4},
 		Integer: Rate{Cycles: 292, Elements: 1},
@@ -85,6 +113,7 @@ var (
 	}
 	Sqrt    = Rates{Float32: Rate{Cycles: 10, Elements: 2}, Float16: Rate{Cycles: 23, Elements: 4}}
 	Rsqrt   = Rates{Float32: Rate{Cycles: 8, Elements: 2}, Float16: Rate{Cycles: 19, Elements: 4}}
+	Inverse = Rates{Float32: Rate{Cycles: 6, Elements: 2}, Float16: Rate{Cycles: 15, Elements: 4}}
 	Cbrt    = Rates{Float32: Rate{Cycles: 31, Elements: 2}, Float16: Rate{Cycles: 21, Elements: 4}}
 	Exp     = Rates{Float32: Rate{Cycles: 6, Elements: 2}, Float16: Rate{Cycles: 4, Elements: 4}}
 	Expm1   = Rates{Float32: Rate{Cycles: 8, Elements: 1}, Float16: Rate{Cycles: 9, Elements: 4}}
@@ -94,6 +123,9 @@ var (
 	Erf     = Rates{Float32: Rate{Cycles: 41, Elements: 1}, Float16: Rate{Cycles: 13, Elements: 1}}
 	Sigmoid = Rates{Float32: Rate{Cycles: 12, Elements: 2}, Float16: Rate{Cycles: 6, Elements: 4}}
 )
+
+// Bitwise is a shift or a mask by a scalar.
+var Bitwise = Rate{Cycles: 6, Elements: 1}
 
 var (
 	// Derived: a sigmoid and a log.
