@@ -113,6 +113,9 @@ func (g *Graph) measureOutline(cs *ComputeSet, k key.Key) *Cost {
 	in := memoOnTiles(g, cs.Outline.Wiring().Text("fetch"), cs.Tiles, func() exchange.Exchange {
 		return g.outlineExchange(cs)
 	}, cs.Reads)
+	if cs.IsCopy {
+		return g.measureCopyOutline(cs, in)
+	}
 	compute := memoOnTiles(g, k.Text("compute").Int(fields), cs.Tiles, func() *Cost {
 		load := newLoad(cs)
 		for i := range cs.Count {
@@ -122,6 +125,19 @@ func (g *Graph) measureOutline(cs *ComputeSet, k key.Key) *Cost {
 		return load.cost(g, cs)
 	})
 	return superstepCost(in, compute, exchange.Exchange{}, false)
+}
+
+// measureCopyOutline is for a copy to all of one variable. Its vertices take only what the exchange does not bring.
+func (g *Graph) measureCopyOutline(cs *ComputeSet, in exchange.Exchange) *Cost {
+	const fields = 2
+	load, to := newLoad(cs), cs.Writes[0].Variable()
+	for i := range cs.Count {
+		v := cs.Outline.Bare(i)
+		if local := to.BytesOn(v.Tile) - in.Received.At(v.Tile); local > 0 {
+			load.add(&v, v.Cycles+layout.CeilDiv(local, g.Target.DataPathBytes), fields)
+		}
+	}
+	return superstepCost(in, load.cost(g, cs), exchange.Exchange{}, true)
 }
 
 func (g *Graph) outlineExchange(cs *ComputeSet) exchange.Exchange {

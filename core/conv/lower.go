@@ -214,6 +214,9 @@ func (p *pass) emitSteps(input, weights, result views.View) {
 		for slabs, fanIn := l.slabs, l.stages[0].FanIn; len(slabs) > 0; slabs = slabs[fanIn:] {
 			c.Slabs = append(c.Slabs, slabs[:fanIn])
 		}
+		for _, stage := range l.stages[1:] {
+			c.FanIns = append(c.FanIns, stage.FanIn)
+		}
 		c.Input, c.Weights = f.Read(input), f.Read(weights)
 		c.Output = kernel.Floats(f.Output(result))
 		kernel.Convolve(f.Pool(), c)

@@ -4,8 +4,11 @@ import (
 	"frepl/core/graph"
 	"frepl/ipu"
 	"frepl/ipu/cycles"
+	"frepl/ipu/exchange"
 	"frepl/ipu/kernel"
 	"frepl/ipu/key"
+	"frepl/ipu/layout"
+	"frepl/ipu/target"
 	"frepl/ipu/views"
 )
 
@@ -35,40 +38,78 @@ func copyPiece(p *ipu.Piece) {
 const CopyCodeBytes = 100 // guessed
 
 // CopyProgram moves elements in row-major order. What lies on another tile arrives by exchange, straight
-// into its place; only the rest needs a vertex.
+// into its place; only the rest needs a vertex. But if the source is transposed, a vertex must take all of it.
 func CopyProgram(g *graph.Graph, from, to views.View) *ipu.Program {
 	identity := key.Of("copy").With(from.Identity()).With(to.Identity())
 	order := to.MemoryOrder()
 	from, to = from.Reshape(to.Shape...).Permute(order), to.Permute(order)
-	work, overlaps := g.LayoutOf(to), from.Shares(to)
-	var pieces *ipu.Piecewise
-	if to.Len() > 0 && !overlaps && from.InnerStride() <= 1 && from.Variable() != nil {
-		pieces = &ipu.Piecewise{Units: to.Len(), In: []ipu.Operand{{View: from}}, Out: []views.View{to}, Run: copyPiece}
+	return g.ExecuteAs(ipu.Copy, identity, Rearrange(g, rearrangementOf(g, from, to), from, to))
+}
+
+// Rearrange is the compute set of a copy between two views of one shape.
+func Rearrange(g *graph.Graph, how Rearrangement, from, to views.View) *ipu.ComputeSet {
+	c := &copyStep{from: from, to: to, work: g.LayoutOf(to), target: g.Target, how: how, overlaps: from.Shares(to)}
+	cs := &ipu.ComputeSet{
+		Codelets: []ipu.Codelet{{Name: "Copy", CodeBytes: CopyCodeBytes}},
+		Reads:    []views.View{from}, Writes: []views.View{to},
+		Count: len(c.work.Tiles()), Tiles: c.work.Range(), Plan: key.Of("copy").With(c.work.Form()).Int(to.DType.Size()),
+		IsCopy: how == Moving, Exact: true, Vertex: c.vertex, Merged: c.merged,
 	}
-	return g.ExecuteAs(ipu.Copy, identity, &ipu.ComputeSet{
-		Codelets: []ipu.Codelet{{Name: "Copy", CodeBytes: CopyCodeBytes}}, Reads: []views.View{from},
-		Writes: []views.View{to},
-		Count:  len(work.Tiles()), Tiles: work.Range(), Plan: key.Of("copy"), IsCopy: true, Exact: true, Pieces: pieces,
-		Vertex: func(i int) ipu.Vertex {
-			tile := work.Tiles()[i]
-			return ipu.Vertex{
-				Tile: tile, In: []views.View{from.On(work, tile)}, Out: []views.View{to.On(work, tile)},
-				Cycles: cycles.CopyStart,
-				Run:    func(c *ipu.VertexCall) { copy(c.Out[0], c.In[0]) },
-			}
-		},
-		Merged: func(f ipu.Frame) {
-			switch {
-			case to.Len() == 0 || f.Share(from, to):
-			case overlaps:
-				values := f.Snapshot(from)
-				copy(f.Output(to), values)
-			default:
-				values := f.Read(from)
-				kernel.Copy(f.Pool(), views.Packed(f.Output(to), to.Shape), values)
-			}
-		},
-	})
+	if how != Moving {
+		cs.Codelets[0], c.loop = how.codelet(to)
+	}
+	if to.Len() > 0 && !c.overlaps && to.IsWhole() {
+		cs.Outline = c
+	}
+	if to.Len() > 0 && !c.overlaps && from.InnerStride() <= 1 && from.Variable() != nil {
+		cs.Pieces = &ipu.Piecewise{Units: to.Len(), In: []ipu.Operand{{View: from}}, Out: []views.View{to}, Run: copyPiece}
+	}
+	return cs
+}
+
+// copyStep has a vertex on each tile of the destination.
+type copyStep struct {
+	from, to views.View
+	work     *layout.Layout
+	target   *target.Target
+	how      Rearrangement
+	loop     cycles.Loop // unless it only moves
+	overlaps bool
+}
+
+func (c *copyStep) Bare(i int) ipu.Vertex {
+	tile := c.work.Tiles()[i]
+	if c.how == Moving {
+		return ipu.Vertex{Tile: tile, Cycles: cycles.CopyStart}
+	}
+	return ipu.Vertex{Tile: tile, Cycles: c.loop.Of(c.target, c.work.Counts().At(tile))}
+}
+
+func (c *copyStep) Wiring() key.Key { return c.work.Form() }
+
+func (c *copyStep) Fetch(t *exchange.Traffic) {
+	if !c.from.LiesAs(c.work) {
+		t.Shares(c.from, c.work.Cols(), c.work.Tiles(), c.work.Rects)
+	}
+}
+
+func (c *copyStep) vertex(i int) ipu.Vertex {
+	v := c.Bare(i)
+	v.In, v.Out = []views.View{c.from.On(c.work, v.Tile)}, []views.View{c.to.On(c.work, v.Tile)}
+	v.Run = CopyField
+	return v
+}
+
+func (c *copyStep) merged(f ipu.Frame) {
+	switch {
+	case c.to.Len() == 0 || f.Share(c.from, c.to):
+	case c.overlaps:
+		values := f.Snapshot(c.from)
+		copy(f.Output(c.to), values)
+	default:
+		values := f.Read(c.from)
+		kernel.Copy(f.Pool(), views.Packed(f.Output(c.to), c.to.Shape), values)
+	}
 }
 
 // CopyField is a vertex that copies its first input to its first output.

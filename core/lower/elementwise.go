@@ -132,7 +132,7 @@ func MapTo(g *graph.Graph, e Elementwise, out []views.View, in []*graph.Tensor) 
 	for _, view := range out {
 		m.Out = append(m.Out, view.Permute(order))
 	}
-	variant := out[0].DType
+	variant, work := out[0].DType, WorkFor(g, m.Out[0])
 	m.In = make([]ipu.Operand, 0, len(in))
 	for i, operand := range in {
 		input := ipu.Operand{Word: operand.Word}
@@ -140,6 +140,9 @@ func MapTo(g *graph.Graph, e Elementwise, out []views.View, in []*graph.Tensor) 
 			cs.GivenNaN = cs.GivenNaN || math.IsNaN(operand.DType().Number(operand.Word))
 		} else {
 			input.View = operand.View.Broadcast(shape).Permute(order)
+			if i >= e.Updates && !e.Indexed {
+				input.View = inOrderOf(g, input.View, m.Out[0], work)
+			}
 			cs.Reads = append(cs.Reads, input.View)
 		}
 		if i == 0 {
@@ -147,7 +150,6 @@ func MapTo(g *graph.Graph, e Elementwise, out []views.View, in []*graph.Tensor) 
 		}
 		m.In = append(m.In, input)
 	}
-	work := WorkFor(g, m.Out[0])
 	m.set, m.work, m.target, m.loop, m.flops = cs, work, g.Target, e.Loop, e.Flops
 	cs.Writes = m.Out
 	cs.Count = len(work.Tiles())

@@ -30,6 +30,7 @@ func matMulDecls() []api.Decl {
 				"Nothing is repeated for that: [B, T, D] × [D, E] is one product of B · T rows. " +
 				"A planner splits it over the tiles, and runs slices in series to keep " +
 				"temporaries within `availableMemoryProportion` (0.6) of a tile, or as near as it can. " +
+				"As in Poplar, an operand that is laid out for something else may be copied first, on top of that. " +
 				"`partials` may be float16 for float16 operands: quicker, and less exact. " +
 				"On a c600 both operands may be FP8, and the result is then float16.",
 			Example: "fr.matMul(fr.ones([2, 3]), fr.ones([3, 4]))",
@@ -47,8 +48,9 @@ func MatMul(a, b *graph.Tensor, o MatMulOptions) *graph.Tensor {
 	shape := f.resultShape(a, b)
 	g.CheckSize(shape)
 	if l := lowerMatMul(g, a.DType(), left.matrices, right.matrices, o); l != nil {
-		l.layOut(a, "left", l.LeftLayout, func(v views.View) views.View { return left.undo(v, a.Shape()) })
-		l.layOut(b, "right", l.RightLayout, func(v views.View) views.View { return right.undo(v, b.Shape()) })
+		l.layOut(a, "left", 1, l.LeftLayout, func(v views.View) views.View { return left.undo(v, a.Shape()) })
+		columns := f.right[len(f.right)-1]
+		l.layOut(b, "right", columns, l.RightLayout, func(v views.View) views.View { return right.undo(v, b.Shape()) })
 	}
 	a.Use()
 	b.Use()
@@ -63,7 +65,7 @@ func MatMul(a, b *graph.Tensor, o MatMulOptions) *graph.Tensor {
 func MatMulTransposed(a, w *graph.Tensor) *graph.Tensor {
 	rows, outputs, inputs := host.Count(a.Shape()[:a.Rank()-1]), w.Shape()[0], w.Shape()[1]
 	if l := lowerMatMul(a.Graph, a.DType(), []int{rows, inputs}, []int{inputs, outputs}, MatMulOptions{}); l != nil {
-		l.layOut(w, "right", l.RightLayout, func(v views.View) views.View {
+		l.layOut(w, "right", 1, l.RightLayout, func(v views.View) views.View {
 			return v.Reshape(inputs, outputs).Permute([]int{1, 0})
 		})
 	}
@@ -123,13 +125,17 @@ func warnIfOverBound(g *graph.Graph, p *plan.MatMul) {
 	}
 }
 
-// layOut gives an operand that has no layout the plan's. asOperand turns the plan's matrices into the operand's order.
+// layOut gives an operand that has no layout the plan's. asOperand turns the plan's matrices into the operand's order,
+// in which K has the given stride.
 func (l *matMulLowering) layOut(
-	t *graph.Tensor, side string, planned func() *layout.Layout, asOperand func(views.View) views.View,
+	t *graph.Tensor, side string, strideOfK int, planned func() *layout.Layout,
+	asOperand func(views.View) views.View,
 ) {
 	g := t.Graph
-	t.UseAs(reason.Operand("matMul "+side+" operand"), func() *layout.Layout {
-		matrices := ipu.MemoFrom(g.Graph, lower.HomeTile(g), l.key.Text(side), planned)
+	why := reason.Operand("matMul " + side + " operand")
+	why.InnerStride = strideOfK
+	t.UseAs(why, func() *layout.Layout {
+		matrices := l.plannedLayout(g, side, planned)
 		standIn := &views.Variable{
 			DType: t.DType(), Len: t.Len(), Mapping: views.MappingOf(views.Placement{Layout: matrices}),
 		}

@@ -19,18 +19,19 @@ import (
 // matMulLowering is a plan with what all its uses share.
 type matMulLowering struct {
 	*plan.MatMul
-	key    key.Key
-	cuts   plan.Cuts
-	spread plan.Spread
-	result *layout.Layout
-	slices []matMulSlice
+	key     key.Key
+	cuts    plan.Cuts
+	stages  plan.SumStages
+	working [][]int // see workingSlabs
+	result  *layout.Layout
+	slices  []matMulSlice
 }
 
 // matMulSlice is one box of the result, which all the tiles make together.
 type matMulSlice struct {
 	g, m, n  []part
-	sizes    key.Key // of the parts. Slices that agree differ only in where their operands lie
-	partials *layout.Layout
+	sizes    key.Key          // of the parts. Slices that agree differ only in where their operands lie
+	partials []*layout.Layout // before each stage of the reduction
 }
 
 // part is what one of the tiles that split a dimension takes of it. It is never empty.
@@ -83,10 +84,11 @@ func partsOfSlices(cuts []int, tiles int) (all [][]part) {
 }
 
 func newMatMulLowering(k key.Key, p *plan.MatMul) *matMulLowering {
-	l := &matMulLowering{MatMul: p, key: k, cuts: p.Cuts(), spread: p.ResultSpread(), result: p.ResultLayout()}
+	l := &matMulLowering{MatMul: p, key: k, cuts: p.Cuts(), stages: p.SumStages(), result: p.ResultLayout()}
+	l.working = workingSlabs(l.stages, p.Tiles.K)
 	alongM := partsOfSlices(l.cuts.M, p.Tiles.M)
 	alongN := partsOfSlices(l.cuts.N, p.Tiles.N)
-	partials := map[key.Key]*layout.Layout{}
+	partials := map[key.Key][]*layout.Layout{}
 	for _, g := range partsOfSlices(l.cuts.G, p.Tiles.G) {
 		for _, m := range alongM {
 			for _, n := range alongN {
@@ -96,7 +98,9 @@ func newMatMulLowering(k key.Key, p *plan.MatMul) *matMulLowering {
 				}
 				s.sizes = s.sizes.Int(len(g), len(m))
 				if partials[s.sizes] == nil && l.Reduces() {
-					partials[s.sizes] = l.partialsLayout(&s)
+					for stage := range l.stages {
+						partials[s.sizes] = append(partials[s.sizes], l.partialsLayout(&s, stage))
+					}
 				}
 				s.partials = partials[s.sizes]
 				l.slices = append(l.slices, s)
@@ -104,17 +108,6 @@ func newMatMulLowering(k key.Key, p *plan.MatMul) *matMulLowering {
 		}
 	}
 	return l
-}
-
-// partialsLayout has the blocks in order, and for each the partials of the tiles that split K.
-func (l *matMulLowering) partialsLayout(s *matMulSlice) *layout.Layout {
-	return layout.Build(l.Tiles.K*s.box().len(), func(emit func(tile, count int)) {
-		for i := range s.blocks() {
-			for b, k := s.block(i), 0; k < l.Tiles.K; k++ {
-				emit(l.tile(b, k), b.len())
-			}
-		}
-	})
 }
 
 func (l *matMulLowering) tile(b resultBlock, k int) int {
@@ -129,8 +122,9 @@ func (l *matMulLowering) Moved(by int) *matMulLowering {
 	moved.slices = slices.Clone(l.slices)
 	moved.Range = l.Range.Moved(by)
 	for i, s := range l.slices {
-		if s.partials != nil {
-			moved.slices[i].partials = s.partials.Moved(by)
+		moved.slices[i].partials = nil
+		for _, partials := range s.partials {
+			moved.slices[i].partials = append(moved.slices[i].partials, partials.Moved(by))
 		}
 	}
 	return &moved
@@ -146,6 +140,7 @@ func (l *matMulLowering) emit(g *graph.Graph, a, b, out views.View) {
 		cs.Mode = g.Mode
 		steps = append(steps, g.Execute(cs))
 	}
+	left, right, transposes := l.rearrange(g, a, b, add)
 	if len(l.slices) > 1 {
 		// No step writes all of the result, so its life must be started.
 		steps = append(steps, g.WriteUndef(out))
@@ -155,19 +150,26 @@ func (l *matMulLowering) emit(g *graph.Graph, a, b, out views.View) {
 		box := boxOf(out, all.g, all.m, all.n)
 		partials := box
 		if l.Reduces() {
-			restore := g.Stage("partials")
-			partials = g.NewTemporary(l.Partials, []int{slice.partials.Len()}, slice.partials, reason.Partials("matMul partials"))
-			restore()
+			partials = l.newPartials(g, &slice, 0)
 		}
 		for j := range l.Series.K {
 			name := "multiply"
 			if inSeries {
 				name = fmt.Sprintf("multiply %d of %d", i*l.Series.K+j+1, len(l.slices)*l.Series.K)
 			}
-			add(name, (&multiplyStep{l, &l.slices[i], i, j, a, b, out, partials}).computeSet())
+			step := &multiplyStep{
+				matMulLowering: l, slice: &l.slices[i], i: i, j: j, a: left, b: right, out: out, partials: partials,
+				transposes: transposes,
+			}
+			add(name, step.computeSet())
 		}
-		if l.Reduces() {
-			add("reduce", (&partialsStep{l, &l.slices[i], partials, out}).computeSet(box, i > 0))
+		for stage := range slice.partials {
+			step := &partialsStep{matMulLowering: l, slice: &l.slices[i], stage: stage, from: partials, to: out}
+			if !step.isLast() {
+				step.to = l.newPartials(g, &slice, stage+1)
+			}
+			add(step.name(), step.computeSet(i > 0))
+			partials = step.to
 		}
 	}
 	halfPartials, nanOnOverflow := l.Partials == dtype.Float16, g.Mode.NaNOnOverflow
@@ -176,9 +178,19 @@ func (l *matMulLowering) emit(g *graph.Graph, a, b, out views.View) {
 			Batch: l.G, M: l.M, K: l.K, N: l.N, A: matrixOf(f.Read(a)), B: matrixOf(f.Read(b)),
 			Slabs: l.cuts.Slabs, HalfPartials: halfPartials, NaNOnOverflow: nanOnOverflow,
 		}
+		for _, stage := range l.stages {
+			product.FanIns = append(product.FanIns, stage.FanIn)
+		}
 		product.C = kernel.Floats(f.Output(out))
 		kernel.MatMul(f.Pool(), &product)
 	}))
+}
+
+// newPartials holds what a stage of the reduction adds up.
+func (l *matMulLowering) newPartials(g *graph.Graph, s *matMulSlice, stage int) views.View {
+	defer g.Stage("partials")()
+	placed := s.partials[stage]
+	return g.NewTemporary(l.Partials, []int{placed.Len()}, placed, reason.Partials("matMul partials"))
 }
 
 func matrixOf(s kernel.Strided) kernel.Matrix {

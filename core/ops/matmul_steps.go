@@ -18,6 +18,8 @@ type multiplyStep struct {
 	slice               *matMulSlice
 	i, j                int // i numbers the slice of the result
 	a, b, out, partials views.View
+	// transposes says, for a and for b, that each tile must first transpose the block that it receives.
+	transposes [2]bool
 }
 
 func (s *multiplyStep) computeSet() *ipu.ComputeSet {
@@ -27,7 +29,7 @@ func (s *multiplyStep) computeSet() *ipu.ComputeSet {
 			Banks: ipu.MatrixUnitBanks,
 		}},
 		Reads: []views.View{s.a, s.b}, Writes: []views.View{s.partials}, Count: s.slice.blocks() * s.Tiles.K,
-		Plan: s.Wiring(), Tiles: s.Used(), TakesFloat8: true,
+		Plan: s.Wiring().With(s.sizes()), Tiles: s.Used(), TakesFloat8: true,
 		Saturates: s.Partials == dtype.Float16, Looped: s.i+s.j > 0,
 	}
 	cs.Vertex = func(i int) ipu.Vertex { return s.vertex(i, &cs.Mode) }
@@ -43,7 +45,7 @@ func (s *multiplyStep) computeSet() *ipu.ComputeSet {
 
 // sizes is equal for steps whose vertices do the same work, wherever their operands lie.
 func (s *multiplyStep) sizes() key.Key {
-	k := s.slice.sizes.Bool(s.j == 0)
+	k := s.slice.sizes.Bool(s.j == 0).Bool(s.transposes[0]).Bool(s.transposes[1])
 	for slab := range s.Tiles.K {
 		k = k.Int(s.partOfK(slab).len())
 	}
@@ -63,8 +65,14 @@ func (s *multiplyStep) share(i int) (block resultBlock, k part, size plan.Split)
 
 func (s *multiplyStep) Bare(i int) ipu.Vertex {
 	block, k, size := s.share(i)
+	time := s.VertexCycles(size, s.j == 0)
+	for i, others := range [...]int{size.M, size.N} {
+		if s.transposes[i] {
+			time += cycles.Transpose(s.DType).Of(s.Target, size.G*size.K*others)
+		}
+	}
 	return ipu.Vertex{
-		Tile: s.tile(block, k.index), Cycles: s.VertexCycles(size, s.j == 0), Flops: 2 * size.K * block.len(),
+		Tile: s.tile(block, k.index), Cycles: time, Flops: 2 * size.K * block.len(),
 		StateBytes: lower.WorkListBytes * s.Workers,
 	}
 }
@@ -127,79 +135,6 @@ func (s *multiplyStep) vertex(i int, mode *ipu.FloatMode) ipu.Vertex {
 			Continue: s.j > 0, HalfPartials: s.Partials == dtype.Float16 && !c.Unrounded,
 			NaNOnOverflow: mode.NaNOnOverflow,
 		})
-	}
-	return v
-}
-
-// partialsStep has the tiles that split K each add up one piece of their block, in the order of K.
-type partialsStep struct {
-	*matMulLowering
-	slice         *matMulSlice
-	partials, out views.View
-}
-
-// computeSet is given the slice's box of the result.
-func (s *partialsStep) computeSet(box views.View, looped bool) *ipu.ComputeSet {
-	cs := &ipu.ComputeSet{
-		Codelets: lower.Codelets("ReducePartials", s.Partials, lower.ReduceCodeBytes), Reads: []views.View{s.partials},
-		Writes: []views.View{box},
-		Count:  s.slice.blocks() * s.spread.Pieces(), Plan: s.Wiring(), Tiles: s.Used(), Outline: s,
-		Saturates: s.Partials == dtype.Float16, Looped: looped,
-	}
-	cs.Vertex = func(i int) ipu.Vertex { return s.vertex(i, &cs.Mode) }
-	return cs
-}
-
-func (s *partialsStep) pieceLen(b resultBlock, piece int) int {
-	return b.g.len() * s.spread.Piece(b.m.len(), b.n.len(), piece).Len()
-}
-
-func (s *partialsStep) Bare(i int) ipu.Vertex {
-	block, piece := s.slice.block(i/s.spread.Pieces()), i%s.spread.Pieces()
-	return ipu.Vertex{
-		Tile:   s.tile(block, piece),
-		Cycles: cycles.SumPartials(s.Target, s.Tiles.K, s.pieceLen(block, piece), s.Partials, s.DType.Widened()),
-	}
-}
-
-func (s *partialsStep) Wiring() key.Key { return s.slice.sizes }
-
-// Fetch brings each tile its piece of all the others' partials.
-func (s *partialsStep) Fetch(t *exchange.Traffic) {
-	tiles, bytes := make([]int, s.Tiles.K), make([]int, s.Tiles.K)
-	for i := range s.slice.blocks() {
-		block := s.slice.block(i)
-		for k := range tiles {
-			tiles[k] = s.tile(block, k)
-			if k < s.spread.Pieces() {
-				bytes[k] = s.pieceLen(block, k) * s.Partials.Size()
-			}
-		}
-		t.AllToAll(tiles, bytes)
-	}
-}
-
-func (s *partialsStep) vertex(i int, mode *ipu.FloatMode) ipu.Vertex {
-	block, parts := s.slice.block(i/s.spread.Pieces()), s.Tiles.K
-	groups := block.g.len()
-	rows := block.m.len()
-	cols := block.n.len()
-	at := parts * s.slice.before(block)
-	r := s.spread.Piece(rows, cols, i%s.spread.Pieces())
-	n := groups * r.Len()
-	all := s.partials.Slice(0, at, at+parts*block.len()).Reshape(parts, groups, rows, cols)
-	v := s.Bare(i)
-	v.In = []views.View{all.Box(0, parts, 0, groups, r.Row0, r.Row1, r.Col0, r.Col1)}
-	v.Out = []views.View{boxOf(s.out, block.g, block.m, block.n).Box(0, groups, r.Row0, r.Row1, r.Col0, r.Col1)}
-	v.Run = func(c *ipu.VertexCall) {
-		total, in := kernel.Floats(c.Out[0]), kernel.Floats(c.In[0])
-		copy(total, in)
-		for k := 1; k < parts; k++ {
-			kernel.Add(total, total, in[k*n:][:n])
-			if s.Partials == dtype.Float16 && !c.Unrounded {
-				kernel.RoundHalf(total, mode.NaNOnOverflow)
-			}
-		}
 	}
 	return v
 }

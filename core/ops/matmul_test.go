@@ -50,9 +50,11 @@ func TestMatMulsCostWhatTheirPlansSay(t *testing.T) {
 		if errors = append(errors, miss); miss > 0.15 {
 			t.Errorf("%s: planned %d cycles, and took %d", what, chosen.Cycles, cycles)
 		}
-		// Operands that lie elsewhere must all be received, which is the worst case for memory.
-		if _, bytes := lowered(t, c, p, "fr.mapping.setDefault(fr.mapping.oneTile(), [a, b])"); bytes > chosen.TemporaryBytes {
-			t.Errorf("%s: planned %d bytes, and took %d", what, chosen.TemporaryBytes, bytes)
+		// Operands that lie elsewhere must all be received, and may be copied first, which is the worst case for memory.
+		copies := (chosen.LeftLayout().Counts().Max() + chosen.RightLayout().Counts().Max()) * p.DType.Size()
+		most := copies + max(copies, chosen.TemporaryBytes)
+		if _, bytes := lowered(t, c, p, "fr.mapping.setDefault(fr.mapping.oneTile(), [a, b])"); bytes > most {
+			t.Errorf("%s: planned %d bytes, and took %d", what, most, bytes)
 		}
 	}
 	if slices.Sort(errors); errors[len(errors)/2] > 0.02 {

@@ -174,16 +174,3 @@ func (p *Conv) largestBlock() ConvSplit {
 	block[ConvInputs] = largestPart(ofTile, p.Series[ConvInputs], p.ChannelBlock())
 	return block
 }
-
-// FanIns says how many partials each stage of the reduction adds. As in poplibs, 16 or more take two stages,
-// which keeps down the number of messages.
-func FanIns(depth int) (first, second int) {
-	const twoStages = 16
-	second = 1
-	for divisor := 2; depth >= twoStages && divisor*divisor <= depth; divisor++ {
-		if depth%divisor == 0 {
-			second = divisor
-		}
-	}
-	return depth / second, second
-}

@@ -48,13 +48,11 @@ func (p *Conv) reduction(results int) (time, bytes int) {
 		time += p.exchange(received) + cycles.SumPartials(p.Target, fanIn, results, p.Partials, to)
 		bytes = max(bytes, received+results*p.Partials.Size())
 	}
-	first, second := FanIns(p.Depth())
-	if second == 1 {
-		stage(first, p.DType.Widened())
-		return time, bytes
+	fanIns := fanInsOf(p.Depth())
+	for _, fanIn := range fanIns.all[:fanIns.stages-1] {
+		stage(fanIn, p.Partials)
 	}
-	stage(first, p.Partials)
-	stage(second, p.DType.Widened())
+	stage(fanIns.all[fanIns.stages-1], p.DType.Widened())
 	return time, bytes
 }
 

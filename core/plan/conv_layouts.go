@@ -23,12 +23,11 @@ func (p *Conv) ReduceStages() []ReduceStage {
 	} else {
 		grains[ConvGroups] = p.VectorWidth(p.DType.Widened())
 	}
-	first, second := FanIns(p.Depth())
-	box := block[:ConvResultDims]
-	stages := []ReduceStage{{FanIn: first, Apart: 1, Spread: spreadBox(box, grains, first)}}
-	if second > 1 {
-		box = stages[0].Spread.largest(box)
-		stages = append(stages, ReduceStage{FanIn: second, Apart: first, Spread: spreadBox(box, grains, second)})
+	var stages []ReduceStage
+	fanIns, box, apart := fanInsOf(p.Depth()), block[:ConvResultDims], 1
+	for _, fanIn := range fanIns.list() {
+		stage := ReduceStage{FanIn: fanIn, Apart: apart, Spread: spreadBox(box, grains, fanIn)}
+		stages, box, apart = append(stages, stage), stage.Spread.largest(box), apart*fanIn
 	}
 	return stages
 }

@@ -101,13 +101,6 @@ func (p *Conv) sampleBlock() ConvSplit {
 	return block
 }
 
-// reducesWell is false for a large number of partials that cannot be added in two stages of like size.
-func reducesWell(depth int) bool {
-	const longStage, uneven = 32, 8
-	first, second := FanIns(depth)
-	return first < longStage || first <= uneven*second
-}
-
 // unbeaten keeps the splits that set a record in cycles or in elements, as the number of tiles goes up.
 // Even numbers have records of their own, since only whole pairs of tiles share a bus.
 func unbeaten(all []jointSplit, tiles int) []jointSplit {

@@ -98,7 +98,10 @@ func (p *MatMul) Cuts() Cuts {
 }
 
 // batchedLayout lays out G matrices of blocks, one under the other.
-func (p *MatMul) batchedLayout(s Spread, groups, rows, cols []int, tileOf func(g, i, j, piece int) int) *layout.Layout {
+func (p *MatMul) batchedLayout(
+	spread func(rows, cols []int, tileOf func(i, j, piece int) int) *layout.Layout,
+	groups, rows, cols []int, tileOf func(g, i, j, piece int) int,
+) *layout.Layout {
 	perMatrix, height := len(rows)-1, rows[len(rows)-1]
 	cuts, part := []int{0}, make([]int, 0, p.G)
 	for i := range len(groups) - 1 {
@@ -109,7 +112,7 @@ func (p *MatMul) batchedLayout(s Spread, groups, rows, cols []int, tileOf func(g
 			}
 		}
 	}
-	return s.Layout(cuts, cols, func(i, j, piece int) int { return tileOf(part[i/perMatrix], i%perMatrix, j, piece) })
+	return spread(cuts, cols, func(i, j, piece int) int { return tileOf(part[i/perMatrix], i%perMatrix, j, piece) })
 }
 
 // The fewest bytes of an operand's block that a tile stores, as in Poplar.
@@ -129,7 +132,7 @@ func (p *MatMul) operandSpread(rows, cols, users, leastBytes int) Spread {
 func (p *MatMul) LeftLayout() *layout.Layout {
 	b, t, c := p.block(), p.Tiles, p.Cuts()
 	s := p.operandSpread(b.M, b.K, t.N, leastLeftBytes)
-	return p.batchedLayout(s, c.G, c.M, c.K, func(g, m, k, piece int) int {
+	return p.batchedLayout(s.Layout, c.G, c.M, c.K, func(g, m, k, piece int) int {
 		slice := m/t.M*p.Series.K + k%p.Series.K
 		return p.Tile(g, m%t.M, k/p.Series.K, (piece+slice*s.Pieces())%t.N)
 	})
@@ -139,22 +142,39 @@ func (p *MatMul) LeftLayout() *layout.Layout {
 func (p *MatMul) RightLayout() *layout.Layout {
 	b, t, c := p.block(), p.Tiles, p.Cuts()
 	s := p.operandSpread(b.K, b.N, t.M, leastRightBytes)
-	return p.batchedLayout(s, c.G, c.K, c.N, func(g, k, n, piece int) int {
+	return p.batchedLayout(s.Layout, c.G, c.K, c.N, func(g, k, n, piece int) int {
 		slice := n/t.N*p.Series.K + k%p.Series.K
 		return p.Tile(g, (piece+slice*s.Pieces())%t.M, k/p.Series.K, n%t.N)
 	})
 }
 
-// ResultSpread is how the tiles that share a block of the result divide it.
-func (p *MatMul) ResultSpread() Spread {
-	b := p.block()
-	return spread(b.M, b.N, p.VectorWidth(p.DType.Widened()), p.Tiles.K)
+// SumStages are the steps from the partials to the result. A single partial has one, which casts it.
+func (p *MatMul) SumStages() SumStages { return p.appendSumStages(nil, p.block()) }
+
+func (p *MatMul) appendSumStages(stages SumStages, b Split) SumStages {
+	fanIns, apart := fanInsOf(p.Tiles.K), 1
+	for _, fanIn := range fanIns.list() {
+		s := spread(b.M, b.N, p.VectorWidth(p.DType.Widened()), fanIn)
+		stages = append(stages, SumStage{FanIn: fanIn, Apart: apart, Spread: s})
+		b.M, b.N, apart = ceilDiv(b.M, s.Rows), largestPart(b.N, s.Cols, s.Grain), apart*fanIn
+	}
+	return stages
+}
+
+// Granular reports whether the left and the right operand fill the matrix unit's blocks without padding.
+func (p *MatMul) Granular() (left, right bool) {
+	const heldGrain = 8 // the unit can also work with half its columns
+	inner := p.K%p.amp.Inner == 0
+	if p.Swapped {
+		return inner && p.M%heldGrain == 0, inner
+	}
+	return inner, inner && p.N%heldGrain == 0
 }
 
 // ResultLayout leaves the result where the last step makes it.
 func (p *MatMul) ResultLayout() *layout.Layout {
 	c := p.Cuts()
-	return p.batchedLayout(p.ResultSpread(), c.G, c.M, c.N, func(g, m, n, piece int) int {
+	return p.batchedLayout(p.SumStages().Layout, c.G, c.M, c.N, func(g, m, n, piece int) int {
 		return p.Tile(g, m%p.Tiles.M, piece, n%p.Tiles.N)
 	})
 }

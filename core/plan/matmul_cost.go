@@ -2,6 +2,7 @@ package plan
 
 import (
 	"frepl/ipu/cycles"
+	"frepl/ipu/dtype"
 	"frepl/ipu/target"
 )
 
@@ -14,7 +15,7 @@ func (p *MatMul) estimate() {
 		slice += (p.Series.K - 1) * (fetch + p.VertexCycles(b, false))
 	}
 	if p.Reduces() {
-		slice += p.reduceCycles(p.resultPiece(b))
+		slice += p.reduceCycles(b)
 	}
 	p.Cycles, p.TemporaryBytes = slice*p.Series.G*p.Series.M*p.Series.N, p.temporaryBytes(b)
 }
@@ -29,12 +30,12 @@ func (p *MatMul) mayBeat(cutoff int) bool {
 		return false
 	}
 	if t.K > 1 {
-		least += p.reduceCycles(evenPiece)
+		least += p.leastReduceCycles(b)
 	}
 	return least < cutoff && least+p.fetchCycles(b) < cutoff
 }
 
-// temporaryBytes holds however the operands lie.
+// temporaryBytes holds however the operands lie. It leaves out any copy of them that is made first.
 func (p *MatMul) temporaryBytes(b Split) int {
 	operands := b.G * b.K * (b.M + b.N) * p.DType.Size()
 	if p.Target.Tiles == 1 {
@@ -43,15 +44,19 @@ func (p *MatMul) temporaryBytes(b Split) int {
 	if !p.Reduces() {
 		return operands
 	}
-	return b.G*b.M*b.N*p.Partials.Size() + max(operands, p.resultPiece(b)*(p.Tiles.K-1)*p.Partials.Size())
+	return b.G*b.M*b.N*p.Partials.Size() + max(operands, p.reduceBytes(b))
 }
 
-// resultPiece is the most elements of the result that one tile adds up.
-func (p *MatMul) resultPiece(b Split) int {
+// reduceBytes is what the first stage of the reduction receives, and what it leaves to a second.
+// The later stages need less.
+func (p *MatMul) reduceBytes(b Split) int {
 	if p.Tiles.K == 1 {
-		return b.G * b.M * b.N
+		return 0
 	}
-	return b.G * spread(b.M, b.N, p.VectorWidth(p.DType.Widened()), p.Tiles.K).largest(b.M, b.N)
+	fanIns := fanInsOf(p.Tiles.K)
+	pieces := fanIns.all[0] - 1 + min(1, fanIns.stages-1)
+	piece := spread(b.M, b.N, p.VectorWidth(p.DType.Widened()), fanIns.all[0]).largest(b.M, b.N)
+	return pieces * b.G * piece * p.Partials.Size()
 }
 
 // share is the traffic of an operand's block, on the busiest of the tiles that use it.
@@ -88,14 +93,45 @@ func (p *MatMul) fetchCycles(b Split) int {
 	})
 }
 
-func (p *MatMul) reduceCycles(piece int) int {
-	t, size := p.Tiles, p.Partials.Size()
-	compute := cycles.SumPartials(p.Target, t.K, piece, p.Partials, p.DType.Widened())
-	if t.K == 1 {
+// reduceCycles is the time from a block's partials to its result.
+func (p *MatMul) reduceCycles(b Split) (time int) {
+	var room [3]SumStage
+	for _, stage := range p.appendSumStages(room[:0], b) {
+		s := stage.Spread
+		b.M, b.N = ceilDiv(b.M, s.Rows), largestPart(b.N, s.Cols, s.Grain)
+		time += p.stageCycles(stage.FanIn, stage.Apart, b.G*b.M*b.N)
+	}
+	return time
+}
+
+// leastReduceCycles is reduceCycles for pieces that are perfectly even.
+func (p *MatMul) leastReduceCycles(b Split) (time int) {
+	fanIns, apart := fanInsOf(p.Tiles.K), 1
+	for _, fanIn := range fanIns.list() {
+		time += p.stageCycles(fanIn, apart, ceilDiv(b.G*b.M*b.N, apart*fanIn))
+		apart *= fanIn
+	}
+	return time
+}
+
+// StageResult is the type that a stage of the reduction writes.
+func (p *MatMul) StageResult(fanIn, apart int) dtype.Type {
+	if fanIn*apart == p.Tiles.K {
+		return p.DType.Widened()
+	}
+	return p.Partials
+}
+
+// stageCycles is one stage of the reduction, in which a tile adds up so many elements.
+func (p *MatMul) stageCycles(fanIn, apart, piece int) int {
+	size := p.Partials.Size()
+	compute := cycles.SumPartials(p.Target, fanIn, piece, p.Partials, p.StageResult(fanIn, apart))
+	if fanIn == 1 {
 		return compute
 	}
-	group, slab := t.K*t.M*t.N, t.M*t.N
-	return compute + p.exchangeInGroups(group, piece*(t.K-1)*size, func(chip int) (bytes int) {
+	slab := apart * p.Tiles.M * p.Tiles.N
+	group := fanIn * slab
+	return compute + p.exchangeInGroups(group, piece*(fanIn-1)*size, func(chip int) (bytes int) {
 		for _, tiles := range p.cutGroups(chip, group) {
 			bytes += tiles * (group - max(tiles, slab)) / slab * piece * size
 		}

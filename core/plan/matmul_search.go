@@ -94,7 +94,7 @@ func (p *MatMul) offerParallelSplits(r *ranking) {
 		held, streamed, heldParts, streamedParts = streamed, held, streamedParts, heldParts
 	}
 	heldGrains := ceilDiv(held, p.amp.Columns)
-	byK, byHeld := splits(ceilDiv(p.K, p.amp.Inner), tiles), withEven(splits(heldGrains, tiles), heldGrains)
+	byK, byHeld := depths(ceilDiv(p.K, p.amp.Inner), tiles), withEven(splits(heldGrains, tiles), heldGrains)
 	byStreamed := splits(streamed, tiles)
 	// Splitting G costs no exchange, so the good plans come early, and prune the rest.
 	for _, p.Tiles.G = range slices.Backward(splits(p.G, tiles)) {
@@ -120,6 +120,20 @@ func (p *MatMul) offerParallelSplits(r *ranking) {
 			}
 		}
 	}
+}
+
+// depths is splits for a dimension that is summed over. It moves each on to one whose partials reduce well.
+func depths(n, most int) []int {
+	var all []int
+	for _, parts := range splits(n, most) {
+		for parts <= min(n, most) && !reducesWell(parts) {
+			parts++
+		}
+		if parts <= min(n, most) {
+			all = append(all, parts)
+		}
+	}
+	return slices.Compact(all)
 }
 
 // withEven adds the next even number after each odd one, since only whole pairs of tiles share a bus.

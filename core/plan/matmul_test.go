@@ -45,7 +45,7 @@ func TestAMatMulWorkedByHand(t *testing.T) {
 	}
 }
 
-// quickestOfAll tries every split that has at most as many parts as there are tiles, in one slice.
+// quickestOfAll tries every split that has at most as many parts as there are tiles and reduces well, in one slice.
 func quickestOfAll(m Machine, p Product) int {
 	plan, quickest, tiles := MatMul{Product: p, Machine: m, Series: Split{1, 1, 1, 1}, amp: cycles.NewAMP(m.Target, p.DType, p.Partials)}, math.MaxInt, m.Range.Len()
 	for _, plan.Swapped = range []bool{false, true} {
@@ -53,7 +53,7 @@ func quickestOfAll(m Machine, p Product) int {
 		for g := 1; g <= min(p.G, tiles); g++ {
 			for m := 1; m <= min(ceilDiv(p.M, grainM), tiles/g); m++ {
 				for k := 1; k <= min(ceilDiv(p.K, grainK), tiles/g/m); k++ {
-					for n := 1; n <= min(ceilDiv(p.N, grainN), tiles/g/m/k); n++ {
+					for n := 1; n <= min(ceilDiv(p.N, grainN), tiles/g/m/k) && reducesWell(k); n++ {
 						plan.Tiles = Split{g, m, k, n}
 						if plan.estimate(); plan.TemporaryBytes <= plan.Bound() {
 							quickest = min(quickest, plan.Cycles)

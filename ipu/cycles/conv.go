@@ -150,14 +150,6 @@ func Unroll(t *target.Target, bytes int) int {
 	return Launch + CopyStart + layout.CeilDiv(2*bytes, t.DataPathBytes)
 }
 
-// Transpose regroups a tile's elements, so that another dimension is the innermost.
-func Transpose(of dtype.Type) Loop {
-	if of == dtype.Float32 {
-		return Loop{Supervisor: 20, Setup: 35, Rate: Rate{Cycles: 3, Elements: 2}}
-	}
-	return Loop{Supervisor: 20, Setup: 47, Rate: Rate{Cycles: 5, Elements: 16}}
-}
-
 // PoolBlock is one tile's part of a pool or of its gradient.
 type PoolBlock struct {
 	Rows, Width int // of results

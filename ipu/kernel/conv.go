@@ -12,6 +12,8 @@ type Convolution struct {
 	// Slabs cut each output's sum into chains of fused multiply-adds that start from zero. The chains
 	// of one list are added in order, and then the totals of the lists.
 	Slabs [][]Slab
+	// FanIns, if there are any, have the lists' totals added in stages: so many neighbours in each.
+	FanIns []int
 	// ChannelBlock orders a chain. It takes so many input channels at a time, and for those goes through the
 	// taps in row-major order. Taps that meet padding are left out.
 	ChannelBlock int
@@ -126,23 +128,15 @@ func (l level) withGroupsInnermost(p *Pool, input Strided, buffer *[]float32) St
 // addLists computes the total of each list of slabs, and adds them up in the output.
 func (c *convolver) addLists(p *Pool) {
 	c.classes = c.classifyOutputs()
-	c.addSlabs(p, c.Output, c.Slabs[0])
-	if len(c.Slabs) == 1 {
-		return
+	fanIns := c.FanIns
+	if len(fanIns) == 0 {
+		fanIns = []int{len(c.Slabs)}
 	}
-	space := workspaces.Get().(*workspace)
-	defer workspaces.Put(space)
-	more := reserve(&space.a, len(c.Output))[:len(c.Output)]
-	for _, slabs := range c.Slabs[1:] {
-		c.addSlabs(p, more, slabs)
-		p.For(len(more), copyGrain, func(_, begin, end int) {
-			total := c.Output[begin:end]
-			c.level.add(total, total, more[begin:end])
-			if c.HalfPartials {
-				c.level.roundHalf(total, halfOverflow(c.NaNOnOverflow))
-			}
-		})
+	sum := stagedSum{
+		level: c.level, pool: p, halfPartials: c.HalfPartials, nanOnOverflow: c.NaNOnOverflow,
+		term: func(list int, into []float32) { c.addSlabs(p, into, c.Slabs[list]) },
 	}
+	sum.compute(c.Output, 0, fanIns)
 }
 
 // addSlabs shares out the panels of the products, and their rows too if there are few panels.

@@ -25,6 +25,8 @@ type Product struct {
 	// each output is one chain of fused multiply-adds from zero, k ascending. The slabs' results are
 	// then added in ascending order.
 	Slabs []int
+	// FanIns, if there are several, have the slabs' results added in stages: so many neighbours in each.
+	FanIns []int
 	// Continue starts the chain from C's present value. It is for a single slab.
 	Continue bool
 	// HalfPartials rounds as RoundHalf does: a chain after every 16 of k from its slab's start and at
@@ -65,6 +67,10 @@ func (c contraction) run(p *Pool) {
 	if n := len(c.Slabs); n > 0 && (c.Slabs[0] != 0 || c.Slabs[n-1] != c.K || !slices.IsSorted(c.Slabs)) {
 		panic("kernel: slabs must ascend from 0 to K")
 	}
+	if len(c.FanIns) > 1 {
+		c.runInStages(p)
+		return
+	}
 	c.simplify()
 	// A skinny product costs what a wider one would: it wastes lanes, or waits for memory.
 	work := c.Batch * max(c.M, tileRows) * max(c.N, c.level.lanes()) * c.K
@@ -75,6 +81,25 @@ func (c contraction) run(p *Pool) {
 	for batch := range c.Batch {
 		c.computeRegion(region{batch, 0, c.M, 0, c.N})
 	}
+}
+
+// runInStages takes the slabs that the first stage adds as a product of their own.
+func (c contraction) runInStages(p *Pool) {
+	together := c.FanIns[0]
+	sum := stagedSum{level: c.level, pool: p, halfPartials: c.HalfPartials, nanOnOverflow: c.NaNOnOverflow}
+	sum.term = func(i int, into []float32) {
+		part, begin := c, c.Slabs[i*together]
+		part.Slabs = slices.Clone(c.Slabs[i*together:][:together+1])
+		for j := range part.Slabs {
+			part.Slabs[j] -= begin
+		}
+		part.K, part.C, part.FanIns = part.Slabs[together], into, nil
+		if part.K > 0 {
+			part.A.Data, part.B.Data = c.A.Data[begin*c.A.ColStride:], c.B.Data[begin*c.B.RowStride:]
+		}
+		part.run(p)
+	}
+	sum.compute(c.C, 0, c.FanIns[1:])
 }
 
 // simplify restates the product in a shape that is quicker and has the same bits.

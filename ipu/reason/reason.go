@@ -20,27 +20,30 @@ const (
 type Reason struct {
 	Kind  Kind
 	Label string
+	// InnerStride, if it is not 0, says that the tiles do not keep the elements in row-major order.
+	// What they keep side by side is so far apart in the variable.
+	InnerStride int
 }
 
 // The reasons that many ops share.
 var (
-	Linear    = Reason{KindLinear, "linear"}
-	ForView   = Reason{KindForView, "linear, for a view"}
-	OneTile   = Reason{KindFixed, "one tile"}
-	AsOperand = Reason{KindFollows, "as its operand"}
+	Linear    = Reason{Kind: KindLinear, Label: "linear"}
+	ForView   = Reason{Kind: KindForView, Label: "linear, for a view"}
+	OneTile   = Reason{Kind: KindFixed, Label: "one tile"}
+	AsOperand = Reason{Kind: KindFollows, Label: "as its operand"}
 )
 
 // Fixed is a layout that no planner chose.
-func Fixed(label string) Reason { return Reason{KindFixed, label} }
+func Fixed(label string) Reason { return Reason{Kind: KindFixed, Label: label} }
 
 // As is the layout of the named tensor.
-func As(name string) Reason { return Reason{KindFollows, "as " + name} }
+func As(name string) Reason { return Reason{Kind: KindFollows, Label: "as " + name} }
 
 // Operand is a planner's layout for what its op reads.
-func Operand(label string) Reason { return Reason{KindOperand, label} }
+func Operand(label string) Reason { return Reason{Kind: KindOperand, Label: label} }
 
 // Result is an op's layout for what it writes.
-func Result(label string) Reason { return Reason{KindResult, label} }
+func Result(label string) Reason { return Reason{Kind: KindResult, Label: label} }
 
 // Partials is an op's layout for its partial sums.
-func Partials(label string) Reason { return Reason{KindPartials, label} }
+func Partials(label string) Reason { return Reason{Kind: KindPartials, Label: label} }
