@@ -56,6 +56,8 @@ type Program struct {
 	Cases    []int       // of a Switch, one for each of its first children; a further child is the default
 	Strict   bool        // a Switch with no match is an error
 	Function *Function   // of a Call
+	// Merges lists the copies that the user wrote, if this Copy makes several at once.
+	Merges []*Program
 	// Inline marks a Sequence that only groups the steps of an op, and is not shown.
 	Inline bool
 	// ReadsStream says that a step somewhere in it reads a stream, and so may have to wait.
@@ -204,6 +206,25 @@ func (p *Program) Shown() []*Program {
 	return shown
 }
 
+// Unmerged lists programs as the user wrote them, with each merged copy taken apart again.
+func Unmerged(programs []*Program) []*Program {
+	written := make([]*Program, 0, len(programs))
+	for _, p := range programs {
+		if p.Merges != nil {
+			written = append(written, p.Merges...)
+		} else {
+			written = append(written, p)
+		}
+	}
+	return written
+}
+
+// WithChildren is the next version of a Sequence, in which other programs do the same work.
+func (g *Graph) WithChildren(sequence *Program, children []*Program) *Program {
+	g.supersede(sequence)
+	return g.adopt(&Program{Type: sequence.Type, Label: sequence.Label, Origin: sequence.Origin, size: 1}, children...)
+}
+
 // Equal reports whether two programs have the same structure over the same tensors and compute sets.
 func (p *Program) Equal(q *Program) bool {
 	if p == q {
@@ -213,7 +234,7 @@ func (p *Program) Equal(q *Program) bool {
 		return false
 	}
 	return p.Type == q.Type && p.Count == q.Count && p.Strict == q.Strict && p.Function == q.Function &&
-		slices.Equal(p.Cases, q.Cases) && slices.EqualFunc(p.Children, q.Children, (*Program).Equal)
+		slices.Equal(p.Cases, q.Cases) && slices.EqualFunc(Unmerged(p.Children), Unmerged(q.Children), (*Program).Equal)
 }
 
 // Again is another place for the same step.

@@ -75,6 +75,15 @@ func (g *Graph) NoteAssignments(p *ipu.Program, assignments ...Assignment) *ipu.
 	return p
 }
 
+// NoteMerged says that the step of a program makes the assignments of some others.
+func (g *Graph) NoteMerged(p *ipu.Program, parts []*ipu.Program) {
+	var assignments []Assignment
+	for _, part := range parts {
+		assignments = append(assignments, g.notes[part.Step].assignments...)
+	}
+	g.NoteAssignments(p, assignments...)
+}
+
 // Assign calls emit, whose last step must write target in place, from source.
 func (g *Graph) Assign(target, source *Tensor, emit func()) {
 	if g.OffTape {

@@ -14,7 +14,7 @@ import (
 )
 
 // Copies is independent copies, gathered to be made in one step, as Poplar merges them.
-// No destination may share a variable with a source or with another destination.
+// Unless they are joined, no destination may share a variable with a source or with another destination.
 type Copies struct {
 	from, to []views.View
 }
@@ -27,6 +27,25 @@ func (c *Copies) Add(from, to views.View) {
 	order := to.MemoryOrder()
 	c.from = append(c.from, from.Reshape(to.Shape...).Permute(order))
 	c.to = append(c.to, to.Permute(order))
+}
+
+// Join makes the copies of each type one copy. They may then share variables, and their number costs nothing.
+func (c *Copies) Join() {
+	var joined Copies
+	for i, first := range c.to {
+		isAlike := func(v views.View) bool { return v.DType == first.DType }
+		if slices.ContainsFunc(joined.to, isAlike) {
+			continue
+		}
+		var from, to []views.View
+		for j := i; j < len(c.to); j++ {
+			if isAlike(c.to[j]) {
+				from, to = append(from, c.from[j].Flatten()), append(to, c.to[j].Flatten())
+			}
+		}
+		joined.Add(views.Concat(from, 0), views.Concat(to, 0))
+	}
+	*c = joined
 }
 
 // Programs is the one step that makes the copies, or none if there are none.
@@ -47,10 +66,16 @@ func (c *Copies) Programs(g *graph.Graph) []*ipu.Program {
 	tiles := tilesOf(works, span)
 	return []*ipu.Program{g.ExecuteAs(ipu.Copy, identity, &ipu.ComputeSet{
 		Codelets: []ipu.Codelet{{Name: "Copy", CodeBytes: CopyCodeBytes}}, Reads: c.from, Writes: c.to,
-		Count: len(tiles), Tiles: span, Plan: key.Of("copies").Bool(c.sourcesOverlap()), IsCopy: true, Exact: true, Irregular: c.sourcesOverlap(),
+		Count: len(tiles), Tiles: span, Plan: key.Of("copies").Bool(c.sourcesOverlap()),
+		IsCopy: true, Exact: true, Irregular: c.sourcesOverlap(),
 		Vertex: func(i int) ipu.Vertex { return c.vertex(works, tiles[i]) },
 		Merged: func(f ipu.Frame) {
 			for i, to := range c.to {
+				if c.from[i].Shares(to) {
+					values := f.Snapshot(c.from[i])
+					copy(f.Output(to), values)
+					continue
+				}
 				if f.Share(c.from[i], to) {
 					continue
 				}

@@ -136,7 +136,7 @@ func sequence(g *graph.Graph, programs ...Arg) *Program {
 	for i, p := range programs {
 		children[i] = Resolve(g, p)
 	}
-	return New(g, g.Parent(ipu.Sequence, "", children...))
+	return New(g, g.Parent(ipu.Sequence, "", mergeCopies(g, children)...))
 }
 
 func whileDecl(t ipu.Type, holds, stop string) api.Decl {

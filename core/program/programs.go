@@ -18,6 +18,8 @@ type Program struct {
 	Token *graph.CallToken
 	home  *graph.Body // the innermost body whose tensors it uses, and outside which it cannot run; or nil
 
+	grown bool // programs have been added to it since its copies were merged
+
 	writesOf *ipu.Program // the root that writes is for
 	writes   []graph.Write
 }
@@ -40,6 +42,7 @@ func Resolve(g *graph.Graph, a Arg) *ipu.Program {
 	if a.Program.Root == g.Main {
 		return g.Parent(ipu.Sequence, "main", g.Main.Children...)
 	}
+	a.Program.mergeCopies(g)
 	return a.Program.Root.Keep()
 }
 
@@ -166,6 +169,7 @@ func (p *Program) add(first addition, body Arg) *Program {
 	case p.Root.Type == ipu.Sequence && first.Value == nil && !body.given():
 		child = Resolve(g, Arg{Program: first.Program, Body: first.Body})
 		next = g.Extend(p.Root, child)
+		ipu.Set(g.Graph, &p.grown, true)
 	case p.Root.Type == ipu.Switch && first.Value != nil && body.given():
 		graph.WordOf(float64(*first.Value), p.Root.Test.DType)
 		child = Resolve(g, body)
@@ -207,7 +211,7 @@ func toJSON(p *ipu.Program) programJSON {
 			node.Codelets = append(node.Codelets, use.Name)
 		}
 	}
-	for _, child := range p.Shown() {
+	for _, child := range ipu.Unmerged(p.Shown()) {
 		node.Children = append(node.Children, toJSON(child))
 	}
 	return node
@@ -222,7 +226,7 @@ func (p *Program) dump() string {
 			label = p.Origin.Name()
 		}
 		fmt.Fprintln(&text, indent+strings.Join(strings.Fields(prefix+" "+string(p.Type)+" "+label), " "))
-		for i, child := range p.Shown() {
+		for i, child := range ipu.Unmerged(p.Shown()) {
 			switch {
 			case p.Type != ipu.Switch:
 				write(child, indent+"  ", "")

@@ -123,6 +123,7 @@ func (p *Program) run(inputs runInputs, o RunOptions) runOutputs {
 	}
 	requireNoPause(g)
 	requireOpen(p.home)
+	p.mergeCopies(g)
 	requireNotPending(g, p.Root)
 	given := beginRun(g, p.Root, inputs)
 	g.RecordRun(p.Root)
