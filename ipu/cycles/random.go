@@ -27,8 +27,13 @@ func UniformDraws(of dtype.Type) Loop {
 // Bernoulli draws ones and zeros.
 func Bernoulli(of dtype.Type) Loop { return drawing(of, 22, 1) }
 
-// Dropout draws a mask, and scales what that keeps.
-func Dropout(of dtype.Type) Loop { return drawing(of, 24, 2) }
+// Dropout draws a mask and applies it in one pass. Around that, the tile saves its random state, sets the seed, and
+// puts the state back.
+func Dropout(of dtype.Type) Loop {
+	loop := drawing(of, 24, 2)
+	loop.Supervisor += SetSeed + 2*SwapSeeds
+	return loop
+}
 
 // TruncatedNormal draws normal numbers within alpha deviations. It tries each so often that only one in 10,000
 // is still outside, and the estimator charges for all the tries.
