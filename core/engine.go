@@ -163,7 +163,13 @@ func (e *Engine) EndCell() {
 }
 
 // EndScript fails if a script has ended with its work undone, for want of data that it sent elsewhere.
-func (e *Engine) EndScript() error { return program.Starved(e.session.Live) }
+func (e *Engine) EndScript() error {
+	if err := program.Starved(e.session.Live); err != nil {
+		return err
+	}
+	program.WarnIfUnderfed(e.session.Live)
+	return nil
+}
 
 // UndoCell puts the graph, the device and the streams back as they were at the last BeginCell.
 func (e *Engine) UndoCell() {

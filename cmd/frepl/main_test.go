@@ -61,6 +61,7 @@ func TestModesAndStatuses(t *testing.T) {
 		{"-e require('./latin.js')", "", 1, `^$`, `latin\.js: line 2: .*caf" is not UTF-8`},
 		{"-e fr.io.readText('latin.js')", "", 1, `^$`, `latin\.js: line 2: .*caf" is not UTF-8`},
 		{"-e fr.connect('X',[1]);fr.input('x',{shape:[]});", "", 1, ``, `"X" was fed or connected`},
+		{"-e fr.feed('x',1);fr.forN(2,()=>{fr.input('x',{shape:[]})});", "", 0, ``, `main did not finish.*"x"`},
 		{"", ":help fidelity\n", 0, `(?s)estimates.*Gaps.*Bank conflicts`, `^$`},
 		{"--ipus 3 -e fr.replicaIndex()", "", 0, `replica 0; 2 others differ`, `^$`},
 		{"absent.js", "", 1, `^$`, `absent\.js`},

@@ -1,6 +1,7 @@
 package program
 
 import (
+	"fmt"
 	"slices"
 
 	"frepl/core/graph"
@@ -143,4 +144,17 @@ func Starved(g *graph.Graph) error {
 	err := ranDry(g, read)
 	err.At = read.Origin.Source
 	return err
+}
+
+// WarnIfUnderfed is for the end of a script. One that never feeds a stream is only being looked at,
+// but one that fed too few items has left main half done.
+func WarnIfUnderfed(g *graph.Graph) {
+	read := g.Device.Waiting()
+	if read == nil {
+		return
+	}
+	if s := streamNamed(g, read.Label); s.readInMain && s.reportedDry != read {
+		g.Session.Warn(fmt.Sprintf("main did not finish: it has used up the items of the stream %q, and waits for more at %s",
+			s.name, read.Origin.Source))
+	}
 }
