@@ -11,6 +11,8 @@ import (
 	"github.com/pbnjay/memory"
 
 	"frepl/core/files"
+	"frepl/core/onnx/format"
+	"frepl/internal/onnxtest"
 )
 
 // Each row of the table of limits has an input that passes it, and the refusal must name the table's number.
@@ -39,6 +41,14 @@ func TestLimitsAreAsTheTableSays(t *testing.T) {
 		"JavaScript's objects":                  "new Float32Array(2 ** 31)",
 		"a script, a notebook or a text file":   ":load long.js",
 		"a line of a table":                     "fr.io.writeText('a.csv', '1,'.repeat(2.2e6)); fr.io.load('a.csv')",
+
+		"a window's size, stride, dilation or padding": "fr.ones([1, 1, 4]).maxPool(2, {stride: 2 ** 30})",
+		"elements of an array that a vertex makes": `const set = ipu.computeSet("s")
+			set.addVertex(ipu.codelet("Big", {fields: {}, compute() { new Float32Array(2 ** 25) }}), {tile: 0, fields: {}})
+			fr.emit(ipu.Execute(set))`,
+		"nodes of an ONNX model":                       runModel(t, manyNodes),
+		"turns of one of its loops":                    runModel(t, endlessLoop),
+		"its branches and functions within each other": runModel(t, endlessCalls),
 	}
 	rows := regexp.MustCompile(`(?m)^\| (.+?) \| (.+?) \|`).FindAllStringSubmatch(string(page), -1)[1:]
 	if len(rows) != len(inputs) {
@@ -57,6 +67,43 @@ func TestLimitsAreAsTheTableSays(t *testing.T) {
 			t.Errorf("%s: the table says %s, but frepl says %.300q", what, limit, said)
 		}
 	}
+}
+
+// runModel is a cell that loads and calls the model that build writes.
+func runModel(t *testing.T, build func(g *onnxtest.Graph, x string) string) string {
+	g := &onnxtest.Graph{}
+	g.Output("y", build(g, g.Input("x", format.Float32)))
+	return fmt.Sprintf("fr.onnx.load(%q).call({x: fr.ones([])})", g.Save(t))
+}
+
+// manyNodes calls a function of a thousand nodes more than a thousand times.
+func manyNodes(g *onnxtest.Graph, x string) string {
+	body := &onnxtest.Graph{}
+	y := body.Input("x", format.Float32)
+	for range 1000 {
+		y = body.Op("Neg", nil, y)
+	}
+	body.Output("y", y)
+	g.Define("Long", body)
+	for range 1100 {
+		x = g.Op("Long", nil, x)
+	}
+	return x
+}
+
+func endlessLoop(g *onnxtest.Graph, x string) string {
+	body := g.Branch()
+	body.Input("turn", format.Int64)
+	body.Output("goesOn", body.Input("going", format.Bool))
+	body.Output("same", body.Input("carried", format.Float32))
+	return g.Op("Loop", onnxtest.Attributes{"body": body}, g.Int(1<<60), "", x)
+}
+
+func endlessCalls(g *onnxtest.Graph, x string) string {
+	body := &onnxtest.Graph{}
+	body.Output("y", body.Op("Again", nil, body.Input("x", format.Float32)))
+	g.Define("Again", body)
+	return g.Op("Again", nil, x)
 }
 
 func TestMaxMemoryStopsADeviceLoop(t *testing.T) {
