@@ -163,13 +163,10 @@ func (e *Engine) EndCell() {
 }
 
 // EndScript fails if a script has ended with its work undone, for want of data that it sent elsewhere.
-func (e *Engine) EndScript() error {
-	if err := program.Starved(e.session.Live); err != nil {
-		return err
-	}
-	program.WarnIfUnderfed(e.session.Live)
-	return nil
-}
+func (e *Engine) EndScript() error { return program.Starved(e.session.Live) }
+
+// Underfed says where main has stopped for want of more items of a stream that it has been reading, or is empty.
+func (e *Engine) Underfed() string { return program.Underfed(e.session.Live) }
 
 // UndoCell puts the graph, the device and the streams back as they were at the last BeginCell.
 func (e *Engine) UndoCell() {

@@ -75,6 +75,17 @@ func (s *Session) RunFile(ctx context.Context, path string, out Output) error {
 	return s.runFile(ctx, path, out)
 }
 
+// EndScript tells of work that a script has left undone.
+func (s *Session) EndScript(out Output) error {
+	if err := s.live.engine.EndScript(); err != nil {
+		return err
+	}
+	if where := s.live.engine.Underfed(); where != "" {
+		out.warn("%s", where)
+	}
+	return nil
+}
+
 func (s *Session) runFile(ctx context.Context, path string, out Output) error {
 	if slices.Contains(s.loading, filepath.Clean(path)) {
 		return fault.New("%s loads itself", path)

@@ -152,7 +152,7 @@ func (j job) begin(ctx context.Context, session *repl.Session, out repl.Output) 
 		err = session.RunFile(ctx, j.file, out)
 	}
 	if err == nil && !j.stay {
-		return session.Engine().EndScript()
+		return session.EndScript(out)
 	}
 	return err
 }

@@ -146,15 +146,17 @@ func Starved(g *graph.Graph) error {
 	return err
 }
 
-// WarnIfUnderfed is for the end of a script. One that never feeds a stream is only being looked at,
-// but one that fed too few items has left main half done.
-func WarnIfUnderfed(g *graph.Graph) {
+// Underfed says where main has stopped half done. A script that never feeds a stream is only being looked at,
+// so the answer is empty unless main has read some of its items.
+func Underfed(g *graph.Graph) string {
 	read := g.Device.Waiting()
 	if read == nil {
-		return
+		return ""
 	}
-	if s := streamNamed(g, read.Label); s.readInMain && s.reportedDry != read {
-		g.Session.Warn(fmt.Sprintf("main did not finish: it has used up the items of the stream %q, and waits for more at %s",
-			s.name, read.Origin.Source))
+	s := streamNamed(g, read.Label)
+	if !s.readInMain || s.reportedDry == read {
+		return ""
 	}
+	return fmt.Sprintf("main did not finish: it has used up the items of the stream %q, and waits for more at %s",
+		s.name, read.Origin.Source)
 }
