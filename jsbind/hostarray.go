@@ -26,8 +26,13 @@ func (r *Runtime) hostArrayDecls() []api.Decl {
 		Func: func(a *host.Array) dtype.Type { return a.DType.Unscaled() },
 	}, {
 		Name: "HostArray.scale", Property: true, Example: load + ".scale",
-		Doc:  "The scale of FP8 elements, which their values here already include. It is 0 for other dtypes.",
-		Func: func(a *host.Array) int { return a.DType.Scale() },
+		Doc:  "The scale of FP8 elements, which their values here already include. Other dtypes have none.",
+		Func: func(a *host.Array) *int {
+			if !a.DType.IsFloat8() {
+				return nil
+			}
+			return new(a.DType.Scale())
+		},
 	}, {
 		Name: "HostArray.data", Property: true, Example: load + ".data",
 		Doc:  "The elements in row-major order, as a typed array. It is the array's own memory, not a copy.",

@@ -25,7 +25,7 @@ for (const [dtype, inTorch, fraction, bias, largest] of formats) {
     equal("rounding on the host", bits(fr.constant(times(unrounded), `${dtype}*2^${scale}`).data()), rounded)
     equal("saturation", bits(cast([largest * 1.07, -largest * 1000, -0]).data()), times([largest, -largest, 0]))
 
-    for (const [file, as] of [["t.safetensors", [dtype, scale]], ["t.npz", ["float32", 0]]]) {
+    for (const [file, as] of [["t.safetensors", [dtype, scale]], ["t.npz", ["float32", undefined]]]) {
       fr.io.save(`${fr.args[0]}/${file}`, {t: cast(values), other: fr.ones([3])})
       const {t} = fr.io.load(`${fr.args[0]}/${file}`)
       equal(file, [t.dtype, t.scale, bits(t.data)], [...as, times(values)])
