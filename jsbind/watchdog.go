@@ -72,7 +72,7 @@ func (b *budget) exceeded() *fault.Error {
 		return nil
 	}
 	return fault.New("out of memory: the session holds %s, and the limit is %s",
-		units.RoundBytes(int(used)), units.RoundBytes(int(b.stated))).WithFix(cureMemory)
+		units.RoundBytes(used), units.RoundBytes(b.stated)).WithFix(cureMemory)
 }
 
 // A watchdog ends a cell whose heap outgrows a budget. A cell that is quick costs it one timer.
@@ -141,7 +141,7 @@ func (w *watchdog) hopeless() error {
 	}
 	// Code that goes on allocating keeps the collector busy, so the figure stays fresh.
 	if w.fired != nil && measure(liveHeap) > w.giveUpAt {
-		return fmt.Errorf("out of memory (the limit is %s)", units.RoundBytes(int(w.fired.stated)))
+		return fmt.Errorf("out of memory (the limit is %s)", units.RoundBytes(w.fired.stated))
 	}
 	return nil
 }

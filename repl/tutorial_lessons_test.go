@@ -86,7 +86,7 @@ func TestIndexLinksEveryLesson(t *testing.T) {
 func TestFiguresBearOutTheProse(t *testing.T) {
 	const peak = `Math.max(...fr.profile().memory.peak)`
 	for _, claim := range []struct{ page, prose, shown, holds string }{
-		{page: "2.5", prose: "tile 2 is nearly full", shown: `fits\nfullest tile 2: .* [89]\d% of`},
+		{page: "2.5", prose: "tile 2 is nearly full", shown: `fits.*\nfullest tile 2: .* [89]\d% of`},
 		{page: "3.1", prose: "nothing moves", holds: `fr.profile().exchange.bytes === 0`},
 		{
 			page: "4.2", prose: "how slow it is to talk to the host",

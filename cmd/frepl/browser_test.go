@@ -153,7 +153,7 @@ func browse(t *testing.T, dir, name string, arguments func(home, server string) 
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer os.RemoveAll(home)
+	defer func() { _ = os.RemoveAll(home) }()
 	args, err := arguments(home, server.Listener.Addr().String())
 	if err != nil {
 		t.Fatal(err)

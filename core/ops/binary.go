@@ -165,10 +165,10 @@ func updateOp(operator string, op Binary) api.Decl {
 
 // shareKept is the share of its old value that a variable keeps in an update with x.
 func shareKept(v *graph.Tensor, operator string, x *graph.Tensor) float64 {
-	switch {
-	case operator == "+=":
+	switch operator {
+	case "+=":
 		return 1 + x.ShareOf(v)
-	case operator == "-=":
+	case "-=":
 		return 1 - x.ShareOf(v)
 	}
 	factor, isFactor := x.AsFactor()

@@ -104,7 +104,8 @@ func (s selection) findLargest(values, indices []uint32, from []float32, cuts []
 // badness is least for the best word. As in PyTorch, NaN is the best both as a largest and as a smallest.
 func (s selection) badness(word uint32) uint32 {
 	order := sortKey(s.dtype, word)
-	if s.smallest && !(s.dtype.IsFloat() && order == math.MaxUint32) {
+	isNaN := s.dtype.IsFloat() && order == math.MaxUint32
+	if s.smallest && !isNaN {
 		return order
 	}
 	return ^order

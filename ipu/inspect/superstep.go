@@ -89,11 +89,11 @@ func withVaryingTime(fixed *profile.Work, t ipu.Tally) *profile.Work {
 	work.Cycles += t.Work.Cycles/t.Runs + t.Work.Waited/t.Runs
 	work.Phases = slices.Clone(work.Phases)
 	for i := range work.Phases {
-		switch p := &work.Phases[i]; {
-		case p.Kind == profile.KindSync:
+		switch p := &work.Phases[i]; p.Kind {
+		case profile.KindSync:
 			p.Cycles += t.Work.Waited / t.Runs
 			p.OddCycles = t.Work.Waited % t.Runs
-		case p.Kind == profile.KindCompute:
+		case profile.KindCompute:
 			p.Flops, p.OddFlops = p.Flops+t.Work.Flops/t.Runs, t.Work.Flops%t.Runs
 			if t.Work.Cycles == 0 {
 				continue

@@ -31,6 +31,9 @@ func (m *Memory) Demand(capacity int) []int {
 
 // IsClose reports whether an error of MemoryError could turn the verdict.
 func (p *Profile) IsClose() bool {
+	if len(p.Memory.Needed()) == 0 {
+		return false
+	}
 	needed, capacity := float64(slices.Max(p.Memory.Needed())), float64(p.Target.BytesPerTile)
 	return math.Abs(needed-capacity) <= MemoryError*capacity
 }

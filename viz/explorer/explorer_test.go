@@ -158,12 +158,11 @@ const sum = v + fr.concat([v.slice(0, 64, 128), v.slice(0, 0, 64)], 0)`
 func TestTheMapOfAddressesFollowsTheMomentAndTheTensor(t *testing.T) {
 	u := explore(t, "--tiles 8", model, "w", small)
 	u.goToTile(0)
-	address := regexp.MustCompile(`(0x\w+) .* w `).FindStringSubmatch(u.command(":map 0"))
+	address := regexp.MustCompile(`on tile 0 · at (0x\w+)`).FindStringSubmatch(u.command(":origin w[0, 0]"))
 	if address == nil {
-		t.Fatal("no w in :map")
+		t.Fatal(":origin gives no address")
 	}
 	expect(t, u.press("tab m u"), `Addresses on tile 0`, `•w is at `+address[1], `▲ net/matMul`)
-	expect(t, u.command(":origin w[0, 0]"), `on tile 0 · at `+address[1])
 }
 
 func TestPlayingRunsToTheEnd(t *testing.T) {

@@ -64,13 +64,6 @@ func (s *selection) goTo(moment int) {
 	}
 }
 
-// goToStep goes to the first place at which a superstep comes.
-func (s *selection) goToStep(step int) {
-	if len(s.places[step]) > 0 {
-		s.now = s.places[step][0]
-	}
-}
-
 // step is the superstep at the chosen moment, as if it ran once, or nil for the whole run.
 func (s *selection) step() *profile.Superstep {
 	if s.now == wholeRun {

@@ -69,7 +69,7 @@ func (e *Emitter) at(madeAt network.Origin, module, name string, build func()) {
 	if thrown := fault.Catch(build); thrown != nil {
 		if thrown.Cause == nil && !slices.ContainsFunc(thrown.Notes, isPlaceNote) {
 			thrown.Message = origin.JoinNames(module, name) + ": " + thrown.Message
-			thrown.WithNote("%s%s", placeNote, madeAt.Source)
+			thrown = thrown.WithNote("%s%s", placeNote, madeAt.Source)
 		}
 		thrown.Throw()
 	}

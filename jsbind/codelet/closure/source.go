@@ -60,7 +60,9 @@ func standsAlone(function tree.Function, names *tree.Names) bool {
 			alone = false
 		case *ast.ObjectPattern: // a computed key of a parameter would run before the probe
 			computed := slices.ContainsFunc(n.Properties, func(p ast.Property) bool { return tree.KeyOf(p) == "" })
-			alone = alone && !(computed && n.LeftBrace < function.Body().LeftBrace)
+			if computed && n.LeftBrace < function.Body().LeftBrace {
+				alone = false
+			}
 		}
 	})
 	return alone

@@ -115,13 +115,14 @@ type Line struct {
 // Print makes the call.
 func (l Line) Print(r *realm.Realm) {
 	var args []goja.Value
+	numbers := l.numbers
 	for i, pieces := range l.call.arguments {
 		var whole strings.Builder
 		var last goja.Value
 		for _, p := range pieces {
 			last = r.VM.ToValue(p.literal)
 			if p.number != nil {
-				last, l.numbers = p.valueOf(r.VM, l.numbers[0]), l.numbers[1:]
+				last, numbers = p.valueOf(r.VM, numbers[0]), numbers[1:]
 			}
 			whole.WriteString(last.String())
 		}
