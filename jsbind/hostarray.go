@@ -26,7 +26,7 @@ func (r *Runtime) hostArrayDecls() []api.Decl {
 		Func: func(a *host.Array) dtype.Type { return a.DType.Unscaled() },
 	}, {
 		Name: "HostArray.scale", Property: true, Example: load + ".scale",
-		Doc:  "The scale of FP8 elements, which their values here already include. Other dtypes have none.",
+		Doc: "The scale of FP8 elements, which their values here already include. Other dtypes have none.",
 		Func: func(a *host.Array) *int {
 			if !a.DType.IsFloat8() {
 				return nil
