@@ -18,3 +18,7 @@ func TestCheckpointsHoldSparsePatterns(t *testing.T) {
 func TestFloat8IsRoundedAndStoredAsPyTorchDoes(t *testing.T) {
 	enginetest.InBothModes(t, core.Config{Tiles: 2}, "float8_formats.js", t.TempDir())
 }
+
+func TestLargeNarrowVariablesKeepTheirValues(t *testing.T) {
+	enginetest.InBothModes(t, core.Config{Tiles: 2, IPUs: 2, Replicas: 2}, "narrow_storage.js", t.TempDir())
+}

@@ -5,6 +5,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"frepl/ipu/dtype"
 	"frepl/ipu/exchange"
 	"frepl/ipu/key"
 	"frepl/ipu/layout"
@@ -38,7 +39,7 @@ type HostAccess interface {
 	Peek(view views.View, replica, index int) uint32
 	Store(view views.View, replica int, words []uint32)
 	// RemoteData is a remote variable's own memory, for a step that moves a few of its rows.
-	RemoteData(v *views.Variable, replica int, changes bool) []uint32
+	RemoteData(v *views.Variable, replica int, changes bool) dtype.Array
 }
 
 // InputPort is the host's end of an input stream.

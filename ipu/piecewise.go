@@ -9,6 +9,9 @@ import (
 // Frame is one replica's data as a kernel on the host sees it: whole tensors, as arrays.
 // What it lends lasts until the kernel returns.
 type Frame interface {
+	// Data is the variables as the host holds them, for a kernel that converts codes itself, a few at a time.
+	// What it writes there is not rounded afterwards.
+	views.Data
 	Replica() int
 	// Pool is the threads that the kernel may use.
 	Pool() *kernel.Pool

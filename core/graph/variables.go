@@ -5,7 +5,6 @@ import (
 	"frepl/core/host"
 	"frepl/internal/fault"
 	"frepl/ipu/dtype"
-	"frepl/ipu/kernel"
 	"frepl/ipu/layout"
 	"frepl/ipu/reason"
 	"frepl/ipu/views"
@@ -89,7 +88,7 @@ func (g *Graph) DeclareVariable(name string, spec Spec, class views.Class) *Tens
 func initialise(g *Graph, t *Tensor, data host.Data) {
 	if len(data.Shape) == 0 {
 		word := WordsOf(data, t.DType())[0]
-		g.Device.Initialise(t.View.Variable(), func(_ int, data []uint32) { kernel.Fill(data, word) })
+		g.Device.Initialise(t.View.Variable(), func(_ int, array dtype.Array) { array.Fill(word) })
 		return
 	}
 	g.Device.Adopt(t.View.Variable(), t.Spec().Words(t.Label("the constant"), data))

@@ -7,14 +7,12 @@ import (
 
 	"frepl/core/api"
 	"frepl/core/graph"
-	"frepl/core/host"
 	"frepl/core/onnx/emit"
 	"frepl/core/onnx/format"
 	"frepl/core/onnx/known"
 	"frepl/core/onnx/network"
 	"frepl/internal/fault"
 	"frepl/ipu/dtype"
-	"frepl/ipu/kernel"
 	"frepl/ipu/origin"
 )
 
@@ -30,7 +28,7 @@ const (
 func (m *Model) loadTensors(g *graph.Graph, source *format.Source, o Options) {
 	m.constants, m.weights = map[*format.Tensor]*known.Array{}, map[*format.Tensor]*graph.Tensor{}
 	var variables []storedTensor
-	room, elements := maxKnownConstants, 0
+	room := maxKnownConstants
 	for _, t := range storedTensors(m.graph) {
 		requireSupported("the tensor", t.name, t.Type)
 		if isKnown(t) && t.Len() <= room && source.Missing(t.Tensor) == nil {
@@ -38,7 +36,6 @@ func (m *Model) loadTensors(g *graph.Graph, source *format.Source, o Options) {
 			room -= t.Len()
 		} else {
 			variables = append(variables, t)
-			elements += t.Len()
 		}
 	}
 	m.types = emit.Types{To: o.DType.Widened()}
@@ -47,12 +44,12 @@ func (m *Model) loadTensors(g *graph.Graph, source *format.Source, o Options) {
 			m.types.From = append(m.types.From, t.Type)
 		}
 	}
-	if !g.Session.NoRun {
-		requireRoom(g, source, variables, elements)
-	}
 	if o.DType.IsFloat8() {
 		m.types.Weights = o.DType
-		if !g.Session.NoRun {
+	}
+	if !g.Session.NoRun {
+		m.requireRoom(g, source, variables, o)
+		if o.DType.IsFloat8() {
 			m.types.Weights = o.DType.ScaledToHold(largestFactor(source, variables))
 		}
 	}
@@ -65,9 +62,8 @@ func (m *Model) loadTensors(g *graph.Graph, source *format.Source, o Options) {
 		}
 		m.weights[t.Tensor] = m.declare(g, t, o)
 		m.variables = append(m.variables, api.Entry[*graph.Tensor]{Key: t.name, Value: m.weights[t.Tensor]})
-		if !g.Session.NoRun {
-			g.Device.Adopt(m.weights[t.Tensor].View.Variable(), readWords(source, t, m.dtypeOf(t, o)))
-		}
+		v := m.weights[t.Tensor].View.Variable()
+		g.Device.Fill(v, func(array dtype.Array) { readInto(array, v.DType, source, t.Tensor) })
 	}
 }
 
@@ -108,14 +104,15 @@ func isKnown(t storedTensor) bool {
 }
 
 // requireRoom checks that all the weights are there and will fit in the host's memory, before any is read.
-func requireRoom(g *graph.Graph, source *format.Source, variables []storedTensor, elements int) {
+func (m *Model) requireRoom(g *graph.Graph, source *format.Source, variables []storedTensor, o Options) {
+	bytes := 0.0
 	for _, t := range variables {
 		if missing := source.Missing(t.Tensor); missing != nil {
 			missing.Throw()
 		}
+		bytes += float64(g.Device.Bytes(m.dtypeOf(t, o), t.Len())) * float64(g.Target.Replicas)
 	}
-	const wordBytes = 4
-	if bytes := float64(elements) * wordBytes * float64(g.Target.Replicas); bytes > float64(g.Session.MaxMemory) {
+	if bytes > float64(g.Session.MaxMemory) {
 		fault.New("its weights take %.0f bytes of the host's memory, and the limit is %d", bytes, g.Session.MaxMemory).
 			WithFix("use --no-run, which needs no weights; or raise --max-memory").Throw()
 	}
@@ -141,20 +138,4 @@ func (m *Model) declare(g *graph.Graph, t storedTensor, o Options) (variable *gr
 		thrown.Throw()
 	}
 	return variable
-}
-
-// readWords reads a tensor straight into the device's form, so that the weights are never held twice.
-func readWords(source *format.Source, t storedTensor, to dtype.Type) []uint32 {
-	words := kernel.Alloc(t.Len())
-	if t.Type == format.Float32 && to == dtype.Float32 && source.ReadRaw(t.Tensor, host.As[byte](words)) {
-		return words
-	}
-	source.Each(t.Tensor, func(i int, bits uint64) {
-		if t.Type.IsFloat() {
-			words[i] = emit.FloatWord(t.Type.Float(bits), to)
-		} else {
-			words[i] = emit.IntWord(t.Type.Int(bits), to)
-		}
-	})
-	return words
 }

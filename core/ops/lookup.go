@@ -6,7 +6,6 @@ import (
 	"frepl/core/plan"
 	"frepl/ipu"
 	"frepl/ipu/cycles"
-	"frepl/ipu/kernel"
 	"frepl/ipu/key"
 	"frepl/ipu/layout"
 	"frepl/ipu/reason"
@@ -71,9 +70,9 @@ func (l *lookup) emit(g *graph.Graph, table, indices, out views.View) {
 		steps = append(steps, g.Execute(l.combine(found, out)))
 	}
 	g.Emit(g.Group(steps, since, func(f ipu.Frame) {
-		rows, wanted := f.Dense(table), f.Dense(indices)
+		wanted := f.Dense(indices)
 		graph.CheckIndices(wanted, indices.DType, l.Rows)
-		kernel.GatherRows(f.Pool(), f.Output(out), rows, wanted, l.Cols)
+		gatherRows(f, table, wanted, out)
 	}))
 }
 

@@ -90,6 +90,7 @@ func (l *lookup) update(g *graph.Graph, table, indices, rows views.View, adds bo
 		l.table.Each(func(tile int, r layout.Rect) { pieces = append(pieces, tileRect{tile, r}) })
 		return pieces
 	})
+	nanOnOverflow := g.Mode.NaNOnOverflow
 	g.EmitSet(&ipu.ComputeSet{
 		Codelets: lower.Codelets(name, l.DType, lookupCodeBytes), Reads: []views.View{table, indices, rows},
 		Writes: []views.View{table},
@@ -100,7 +101,10 @@ func (l *lookup) update(g *graph.Graph, table, indices, rows views.View, adds bo
 				read = f.Snapshot
 			}
 			wanted, values := read(indices), read(rows)
-			run(f.Update(table), wanted, values, layout.Rect{Row1: l.Rows, Col1: l.Cols})
+			graph.CheckIndices(wanted, indices.DType, l.Rows)
+			withRows(f, table, wanted, nanOnOverflow, func(matrix, wanted []uint32) {
+				updateBlock(matrix, layout.Rect{Row1: l.Rows, Col1: l.Cols}, wanted, values, l.DType, adds)
+			})
 		},
 		Vertex: func(i int) ipu.Vertex {
 			r := pieces[i].Rect

@@ -24,11 +24,13 @@ type splitScatter struct {
 	key                            key.Key
 	rowCuts, colCuts, indexCuts    []int
 	table, indices, rows, partials views.View
+	nanOnOverflow                  bool
 }
 
 func emitSplitScatter(g *graph.Graph, l *lookup, table, indices, rows views.View) {
 	s := &splitScatter{Scatter: l.Scatter, key: l.key, table: table, indices: indices, rows: rows}
 	s.rowCuts, s.colCuts, s.indexCuts = s.Cuts()
+	s.nanOnOverflow = g.Mode.NaNOnOverflow
 	defer lower.NotePlan(g, s.describe)()
 	since := g.LastVariable()
 	restore := g.Stage("partials")
@@ -135,7 +137,10 @@ func (s *splitScatter) runWhole(f ipu.Frame) {
 	}
 	indices, rows := read(s.indices), read(s.rows)
 	graph.CheckIndices(indices, s.indices.DType, s.Rows)
-	table := f.Update(s.table)
+	withRows(f, s.table, indices, s.nanOnOverflow, func(table, indices []uint32) { s.addParts(f, table, indices, rows) })
+}
+
+func (s *splitScatter) addParts(f ipu.Frame, table, indices, rows []uint32) {
 	partials := f.Scratch(min(s.Rows, layout.CeilDiv(s.Indices, s.IndexParts)) * s.Cols)
 	rowOf := func(matrix []uint32, i int) []uint32 { return matrix[i*s.Cols:][:s.Cols] }
 	slots := map[uint32]int{} // in partials, by row of the table

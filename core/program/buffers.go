@@ -153,13 +153,13 @@ func (b *Buffer) move(d ipu.HostAccess, replica int, indices []uint32, view view
 	width, remote := b.rowLen(), d.RemoteData(b.View.Variable(), replica, stores)
 	if stores {
 		for k, row := range slices.Collect(slices.Chunk(d.Load(view, replica), max(1, width))) {
-			copy(remote[int(indices[k])*width:], row)
+			remote.Write(int(indices[k])*width, row)
 		}
 		return
 	}
-	words := make([]uint32, 0, view.Len())
-	for _, index := range indices {
-		words = append(words, remote[int(index)*width:][:width]...)
+	words := make([]uint32, view.Len())
+	for k, index := range indices {
+		remote.Read(words[k*width:][:width], int(index)*width)
 	}
 	d.Store(view, replica, words)
 }

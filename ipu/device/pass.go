@@ -110,7 +110,7 @@ func (p *Pass) before(s *ipu.Step, stop func(*ipu.Step) bool) bool {
 	p.step, p.overwritten = s, map[*views.Variable][]uint32{}
 	for _, u := range s.Uses {
 		if u.Read && u.Write && u.Variable.Class != views.Remote && !d.NoRun {
-			p.overwritten[u.Variable] = slices.Clone(d.Readable(u.Variable, 0))
+			p.overwritten[u.Variable] = slices.Clone(d.Words(u.Variable, 0))
 		}
 	}
 	return true

@@ -37,7 +37,7 @@ func (w *Watcher) judge(o *outcome, results []result) {
 	}
 	for _, r := range results {
 		v := r.variable
-		t := &twin{wide: r.wide, narrow: slices.Clone(w.device.Readable(v, 0)), tolerance: inherited.tolerance}
+		t := &twin{wide: r.wide, narrow: slices.Clone(w.device.Words(v, 0)), tolerance: inherited.tolerance}
 		t.flushed, w.twins[v] = inherited.flushed, t
 		if !v.DType.IsFloat() {
 			continue

@@ -6,6 +6,7 @@ import (
 
 	"frepl/internal/fault"
 	"frepl/ipu"
+	"frepl/ipu/dtype"
 	"frepl/ipu/profile"
 	"frepl/ipu/views"
 )
@@ -29,7 +30,7 @@ type flush struct {
 
 // wide is a variable's data in the float32 run. The caller must not change it.
 func (w *Watcher) wide(v *views.Variable) []uint32 {
-	now, t := w.device.Readable(v, 0), w.twins[v]
+	now, t := w.device.Words(v, 0), w.twins[v]
 	if t == nil {
 		return now
 	}
@@ -56,20 +57,20 @@ type twinData struct {
 	written map[*views.Variable][]uint32
 }
 
-func (d twinData) Readable(v *views.Variable) []uint32 {
+func (d twinData) Readable(v *views.Variable) dtype.Array {
 	if d.read[v] == nil {
 		d.read[v] = d.watcher.wide(v)
 	}
-	return d.read[v]
+	return dtype.Array{Memory: d.read[v]}
 }
 
-func (d twinData) Writable(v *views.Variable, _ bool) []uint32 {
+func (d twinData) Writable(v *views.Variable, _ bool) dtype.Array {
 	if d.written[v] == nil && d.watcher.device.HasData(v, 0) {
-		d.written[v] = slices.Clone(d.Readable(v))
+		d.written[v] = slices.Clone(d.Readable(v).Memory)
 	} else if d.written[v] == nil {
 		d.written[v] = make([]uint32, v.Len)
 	}
-	return d.written[v]
+	return dtype.Array{Memory: d.written[v]}
 }
 
 func (d twinData) load(view views.View) []uint32 {
@@ -100,7 +101,7 @@ func (w *Watcher) runTwins(s *ipu.Step) (results []result) {
 		}
 		r := result{variable: v, wide: data.written[v]}
 		if v.Class == views.Persistent && v.DType.IsNarrowFloat() {
-			r.wideBefore, r.narrowBefore = slices.Clone(data.Readable(v)), slices.Clone(w.device.Readable(v, 0))
+			r.wideBefore, r.narrowBefore = slices.Clone(data.Readable(v).Memory), slices.Clone(w.device.Words(v, 0))
 		}
 		results = append(results, r)
 	}

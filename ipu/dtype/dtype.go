@@ -1,7 +1,8 @@
 // Package dtype names the element types, and says how a value of each is held.
 //
-// On a tile an element takes Size bytes. In the simulator every element is one 32-bit word:
+// On a tile an element takes Size bytes. For the simulator's kernels every element is one 32-bit word:
 // a float16 or an FP8 is the float32 of the same value, a signed integer is sign-extended, a bool is 0 or 1.
+// Between kernels, an Array may hold narrow floats as their codes.
 package dtype
 
 import (

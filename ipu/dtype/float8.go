@@ -3,9 +3,10 @@ package dtype
 import (
 	"math"
 	"strconv"
+	"sync"
 )
 
-// An FP8 element stands for its code's number times 2 to the power of the type's scale. The host holds that product,
+// An FP8 element stands for its code's number times 2 to the power of the type's scale. Its word holds that product,
 // which float32 always can. There is no infinity and no −0: the code that would be −0 is the only NaN.
 
 // The scale is a signed exponent of six bits.
@@ -107,6 +108,30 @@ func (t Type) DecodeFloat8(code uint8) uint32 {
 	}
 	return uint32(code&float8Sign)<<24 | math.Float32bits(float32(subnormal*float64(significand)))
 }
+
+// decodeFloat8s is DecodeFloat8 for as many codes as there are words.
+func (t Type) decodeFloat8s(words []uint32, codes []uint8) {
+	values := float8Values[t.Unscaled()-Float8E4M3][t.Scale()-MinScale]()
+	for i, code := range codes[:len(words)] {
+		words[i] = values[code]
+	}
+}
+
+// float8Values gives the word of every code, by format and scale.
+var float8Values = func() (tables [2][MaxScale - MinScale + 1]func() *[256]uint32) {
+	for format := range tables {
+		for scale := range tables[format] {
+			tables[format][scale] = sync.OnceValue(func() *[256]uint32 {
+				var words [256]uint32
+				for code := range words {
+					words[code] = (Float8E4M3 + Type(format)).Scaled(MinScale + scale).DecodeFloat8(uint8(code))
+				}
+				return &words
+			})
+		}
+	}
+	return tables
+}()
 
 // EncodeFloat8 gives the codes of some words, which must hold values of the type.
 func (t Type) EncodeFloat8(codes []uint8, words []uint32) {

@@ -4,8 +4,10 @@ import (
 	"slices"
 
 	"frepl/ipu"
+	"frepl/ipu/dtype"
 	"frepl/ipu/kernel"
 	"frepl/ipu/layout"
+	"frepl/ipu/storage"
 	"frepl/ipu/views"
 )
 
@@ -29,14 +31,15 @@ type Plan struct {
 
 // stage is one step of a plan.
 type stage struct {
-	run                  func(*ipu.Piece)
-	in                   []input
-	out                  []*output
-	outPerUnit           []int
-	scale                int // its own units in one of the plan's
-	unitsPerCall         int
-	round, nanOnOverflow bool
-	streams              bool
+	run           func(*ipu.Piece)
+	in            []input
+	out           []*output
+	outPerUnit    []int
+	scale         int // its own units in one of the plan's
+	unitsPerCall  int
+	rounds        []int // the outputs that it must round
+	nanOnOverflow bool
+	streams       bool
 }
 
 // output is a view that a plan writes.
@@ -45,12 +48,16 @@ type output struct {
 	perUnit int  // elements in one of the plan's units
 	keep    bool // its old elements are read
 	local   bool // its pieces are made in the arena, and nowhere else
+	coded   bool // its pieces are made in the arena, and then encoded
 	at      int  // in the arena
 	first   int  // the stages that touch it
 	last    int
 	read    bool // by the last of those, which does not write it
 
-	data []uint32 // during a run
+	// roundsLate says that encoding does the rounding, since no stage reads what the last one wrote.
+	roundsLate bool
+
+	array dtype.Array // during a run: its elements, or if it is coded its variable's
 }
 
 // input is how a stage gets at one operand.
@@ -62,7 +69,9 @@ type input struct {
 	cycle   int     // how often each element is repeated, or the period
 	at, len int     // of its buffer in the arena
 
-	data kernel.Strided // during a run
+	// During a run, one of:
+	data  kernel.Strided
+	codes dtype.Array
 }
 
 type access uint8
@@ -70,6 +79,7 @@ type access uint8
 const (
 	constant   access = iota // one word, with which the buffer is filled once
 	whole                    // as a dense array: in place if it can, or else copied
+	decoded                  // a contiguous part of a coded variable, decoded to the buffer for each call
 	snapshot                 // copied first, since the stage overwrites it in another order
 	periodic                 // a broadcast row, of which the buffer holds enough copies
 	strided                  // copied to the buffer for each call
@@ -103,7 +113,6 @@ func newPlan(c chain, sets []*ipu.ComputeSet, dead [][]*views.Variable) *Plan {
 			s.outPerUnit = append(s.outPerUnit, view.Len()/work.Units)
 			t.last = i
 			s.out = append(s.out, t)
-			s.round = s.round || view.DType.IsNarrowFloat() && !sets[i].Exact
 		}
 		plan.elements += largestField(work)
 		plan.repeatable = plan.repeatable && !work.MayFail
@@ -116,14 +125,29 @@ func newPlan(c chain, sets []*ipu.ComputeSet, dead [][]*views.Variable) *Plan {
 	}
 	for _, t := range plan.outputs {
 		t.local = !t.keep && t.read && t.view.IsWhole() && slices.Contains(dead[t.last], t.view.Variable())
-		s := &plan.stages[t.first]
-		onlyWritten := !t.keep && t.first == t.last
-		if onlyWritten && t.view.Len() >= kernel.StreamingWords && len(s.out) == 1 && !s.round {
-			s.streams, plan.streams = true, true
-		}
+		t.coded = !t.local && t.view.Contiguous() && storage.IsCoded(t.view)
+		t.roundsLate = t.coded && !t.read
+	}
+	for i := range plan.stages {
+		plan.planWrites(i, sets[i].Exact)
 	}
 	plan.layOutArena()
 	return plan
+}
+
+// planWrites decides which outputs a stage rounds, and whether it streams.
+func (plan *Plan) planWrites(index int, exact bool) {
+	s := &plan.stages[index]
+	for i, t := range s.out {
+		if t.view.DType.IsNarrowFloat() && !exact && (!t.roundsLate || t.last != index) {
+			s.rounds = append(s.rounds, i)
+		}
+	}
+	t := s.out[0]
+	onlyWritten := !t.keep && t.first == t.last
+	if onlyWritten && t.view.Len() >= kernel.StreamingWords && len(s.out) == 1 && !t.view.DType.IsNarrowFloat() {
+		s.streams, plan.streams = true, true
+	}
 }
 
 // unitsIn is how many units make a piece of about the given size. Where it can, a piece is whole cache lines.
@@ -178,6 +202,8 @@ func (plan *Plan) newInput(operand ipu.Operand, work *ipu.Piecewise, index int, 
 		in.how, in.len = constant, units*in.perUnit
 	case overwritten:
 		in.how = snapshot
+	case view.Contiguous() && storage.IsCoded(view):
+		in.how, in.len = decoded, units*in.perUnit
 	case view.Contiguous() || view.InnerStride() > 1 && period == view.Len():
 		in.how = whole
 	case period <= longestUnit && period < view.Len():
@@ -202,12 +228,17 @@ func (plan *Plan) layOutArena() {
 		buffers[i].busyUntil = until
 		return buffers[i].at
 	}
+	for _, t := range plan.outputs {
+		if t.coded {
+			t.at = place(plan.unitsPerPiece*t.perUnit, 0, len(plan.stages))
+		}
+	}
 	for i := range plan.stages {
 		for j := range plan.stages[i].in {
 			switch in := &plan.stages[i].in[j]; in.how {
 			case constant, periodic:
 				in.at = place(in.len, 0, len(plan.stages))
-			case strided, repeated:
+			case strided, repeated, decoded:
 				in.at = place(in.len, i, i)
 			}
 		}

@@ -2,6 +2,7 @@ package fusion
 
 import (
 	"frepl/ipu"
+	"frepl/ipu/dtype"
 	"frepl/ipu/kernel"
 	"frepl/ipu/layout"
 	"frepl/ipu/storage"
@@ -82,6 +83,8 @@ func (plan *Plan) bind(frame ipu.Frame) {
 				if in.output == nil {
 					in.data.Data = frame.Dense(in.View)
 				}
+			case decoded:
+				in.codes = frame.Readable(in.View.Variable())
 			case snapshot:
 				in.data.Data = frame.Snapshot(in.View)
 			case periodic, strided:
@@ -92,10 +95,12 @@ func (plan *Plan) bind(frame ipu.Frame) {
 	for _, t := range plan.outputs {
 		switch {
 		case t.local:
+		case t.coded:
+			t.array = frame.Writable(t.view.Variable(), !t.keep && t.view.IsWhole())
 		case t.keep:
-			t.data = frame.Update(t.view)
+			t.array.Memory = frame.Update(t.view)
 		default:
-			t.data = frame.Output(t.view)
+			t.array.Memory = frame.Output(t.view)
 		}
 	}
 }
@@ -104,11 +109,12 @@ func (plan *Plan) bind(frame ipu.Frame) {
 func (plan *Plan) unbind() {
 	for i := range plan.stages {
 		for j := range plan.stages[i].in {
-			plan.stages[i].in[j].data.Data = nil
+			in := &plan.stages[i].in[j]
+			in.data.Data, in.codes = nil, dtype.Array{}
 		}
 	}
 	for _, t := range plan.outputs {
-		t.data = nil
+		t.array = dtype.Array{}
 	}
 }
 
@@ -119,9 +125,11 @@ func (r *Runner) runPart(worker, firstPiece, endPiece int) {
 	for piece := firstPiece; piece < endPiece; piece++ {
 		begin, end := piece*plan.unitsPerPiece, min((piece+1)*plan.unitsPerPiece, plan.units)
 		for range r.turns {
+			l.decodeOutputs(plan, begin, end)
 			for i := range plan.stages {
 				l.runStage(&plan.stages[i], begin, end)
 			}
+			l.encodeOutputs(plan, begin, end)
 		}
 	}
 	if plan.streams {
@@ -152,6 +160,25 @@ func (l *lane) prepare(plan *Plan) {
 	}
 }
 
+// decodeOutputs fetches a piece of the coded outputs whose old elements are read.
+func (l *lane) decodeOutputs(plan *Plan, first, last int) {
+	for _, t := range plan.outputs {
+		if t.coded && t.keep {
+			t.array.Read(l.arena[t.at:][:(last-first)*t.perUnit], t.view.Offset()+first*t.perUnit)
+		}
+	}
+}
+
+// encodeOutputs puts a piece of the coded outputs in place.
+func (l *lane) encodeOutputs(plan *Plan, first, last int) {
+	for _, t := range plan.outputs {
+		if t.coded {
+			piece := l.arena[t.at:][:(last-first)*t.perUnit]
+			t.array.RoundAndWrite(t.view.Offset()+first*t.perUnit, piece, plan.stages[t.last].nanOnOverflow)
+		}
+	}
+}
+
 // runStage computes a stage's share of the piece that is the plan's units first to last.
 func (l *lane) runStage(s *stage, first, last int) {
 	l.Streams, l.Repeats = s.streams, 0
@@ -172,6 +199,9 @@ func (l *lane) runStage(s *stage, first, last int) {
 			case strided:
 				field = l.arena[in.at:]
 				kernel.ReadRange(field[:n], in.data, from)
+			case decoded:
+				field = l.arena[in.at:]
+				in.codes.Read(field[:n], in.View.Offset()+from)
 			case repeated:
 				field = l.arena[in.at:]
 				kernel.Repeat(field[:n], l.read(in, first, from/in.cycle), in.cycle, from%in.cycle)
@@ -186,7 +216,7 @@ func (l *lane) runStage(s *stage, first, last int) {
 			l.Out = append(l.Out, l.from(t, first, begin*perUnit)[:(l.End-begin)*perUnit])
 		}
 		s.run(&l.Piece)
-		for i := 0; s.round && i < len(s.out); i++ {
+		for _, i := range s.rounds {
 			s.out[i].view.DType.Round(l.Out[i], s.nanOnOverflow)
 		}
 	}
@@ -201,8 +231,8 @@ func (l *lane) read(in *input, firstUnit, element int) []uint32 {
 
 // from is an output's elements from one on, within the piece that starts at the given unit.
 func (l *lane) from(t *output, firstUnit, element int) []uint32 {
-	if !t.local {
-		return t.data[element:]
+	if !t.local && !t.coded {
+		return t.array.Memory[element:]
 	}
 	return l.arena[t.at+element-firstUnit*t.perUnit:]
 }

@@ -121,7 +121,7 @@ func (o *Observer) exploredVariable(v *views.Variable) profile.Explored {
 func (o *Observer) words(v *views.Variable) (words []uint32) {
 	d := o.device
 	if !d.NoRun && v.Class != views.Code && d.HasData(v, 0) && !d.Pending(v) {
-		_ = fault.Catch(func() { words = d.Readable(v, 0) }) // the host may have no room for it
+		_ = fault.Catch(func() { words = d.Words(v, 0) }) // the host may have no room for it
 	}
 	return words
 }

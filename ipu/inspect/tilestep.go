@@ -7,6 +7,7 @@ import (
 
 	"frepl/ipu"
 	"frepl/ipu/device"
+	"frepl/ipu/dtype"
 	"frepl/ipu/profile"
 	"frepl/ipu/views"
 )
@@ -50,12 +51,12 @@ func (o *Observer) share(view views.View, earlier map[*views.Variable][]uint32) 
 	s.Values = func() []float64 {
 		values := make([]float64, 0, view.Len())
 		view.Runs(func(v *views.Variable, start, stride, count int) {
-			words := earlier[v]
-			if words == nil {
-				words = o.device.Readable(v, 0)
+			array := dtype.Array{Memory: earlier[v]}
+			if array.Memory == nil {
+				array = o.device.Readable(v, 0)
 			}
 			for i := range count {
-				values = append(values, view.DType.Number(words[start+i*stride]))
+				values = append(values, view.DType.Number(array.Word(start+i*stride)))
 			}
 		})
 		return values

@@ -1330,6 +1330,40 @@ func transposeStripAVX2(dst []uint32, src []uint32, dstStride int, srcStride int
 //go:noescape
 func transposeStripAVX512(dst []uint32, src []uint32, dstStride int, srcStride int, blocks int)
 
+func (l level) decodeHalves(dst []float32, src []uint16) {
+	switch l {
+	case levelAVX2:
+		decodeHalvesAVX2(dst, src)
+	case levelAVX512:
+		decodeHalvesAVX512(dst, src)
+	default:
+		decodeHalvesGo(dst, src)
+	}
+}
+
+//go:noescape
+func decodeHalvesAVX2(dst []float32, src []uint16)
+
+//go:noescape
+func decodeHalvesAVX512(dst []float32, src []uint16)
+
+func (l level) encodeHalves(dst []uint16, src []float32, overflow float32) {
+	switch l {
+	case levelAVX2:
+		encodeHalvesAVX2(dst, src, overflow)
+	case levelAVX512:
+		encodeHalvesAVX512(dst, src, overflow)
+	default:
+		encodeHalvesGo(dst, src, overflow)
+	}
+}
+
+//go:noescape
+func encodeHalvesAVX2(dst []uint16, src []float32, overflow float32)
+
+//go:noescape
+func encodeHalvesAVX512(dst []uint16, src []float32, overflow float32)
+
 func (l level) addProduct(dst []float32, x []float32, factor float32) {
 	switch l {
 	case levelAVX2:

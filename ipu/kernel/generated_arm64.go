@@ -940,6 +940,30 @@ func (l level) transposeStrip(dst []uint32, src []uint32, dstStride int, srcStri
 //go:noescape
 func transposeStripNEON(dst []uint32, src []uint32, dstStride int, srcStride int, blocks int)
 
+func (l level) decodeHalves(dst []float32, src []uint16) {
+	switch l {
+	case levelNEON:
+		decodeHalvesNEON(dst, src)
+	default:
+		decodeHalvesGo(dst, src)
+	}
+}
+
+//go:noescape
+func decodeHalvesNEON(dst []float32, src []uint16)
+
+func (l level) encodeHalves(dst []uint16, src []float32, overflow float32) {
+	switch l {
+	case levelNEON:
+		encodeHalvesNEON(dst, src, overflow)
+	default:
+		encodeHalvesGo(dst, src, overflow)
+	}
+}
+
+//go:noescape
+func encodeHalvesNEON(dst []uint16, src []float32, overflow float32)
+
 func (l level) addProduct(dst []float32, x []float32, factor float32) {
 	switch l {
 	case levelNEON:

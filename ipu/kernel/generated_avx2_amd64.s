@@ -11453,6 +11453,102 @@ block_end:
 	VZEROUPPER
 	RET
 
+// func decodeHalvesAVX2(dst []float32, src []uint16)
+TEXT ·decodeHalvesAVX2(SB), NOSPLIT, $0-48
+	MOVQ dst_base+0(FP), DI
+	MOVQ src_base+24(FP), SI
+	MOVQ dst_len+8(FP), CX
+	CMPQ CX, $32
+	JLT vectors4_end
+vectors4:
+	PREFETCHT1 4096(SI)
+	VCVTPH2PS 0(SI), Y0
+	VMOVUPS Y0, 0(DI)
+	VCVTPH2PS 16(SI), Y1
+	VMOVUPS Y1, 32(DI)
+	VCVTPH2PS 32(SI), Y2
+	VMOVUPS Y2, 64(DI)
+	VCVTPH2PS 48(SI), Y3
+	VMOVUPS Y3, 96(DI)
+	ADDQ $128, DI
+	ADDQ $64, SI
+	SUBQ $32, CX
+	CMPQ CX, $32
+	JGE vectors4
+vectors4_end:
+	CMPQ CX, $8
+	JLT vectors1_end
+vectors1:
+	PREFETCHT1 4096(SI)
+	VCVTPH2PS 0(SI), Y0
+	VMOVUPS Y0, 0(DI)
+	ADDQ $32, DI
+	ADDQ $16, SI
+	SUBQ $8, CX
+	CMPQ CX, $8
+	JGE vectors1
+vectors1_end:
+	VZEROUPPER
+	RET
+
+// func encodeHalvesAVX2(dst []uint16, src []float32, overflow float32)
+TEXT ·encodeHalvesAVX2(SB), NOSPLIT, $0-52
+	VBROADCASTSS constants<>+4(SB), Y14
+	VBROADCASTSS constants<>+340(SB), Y13
+	VBROADCASTSS constants<>+64(SB), Y12
+	VBROADCASTSS constants<>+0(SB), Y11
+	VBROADCASTSS overflow+48(FP), Y10
+	MOVQ dst_base+0(FP), DI
+	MOVQ src_base+24(FP), SI
+	MOVQ dst_len+8(FP), CX
+	CMPQ CX, $16
+	JLT vectors2_end
+vectors2:
+	VMOVUPS 0(SI), Y0
+	VANDPS Y14, Y0, Y1
+	VMOVUPS 32(SI), Y2
+	VANDPS Y14, Y2, Y3
+	VCMPPS $0x11, Y13, Y1, Y4
+	VCMPPS $0x11, Y13, Y3, Y5
+	VCMPPS $0x11, Y12, Y1, Y1
+	VCMPPS $0x11, Y12, Y3, Y3
+	VANDPS Y11, Y0, Y6
+	VANDPS Y11, Y2, Y7
+	VORPS Y6, Y10, Y6
+	VORPS Y7, Y10, Y7
+	VBLENDVPS Y1, Y6, Y0, Y1
+	VBLENDVPS Y3, Y7, Y2, Y3
+	VBLENDVPS Y4, Y0, Y1, Y4
+	VBLENDVPS Y5, Y2, Y3, Y5
+	VCVTPS2PH $0, Y4, 0(DI)
+	VCVTPS2PH $0, Y5, 16(DI)
+	ADDQ $32, DI
+	ADDQ $64, SI
+	SUBQ $16, CX
+	CMPQ CX, $16
+	JGE vectors2
+vectors2_end:
+	CMPQ CX, $8
+	JLT vectors1_end
+vectors1:
+	VMOVUPS 0(SI), Y0
+	VANDPS Y14, Y0, Y1
+	VCMPPS $0x11, Y13, Y1, Y2
+	VCMPPS $0x11, Y12, Y1, Y1
+	VANDPS Y11, Y0, Y3
+	VORPS Y3, Y10, Y3
+	VBLENDVPS Y1, Y3, Y0, Y1
+	VBLENDVPS Y2, Y0, Y1, Y2
+	VCVTPS2PH $0, Y2, 0(DI)
+	ADDQ $16, DI
+	ADDQ $32, SI
+	SUBQ $8, CX
+	CMPQ CX, $8
+	JGE vectors1
+vectors1_end:
+	VZEROUPPER
+	RET
+
 // func addProductAVX2(dst []float32, x []float32, factor float32)
 TEXT ·addProductAVX2(SB), NOSPLIT, $0-52
 	MOVQ dst_base+0(FP), DI

@@ -13992,6 +13992,103 @@ block_end:
 	VZEROUPPER
 	RET
 
+// func decodeHalvesAVX512(dst []float32, src []uint16)
+TEXT ·decodeHalvesAVX512(SB), NOSPLIT, $0-48
+	MOVQ dst_base+0(FP), DI
+	MOVQ src_base+24(FP), SI
+	MOVQ dst_len+8(FP), CX
+	CMPQ CX, $64
+	JLT vectors4_end
+vectors4:
+	PREFETCHT1 4096(SI)
+	PREFETCHT1 4160(SI)
+	VCVTPH2PS 0(SI), Z0
+	VMOVUPS Z0, 0(DI)
+	VCVTPH2PS 32(SI), Z1
+	VMOVUPS Z1, 64(DI)
+	VCVTPH2PS 64(SI), Z2
+	VMOVUPS Z2, 128(DI)
+	VCVTPH2PS 96(SI), Z3
+	VMOVUPS Z3, 192(DI)
+	ADDQ $256, DI
+	ADDQ $128, SI
+	SUBQ $64, CX
+	CMPQ CX, $64
+	JGE vectors4
+vectors4_end:
+	CMPQ CX, $16
+	JLT vectors1_end
+vectors1:
+	PREFETCHT1 4096(SI)
+	VCVTPH2PS 0(SI), Z0
+	VMOVUPS Z0, 0(DI)
+	ADDQ $64, DI
+	ADDQ $32, SI
+	SUBQ $16, CX
+	CMPQ CX, $16
+	JGE vectors1
+vectors1_end:
+	VZEROUPPER
+	RET
+
+// func encodeHalvesAVX512(dst []uint16, src []float32, overflow float32)
+TEXT ·encodeHalvesAVX512(SB), NOSPLIT, $0-52
+	VBROADCASTSS constants<>+4(SB), Z31
+	VBROADCASTSS constants<>+336(SB), Z30
+	VBROADCASTSS constants<>+60(SB), Z29
+	VBROADCASTSS constants<>+0(SB), Z28
+	VBROADCASTSS overflow+48(FP), Z27
+	MOVQ dst_base+0(FP), DI
+	MOVQ src_base+24(FP), SI
+	MOVQ dst_len+8(FP), CX
+	CMPQ CX, $32
+	JLT vectors2_end
+vectors2:
+	VMOVUPS 0(SI), Z0
+	VANDPS Z31, Z0, Z1
+	VMOVUPS 64(SI), Z2
+	VANDPS Z31, Z2, Z3
+	VCMPPS $0x11, Z30, Z1, K1
+	VCMPPS $0x11, Z30, Z3, K2
+	VCMPPS $0x11, Z29, Z1, K3
+	VCMPPS $0x11, Z29, Z3, K4
+	VANDPS Z28, Z0, Z1
+	VANDPS Z28, Z2, Z3
+	VORPS Z1, Z27, Z1
+	VORPS Z3, Z27, Z3
+	VBLENDMPS Z1, Z0, K3, Z1
+	VBLENDMPS Z3, Z2, K4, Z3
+	VBLENDMPS Z0, Z1, K1, Z0
+	VBLENDMPS Z2, Z3, K2, Z2
+	VCVTPS2PH $0, Z0, 0(DI)
+	VCVTPS2PH $0, Z2, 32(DI)
+	ADDQ $64, DI
+	ADDQ $128, SI
+	SUBQ $32, CX
+	CMPQ CX, $32
+	JGE vectors2
+vectors2_end:
+	CMPQ CX, $16
+	JLT vectors1_end
+vectors1:
+	VMOVUPS 0(SI), Z0
+	VANDPS Z31, Z0, Z1
+	VCMPPS $0x11, Z30, Z1, K1
+	VCMPPS $0x11, Z29, Z1, K2
+	VANDPS Z28, Z0, Z1
+	VORPS Z1, Z27, Z1
+	VBLENDMPS Z1, Z0, K2, Z1
+	VBLENDMPS Z0, Z1, K1, Z0
+	VCVTPS2PH $0, Z0, 0(DI)
+	ADDQ $32, DI
+	ADDQ $64, SI
+	SUBQ $16, CX
+	CMPQ CX, $16
+	JGE vectors1
+vectors1_end:
+	VZEROUPPER
+	RET
+
 // func addProductAVX512(dst []float32, x []float32, factor float32)
 TEXT ·addProductAVX512(SB), NOSPLIT, $0-52
 	MOVQ dst_base+0(FP), DI

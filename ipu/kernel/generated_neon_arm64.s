@@ -18501,6 +18501,109 @@ block:
 block_end:
 	RET
 
+// func decodeHalvesNEON(dst []float32, src []uint16)
+TEXT ·decodeHalvesNEON(SB), NOSPLIT, $0-48
+	MOVD $constants<>(SB), R19
+	MOVD dst_base+0(FP), R5
+	MOVD src_base+24(FP), R4
+	MOVD dst_len+8(FP), R2
+	CMP $16, R2
+	BLT vectors4_end
+vectors4:
+	FMOVD 0(R4), F29
+	WORD $0x0e217ba0 // fcvtl v0.4s, v29.4h
+	FMOVQ F0, 0(R5)
+	FMOVD 8(R4), F29
+	WORD $0x0e217ba1 // fcvtl v1.4s, v29.4h
+	FMOVQ F1, 16(R5)
+	FMOVD 16(R4), F29
+	WORD $0x0e217ba2 // fcvtl v2.4s, v29.4h
+	FMOVQ F2, 32(R5)
+	FMOVD 24(R4), F29
+	WORD $0x0e217ba3 // fcvtl v3.4s, v29.4h
+	FMOVQ F3, 48(R5)
+	ADD $64, R5
+	ADD $32, R4
+	SUB $16, R2
+	CMP $16, R2
+	BGE vectors4
+vectors4_end:
+	CMP $4, R2
+	BLT vectors1_end
+vectors1:
+	FMOVD 0(R4), F29
+	WORD $0x0e217ba0 // fcvtl v0.4s, v29.4h
+	FMOVQ F0, 0(R5)
+	ADD $16, R5
+	ADD $8, R4
+	SUB $4, R2
+	CMP $4, R2
+	BGE vectors1
+vectors1_end:
+	RET
+
+// func encodeHalvesNEON(dst []uint16, src []float32, overflow float32)
+TEXT ·encodeHalvesNEON(SB), NOSPLIT, $0-52
+	MOVD $constants<>(SB), R19
+	FMOVQ 16(R19), F28
+	FMOVQ 1360(R19), F27
+	FMOVQ 256(R19), F26
+	FMOVQ 0(R19), F25
+	FMOVS overflow+48(FP), F24
+	VDUP V24.S[0], V24.S4
+	MOVD dst_base+0(FP), R5
+	MOVD src_base+24(FP), R4
+	MOVD dst_len+8(FP), R2
+	CMP $8, R2
+	BLT vectors2_end
+vectors2:
+	FMOVQ 0(R4), F0
+	WORD $0x4e3c1c01 // and v1.16b, v0.16b, v28.16b
+	FMOVQ 16(R4), F2
+	WORD $0x4e3c1c43 // and v3.16b, v2.16b, v28.16b
+	WORD $0x6ea1e764 // fcmgt v4.4s, v27.4s, v1.4s
+	WORD $0x6ea3e765 // fcmgt v5.4s, v27.4s, v3.4s
+	WORD $0x6ea1e741 // fcmgt v1.4s, v26.4s, v1.4s
+	WORD $0x6ea3e743 // fcmgt v3.4s, v26.4s, v3.4s
+	WORD $0x4e391c06 // and v6.16b, v0.16b, v25.16b
+	WORD $0x4e391c47 // and v7.16b, v2.16b, v25.16b
+	WORD $0x4ea61f06 // orr v6.16b, v24.16b, v6.16b
+	WORD $0x4ea71f07 // orr v7.16b, v24.16b, v7.16b
+	WORD $0x6e601cc1 // bsl v1.16b, v6.16b, v0.16b
+	WORD $0x6e621ce3 // bsl v3.16b, v7.16b, v2.16b
+	WORD $0x6e611c04 // bsl v4.16b, v0.16b, v1.16b
+	WORD $0x6e631c45 // bsl v5.16b, v2.16b, v3.16b
+	WORD $0x0e21689e // fcvtn v30.4h, v4.4s
+	FMOVD F30, 0(R5)
+	WORD $0x0e2168be // fcvtn v30.4h, v5.4s
+	FMOVD F30, 8(R5)
+	ADD $16, R5
+	ADD $32, R4
+	SUB $8, R2
+	CMP $8, R2
+	BGE vectors2
+vectors2_end:
+	CMP $4, R2
+	BLT vectors1_end
+vectors1:
+	FMOVQ 0(R4), F0
+	WORD $0x4e3c1c01 // and v1.16b, v0.16b, v28.16b
+	WORD $0x6ea1e762 // fcmgt v2.4s, v27.4s, v1.4s
+	WORD $0x6ea1e741 // fcmgt v1.4s, v26.4s, v1.4s
+	WORD $0x4e391c03 // and v3.16b, v0.16b, v25.16b
+	WORD $0x4ea31f03 // orr v3.16b, v24.16b, v3.16b
+	WORD $0x6e601c61 // bsl v1.16b, v3.16b, v0.16b
+	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
+	WORD $0x0e21685e // fcvtn v30.4h, v2.4s
+	FMOVD F30, 0(R5)
+	ADD $8, R5
+	ADD $16, R4
+	SUB $4, R2
+	CMP $4, R2
+	BGE vectors1
+vectors1_end:
+	RET
+
 // func addProductNEON(dst []float32, x []float32, factor float32)
 TEXT ·addProductNEON(SB), NOSPLIT, $0-52
 	MOVD $constants<>(SB), R19

@@ -196,6 +196,12 @@ func (level) transposeStrip(dst []uint32, src []uint32, dstStride int, srcStride
 	transposeStripGo(dst, src, dstStride, srcStride, blocks)
 }
 
+func (level) decodeHalves(dst []float32, src []uint16) { decodeHalvesGo(dst, src) }
+
+func (level) encodeHalves(dst []uint16, src []float32, overflow float32) {
+	encodeHalvesGo(dst, src, overflow)
+}
+
 func (level) addProduct(dst []float32, x []float32, factor float32) { addProductGo(dst, x, factor) }
 
 func (level) addTerms(dst []float32, values []float32, dense []float32, terms []Term, stride int) {

@@ -2,6 +2,7 @@ package storage
 
 import (
 	"frepl/ipu"
+	"frepl/ipu/dtype"
 	"frepl/ipu/kernel"
 	"frepl/ipu/views"
 )
@@ -14,9 +15,10 @@ type Frame struct {
 }
 
 type output struct {
-	view   views.View
-	data   []uint32
-	direct bool // data is the variable's own memory
+	view views.View
+	data []uint32
+	// array is the variable's, if the view is contiguous. data is a part of it, unless it is coded.
+	array dtype.Array
 }
 
 // Rounding says what happens to a kernel's float16 outputs.
@@ -41,18 +43,32 @@ func (f *Frame) Run(run func(ipu.Frame), replica int, rounding Rounding) {
 	f.MoveTo(replica)
 	run(f)
 	for i := range f.outputs {
-		out := &f.outputs[i]
-		if rounding.Needed && out.view.DType.IsNarrowFloat() {
-			const grain = 1 << 15
-			f.Pool().For(len(out.data), grain, func(_, begin, end int) {
-				out.view.DType.Round(out.data[begin:end], rounding.NaNOnOverflow)
-			})
-		}
-		if !out.direct {
-			out.view.Scatter(out.data, f.replicaData, f.Pool())
-		}
+		f.finish(&f.outputs[i], rounding)
 	}
 	f.Close()
+}
+
+func (f *Frame) finish(out *output, rounding Rounding) {
+	const grain = 1 << 15
+	if out.array.IsCoded() {
+		f.Pool().For(len(out.data), grain, func(_, begin, end int) {
+			out.array.RoundAndWrite(out.view.Offset()+begin, out.data[begin:end], rounding.NaNOnOverflow)
+		})
+		return
+	}
+	if rounding.Needed && out.view.DType.IsNarrowFloat() {
+		f.Pool().For(len(out.data), grain, func(_, begin, end int) {
+			out.view.DType.Round(out.data[begin:end], rounding.NaNOnOverflow)
+		})
+	}
+	if out.array.Memory != nil {
+		return
+	}
+	view, words := out.view, out.data
+	if IsCoded(view) {
+		view, words = view.InMemoryOrder(words, f)
+	}
+	view.Scatter(words, f.replicaData, f.Pool())
 }
 
 // Close takes back all that the frame has lent.
@@ -90,7 +106,12 @@ func (f *Frame) Dense(view views.View) []uint32 {
 
 func (f *Frame) Floats(view views.View) []float32 { return kernel.Floats(f.Dense(view)) }
 
-func (f *Frame) Snapshot(view views.View) []uint32 { return f.pack(f.Read(view), view.Len()) }
+func (f *Frame) Snapshot(view views.View) []uint32 {
+	if IsCoded(view) && !f.data.options.Checked {
+		return f.Dense(view) // which is a copy already
+	}
+	return f.pack(f.Read(view), view.Len())
+}
 
 func (f *Frame) pack(elements kernel.Strided, n int) []uint32 {
 	data := f.Scratch(n)
@@ -112,13 +133,17 @@ func (f *Frame) Update(view views.View) []uint32 { return f.output(view, true) }
 
 func (f *Frame) output(view views.View, keep bool) []uint32 {
 	n := view.Len()
-	out := output{view: view, direct: view.Contiguous()}
-	switch {
-	case n == 0:
+	if n == 0 {
 		return nil
-	case out.direct:
+	}
+	out := output{view: view}
+	if view.Contiguous() {
 		v := view.Variable()
-		out.data = f.Writable(v, !keep && n == v.Len)[view.Offset():][:n]
+		out.array = f.Writable(v, !keep && n == v.Len)
+	}
+	switch {
+	case out.array.Memory != nil && !out.array.IsCoded():
+		out.data = out.array.Memory[view.Offset():][:n]
 	case keep:
 		out.data = f.Snapshot(view)
 	default:

@@ -74,7 +74,7 @@ func (d *Data) dropPackedForms() {
 
 // freezable reports whether a view is on one variable that may be frozen.
 func (d *Data) freezable(view views.View) bool {
-	return view.Variable() != nil && view.Len() >= leastFrozen && !d.options.Checked && !view.DType.IsNarrowFloat()
+	return view.Variable() != nil && view.Len() >= leastFrozen && !d.options.Checked
 }
 
 func (f *Frame) Share(from, to views.View) bool {
@@ -82,7 +82,7 @@ func (f *Frame) Share(from, to views.View) bool {
 	if !d.freezable(from) || !from.IsWhole() || !to.IsWhole() || from.Variable() == to.Variable() {
 		return false
 	}
-	array := f.Readable(from.Variable())
+	array := f.Readable(from.Variable()).Memory
 	frozen := d.slot(from.Variable(), f.replica).freeze()
 	frozen.holders++
 	s := d.slot(to.Variable(), f.replica)
@@ -95,7 +95,8 @@ func (f *Frame) Share(from, to views.View) bool {
 
 func (f *Frame) Packed(view views.View, form key.Key, n int, pack func([]uint32)) []uint32 {
 	d := f.data
-	if !d.freezable(view) {
+	// A packed form is words, so for narrow floats it would take more room than the weights themselves.
+	if !d.freezable(view) || view.DType.IsNarrowFloat() {
 		return nil
 	}
 	elements := f.Read(view)

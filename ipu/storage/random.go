@@ -45,9 +45,9 @@ func (d *Data) SetSeed(seed [2]uint32) {
 	d.NoteSeed(seed)
 	perTile := d.graph.Target.Workers * ipu.WordsPerGenerator
 	for state, view := range d.random.views {
-		d.Initialise(view.Variable(), func(replica int, data []uint32) {
+		d.Initialise(view.Variable(), func(replica int, array dtype.Array) {
 			for tile := range d.graph.Target.Tiles {
-				ipu.SeedTile(data[tile*perTile:][:perTile], seed, ipu.RandomState(state), replica, tile)
+				ipu.SeedTile(array.Memory[tile*perTile:][:perTile], seed, ipu.RandomState(state), replica, tile)
 			}
 		})
 	}
@@ -63,7 +63,7 @@ func (d *Data) Workers(mode ipu.FloatMode, replica int) ipu.Workers {
 	if d.random.parted && !mode.RandomChosen {
 		state = ipu.Differing
 	}
-	words := d.writable(d.random.views[state].Variable(), replica, false)
+	words := d.writable(d.random.views[state].Variable(), replica, false).Memory
 	generators := unsafe.Slice((*ipu.Generator)(unsafe.Pointer(&words[0])), len(words)/ipu.WordsPerGenerator)
 	return ipu.Workers{State: state, Generators: generators}
 }

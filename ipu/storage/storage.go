@@ -1,7 +1,8 @@
 // Package storage holds the variables' data on the host.
 //
-// Each variable has one array for each replica, of which a tile's share is a window. Every element is one
-// 32-bit word. An array is made when it is first touched, and given back when nothing can read it again.
+// Each variable has one array for each replica, of which a tile's share is a window. An element is one
+// 32-bit word, except that a large variable of narrow floats is held as its codes. An array is made when it is first
+// touched, and given back when nothing can read it again.
 //
 // Start with storage.go. frame.go is how kernels see the data, and undo.go how a cell's writes are taken back.
 package storage
@@ -11,6 +12,7 @@ import (
 	"weak"
 
 	"frepl/ipu"
+	"frepl/ipu/dtype"
 	"frepl/ipu/kernel"
 	"frepl/ipu/views"
 )
@@ -44,7 +46,7 @@ type entry struct {
 	variable *views.Variable
 	slots    []slot // by replica
 	// initial makes the data when it is first needed. Without it there are zeros.
-	initial func(replica int, data []uint32)
+	initial func(replica int, array dtype.Array)
 	hold    weak.Pointer[Hold]
 	tracked bool // it is in heap.tracked
 }
@@ -62,9 +64,9 @@ type replicaData struct {
 	replica int
 }
 
-func (r *replicaData) Readable(v *views.Variable) []uint32 { return r.data.Readable(v, r.replica) }
+func (r *replicaData) Readable(v *views.Variable) dtype.Array { return r.data.Readable(v, r.replica) }
 
-func (r *replicaData) Writable(v *views.Variable, all bool) []uint32 {
+func (r *replicaData) Writable(v *views.Variable, all bool) dtype.Array {
 	return r.data.writable(v, r.replica, all)
 }
 
@@ -114,13 +116,13 @@ func (d *Data) slot(v *views.Variable, replica int) *slot {
 
 // allocate gives a slot an array, which holds the variable's first value unless it is about to be overwritten.
 func (d *Data) allocate(v *views.Variable, s *slot, replica int, overwritten bool) {
-	s.data = d.take(v.Len)
+	s.data = d.take(dtype.WordsFor(v.Len, d.codes(v)))
 	e := d.entry(v)
 	d.heap.track(e)
 	switch {
 	case overwritten:
 	case e.initial != nil:
-		e.initial(replica, s.data)
+		e.initial(replica, d.array(v, s))
 	default:
 		clear(s.data)
 		if d.options.Checked && (v.Class == views.Temporary || v.Class == views.Placed) {
@@ -130,17 +132,17 @@ func (d *Data) allocate(v *views.Variable, s *slot, replica int, overwritten boo
 }
 
 // Readable is a variable's own array on one replica. It must not be changed.
-func (d *Data) Readable(v *views.Variable, replica int) []uint32 {
+func (d *Data) Readable(v *views.Variable, replica int) dtype.Array {
 	s := d.slot(v, replica)
 	if s.data == nil {
 		d.allocate(v, s, replica, false)
 	}
-	return s.data
+	return d.array(v, s)
 }
 
 // writable is a variable's array, safe to change. If all is overwritten, an undoable cell
 // keeps the old array and takes a new one, so that nothing is copied.
-func (d *Data) writable(v *views.Variable, replica int, overwritten bool) []uint32 {
+func (d *Data) writable(v *views.Variable, replica int, overwritten bool) dtype.Array {
 	s := d.slot(v, replica)
 	old := d.setAside(s)
 	if s.frozen != nil {
@@ -153,11 +155,11 @@ func (d *Data) writable(v *views.Variable, replica int, overwritten bool) []uint
 	} else if s.data == nil {
 		d.allocate(v, s, replica, overwritten)
 	}
-	return s.data
+	return d.array(v, s)
 }
 
 // RemoteData is a remote variable's own memory, for a step that moves a few of its rows.
-func (d *Data) RemoteData(v *views.Variable, replica int, changes bool) []uint32 {
+func (d *Data) RemoteData(v *views.Variable, replica int, changes bool) dtype.Array {
 	if changes {
 		return d.writable(v, replica, false)
 	}
@@ -174,7 +176,7 @@ func (d *Data) HasData(v *views.Variable, replica int) bool {
 }
 
 // Initialise sets a variable's value on every replica, without making its data until it is needed.
-func (d *Data) Initialise(v *views.Variable, initial func(replica int, data []uint32)) {
+func (d *Data) Initialise(v *views.Variable, initial func(replica int, array dtype.Array)) {
 	e := d.entry(v)
 	for replica := range d.replicas {
 		d.setAside(d.slot(v, replica))
@@ -185,16 +187,32 @@ func (d *Data) Initialise(v *views.Variable, initial func(replica int, data []ui
 
 // Adopt makes words the first value of a new variable, on every replica. The caller gives them up.
 func (d *Data) Adopt(v *views.Variable, words []uint32) {
+	if d.codes(v) != dtype.None {
+		d.Fill(v, func(array dtype.Array) { array.Write(0, words) })
+	} else if !d.options.NoData {
+		d.reserve(len(words))
+		d.slot(v, 0).data = words
+		d.heap.track(d.entry(v))
+		d.copyToOtherReplicas(v)
+	}
+}
+
+// Fill gives a new variable its first value, on every replica. fill must write all of the array.
+func (d *Data) Fill(v *views.Variable, fill func(dtype.Array)) {
 	if d.options.NoData {
 		return
 	}
-	d.reserve(len(words))
-	d.slot(v, 0).data = words
-	d.heap.track(d.entry(v))
+	s := d.slot(v, 0)
+	d.allocate(v, s, 0, true)
+	fill(d.array(v, s))
+	d.copyToOtherReplicas(v)
+}
+
+func (d *Data) copyToOtherReplicas(v *views.Variable) {
 	for replica := 1; replica < len(d.replicas); replica++ {
 		if s := d.slot(v, replica); s.data == nil {
 			d.allocate(v, s, replica, true)
-			copy(s.data, words)
+			copy(s.data, d.slot(v, 0).data)
 		}
 	}
 }
@@ -207,7 +225,9 @@ func (d *Data) Gather(to []uint32, view views.View, replica int) {
 // Load is a copy of a view's elements on one replica. Without data they are zeros.
 func (d *Data) Load(view views.View, replica int) []uint32 {
 	if view.Contiguous() && view.Len() > 0 && !d.options.NoData {
-		return kernel.Clone(d.Readable(view.Variable(), replica)[view.Offset():][:view.Len()])
+		if array := d.Readable(view.Variable(), replica); !array.IsCoded() {
+			return kernel.Clone(array.Memory[view.Offset():][:view.Len()])
+		}
 	}
 	d.CheckSize(view.Len())
 	words := kernel.Alloc(view.Len())
@@ -220,7 +240,7 @@ func (d *Data) Load(view views.View, replica int) []uint32 {
 // Peek is one element of a view.
 func (d *Data) Peek(view views.View, replica, index int) uint32 {
 	v, at := view.Locate(index)
-	return d.Readable(v, replica)[at]
+	return d.Readable(v, replica).Word(at)
 }
 
 // Store sets a view's elements on one replica.

@@ -1,13 +1,17 @@
 package storage_test
 
 import (
+	"math"
 	"slices"
 	"strings"
 	"testing"
 
 	"frepl/internal/fault"
 	"frepl/internal/iputest"
+	"frepl/ipu"
+	"frepl/ipu/dtype"
 	"frepl/ipu/storage"
+	"frepl/ipu/target"
 	"frepl/ipu/views"
 )
 
@@ -35,5 +39,31 @@ func TestOnlyDataThatIsKeptCountsAgainstTheLimit(t *testing.T) {
 	touch()
 	if err := fault.Catch(touch); err == nil || !strings.Contains(err.Message, "600 elements need") {
 		t.Errorf("got %v for 4,800 bytes", err)
+	}
+}
+
+func TestLargeNarrowVariablesTakeTheirOwnBytesAndAreUndone(t *testing.T) {
+	const n = 1<<15 + 1
+	one, three := math.Float32bits(1), math.Float32bits(3)
+	machine, err := target.New("mk2", 1, 2, 2)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, narrow := range []dtype.Type{dtype.Float16, dtype.Float8E5M2.Scaled(-2)} {
+		g := ipu.NewGraph(machine)
+		// There is room for two replicas, and for one copy to undo with.
+		data := storage.New(g, 0, storage.Options{MaxBytes: 3 * (n*narrow.Size() + 3)})
+		x := g.AddVariable("x", narrow, n, views.Persistent).Whole()
+		data.Adopt(x.Variable(), slices.Repeat([]uint32{one}, n))
+		data.BeginCell(true)
+		data.Store(x.Slice(0, n-1, n), 1, []uint32{three})
+		ends := func() []uint32 {
+			return append(data.Load(x.Slice(0, n-2, n), 1), data.Peek(x, 0, n-1))
+		}
+		changed := ends()
+		data.UndoCell()
+		if !slices.Equal(changed, []uint32{one, three, one}) || !slices.Equal(ends(), []uint32{one, one, one}) {
+			t.Errorf("%s: got %x, and after the undo %x", narrow, changed, ends())
+		}
 	}
 }

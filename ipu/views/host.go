@@ -1,12 +1,15 @@
 package views
 
-import "frepl/ipu/kernel"
+import (
+	"frepl/ipu/dtype"
+	"frepl/ipu/kernel"
+)
 
-// Data gives the host array that holds a variable's elements, one word each.
+// Data gives the host array that holds a variable's elements.
 type Data interface {
-	Readable(v *Variable) []uint32
+	Readable(v *Variable) dtype.Array
 	// Writable is safe to change. If all is true, the caller overwrites every element.
-	Writable(v *Variable, all bool) []uint32
+	Writable(v *Variable, all bool) dtype.Array
 }
 
 // Assembler is Data that can also lend memory and threads, to put a composite view together.
@@ -32,12 +35,17 @@ func (v View) over(data []uint32) kernel.Strided {
 	return kernel.Strided{Data: data, Offset: v.offset, Shape: v.Shape, Strides: v.strides}
 }
 
-// Strided gives v's elements: where they lie if v is a window on one variable, and otherwise in scratch memory.
+// Strided gives v's elements: where they lie if v is a window on one variable's words, and otherwise in scratch memory.
 func (v View) Strided(host Assembler) kernel.Strided {
-	if variable := v.Variable(); variable != nil {
-		return v.over(host.Readable(variable))
+	variable := v.Variable()
+	if variable == nil {
+		return assembly{host, map[source][]uint32{}}.strided(v)
 	}
-	return assembly{host, map[source][]uint32{}}.strided(v)
+	array := host.Readable(variable)
+	if array.IsCoded() {
+		return v.decoded(array, host)
+	}
+	return v.over(array.Memory)
 }
 
 // assembly puts composites together on the host, each once however many parts are windows on it.
@@ -47,8 +55,8 @@ type assembly struct {
 }
 
 func (a assembly) strided(v View) kernel.Strided {
-	if variable := v.Variable(); variable != nil {
-		return v.over(a.host.Readable(variable))
+	if v.Variable() != nil {
+		return v.Strided(a.host)
 	}
 	// Copying a whole source in parallel beats gathering run by run, unless only a small part is wanted.
 	const worthAssembling = 8
@@ -93,26 +101,21 @@ func (v View) Gather(to []uint32, host Data) {
 		return
 	}
 	if variable := v.Variable(); variable != nil {
-		kernel.ReadRange(to, v.over(host.Readable(variable)), 0)
-		return
+		if array := host.Readable(variable); !array.IsCoded() {
+			kernel.ReadRange(to, v.over(array.Memory), 0)
+			return
+		}
 	}
 	if p, ok := v.source.(*picking); ok && v.contiguous() && p.from.Contiguous() && len(to) == p.len() {
-		data := host.Readable(p.from.Variable())[p.from.offset:]
+		array := host.Readable(p.from.Variable())
 		for _, r := range p.rects {
-			kernel.ReadRows(to[:r.Len()], data[r.Row0*p.cols+r.Col0:], r.Row1-r.Row0, r.Col1-r.Col0, p.cols)
+			array.ReadRows(to[:r.Len()], p.from.offset+r.Row0*p.cols+r.Col0, r.Col1-r.Col0, p.cols)
 			to = to[r.Len():]
 		}
 		return
 	}
 	v.Runs(func(variable *Variable, start, stride, count int) {
-		data := host.Readable(variable)[start:]
-		if stride == 1 {
-			copy(to[:count], data)
-		} else {
-			for i := range to[:count] {
-				to[i] = data[i*stride]
-			}
-		}
+		host.Readable(variable).ReadRun(to[:count], start, stride)
 		to = to[count:]
 	})
 }
@@ -120,19 +123,18 @@ func (v View) Gather(to []uint32, host Data) {
 // Scatter sets v's elements from an array in row-major order. The pool may be nil.
 func (v View) Scatter(from []uint32, host Data, pool *kernel.Pool) {
 	if variable := v.Variable(); variable != nil && len(from) > 0 {
-		data := host.Writable(variable, len(from) == variable.Len)
-		if v.contiguous() {
-			copy(data[v.offset:], from)
-		} else {
-			kernel.Copy(pool, v.over(data), Packed(from, v.Shape))
+		switch array := host.Writable(variable, len(from) == variable.Len); {
+		case v.contiguous():
+			array.Write(v.offset, from)
+		case array.IsCoded():
+			v.encode(array, from, pool)
+		default:
+			kernel.Copy(pool, v.over(array.Memory), Packed(from, v.Shape))
 		}
 		return
 	}
 	v.Runs(func(variable *Variable, start, stride, count int) {
-		data := host.Writable(variable, false)[start:]
-		for i, word := range from[:count] {
-			data[i*stride] = word
-		}
+		host.Writable(variable, false).WriteRun(start, stride, from[:count])
 		from = from[count:]
 	})
 }

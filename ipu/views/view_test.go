@@ -63,17 +63,17 @@ func randomChange(random *rand.Rand, v View, a naive) (View, naive) {
 // indices is host data in which each element holds its own index.
 type indices struct{}
 
-func (indices) Readable(v *Variable) []uint32 {
+func (indices) Readable(v *Variable) dtype.Array {
 	words := make([]uint32, v.Len)
 	for i := range words {
 		words[i] = uint32(i)
 	}
-	return words
+	return dtype.Array{Memory: words}
 }
 
-func (indices) Writable(*Variable, bool) []uint32 { return nil }
-func (indices) Scratch(n int) []uint32            { return make([]uint32, n) }
-func (indices) Pool() *kernel.Pool                { return nil }
+func (indices) Writable(*Variable, bool) dtype.Array { return dtype.Array{} }
+func (indices) Scratch(n int) []uint32               { return make([]uint32, n) }
+func (indices) Pool() *kernel.Pool                   { return nil }
 
 func (host indices) Dense(v View) []uint32 {
 	words := make([]uint32, v.Len())

@@ -9,6 +9,7 @@ import (
 	"frepl/core/onnx/format"
 	"frepl/internal/fault"
 	"frepl/ipu/dtype"
+	"frepl/ipu/kernel"
 )
 
 // Types says which dtype on the device stands for each type in the file.
@@ -63,6 +64,18 @@ func FloatWord(x float64, to dtype.Type) uint32 {
 		return math.Float32bits(float16.Fromfloat32(float32(x)).Float32())
 	}
 	return math.Float32bits(float32(x))
+}
+
+// FloatWords is FloatWord for many float32s, in place.
+func FloatWords(words []uint32, to dtype.Type) {
+	if to == dtype.Float16 {
+		for i, x := range kernel.Floats(words) {
+			if x < -dtype.MaxHalf && x >= -math.MaxFloat32 {
+				words[i] = math.Float32bits(halfMask)
+			}
+		}
+	}
+	to.Round(words, false)
 }
 
 // IntWord is an integer as the device holds it. It throws if the integer needs 64 bits.

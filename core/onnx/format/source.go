@@ -152,14 +152,12 @@ func (s *Source) Missing(t *Tensor) *fault.Error {
 	return err
 }
 
-// ReadRaw copies a tensor's little-endian elements straight into their place, if the file holds them in that form.
-func (s *Source) ReadRaw(t *Tensor, into []byte) (done bool) {
+// Raw gives a tensor's little-endian elements, or nil if the file does not hold them in that form.
+func (s *Source) Raw(t *Tensor) io.Reader {
 	if len(t.pieces) != 1 || t.pieces[0].varints {
-		return false
+		return nil
 	}
-	_, err := io.ReadFull(s.section(t, t.pieces[0]), into)
-	fault.Check(err)
-	return true
+	return s.section(t, t.pieces[0])
 }
 
 func (s *Source) section(t *Tensor, p piece) io.Reader {

@@ -31,10 +31,13 @@ func relu(x *expr) *expr { return abs(atLeast(zero(), x)).orOnNEON(neonMax(zero(
 func asWord(condition *expr) *expr { return choose(condition, bits(1), bits(0)) }
 
 // roundHalf rounds to float16. A finite value too large for it takes the magnitude of overflow.
-func roundHalf(x, overflow *expr) *expr {
+func roundHalf(x, overflow *expr) *expr { return withinHalf(x, throughHalf(x), overflow) }
+
+// withinHalf is inRange where float16 can hold x, and otherwise what roundHalf gives.
+func withinHalf(x, inRange, overflow *expr) *expr {
 	size := abs(x)
 	tooLarge := choose(less(size, infinity()), withSignOf(x, overflow), x)
-	return choose(less(size, num(largestHalf+16)), throughHalf(x), tooLarge)
+	return choose(less(size, num(largestHalf+16)), inRange, tooLarge)
 }
 
 // adam returns the new t, m and v.

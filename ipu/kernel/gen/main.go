@@ -75,7 +75,7 @@ func main() {
 func generate() map[string]string {
 	routines := slices.Concat(
 		elementwiseRoutines(), activationRoutines(), foldRoutines(), segmentRoutines(), tileRoutines(),
-		moveRoutines(), sparseRoutines(), windowRoutines(),
+		moveRoutines(), halfRoutines(), sparseRoutines(), windowRoutines(),
 	)
 	var twins, plain strings.Builder
 	twins.WriteString("package kernel\n\nimport \"math\"\n")

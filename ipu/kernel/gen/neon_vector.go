@@ -47,9 +47,9 @@ func (m *arm) vectorOp(name string, operands []string) {
 	case "VROUNDPS":
 		m.encode([]string{"frintn", "frintm", "frintp", "frintz"}[immediate(first)&3], dst, operands[1])
 	case "VCVTPS2PH":
-		m.encode("fcvtn", dst, operands[1])
+		m.toHalves(operands[1], dst)
 	case "VCVTPH2PS":
-		m.encode("fcvtl", dst, first)
+		m.fromHalves(first, dst)
 	case "VPSLLD":
 		m.write("VSHL", first, operands[1]+".S4", dst+".S4")
 	case "VPSRLD":
@@ -117,6 +117,23 @@ func (m *arm) moveVector(instruction, from, to string) {
 	case from != to:
 		m.encode("orr", to, from, from)
 	}
+}
+
+func (m *arm) toHalves(from, to string) {
+	if !isMemory(to) {
+		m.encode("fcvtn", to, from)
+		return
+	}
+	m.encode("fcvtn", armScratch, from)
+	m.moveVector("FMOVD", armScratch, to)
+}
+
+func (m *arm) fromHalves(from, to string) {
+	if isMemory(from) {
+		m.moveVector("FMOVD", from, armOperand)
+		from = armOperand
+	}
+	m.encode("fcvtl", to, from)
 }
 
 func (m *arm) broadcast(address, dst string) {
