@@ -12,6 +12,9 @@ import (
 	"frepl/internal/fault"
 	"frepl/ipu/cycles"
 	"frepl/ipu/kernel"
+	"frepl/ipu/key"
+	"frepl/ipu/layout"
+	"frepl/ipu/reason"
 )
 
 func normDecls() []api.Decl {
@@ -80,6 +83,8 @@ func checkRowNorm(x, gamma, beta *graph.Tensor) []int {
 	requireParameter(x, gamma, "gamma", x.Shape()[last:], meaning)
 	requireParameter(x, beta, "beta", x.Shape()[last:], meaning)
 	x.Use()
+	layOutParameter(x, gamma, "gamma")
+	layOutParameter(x, beta, "beta")
 	return []int{last}
 }
 
@@ -106,7 +111,22 @@ func requirePerChannel(x, t *graph.Tensor, role string) {
 		meaning += ". Channels come second, so permute a tensor that has them last"
 	}
 	requireShape(t, role, x.Shape()[1:2], meaning)
-	t.Use()
+	layOutParameter(x, t, role)
+}
+
+// layOutParameter gives one of a norm's vectors a layout, if it has none. It may be nil.
+func layOutParameter(x, t *graph.Tensor, role string) {
+	if t == nil {
+		return
+	}
+	if !t.View.IsWhole() {
+		t.Use()
+		return
+	}
+	t.UseAs(reason.Operand("norm "+role), func() *layout.Layout {
+		linear := t.Graph.LinearLayout(t.DType(), t.Len())
+		return lower.Machine(t.Graph).Dithered(linear, key.Of(role).List(x.Shape()))
+	})
 }
 
 // perChannel makes a vector broadcast along the second dimension of x. It may be nil.

@@ -67,7 +67,7 @@ func whiten(x *graph.Tensor, n norm) (*graph.Tensor, statistics) {
 
 // average is the mean of t, or of its squares, in float32.
 func (n norm) average(t *graph.Tensor, op kernel.Reduction) *graph.Tensor {
-	r, dims := ops.Reduction{Op: op, To: dtype.Float32, AsRows: true}, n.dims
+	r, dims := ops.Reduction{Op: op, To: dtype.Float32, AsRows: true, Dithers: true}, n.dims
 	count := host.Count(lower.Permuted(t.Shape(), dims))
 	// In a channels-last image, a group's few channels come last. Taking them first would leave most of the data.
 	if order := t.View.MemoryOrder(); len(dims) > 1 && order[t.Rank()-1] == dims[0] && t.Shape()[dims[0]] < count &&

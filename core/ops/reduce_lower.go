@@ -24,6 +24,8 @@ type Reduction struct {
 	Divisor    int // of the result, if not 0
 	// AsRows plans a single result as one row of many, so that a layer costs no more for a batch of one.
 	AsRows bool
+	// Dithers spreads the results of different shapes over different tiles.
+	Dithers bool
 }
 
 // Reduce lowers a reduction, without a gradient. The reduced dimensions stay, with size 1.
@@ -76,7 +78,7 @@ func partialsOf(t dtype.Type) dtype.Type {
 // planReduction finds the stages for a view that is seen as [outer × length, width].
 func planReduction(g *graph.Graph, view views.View, r plan.Reduction) (key.Key, []plan.Stage) {
 	k := lower.MovableKey(g, "reduce").With(view.PlacingFrom(lower.HomeTile(g))).
-		Int(r.Outer, r.Length, r.Width, r.Vector, r.Gain).Bool(r.AsRows)
+		Int(r.Outer, r.Length, r.Width, r.Vector, r.Gain).Bool(r.AsRows).Bool(r.Dithers)
 	return k, ipu.MemoFrom(g.Graph, lower.HomeTile(g), k, func() plan.Stages {
 		var in *layout.Layout
 		if view.InnerStride() == 1 && !view.Repeats() && g.LayoutOf(view).Within(g.Tiles) {
@@ -106,7 +108,7 @@ func reduceRows(g *graph.Graph, r Reduction, view views.View, outer, length, wid
 	partials := partialsOf(r.To)
 	k, stages := planReduction(g, view, plan.Reduction{
 		Outer: outer, Length: length, Width: width, Vector: g.Target.VectorWidth(partials), Gain: 2,
-		AsRows: r.AsRows,
+		AsRows: r.AsRows, Dithers: r.Dithers,
 	})
 	since, in, steps := g.LastVariable(), view, make([]*ipu.Program, len(stages))
 	for i, stage := range stages {

@@ -17,7 +17,7 @@ type Optimizer struct {
 	weightDecay float64
 	remote      bool
 	sharded     bool
-	stateDType  dtype.Type
+	stateDType  dtype.Type // if it is not set, that of each variable
 	lossScale   float64
 	token       *graph.CallToken
 
@@ -66,7 +66,8 @@ func optimizerDecls() []api.Decl {
 	return []api.Decl{
 		{
 			Name: "fr.optim.sgd", Params: "options", Func: NewSGD,
-			Doc:     "PyTorch's SGD, with `momentum` and `weightDecay` 0 by default. " + placementDoc,
+			Doc: "PyTorch's SGD, with `momentum` and `weightDecay` 0 by default. " +
+				"The momentum has its variable's dtype, unless `stateDtype` is given. " + placementDoc,
 			Example: trainedExample + "fr.optim.sgd({lr: 0.1, momentum: 0.9}).step([w]); w",
 		},
 		{
@@ -100,6 +101,7 @@ func optimizerDecls() []api.Decl {
 func NewSGD(g *graph.Graph, o MomentumOptions) *Optimizer {
 	optimizer := newOptimizer(g, o.Options, 0)
 	optimizer.rule = momentum{share: fraction("momentum", &o.Momentum, 0), weightDecay: optimizer.weightDecay}
+	optimizer.stateDType = o.StateDType
 	return optimizer
 }
 

@@ -158,6 +158,10 @@ func (s *site) shareOf(p *part) int {
 	return p.len
 }
 
+func (s *site) stateDTypeOf(p *part) dtype.Type {
+	return s.stateDType.Or(p.segments[0].variable.DType().Widened())
+}
+
 // declareState makes variables and buffers, so that the views and checkpoints have them.
 func (s *site) declareState() {
 	g := s.g
@@ -171,14 +175,14 @@ func (s *site) declareState() {
 			name, t := p.name(kind), p.segments[0].variable
 			switch {
 			case p.inPlace:
-				state := s.declare(name, t.Shape(), s.stateDType)
+				state := s.declare(name, t.Shape(), s.stateDTypeOf(p))
 				state.UseAs(reason.As(t.Title()), func() *layout.Layout { return g.LayoutOf(t.View) })
 				p.onChip = append(p.onChip, state)
 			case s.remote:
-				spec := graph.Spec{Shape: rowsFor(s.shareOf(p)), DType: s.stateDType}
+				spec := graph.Spec{Shape: rowsFor(s.shareOf(p)), DType: s.stateDTypeOf(p)}
 				p.remote = append(p.remote, program.NewBuffer(g, freeName(g, name), spec))
 			default:
-				state := s.declare(name, []int{s.shareOf(p)}, s.stateDType)
+				state := s.declare(name, []int{s.shareOf(p)}, s.stateDTypeOf(p))
 				state.UseAs(reason.Linear, func() *layout.Layout { return evenly(g, state.Len()) })
 				p.onChip = append(p.onChip, state)
 			}

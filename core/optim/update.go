@@ -136,7 +136,7 @@ func (u *update) loadState(p *part) (state []*graph.Tensor, store func()) {
 	rows := ops.Arange(g, shape[0], dtype.Uint32)
 	var loaded []*graph.Tensor
 	for _, buffer := range p.remote {
-		padded := u.newEvenResult(u.stateDType, shape[0]*shape[1])
+		padded := u.newEvenResult(u.stateDTypeOf(p), shape[0]*shape[1])
 		g.Emit(buffer.Transfer(padded, rows, false))
 		loaded = append(loaded, padded)
 		state = append(state, ops.Slice(padded, 0, 0, u.shareOf(p)))

@@ -8,6 +8,7 @@ package plan
 import (
 	"math"
 
+	"frepl/ipu/key"
 	"frepl/ipu/layout"
 	"frepl/ipu/target"
 )
@@ -22,6 +23,13 @@ type Machine struct {
 const DefaultProportion = 0.6
 
 var ceilDiv = layout.CeilDiv
+
+// Dithered moves a small layout to a place on its IPU that depends on the seed. As in poplibs, this keeps the small
+// tensors of many layers, and their code, from piling up on the first tiles.
+func (m Machine) Dithered(l *layout.Layout, seed key.Key) *layout.Layout {
+	room := min(m.Range.End, m.WholeIPUs(l.Range()).End) - l.Range().End
+	return l.Moved(seed.Below(room + 1))
+}
 
 // exchange estimates a superstep's sync and exchange, for the busiest tile's bytes.
 func (m Machine) exchange(bytes int) int { return m.exchangeWithin(m.Range.Len(), bytes) }

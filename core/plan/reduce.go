@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"frepl/ipu/cycles"
+	"frepl/ipu/key"
 	"frepl/ipu/layout"
 )
 
@@ -17,6 +18,8 @@ type Reduction struct {
 	Gain int
 	// AsRows plans a single output as it would one of many.
 	AsRows bool
+	// Dithers lets the stages that are linear start on another tile than the first.
+	Dithers bool
 }
 
 // Stage reduces runs of rows: its row j comes from the rows Cuts[j] to Cuts[j+1] of the stage before.
@@ -76,6 +79,9 @@ func PlanReduction(m Machine, r Reduction, in *layout.Layout) Stages {
 	}
 	linear := func(name string, cuts []int) Stage {
 		l := layout.Linear((len(cuts)-1)*r.Width, min(r.Vector, r.leastOnTile()), r.leastOnTile(), m.Range)
+		if r.Dithers {
+			l = m.Dithered(l, key.Of(name).Int(r.Outer, r.Length, r.Width))
+		}
 		return Stage{Name: name, Cuts: cuts, Layout: l, Work: l.WithCols(r.Width), Scattered: r.scalar() && (len(stages) > 0 || in != nil && in.Len() == len(in.Tiles()))}
 	}
 	for {
