@@ -3,6 +3,7 @@ package conv
 import (
 	"fmt"
 
+	"frepl/core/lower"
 	"frepl/core/plan"
 	"frepl/ipu"
 	"frepl/ipu/dtype"
@@ -24,6 +25,7 @@ type lowering struct {
 	inputSlices []int
 	stages      []plan.ReduceStage
 	slices      []*resultSlice
+	schedules   *kernel.Schedules
 }
 
 // part is what one of the tiles that split a dimension takes of it. tile is what it adds to that tile's number.
@@ -90,7 +92,7 @@ func (l *lowering) partsOf(d, slice int) (parts []part) {
 func newLowering(k key.Key, p *plan.Conv) *lowering {
 	l := &lowering{
 		Conv: p, key: k, tileSteps: p.TileSteps(), sumOffsets: p.SumOffsets(), inputSlices: p.InputSlices(),
-		stages: p.ReduceStages(),
+		stages: p.ReduceStages(), schedules: new(kernel.Schedules),
 	}
 	for _, channels := range l.partsOf(plan.ConvInputs, 0) {
 		for _, depth := range l.partsOf(plan.ConvKernel, 0) {
@@ -218,6 +220,7 @@ func (p *pass) emitSteps(input, weights, result views.View) {
 			c.FanIns = append(c.FanIns, stage.FanIn)
 		}
 		c.Input, c.Weights = f.Read(input), f.Read(weights)
+		c.KeepWeights, c.Schedules = lower.Keeper(f, weights, "conv weights"), l.schedules
 		c.Output = kernel.Floats(f.Output(result))
 		kernel.Convolve(f.Pool(), c)
 	}))

@@ -6,6 +6,7 @@ import (
 	"frepl/ipu"
 	"frepl/ipu/dtype"
 	"frepl/ipu/kernel"
+	"frepl/ipu/key"
 	"frepl/ipu/views"
 )
 
@@ -57,6 +58,11 @@ func DenseAll(f ipu.Frame, views []views.View) [][]uint32 {
 		arrays[i] = f.Dense(view)
 	}
 	return arrays
+}
+
+// Keeper lets a kernel keep its own form of an operand, for as long as that does not change.
+func Keeper(f ipu.Frame, operand views.View, role string) kernel.Keeper {
+	return func(n int, pack func([]uint32)) []uint32 { return f.Packed(operand, key.Of(role), n, pack) }
 }
 
 // OneIf is 1 if the condition holds, and otherwise 0.

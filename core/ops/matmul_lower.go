@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"frepl/core/graph"
+	"frepl/core/lower"
 	"frepl/core/plan"
 	"frepl/ipu"
 	"frepl/ipu/dtype"
@@ -25,6 +26,8 @@ type matMulLowering struct {
 	working [][]int // see workingSlabs
 	result  *layout.Layout
 	slices  []matMulSlice
+	// schedules are the host's.
+	schedules *kernel.Schedules
 }
 
 // matMulSlice is one box of the result, which all the tiles make together.
@@ -85,6 +88,7 @@ func partsOfSlices(cuts []int, tiles int) (all [][]part) {
 
 func newMatMulLowering(k key.Key, p *plan.MatMul) *matMulLowering {
 	l := &matMulLowering{MatMul: p, key: k, cuts: p.Cuts(), stages: p.SumStages(), result: p.ResultLayout()}
+	l.schedules = new(kernel.Schedules)
 	l.working = workingSlabs(l.stages, p.Tiles.K)
 	alongM := partsOfSlices(l.cuts.M, p.Tiles.M)
 	alongN := partsOfSlices(l.cuts.N, p.Tiles.N)
@@ -177,6 +181,7 @@ func (l *matMulLowering) emit(g *graph.Graph, a, b, out views.View) {
 		product := kernel.Product{
 			Batch: l.G, M: l.M, K: l.K, N: l.N, A: matrixOf(f.Read(a)), B: matrixOf(f.Read(b)),
 			Slabs: l.cuts.Slabs, HalfPartials: halfPartials, NaNOnOverflow: nanOnOverflow,
+			KeepA: lower.Keeper(f, a, "left factor"), KeepB: lower.Keeper(f, b, "right factor"), Schedules: l.schedules,
 		}
 		for _, stage := range l.stages {
 			product.FanIns = append(product.FanIns, stage.FanIn)

@@ -33,7 +33,7 @@ func (c *contraction) chooseBlocking(height, width int) blocking {
 	cols := c.level.tileCols()
 	b := blocking{depth: min(c.K, maxDepth), packsB: true}
 	switch contiguous := c.B.ColStride == 1; {
-	case contiguous && (c.B.RowStride <= cols || c.K*c.B.RowStride <= smallSpan):
+	case c.readsBInPlace():
 		b.packsB = false
 	case contiguous && height <= fewRows:
 		return blocking{depth: streamDepth, width: smallSpan / 2}
@@ -43,14 +43,23 @@ func (c *contraction) chooseBlocking(height, width int) blocking {
 	}
 	widest := max(maxBlockOfB*max(c.level.lanes(), levelAVX2.lanes())/levelAVX512.lanes()/b.depth/cols, 1) * cols
 	b.width = roundUp(ceilDiv(width, ceilDiv(width, widest)), cols)
-	b.packsA = c.A.ColStride > cacheLine/wordBytes && c.K*c.A.ColStride > smallSpan && height > tileRows
+	b.packsA = c.needsPackedA(height)
 	return b
+}
+
+func (c *contraction) readsBInPlace() bool {
+	return c.B.ColStride == 1 && (c.B.RowStride <= c.level.tileCols() || c.K*c.B.RowStride <= smallSpan)
+}
+
+func (c *contraction) needsPackedA(height int) bool {
+	return c.A.ColStride > cacheLine/wordBytes && c.K*c.A.ColStride > smallSpan && height > tileRows
 }
 
 // workspace is scratch memory that successive calls reuse.
 type workspace struct {
 	a, b, unfinished, halves []float32
 	runs                     []termRun
+	tile                     windowTile
 }
 
 var workspaces = sync.Pool{New: func() any { return new(workspace) }}

@@ -23,6 +23,11 @@ type Convolution struct {
 	// With blocks of one channel, that is after each row of taps, and after every 16 taps in a row.
 	HalfPartials  bool
 	NaNOnOverflow bool
+
+	// These may be nil. The rows of Then are the output's pixels.
+	KeepWeights Keeper
+	Schedules   *Schedules
+	Then        Sequel
 }
 
 // Slab is some of the terms of every output.
@@ -47,46 +52,100 @@ type convolver struct {
 	Convolution
 	level          level
 	depthwise      bool
+	pixels         int
 	products, cols int
-	classes        []outputClass
+
+	packed        []float32 // the weights, as conv_panel.go lays them out
+	channelStride int
+	tapStrides    [window.MaxAxes]int
 }
 
 func (l level) convolve(p *Pool, given *Convolution) {
 	c := &convolver{Convolution: *given, level: l}
-	groups, outChannels := c.Weights.Shape[weightGroups], c.Weights.Shape[weightOutputs]
-	pixels := c.Input.Shape[inputBatch] * c.Axes[0].Out * c.Axes[1].Out * c.Axes[2].Out
-	size := pixels * groups * outChannels
+	c.chooseProducts()
+	size := c.pixels * c.products * c.cols
 	if size == 0 {
 		return
 	}
 	c.check()
 	c.Output = c.Output[:size:len(c.Output)]
-	c.products, c.cols = groups, outChannels
-	// A depthwise step loads a vector for each multiplication, so it needs twice the lanes to pay.
-	c.depthwise = min(groups, l.lanes()) >= 2*outChannels
-	if !c.depthwise {
-		c.addLists(p)
-		return
-	}
-	c.products, c.cols = outChannels, groups
 	space := workspaces.Get().(*workspace)
 	defer workspaces.Put(space)
-	if c.Input.Strides[inputGroups] != 1 {
+	if c.KeepWeights != nil {
+		c.packed = Floats(c.KeepWeights(c.packedLen(), func(packed []uint32) { c.pack(p, packed) }))
+	}
+	if len(c.packed) == 0 {
+		c.packed = reserve(&space.b, c.packedLen())
+		c.pack(p, Words(c.packed))
+	}
+	if c.depthwise && c.Input.Strides[inputGroups] != 1 {
 		c.Input = l.withGroupsInnermost(p, c.Input, &space.a)
 	}
-	if outChannels == 1 {
-		c.addLists(p)
+	if c.depthwise && c.products > 1 {
+		c.computeSwapped(p, reserve(&space.unfinished, size)[:size])
+	} else {
+		c.compute(p)
+	}
+}
+
+func (c *convolver) chooseProducts() {
+	groups, outChannels := c.Weights.Shape[weightGroups], c.Weights.Shape[weightOutputs]
+	c.pixels = c.Input.Shape[inputBatch] * c.Axes[0].Out * c.Axes[1].Out * c.Axes[2].Out
+	c.products, c.cols = groups, outChannels
+	// A depthwise step loads a vector for each multiplication, so it needs twice the lanes to pay.
+	c.depthwise = min(groups, c.level.lanes()) >= 2*outChannels
+	if c.depthwise {
+		c.products, c.cols = outChannels, groups
+	}
+	c.layOutPanels()
+}
+
+// computeSwapped is for depthwise products, whose results lie side by side where the output has them interleaved.
+func (c *convolver) computeSwapped(p *Pool, scratch []float32) {
+	shape, then := []int{c.pixels, c.cols, c.products}, c.Then
+	result := Strided{Data: Words(c.Output), Shape: shape, Strides: []int{c.cols * c.products, c.products, 1}}
+	swapped := Strided{Data: Words(scratch), Shape: shape, Strides: []int{c.cols * c.products, 1, c.cols}}
+	c.Output, c.Then = scratch, nil
+	if c.Continue {
+		c.level.copy(p, swapped, result)
+	}
+	c.compute(p)
+	c.level.copy(p, result, swapped)
+	then.runOnAll(p, c.pixels, c.cols*c.products)
+}
+
+// compute shares out the blocks of pixels, and their panels too if there are few blocks.
+func (c *convolver) compute(p *Pool) {
+	depth := c.Weights.Shape[weightChannels] * c.taps()
+	work := max(c.pixels, tileRows) * c.products * max(c.cols, c.level.lanes()) * depth
+	grains := max(1, work/productGrain)
+	threads := min(p.Threads(), grains)
+	s, panels := c.scheduleFor(threads), c.panels()
+	if !sharesBlocks(len(s.blocks), threads) {
+		tasks := len(s.blocks) * panels
+		p.For(tasks, tasks/grains, func(_, begin, end int) {
+			space := workspaces.Get().(*workspace)
+			defer workspaces.Put(space)
+			for task := begin; task < end; task++ {
+				c.computePanel(s, &s.blocks[task/panels], task%panels, space)
+			}
+		})
+		c.Then.runOnAll(p, c.pixels, c.products*c.cols)
 		return
 	}
-	shape := []int{pixels, groups, outChannels}
-	result := Strided{Data: Words(c.Output), Shape: shape, Strides: []int{groups * outChannels, outChannels, 1}}
-	c.Output = reserve(&space.b, size)[:size]
-	swapped := Strided{Data: Words(c.Output), Shape: shape, Strides: []int{groups * outChannels, 1, groups}}
-	if c.Continue {
-		l.copy(p, swapped, result)
-	}
-	c.addLists(p)
-	l.copy(p, result, swapped)
+	p.For(len(s.blocks), len(s.blocks)/grains, func(worker, begin, end int) {
+		space := workspaces.Get().(*workspace)
+		defer workspaces.Put(space)
+		for i := begin; i < end; i++ {
+			block := &s.blocks[i]
+			for panel := range panels {
+				c.computePanel(s, block, panel, space)
+			}
+			if c.Then != nil {
+				c.Then(worker, block.begin, block.end)
+			}
+		}
+	})
 }
 
 // check panics unless all that the assembly routines will touch lies within the arrays.
@@ -123,50 +182,4 @@ func (l level) withGroupsInnermost(p *Pool, input Strided, buffer *[]float32) St
 	packed.Data = Words(reserve(buffer, size))
 	l.copy(p, packed, input)
 	return packed
-}
-
-// addLists computes the total of each list of slabs, and adds them up in the output.
-func (c *convolver) addLists(p *Pool) {
-	c.classes = c.classifyOutputs()
-	fanIns := c.FanIns
-	if len(fanIns) == 0 {
-		fanIns = []int{len(c.Slabs)}
-	}
-	sum := stagedSum{
-		level: c.level, pool: p, halfPartials: c.HalfPartials, nanOnOverflow: c.NaNOnOverflow,
-		term: func(list int, into []float32) { c.addSlabs(p, into, c.Slabs[list]) },
-	}
-	sum.compute(c.Output, 0, fanIns)
-}
-
-// addSlabs shares out the panels of the products, and their rows too if there are few panels.
-func (c *convolver) addSlabs(p *Pool, output []float32, slabs []Slab) {
-	width := c.level.tileCols()
-	across := ceilDiv(c.cols, width)
-	panels, depth := c.products*across, 0
-	for _, slab := range slabs {
-		depth += slab.terms()
-	}
-	work := len(output) / c.cols * max(c.cols, c.level.lanes()) * depth
-	shares := 1
-	if threads := p.Threads(); p.splits(work, productGrain) && panels < chunksPerThread*threads && panels%threads != 0 {
-		shares = threads
-	}
-	tasks := panels * shares
-	p.For(tasks, tasks/max(1, work/productGrain), func(_, begin, end int) {
-		space := workspaces.Get().(*workspace)
-		defer workspaces.Put(space)
-		for task := begin; task < end; task++ {
-			at := task % panels
-			left := at % across * width
-			(&panel{
-				convolver: c, space: space, output: output, product: at / across,
-				left: left, width: min(width, c.cols-left), share: task / panels, shares: shares,
-			}).compute(slabs)
-		}
-	})
-}
-
-func (s Slab) terms() int {
-	return s.Channels.Len() * s.Taps[0].Len() * s.Taps[1].Len() * s.Taps[2].Len()
 }

@@ -1,117 +1,112 @@
 package kernel
 
 import (
+	"math"
 	"slices"
-
-	"frepl/ipu/window"
 )
 
-// panelDepth is how many terms' weights are packed at a time, to stay in the second-level cache.
-// A single slab that is deeper is packed whole.
-const panelDepth = 1200
+// A panel is as many columns of one product as a tile has. The packed weights are
+// [products, panels, channels, taps…, columns].
 
-// panel is one thread's task: some columns of one product, for a share of its rows.
-type panel struct {
-	*convolver
-	space         *workspace
-	output        []float32
-	product       int
-	left, width   int
-	share, shares int
+func (c *convolver) panelsAcross() int { return ceilDiv(c.cols, c.level.tileCols()) }
 
-	// The packed weights are [channels, taps…, columns], for the terms in packed.
-	packed        Slab
-	channelStride int
-	tapStrides    [window.MaxAxes]int
+func (c *convolver) panels() int { return c.products * c.panelsAcross() }
+
+func (c *convolver) panelLen() int { return c.Weights.Shape[weightChannels] * c.channelStride }
+
+func (c *convolver) packedLen() int { return c.panels() * c.panelLen() }
+
+func (c *convolver) taps() int { return c.Axes[0].Kernel * c.Axes[1].Kernel * c.Axes[2].Kernel }
+
+// layOutPanels sets the strides of the packed weights.
+func (c *convolver) layOutPanels() {
+	c.channelStride = c.cols
+	if lanes := c.level.lanes(); c.cols > lanes {
+		c.channelStride = min(roundUp(c.cols, lanes), c.level.tileCols())
+	}
+	for d, axis := range slices.Backward(c.Axes[:]) {
+		c.tapStrides[d] = c.channelStride
+		c.channelStride *= axis.Kernel
+	}
 }
 
-func (p *panel) compute(slabs []Slab) {
-	t := windowTile{output: p.output[p.product*p.cols+p.left:], cols: p.width, runs: p.space.runs, resumes: p.Continue}
-	group := p.product
-	if p.depthwise {
-		group = p.left
-	}
-	// An input that is all padding has no elements to point to.
-	t.input = Floats(p.Input.Data[min(len(p.Input.Data), p.Input.Offset+group*p.Input.Strides[inputGroups]):])
-	for done := 0; done < len(slabs); {
-		count := p.pack(&t, slabs[done:])
-		for i := range p.classes {
-			p.computeClass(&t, &p.classes[i], slabs[done:done+count], done > 0)
-		}
-		done += count
-	}
-	p.space.runs = t.runs
-}
-
-// pack copies the weights of the first few slabs, and says how many those are.
-func (p *panel) pack(t *windowTile, slabs []Slab) (count int) {
-	p.packed = slabs[0]
-	for count = 1; count < len(slabs) && p.packed.and(slabs[count]).terms() <= panelDepth; count++ {
-		p.packed = p.packed.and(slabs[count])
-	}
-	source := p.Weights.Strides
+// pack copies the whole panels, and then the narrow one that may follow them.
+func (c *convolver) pack(p *Pool, packed []uint32) {
+	source, width := c.Weights.Strides, c.level.tileCols()
 	productStride, colStride := source[weightGroups], source[weightOutputs]
-	if p.depthwise {
+	if c.depthwise {
 		productStride, colStride = colStride, productStride
 	}
-	from := p.Weights
-	from.Offset += p.product*productStride + p.left*colStride + p.packed.Channels.Begin*source[weightChannels]
-	from.Shape = []int{p.packed.Channels.Len(), 0, 0, 0, p.width}
-	from.Strides = append(slices.Clone(source[weightChannels:]), colStride)
-	p.channelStride = roundUp(p.width, p.level.lanes())
-	for d := window.MaxAxes - 1; d >= 0; d-- {
-		taps := p.packed.Taps[d]
-		from.Shape[1+d] = taps.Len()
-		from.Offset += taps.Begin * source[weightsKernel+d]
-		p.tapStrides[d] = p.channelStride
-		p.channelStride *= taps.Len()
+	fromStrides := slices.Concat([]int{productStride, width * colStride}, source[weightChannels:], []int{colStride})
+	toStrides := slices.Concat([]int{c.panelsAcross() * c.panelLen(), c.panelLen(), c.channelStride},
+		c.tapStrides[:], []int{1})
+	copyPanels := func(first, count, cols int) {
+		shape := slices.Concat([]int{c.products, count}, c.Weights.Shape[weightChannels:], []int{cols})
+		c.level.copy(p, Strided{packed, first * c.panelLen(), shape, toStrides},
+			Strided{c.Weights.Data, c.Weights.Offset + first*width*colStride, shape, fromStrides})
 	}
-	t.weights = reserve(&p.space.b, p.packed.Channels.Len()*p.channelStride)
-	strides := []int{p.channelStride, p.tapStrides[0], p.tapStrides[1], p.tapStrides[2], 1}
-	p.level.copy(nil, Strided{Data: Words(t.weights), Shape: from.Shape, Strides: strides}, from)
-	return count
+	copyPanels(0, c.cols/width, width)
+	copyPanels(c.cols/width, 1, c.cols%width)
 }
 
-// and is the smallest slab that holds both.
-func (s Slab) and(other Slab) Slab {
-	s.Channels = s.Channels.And(other.Channels)
-	for d := range s.Taps {
-		s.Taps[d] = s.Taps[d].And(other.Taps[d])
+// computePanel computes one panel for one block of pixels.
+func (c *convolver) computePanel(s *schedule, block *pixelBlock, panel int, space *workspace) {
+	product, left := panel/c.panelsAcross(), panel%c.panelsAcross()*c.level.tileCols()
+	group := product
+	if c.depthwise {
+		group = left
 	}
-	return s
-}
-
-func (p *panel) computeClass(t *windowTile, class *outputClass, slabs []Slab, adds bool) {
-	tiles := ceilDiv(len(class.rows), tileRows)
-	begin, end := p.share*tiles/p.shares*tileRows, (p.share+1)*tiles/p.shares*tileRows
-	rows := class.rows[begin:min(end, len(class.rows))]
-	if len(rows) == 0 {
-		return
+	termBytes := c.tapStrides[len(c.tapStrides)-1] * wordBytes
+	t := &space.tile
+	*t = windowTile{
+		// An input that is all padding has no elements to point to.
+		input:   Floats(c.Input.Data[min(len(c.Input.Data), c.Input.Offset+group*c.Input.Strides[inputGroups]):]),
+		weights: c.packed[panel*c.panelLen():], output: c.Output[product*c.cols+left:],
+		cols: min(c.level.tileCols(), c.cols-left), resumes: c.Continue,
+		aheadStep: min(cacheLine, int(math.Ceil(float64(termBytes)/max(1, block.passes)))),
 	}
-	p.listRuns(t, class, slabs)
-	for len(rows) > 0 {
-		height := productTileHeight(len(rows))
-		t.rows, t.adds, rows = rows[:height], adds, rows[height:]
-		if p.HalfPartials {
-			p.computeHalfTile(t)
-		} else {
-			p.computeTile(t)
+	// Tiles that never pause can all use the same stack.
+	stackStep := 0
+	if len(s.chunks) > 1 {
+		stackStep = s.stackLen
+	}
+	stacks := reserve(&space.unfinished, s.stackLen+block.tiles*stackStep)
+	for i := range s.chunks {
+		chunk := &s.chunks[i]
+		t.stack, t.ahead = stacks, chunk.termsEnd*termBytes
+		for _, part := range block.parts {
+			if chunk.runs != nil && chunk.runs[part.class] != nil {
+				t.runs = chunk.runs[part.class]
+			} else {
+				space.runs = c.listRuns(space.runs, &s.classes[part.class], chunk.slabs)
+				t.runs = space.runs
+			}
+			for rows := part.rows; len(rows) > 0; rows = rows[len(t.rows):] {
+				t.rows = rows[:productTileHeight(len(rows))]
+				if c.HalfPartials {
+					c.computeHalfTile(t, space)
+				} else {
+					c.computeTile(t)
+				}
+				t.stack = t.stack[stackStep:]
+			}
 		}
 	}
+	*t = windowTile{} // The workspace must not keep the arrays alive.
 }
 
-func (p *panel) computeTile(t *windowTile) {
-	if p.depthwise {
-		p.level.depthwiseTile(t)
+func (c *convolver) computeTile(t *windowTile) {
+	if c.depthwise {
+		c.level.depthwiseTile(t)
 	} else {
-		p.level.convolveTile(t)
+		c.level.convolveTile(t)
 	}
 }
 
 // computeHalfTile takes one run at a time, to round the chains after each.
-func (p *panel) computeHalfTile(t *windowTile) {
-	chains := reserve(&p.space.halves, tileRows*maxTileCols)[:len(t.rows)*t.cols]
-	overflow := halfOverflow(p.NaNOnOverflow)
+func (c *convolver) computeHalfTile(t *windowTile, space *workspace) {
+	chains := reserve(&space.halves, stackSlot)[:len(t.rows)*t.cols]
+	overflow := halfOverflow(c.NaNOnOverflow)
 	var rows [tileRows]windowRow
 	var run [1]termRun
 	pass := *t
@@ -124,21 +119,23 @@ func (p *panel) computeHalfTile(t *windowTile) {
 	}
 	for _, next := range t.runs {
 		run[0] = next
-		run[0].endsChain, pass.adds = true, false
-		p.computeTile(&pass)
-		p.level.roundHalf(chains, overflow)
-		pass.resumes = !next.endsChain
-		if pass.resumes {
-			continue
+		run[0].chainEnd = chainEnd{then: chainFinishes}
+		c.computeTile(&pass)
+		c.level.roundHalf(chains, overflow)
+		pass.resumes = next.then == chainGoesOn
+		top := next.top
+		for range next.adds {
+			top -= stackSlot
+			c.level.add(chains, chains, t.stack[top:])
+			c.level.roundHalf(chains, overflow)
 		}
-		for i, row := range t.rows {
-			chain, total := chains[i*t.cols:][:t.cols], t.output[row.output:][:t.cols]
-			if t.adds {
-				p.level.add(chain, chain, total)
-				p.level.roundHalf(chain, overflow)
+		switch next.then {
+		case chainWaits, chainPauses:
+			copy(t.stack[top:], chains)
+		case chainFinishes:
+			for i, row := range t.rows {
+				copy(t.output[row.output:][:t.cols], chains[i*t.cols:])
 			}
-			copy(total, chain)
 		}
-		t.adds = true
 	}
 }

@@ -65,10 +65,29 @@ func randomConvolution(r *rand.Rand) *Convolution {
 		}
 		c.Slabs = append(c.Slabs, list)
 	}
+	if r.IntN(8) == 0 {
+		c.deepen(r)
+	}
 	if c.Continue {
+		c.FanIns = nil
 		c.Slabs = [][]Slab{c.Slabs[0][:1]}
 	}
 	return c
+}
+
+// deepen gives a convolution so many terms that its tiles pause, and adds them in three stages.
+func (c *Convolution) deepen(r *rand.Rand) {
+	const lists, slabsEach, channelsEach = 6, 2, 29
+	a, in, out := &c.Axes, lists*slabsEach*channelsEach, 1+r.IntN(70)
+	a[0], a[2] = window.Point(), window.Axis{In: 4, Out: 4, Kernel: 3, Offset: -1, Stride: 1, Dilation: 1, Spacing: 1}
+	c.Input, c.Weights = shuffled(r, 1, 1, a[1].In, a[2].In, 1, in), shuffled(r, 1, out, in, 1, a[1].Kernel, a[2].Kernel)
+	c.Output = normals(r, a[1].Out*a[2].Out*out)
+	c.Slabs, c.FanIns = make([][]Slab, lists), []int{3, 2}
+	for i := range lists * slabsEach {
+		channels := window.Span{Begin: i * channelsEach, End: (i + 1) * channelsEach}
+		c.Slabs[i/slabsEach] = append(c.Slabs[i/slabsEach],
+			Slab{channels, [...]window.Span{{End: 1}, {End: a[1].Kernel}, {End: a[2].Kernel}}})
+	}
 }
 
 // tapsInSlab lists the taps of an output that meet an input, each with that input.
@@ -142,9 +161,22 @@ func (c *Convolution) byDefinition() []float32 {
 			}
 			totals = append(totals, sum(chains))
 		}
+		for _, fanIn := range c.FanIns {
+			var sums []float32
+			for terms := range slices.Chunk(totals, fanIn) {
+				sums = append(sums, sum(terms))
+			}
+			totals = sums
+		}
 		want[i] = sum(totals)
 	}
 	return want
+}
+
+// copyRowsOf gives a sequel that copies the rows of a result as it is told of them, and that copy.
+func copyRowsOf(result []float32, cols int) (Sequel, []float32) {
+	seen := make([]float32, len(result))
+	return func(_, begin, end int) { copy(seen[begin*cols:], result[begin*cols:end*cols]) }, seen
 }
 
 func TestConvolutionFollowsItsDefinition(t *testing.T) {
@@ -154,7 +186,10 @@ func TestConvolutionFollowsItsDefinition(t *testing.T) {
 		want, before := c.byDefinition(), slices.Clone(c.Output)
 		for _, l := range levels() {
 			c.Output = guarded(t, r, before)
+			var seen []float32
+			c.Then, seen = copyRowsOf(c.Output, c.Weights.Shape[0]*c.Weights.Shape[1])
 			l.convolve(NewPool(1+trial%3), c)
+			checkBits(t, seen, c.Output, "the sequel of trial", trial, l)
 			checkBits(t, c.Output, want, "trial", trial, l, c.Axes, c.Weights.Shape)
 		}
 	}

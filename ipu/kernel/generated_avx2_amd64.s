@@ -11811,10 +11811,6 @@ rows_end:
 TEXT ·convolveTileAVX2(SB), NOSPLIT, $0-8
 	MOVQ t+0(FP), AX
 	MOVQ windowTile_runs(AX), R12
-	MOVQ (windowTile_runs+8)(AX), CX
-	MOVQ CX, windowTile_runsLeft(AX)
-	MOVQ windowTile_inputStep(AX), R13
-	SHLQ $2, R13
 	MOVQ windowTile_cols(AX), CX
 	LEAQ -1(CX), DX
 	ANDQ $7, DX
@@ -11824,8 +11820,8 @@ TEXT ·convolveTileAVX2(SB), NOSPLIT, $0-8
 	SHLQ $2, R14
 	SUBQ R14, R15
 	VMOVUPS (R15), Y15
-	MOVQ windowTile_weightStep(AX), R14
-	SHLQ $2, R14
+	MOVQ windowTile_weights(AX), R15
+	ADDQ windowTile_ahead(AX), R15
 	CMPQ (windowTile_rows+8)(AX), $6
 	JNE not_6_rows
 	CMPQ CX, $16
@@ -11973,6 +11969,10 @@ tile6x2_run:
 	LEAQ (BX)(DX*4), BX
 	MOVQ termRun_input(R12), DX
 	SHLQ $2, DX
+	MOVQ termRun_inputStep(R12), R13
+	SHLQ $2, R13
+	MOVQ termRun_weightStep(R12), R14
+	SHLQ $2, R14
 	PCALIGN $32
 tile6x2_step:
 	VMOVUPS 0(BX), Y12
@@ -11996,44 +11996,58 @@ tile6x2_step:
 	VFMADD231PS Y12, Y14, Y10
 	VFMADD231PS Y13, Y14, Y11
 	PREFETCHT0 0(BX)(R14*2)
+	PREFETCHT1 (R15)
+	ADDQ windowTile_aheadStep(AX), R15
 	ADDQ R13, DX
 	ADDQ R14, BX
 	DECQ CX
 	JNE tile6x2_step
 tile6x2_ran:
-	DECQ windowTile_runsLeft(AX)
-	CMPB termRun_endsChain(R12), $0
-	LEAQ termRun__size(R12), R12
+	ADDQ $termRun__size, R12
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainGoesOn
 	JEQ tile6x2_run
-	CMPB windowTile_adds(AX), $0
-	JEQ tile6x2_store
-	MOVQ windowTile_rows(AX), CX
-	MOVQ windowTile_output(AX), BX
-	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Y0, Y0
-	VADDPS 32(BX)(DX*1), Y1, Y1
-	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Y2, Y2
-	VADDPS 32(BX)(DX*1), Y3, Y3
-	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Y4, Y4
-	VADDPS 32(BX)(DX*1), Y5, Y5
-	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Y6, Y6
-	VADDPS 32(BX)(DX*1), Y7, Y7
-	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Y8, Y8
-	VADDPS 32(BX)(DX*1), Y9, Y9
-	MOVQ (windowRow_output+5*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Y10, Y10
-	VADDPS 32(BX)(DX*1), Y11, Y11
-tile6x2_store:
+	MOVQ (termRun_chainEnd+chainEnd_top-termRun__size)(R12), BX
+	SHLQ $2, BX
+	ADDQ windowTile_stack(AX), BX
+	MOVQ (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), CX
+	CMPQ CX, $1
+	JLT tile6x2_add_end
+tile6x2_add:
+	SUBQ $(4*const_stackSlot), BX
+	VADDPS 0(BX), Y0, Y0
+	VADDPS 32(BX), Y1, Y1
+	VADDPS 64(BX), Y2, Y2
+	VADDPS 96(BX), Y3, Y3
+	VADDPS 128(BX), Y4, Y4
+	VADDPS 160(BX), Y5, Y5
+	VADDPS 192(BX), Y6, Y6
+	VADDPS 224(BX), Y7, Y7
+	VADDPS 256(BX), Y8, Y8
+	VADDPS 288(BX), Y9, Y9
+	VADDPS 320(BX), Y10, Y10
+	VADDPS 352(BX), Y11, Y11
+	SUBQ $1, CX
+	CMPQ CX, $1
+	JGE tile6x2_add
+tile6x2_add_end:
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainFinishes
+	JEQ tile6x2_finish
+	VMOVUPS Y0, 0(BX)
+	VMOVUPS Y1, 32(BX)
+	VMOVUPS Y2, 64(BX)
+	VMOVUPS Y3, 96(BX)
+	VMOVUPS Y4, 128(BX)
+	VMOVUPS Y5, 160(BX)
+	VMOVUPS Y6, 192(BX)
+	VMOVUPS Y7, 224(BX)
+	VMOVUPS Y8, 256(BX)
+	VMOVUPS Y9, 288(BX)
+	VMOVUPS Y10, 320(BX)
+	VMOVUPS Y11, 352(BX)
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainWaits
+	JEQ tile6x2_zero
+	JMP tile6x2_done
+tile6x2_finish:
 	MOVQ windowTile_rows(AX), CX
 	MOVQ windowTile_output(AX), BX
 	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
@@ -12060,9 +12074,9 @@ tile6x2_store:
 	SHLQ $2, DX
 	VMOVUPS Y10, 0(BX)(DX*1)
 	VMOVUPS Y11, 32(BX)(DX*1)
-	MOVB $1, windowTile_adds(AX)
-	CMPQ windowTile_runsLeft(AX), $0
-	JNE tile6x2_zero
+tile6x2_done:
+	SUBQ windowTile_weights(AX), R15
+	MOVQ R15, windowTile_ahead(AX)
 	VZEROUPPER
 	RET
 tile6x1_partial:
@@ -12119,6 +12133,10 @@ tile6x1_partial_run:
 	LEAQ (BX)(DX*4), BX
 	MOVQ termRun_input(R12), DX
 	SHLQ $2, DX
+	MOVQ termRun_inputStep(R12), R13
+	SHLQ $2, R13
+	MOVQ termRun_weightStep(R12), R14
+	SHLQ $2, R14
 	PCALIGN $32
 tile6x1_partial_step:
 	VMASKMOVPS 0(BX), Y15, Y12
@@ -12134,44 +12152,46 @@ tile6x1_partial_step:
 	VFMADD231PS Y12, Y14, Y4
 	VBROADCASTSS 0(R11)(DX*1), Y14
 	VFMADD231PS Y12, Y14, Y5
+	PREFETCHT1 (R15)
+	ADDQ windowTile_aheadStep(AX), R15
 	ADDQ R13, DX
 	ADDQ R14, BX
 	DECQ CX
 	JNE tile6x1_partial_step
 tile6x1_partial_ran:
-	DECQ windowTile_runsLeft(AX)
-	CMPB termRun_endsChain(R12), $0
-	LEAQ termRun__size(R12), R12
+	ADDQ $termRun__size, R12
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainGoesOn
 	JEQ tile6x1_partial_run
-	CMPB windowTile_adds(AX), $0
-	JEQ tile6x1_partial_store
-	MOVQ windowTile_rows(AX), CX
-	MOVQ windowTile_output(AX), BX
-	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VMASKMOVPS 0(BX)(DX*1), Y15, Y14
-	VADDPS Y14, Y0, Y0
-	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VMASKMOVPS 0(BX)(DX*1), Y15, Y14
-	VADDPS Y14, Y1, Y1
-	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VMASKMOVPS 0(BX)(DX*1), Y15, Y14
-	VADDPS Y14, Y2, Y2
-	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VMASKMOVPS 0(BX)(DX*1), Y15, Y14
-	VADDPS Y14, Y3, Y3
-	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VMASKMOVPS 0(BX)(DX*1), Y15, Y14
-	VADDPS Y14, Y4, Y4
-	MOVQ (windowRow_output+5*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VMASKMOVPS 0(BX)(DX*1), Y15, Y14
-	VADDPS Y14, Y5, Y5
-tile6x1_partial_store:
+	MOVQ (termRun_chainEnd+chainEnd_top-termRun__size)(R12), BX
+	SHLQ $2, BX
+	ADDQ windowTile_stack(AX), BX
+	MOVQ (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), CX
+	CMPQ CX, $1
+	JLT tile6x1_partial_add_end
+tile6x1_partial_add:
+	SUBQ $(4*const_stackSlot), BX
+	VADDPS 0(BX), Y0, Y0
+	VADDPS 32(BX), Y1, Y1
+	VADDPS 64(BX), Y2, Y2
+	VADDPS 96(BX), Y3, Y3
+	VADDPS 128(BX), Y4, Y4
+	VADDPS 160(BX), Y5, Y5
+	SUBQ $1, CX
+	CMPQ CX, $1
+	JGE tile6x1_partial_add
+tile6x1_partial_add_end:
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainFinishes
+	JEQ tile6x1_partial_finish
+	VMOVUPS Y0, 0(BX)
+	VMOVUPS Y1, 32(BX)
+	VMOVUPS Y2, 64(BX)
+	VMOVUPS Y3, 96(BX)
+	VMOVUPS Y4, 128(BX)
+	VMOVUPS Y5, 160(BX)
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainWaits
+	JEQ tile6x1_partial_zero
+	JMP tile6x1_partial_done
+tile6x1_partial_finish:
 	MOVQ windowTile_rows(AX), CX
 	MOVQ windowTile_output(AX), BX
 	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
@@ -12192,9 +12212,9 @@ tile6x1_partial_store:
 	MOVQ (windowRow_output+5*windowRow__size)(CX), DX
 	SHLQ $2, DX
 	VMASKMOVPS Y5, Y15, 0(BX)(DX*1)
-	MOVB $1, windowTile_adds(AX)
-	CMPQ windowTile_runsLeft(AX), $0
-	JNE tile6x1_partial_zero
+tile6x1_partial_done:
+	SUBQ windowTile_weights(AX), R15
+	MOVQ R15, windowTile_ahead(AX)
 	VZEROUPPER
 	RET
 tile6x2_partial:
@@ -12263,6 +12283,10 @@ tile6x2_partial_run:
 	LEAQ (BX)(DX*4), BX
 	MOVQ termRun_input(R12), DX
 	SHLQ $2, DX
+	MOVQ termRun_inputStep(R12), R13
+	SHLQ $2, R13
+	MOVQ termRun_weightStep(R12), R14
+	SHLQ $2, R14
 	PCALIGN $32
 tile6x2_partial_step:
 	VMOVUPS 0(BX), Y12
@@ -12285,50 +12309,58 @@ tile6x2_partial_step:
 	VBROADCASTSS 0(R11)(DX*1), Y14
 	VFMADD231PS Y12, Y14, Y10
 	VFMADD231PS Y13, Y14, Y11
+	PREFETCHT1 (R15)
+	ADDQ windowTile_aheadStep(AX), R15
 	ADDQ R13, DX
 	ADDQ R14, BX
 	DECQ CX
 	JNE tile6x2_partial_step
 tile6x2_partial_ran:
-	DECQ windowTile_runsLeft(AX)
-	CMPB termRun_endsChain(R12), $0
-	LEAQ termRun__size(R12), R12
+	ADDQ $termRun__size, R12
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainGoesOn
 	JEQ tile6x2_partial_run
-	CMPB windowTile_adds(AX), $0
-	JEQ tile6x2_partial_store
-	MOVQ windowTile_rows(AX), CX
-	MOVQ windowTile_output(AX), BX
-	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Y0, Y0
-	VMASKMOVPS 32(BX)(DX*1), Y15, Y14
-	VADDPS Y14, Y1, Y1
-	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Y2, Y2
-	VMASKMOVPS 32(BX)(DX*1), Y15, Y14
-	VADDPS Y14, Y3, Y3
-	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Y4, Y4
-	VMASKMOVPS 32(BX)(DX*1), Y15, Y14
-	VADDPS Y14, Y5, Y5
-	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Y6, Y6
-	VMASKMOVPS 32(BX)(DX*1), Y15, Y14
-	VADDPS Y14, Y7, Y7
-	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Y8, Y8
-	VMASKMOVPS 32(BX)(DX*1), Y15, Y14
-	VADDPS Y14, Y9, Y9
-	MOVQ (windowRow_output+5*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Y10, Y10
-	VMASKMOVPS 32(BX)(DX*1), Y15, Y14
-	VADDPS Y14, Y11, Y11
-tile6x2_partial_store:
+	MOVQ (termRun_chainEnd+chainEnd_top-termRun__size)(R12), BX
+	SHLQ $2, BX
+	ADDQ windowTile_stack(AX), BX
+	MOVQ (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), CX
+	CMPQ CX, $1
+	JLT tile6x2_partial_add_end
+tile6x2_partial_add:
+	SUBQ $(4*const_stackSlot), BX
+	VADDPS 0(BX), Y0, Y0
+	VADDPS 32(BX), Y1, Y1
+	VADDPS 64(BX), Y2, Y2
+	VADDPS 96(BX), Y3, Y3
+	VADDPS 128(BX), Y4, Y4
+	VADDPS 160(BX), Y5, Y5
+	VADDPS 192(BX), Y6, Y6
+	VADDPS 224(BX), Y7, Y7
+	VADDPS 256(BX), Y8, Y8
+	VADDPS 288(BX), Y9, Y9
+	VADDPS 320(BX), Y10, Y10
+	VADDPS 352(BX), Y11, Y11
+	SUBQ $1, CX
+	CMPQ CX, $1
+	JGE tile6x2_partial_add
+tile6x2_partial_add_end:
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainFinishes
+	JEQ tile6x2_partial_finish
+	VMOVUPS Y0, 0(BX)
+	VMOVUPS Y1, 32(BX)
+	VMOVUPS Y2, 64(BX)
+	VMOVUPS Y3, 96(BX)
+	VMOVUPS Y4, 128(BX)
+	VMOVUPS Y5, 160(BX)
+	VMOVUPS Y6, 192(BX)
+	VMOVUPS Y7, 224(BX)
+	VMOVUPS Y8, 256(BX)
+	VMOVUPS Y9, 288(BX)
+	VMOVUPS Y10, 320(BX)
+	VMOVUPS Y11, 352(BX)
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainWaits
+	JEQ tile6x2_partial_zero
+	JMP tile6x2_partial_done
+tile6x2_partial_finish:
 	MOVQ windowTile_rows(AX), CX
 	MOVQ windowTile_output(AX), BX
 	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
@@ -12355,9 +12387,9 @@ tile6x2_partial_store:
 	SHLQ $2, DX
 	VMOVUPS Y10, 0(BX)(DX*1)
 	VMASKMOVPS Y11, Y15, 32(BX)(DX*1)
-	MOVB $1, windowTile_adds(AX)
-	CMPQ windowTile_runsLeft(AX), $0
-	JNE tile6x2_partial_zero
+tile6x2_partial_done:
+	SUBQ windowTile_weights(AX), R15
+	MOVQ R15, windowTile_ahead(AX)
 	VZEROUPPER
 	RET
 tile5x2:
@@ -12440,6 +12472,10 @@ tile5x2_run:
 	LEAQ (BX)(DX*4), BX
 	MOVQ termRun_input(R12), DX
 	SHLQ $2, DX
+	MOVQ termRun_inputStep(R12), R13
+	SHLQ $2, R13
+	MOVQ termRun_weightStep(R12), R14
+	SHLQ $2, R14
 	PCALIGN $32
 tile5x2_step:
 	VMOVUPS 0(BX), Y12
@@ -12459,40 +12495,54 @@ tile5x2_step:
 	VBROADCASTSS 0(R10)(DX*1), Y14
 	VFMADD231PS Y12, Y14, Y8
 	VFMADD231PS Y13, Y14, Y9
+	PREFETCHT1 (R15)
+	ADDQ windowTile_aheadStep(AX), R15
 	ADDQ R13, DX
 	ADDQ R14, BX
 	DECQ CX
 	JNE tile5x2_step
 tile5x2_ran:
-	DECQ windowTile_runsLeft(AX)
-	CMPB termRun_endsChain(R12), $0
-	LEAQ termRun__size(R12), R12
+	ADDQ $termRun__size, R12
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainGoesOn
 	JEQ tile5x2_run
-	CMPB windowTile_adds(AX), $0
-	JEQ tile5x2_store
-	MOVQ windowTile_rows(AX), CX
-	MOVQ windowTile_output(AX), BX
-	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Y0, Y0
-	VADDPS 32(BX)(DX*1), Y1, Y1
-	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Y2, Y2
-	VADDPS 32(BX)(DX*1), Y3, Y3
-	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Y4, Y4
-	VADDPS 32(BX)(DX*1), Y5, Y5
-	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Y6, Y6
-	VADDPS 32(BX)(DX*1), Y7, Y7
-	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Y8, Y8
-	VADDPS 32(BX)(DX*1), Y9, Y9
-tile5x2_store:
+	MOVQ (termRun_chainEnd+chainEnd_top-termRun__size)(R12), BX
+	SHLQ $2, BX
+	ADDQ windowTile_stack(AX), BX
+	MOVQ (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), CX
+	CMPQ CX, $1
+	JLT tile5x2_add_end
+tile5x2_add:
+	SUBQ $(4*const_stackSlot), BX
+	VADDPS 0(BX), Y0, Y0
+	VADDPS 32(BX), Y1, Y1
+	VADDPS 64(BX), Y2, Y2
+	VADDPS 96(BX), Y3, Y3
+	VADDPS 128(BX), Y4, Y4
+	VADDPS 160(BX), Y5, Y5
+	VADDPS 192(BX), Y6, Y6
+	VADDPS 224(BX), Y7, Y7
+	VADDPS 256(BX), Y8, Y8
+	VADDPS 288(BX), Y9, Y9
+	SUBQ $1, CX
+	CMPQ CX, $1
+	JGE tile5x2_add
+tile5x2_add_end:
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainFinishes
+	JEQ tile5x2_finish
+	VMOVUPS Y0, 0(BX)
+	VMOVUPS Y1, 32(BX)
+	VMOVUPS Y2, 64(BX)
+	VMOVUPS Y3, 96(BX)
+	VMOVUPS Y4, 128(BX)
+	VMOVUPS Y5, 160(BX)
+	VMOVUPS Y6, 192(BX)
+	VMOVUPS Y7, 224(BX)
+	VMOVUPS Y8, 256(BX)
+	VMOVUPS Y9, 288(BX)
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainWaits
+	JEQ tile5x2_zero
+	JMP tile5x2_done
+tile5x2_finish:
 	MOVQ windowTile_rows(AX), CX
 	MOVQ windowTile_output(AX), BX
 	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
@@ -12515,9 +12565,9 @@ tile5x2_store:
 	SHLQ $2, DX
 	VMOVUPS Y8, 0(BX)(DX*1)
 	VMOVUPS Y9, 32(BX)(DX*1)
-	MOVB $1, windowTile_adds(AX)
-	CMPQ windowTile_runsLeft(AX), $0
-	JNE tile5x2_zero
+tile5x2_done:
+	SUBQ windowTile_weights(AX), R15
+	MOVQ R15, windowTile_ahead(AX)
 	VZEROUPPER
 	RET
 tile5x1_partial:
@@ -12568,6 +12618,10 @@ tile5x1_partial_run:
 	LEAQ (BX)(DX*4), BX
 	MOVQ termRun_input(R12), DX
 	SHLQ $2, DX
+	MOVQ termRun_inputStep(R12), R13
+	SHLQ $2, R13
+	MOVQ termRun_weightStep(R12), R14
+	SHLQ $2, R14
 	PCALIGN $32
 tile5x1_partial_step:
 	VMASKMOVPS 0(BX), Y15, Y12
@@ -12581,40 +12635,44 @@ tile5x1_partial_step:
 	VFMADD231PS Y12, Y14, Y3
 	VBROADCASTSS 0(R10)(DX*1), Y14
 	VFMADD231PS Y12, Y14, Y4
+	PREFETCHT1 (R15)
+	ADDQ windowTile_aheadStep(AX), R15
 	ADDQ R13, DX
 	ADDQ R14, BX
 	DECQ CX
 	JNE tile5x1_partial_step
 tile5x1_partial_ran:
-	DECQ windowTile_runsLeft(AX)
-	CMPB termRun_endsChain(R12), $0
-	LEAQ termRun__size(R12), R12
+	ADDQ $termRun__size, R12
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainGoesOn
 	JEQ tile5x1_partial_run
-	CMPB windowTile_adds(AX), $0
-	JEQ tile5x1_partial_store
-	MOVQ windowTile_rows(AX), CX
-	MOVQ windowTile_output(AX), BX
-	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VMASKMOVPS 0(BX)(DX*1), Y15, Y14
-	VADDPS Y14, Y0, Y0
-	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VMASKMOVPS 0(BX)(DX*1), Y15, Y14
-	VADDPS Y14, Y1, Y1
-	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VMASKMOVPS 0(BX)(DX*1), Y15, Y14
-	VADDPS Y14, Y2, Y2
-	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VMASKMOVPS 0(BX)(DX*1), Y15, Y14
-	VADDPS Y14, Y3, Y3
-	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VMASKMOVPS 0(BX)(DX*1), Y15, Y14
-	VADDPS Y14, Y4, Y4
-tile5x1_partial_store:
+	MOVQ (termRun_chainEnd+chainEnd_top-termRun__size)(R12), BX
+	SHLQ $2, BX
+	ADDQ windowTile_stack(AX), BX
+	MOVQ (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), CX
+	CMPQ CX, $1
+	JLT tile5x1_partial_add_end
+tile5x1_partial_add:
+	SUBQ $(4*const_stackSlot), BX
+	VADDPS 0(BX), Y0, Y0
+	VADDPS 32(BX), Y1, Y1
+	VADDPS 64(BX), Y2, Y2
+	VADDPS 96(BX), Y3, Y3
+	VADDPS 128(BX), Y4, Y4
+	SUBQ $1, CX
+	CMPQ CX, $1
+	JGE tile5x1_partial_add
+tile5x1_partial_add_end:
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainFinishes
+	JEQ tile5x1_partial_finish
+	VMOVUPS Y0, 0(BX)
+	VMOVUPS Y1, 32(BX)
+	VMOVUPS Y2, 64(BX)
+	VMOVUPS Y3, 96(BX)
+	VMOVUPS Y4, 128(BX)
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainWaits
+	JEQ tile5x1_partial_zero
+	JMP tile5x1_partial_done
+tile5x1_partial_finish:
 	MOVQ windowTile_rows(AX), CX
 	MOVQ windowTile_output(AX), BX
 	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
@@ -12632,9 +12690,9 @@ tile5x1_partial_store:
 	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
 	SHLQ $2, DX
 	VMASKMOVPS Y4, Y15, 0(BX)(DX*1)
-	MOVB $1, windowTile_adds(AX)
-	CMPQ windowTile_runsLeft(AX), $0
-	JNE tile5x1_partial_zero
+tile5x1_partial_done:
+	SUBQ windowTile_weights(AX), R15
+	MOVQ R15, windowTile_ahead(AX)
 	VZEROUPPER
 	RET
 tile5x2_partial:
@@ -12695,6 +12753,10 @@ tile5x2_partial_run:
 	LEAQ (BX)(DX*4), BX
 	MOVQ termRun_input(R12), DX
 	SHLQ $2, DX
+	MOVQ termRun_inputStep(R12), R13
+	SHLQ $2, R13
+	MOVQ termRun_weightStep(R12), R14
+	SHLQ $2, R14
 	PCALIGN $32
 tile5x2_partial_step:
 	VMOVUPS 0(BX), Y12
@@ -12714,45 +12776,54 @@ tile5x2_partial_step:
 	VBROADCASTSS 0(R10)(DX*1), Y14
 	VFMADD231PS Y12, Y14, Y8
 	VFMADD231PS Y13, Y14, Y9
+	PREFETCHT1 (R15)
+	ADDQ windowTile_aheadStep(AX), R15
 	ADDQ R13, DX
 	ADDQ R14, BX
 	DECQ CX
 	JNE tile5x2_partial_step
 tile5x2_partial_ran:
-	DECQ windowTile_runsLeft(AX)
-	CMPB termRun_endsChain(R12), $0
-	LEAQ termRun__size(R12), R12
+	ADDQ $termRun__size, R12
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainGoesOn
 	JEQ tile5x2_partial_run
-	CMPB windowTile_adds(AX), $0
-	JEQ tile5x2_partial_store
-	MOVQ windowTile_rows(AX), CX
-	MOVQ windowTile_output(AX), BX
-	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Y0, Y0
-	VMASKMOVPS 32(BX)(DX*1), Y15, Y14
-	VADDPS Y14, Y1, Y1
-	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Y2, Y2
-	VMASKMOVPS 32(BX)(DX*1), Y15, Y14
-	VADDPS Y14, Y3, Y3
-	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Y4, Y4
-	VMASKMOVPS 32(BX)(DX*1), Y15, Y14
-	VADDPS Y14, Y5, Y5
-	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Y6, Y6
-	VMASKMOVPS 32(BX)(DX*1), Y15, Y14
-	VADDPS Y14, Y7, Y7
-	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Y8, Y8
-	VMASKMOVPS 32(BX)(DX*1), Y15, Y14
-	VADDPS Y14, Y9, Y9
-tile5x2_partial_store:
+	MOVQ (termRun_chainEnd+chainEnd_top-termRun__size)(R12), BX
+	SHLQ $2, BX
+	ADDQ windowTile_stack(AX), BX
+	MOVQ (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), CX
+	CMPQ CX, $1
+	JLT tile5x2_partial_add_end
+tile5x2_partial_add:
+	SUBQ $(4*const_stackSlot), BX
+	VADDPS 0(BX), Y0, Y0
+	VADDPS 32(BX), Y1, Y1
+	VADDPS 64(BX), Y2, Y2
+	VADDPS 96(BX), Y3, Y3
+	VADDPS 128(BX), Y4, Y4
+	VADDPS 160(BX), Y5, Y5
+	VADDPS 192(BX), Y6, Y6
+	VADDPS 224(BX), Y7, Y7
+	VADDPS 256(BX), Y8, Y8
+	VADDPS 288(BX), Y9, Y9
+	SUBQ $1, CX
+	CMPQ CX, $1
+	JGE tile5x2_partial_add
+tile5x2_partial_add_end:
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainFinishes
+	JEQ tile5x2_partial_finish
+	VMOVUPS Y0, 0(BX)
+	VMOVUPS Y1, 32(BX)
+	VMOVUPS Y2, 64(BX)
+	VMOVUPS Y3, 96(BX)
+	VMOVUPS Y4, 128(BX)
+	VMOVUPS Y5, 160(BX)
+	VMOVUPS Y6, 192(BX)
+	VMOVUPS Y7, 224(BX)
+	VMOVUPS Y8, 256(BX)
+	VMOVUPS Y9, 288(BX)
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainWaits
+	JEQ tile5x2_partial_zero
+	JMP tile5x2_partial_done
+tile5x2_partial_finish:
 	MOVQ windowTile_rows(AX), CX
 	MOVQ windowTile_output(AX), BX
 	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
@@ -12775,9 +12846,9 @@ tile5x2_partial_store:
 	SHLQ $2, DX
 	VMOVUPS Y8, 0(BX)(DX*1)
 	VMASKMOVPS Y9, Y15, 32(BX)(DX*1)
-	MOVB $1, windowTile_adds(AX)
-	CMPQ windowTile_runsLeft(AX), $0
-	JNE tile5x2_partial_zero
+tile5x2_partial_done:
+	SUBQ windowTile_weights(AX), R15
+	MOVQ R15, windowTile_ahead(AX)
 	VZEROUPPER
 	RET
 tile4x2:
@@ -12848,6 +12919,10 @@ tile4x2_run:
 	LEAQ (BX)(DX*4), BX
 	MOVQ termRun_input(R12), DX
 	SHLQ $2, DX
+	MOVQ termRun_inputStep(R12), R13
+	SHLQ $2, R13
+	MOVQ termRun_weightStep(R12), R14
+	SHLQ $2, R14
 	PCALIGN $32
 tile4x2_step:
 	VMOVUPS 0(BX), Y12
@@ -12864,36 +12939,50 @@ tile4x2_step:
 	VBROADCASTSS 0(R9)(DX*1), Y14
 	VFMADD231PS Y12, Y14, Y6
 	VFMADD231PS Y13, Y14, Y7
+	PREFETCHT1 (R15)
+	ADDQ windowTile_aheadStep(AX), R15
 	ADDQ R13, DX
 	ADDQ R14, BX
 	DECQ CX
 	JNE tile4x2_step
 tile4x2_ran:
-	DECQ windowTile_runsLeft(AX)
-	CMPB termRun_endsChain(R12), $0
-	LEAQ termRun__size(R12), R12
+	ADDQ $termRun__size, R12
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainGoesOn
 	JEQ tile4x2_run
-	CMPB windowTile_adds(AX), $0
-	JEQ tile4x2_store
-	MOVQ windowTile_rows(AX), CX
-	MOVQ windowTile_output(AX), BX
-	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Y0, Y0
-	VADDPS 32(BX)(DX*1), Y1, Y1
-	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Y2, Y2
-	VADDPS 32(BX)(DX*1), Y3, Y3
-	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Y4, Y4
-	VADDPS 32(BX)(DX*1), Y5, Y5
-	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Y6, Y6
-	VADDPS 32(BX)(DX*1), Y7, Y7
-tile4x2_store:
+	MOVQ (termRun_chainEnd+chainEnd_top-termRun__size)(R12), BX
+	SHLQ $2, BX
+	ADDQ windowTile_stack(AX), BX
+	MOVQ (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), CX
+	CMPQ CX, $1
+	JLT tile4x2_add_end
+tile4x2_add:
+	SUBQ $(4*const_stackSlot), BX
+	VADDPS 0(BX), Y0, Y0
+	VADDPS 32(BX), Y1, Y1
+	VADDPS 64(BX), Y2, Y2
+	VADDPS 96(BX), Y3, Y3
+	VADDPS 128(BX), Y4, Y4
+	VADDPS 160(BX), Y5, Y5
+	VADDPS 192(BX), Y6, Y6
+	VADDPS 224(BX), Y7, Y7
+	SUBQ $1, CX
+	CMPQ CX, $1
+	JGE tile4x2_add
+tile4x2_add_end:
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainFinishes
+	JEQ tile4x2_finish
+	VMOVUPS Y0, 0(BX)
+	VMOVUPS Y1, 32(BX)
+	VMOVUPS Y2, 64(BX)
+	VMOVUPS Y3, 96(BX)
+	VMOVUPS Y4, 128(BX)
+	VMOVUPS Y5, 160(BX)
+	VMOVUPS Y6, 192(BX)
+	VMOVUPS Y7, 224(BX)
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainWaits
+	JEQ tile4x2_zero
+	JMP tile4x2_done
+tile4x2_finish:
 	MOVQ windowTile_rows(AX), CX
 	MOVQ windowTile_output(AX), BX
 	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
@@ -12912,9 +13001,9 @@ tile4x2_store:
 	SHLQ $2, DX
 	VMOVUPS Y6, 0(BX)(DX*1)
 	VMOVUPS Y7, 32(BX)(DX*1)
-	MOVB $1, windowTile_adds(AX)
-	CMPQ windowTile_runsLeft(AX), $0
-	JNE tile4x2_zero
+tile4x2_done:
+	SUBQ windowTile_weights(AX), R15
+	MOVQ R15, windowTile_ahead(AX)
 	VZEROUPPER
 	RET
 tile4x1_partial:
@@ -12959,6 +13048,10 @@ tile4x1_partial_run:
 	LEAQ (BX)(DX*4), BX
 	MOVQ termRun_input(R12), DX
 	SHLQ $2, DX
+	MOVQ termRun_inputStep(R12), R13
+	SHLQ $2, R13
+	MOVQ termRun_weightStep(R12), R14
+	SHLQ $2, R14
 	PCALIGN $32
 tile4x1_partial_step:
 	VMASKMOVPS 0(BX), Y15, Y12
@@ -12970,36 +13063,42 @@ tile4x1_partial_step:
 	VFMADD231PS Y12, Y14, Y2
 	VBROADCASTSS 0(R9)(DX*1), Y14
 	VFMADD231PS Y12, Y14, Y3
+	PREFETCHT1 (R15)
+	ADDQ windowTile_aheadStep(AX), R15
 	ADDQ R13, DX
 	ADDQ R14, BX
 	DECQ CX
 	JNE tile4x1_partial_step
 tile4x1_partial_ran:
-	DECQ windowTile_runsLeft(AX)
-	CMPB termRun_endsChain(R12), $0
-	LEAQ termRun__size(R12), R12
+	ADDQ $termRun__size, R12
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainGoesOn
 	JEQ tile4x1_partial_run
-	CMPB windowTile_adds(AX), $0
-	JEQ tile4x1_partial_store
-	MOVQ windowTile_rows(AX), CX
-	MOVQ windowTile_output(AX), BX
-	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VMASKMOVPS 0(BX)(DX*1), Y15, Y14
-	VADDPS Y14, Y0, Y0
-	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VMASKMOVPS 0(BX)(DX*1), Y15, Y14
-	VADDPS Y14, Y1, Y1
-	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VMASKMOVPS 0(BX)(DX*1), Y15, Y14
-	VADDPS Y14, Y2, Y2
-	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VMASKMOVPS 0(BX)(DX*1), Y15, Y14
-	VADDPS Y14, Y3, Y3
-tile4x1_partial_store:
+	MOVQ (termRun_chainEnd+chainEnd_top-termRun__size)(R12), BX
+	SHLQ $2, BX
+	ADDQ windowTile_stack(AX), BX
+	MOVQ (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), CX
+	CMPQ CX, $1
+	JLT tile4x1_partial_add_end
+tile4x1_partial_add:
+	SUBQ $(4*const_stackSlot), BX
+	VADDPS 0(BX), Y0, Y0
+	VADDPS 32(BX), Y1, Y1
+	VADDPS 64(BX), Y2, Y2
+	VADDPS 96(BX), Y3, Y3
+	SUBQ $1, CX
+	CMPQ CX, $1
+	JGE tile4x1_partial_add
+tile4x1_partial_add_end:
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainFinishes
+	JEQ tile4x1_partial_finish
+	VMOVUPS Y0, 0(BX)
+	VMOVUPS Y1, 32(BX)
+	VMOVUPS Y2, 64(BX)
+	VMOVUPS Y3, 96(BX)
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainWaits
+	JEQ tile4x1_partial_zero
+	JMP tile4x1_partial_done
+tile4x1_partial_finish:
 	MOVQ windowTile_rows(AX), CX
 	MOVQ windowTile_output(AX), BX
 	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
@@ -13014,9 +13113,9 @@ tile4x1_partial_store:
 	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
 	SHLQ $2, DX
 	VMASKMOVPS Y3, Y15, 0(BX)(DX*1)
-	MOVB $1, windowTile_adds(AX)
-	CMPQ windowTile_runsLeft(AX), $0
-	JNE tile4x1_partial_zero
+tile4x1_partial_done:
+	SUBQ windowTile_weights(AX), R15
+	MOVQ R15, windowTile_ahead(AX)
 	VZEROUPPER
 	RET
 tile4x2_partial:
@@ -13069,6 +13168,10 @@ tile4x2_partial_run:
 	LEAQ (BX)(DX*4), BX
 	MOVQ termRun_input(R12), DX
 	SHLQ $2, DX
+	MOVQ termRun_inputStep(R12), R13
+	SHLQ $2, R13
+	MOVQ termRun_weightStep(R12), R14
+	SHLQ $2, R14
 	PCALIGN $32
 tile4x2_partial_step:
 	VMOVUPS 0(BX), Y12
@@ -13085,40 +13188,50 @@ tile4x2_partial_step:
 	VBROADCASTSS 0(R9)(DX*1), Y14
 	VFMADD231PS Y12, Y14, Y6
 	VFMADD231PS Y13, Y14, Y7
+	PREFETCHT1 (R15)
+	ADDQ windowTile_aheadStep(AX), R15
 	ADDQ R13, DX
 	ADDQ R14, BX
 	DECQ CX
 	JNE tile4x2_partial_step
 tile4x2_partial_ran:
-	DECQ windowTile_runsLeft(AX)
-	CMPB termRun_endsChain(R12), $0
-	LEAQ termRun__size(R12), R12
+	ADDQ $termRun__size, R12
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainGoesOn
 	JEQ tile4x2_partial_run
-	CMPB windowTile_adds(AX), $0
-	JEQ tile4x2_partial_store
-	MOVQ windowTile_rows(AX), CX
-	MOVQ windowTile_output(AX), BX
-	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Y0, Y0
-	VMASKMOVPS 32(BX)(DX*1), Y15, Y14
-	VADDPS Y14, Y1, Y1
-	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Y2, Y2
-	VMASKMOVPS 32(BX)(DX*1), Y15, Y14
-	VADDPS Y14, Y3, Y3
-	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Y4, Y4
-	VMASKMOVPS 32(BX)(DX*1), Y15, Y14
-	VADDPS Y14, Y5, Y5
-	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Y6, Y6
-	VMASKMOVPS 32(BX)(DX*1), Y15, Y14
-	VADDPS Y14, Y7, Y7
-tile4x2_partial_store:
+	MOVQ (termRun_chainEnd+chainEnd_top-termRun__size)(R12), BX
+	SHLQ $2, BX
+	ADDQ windowTile_stack(AX), BX
+	MOVQ (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), CX
+	CMPQ CX, $1
+	JLT tile4x2_partial_add_end
+tile4x2_partial_add:
+	SUBQ $(4*const_stackSlot), BX
+	VADDPS 0(BX), Y0, Y0
+	VADDPS 32(BX), Y1, Y1
+	VADDPS 64(BX), Y2, Y2
+	VADDPS 96(BX), Y3, Y3
+	VADDPS 128(BX), Y4, Y4
+	VADDPS 160(BX), Y5, Y5
+	VADDPS 192(BX), Y6, Y6
+	VADDPS 224(BX), Y7, Y7
+	SUBQ $1, CX
+	CMPQ CX, $1
+	JGE tile4x2_partial_add
+tile4x2_partial_add_end:
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainFinishes
+	JEQ tile4x2_partial_finish
+	VMOVUPS Y0, 0(BX)
+	VMOVUPS Y1, 32(BX)
+	VMOVUPS Y2, 64(BX)
+	VMOVUPS Y3, 96(BX)
+	VMOVUPS Y4, 128(BX)
+	VMOVUPS Y5, 160(BX)
+	VMOVUPS Y6, 192(BX)
+	VMOVUPS Y7, 224(BX)
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainWaits
+	JEQ tile4x2_partial_zero
+	JMP tile4x2_partial_done
+tile4x2_partial_finish:
 	MOVQ windowTile_rows(AX), CX
 	MOVQ windowTile_output(AX), BX
 	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
@@ -13137,9 +13250,9 @@ tile4x2_partial_store:
 	SHLQ $2, DX
 	VMOVUPS Y6, 0(BX)(DX*1)
 	VMASKMOVPS Y7, Y15, 32(BX)(DX*1)
-	MOVB $1, windowTile_adds(AX)
-	CMPQ windowTile_runsLeft(AX), $0
-	JNE tile4x2_partial_zero
+tile4x2_partial_done:
+	SUBQ windowTile_weights(AX), R15
+	MOVQ R15, windowTile_ahead(AX)
 	VZEROUPPER
 	RET
 tile3x2:
@@ -13198,6 +13311,10 @@ tile3x2_run:
 	LEAQ (BX)(DX*4), BX
 	MOVQ termRun_input(R12), DX
 	SHLQ $2, DX
+	MOVQ termRun_inputStep(R12), R13
+	SHLQ $2, R13
+	MOVQ termRun_weightStep(R12), R14
+	SHLQ $2, R14
 	PCALIGN $32
 tile3x2_step:
 	VMOVUPS 0(BX), Y12
@@ -13211,32 +13328,46 @@ tile3x2_step:
 	VBROADCASTSS 0(R8)(DX*1), Y14
 	VFMADD231PS Y12, Y14, Y4
 	VFMADD231PS Y13, Y14, Y5
+	PREFETCHT1 (R15)
+	ADDQ windowTile_aheadStep(AX), R15
 	ADDQ R13, DX
 	ADDQ R14, BX
 	DECQ CX
 	JNE tile3x2_step
 tile3x2_ran:
-	DECQ windowTile_runsLeft(AX)
-	CMPB termRun_endsChain(R12), $0
-	LEAQ termRun__size(R12), R12
+	ADDQ $termRun__size, R12
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainGoesOn
 	JEQ tile3x2_run
-	CMPB windowTile_adds(AX), $0
-	JEQ tile3x2_store
-	MOVQ windowTile_rows(AX), CX
-	MOVQ windowTile_output(AX), BX
-	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Y0, Y0
-	VADDPS 32(BX)(DX*1), Y1, Y1
-	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Y2, Y2
-	VADDPS 32(BX)(DX*1), Y3, Y3
-	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Y4, Y4
-	VADDPS 32(BX)(DX*1), Y5, Y5
-tile3x2_store:
+	MOVQ (termRun_chainEnd+chainEnd_top-termRun__size)(R12), BX
+	SHLQ $2, BX
+	ADDQ windowTile_stack(AX), BX
+	MOVQ (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), CX
+	CMPQ CX, $1
+	JLT tile3x2_add_end
+tile3x2_add:
+	SUBQ $(4*const_stackSlot), BX
+	VADDPS 0(BX), Y0, Y0
+	VADDPS 32(BX), Y1, Y1
+	VADDPS 64(BX), Y2, Y2
+	VADDPS 96(BX), Y3, Y3
+	VADDPS 128(BX), Y4, Y4
+	VADDPS 160(BX), Y5, Y5
+	SUBQ $1, CX
+	CMPQ CX, $1
+	JGE tile3x2_add
+tile3x2_add_end:
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainFinishes
+	JEQ tile3x2_finish
+	VMOVUPS Y0, 0(BX)
+	VMOVUPS Y1, 32(BX)
+	VMOVUPS Y2, 64(BX)
+	VMOVUPS Y3, 96(BX)
+	VMOVUPS Y4, 128(BX)
+	VMOVUPS Y5, 160(BX)
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainWaits
+	JEQ tile3x2_zero
+	JMP tile3x2_done
+tile3x2_finish:
 	MOVQ windowTile_rows(AX), CX
 	MOVQ windowTile_output(AX), BX
 	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
@@ -13251,9 +13382,9 @@ tile3x2_store:
 	SHLQ $2, DX
 	VMOVUPS Y4, 0(BX)(DX*1)
 	VMOVUPS Y5, 32(BX)(DX*1)
-	MOVB $1, windowTile_adds(AX)
-	CMPQ windowTile_runsLeft(AX), $0
-	JNE tile3x2_zero
+tile3x2_done:
+	SUBQ windowTile_weights(AX), R15
+	MOVQ R15, windowTile_ahead(AX)
 	VZEROUPPER
 	RET
 tile3x1_partial:
@@ -13292,6 +13423,10 @@ tile3x1_partial_run:
 	LEAQ (BX)(DX*4), BX
 	MOVQ termRun_input(R12), DX
 	SHLQ $2, DX
+	MOVQ termRun_inputStep(R12), R13
+	SHLQ $2, R13
+	MOVQ termRun_weightStep(R12), R14
+	SHLQ $2, R14
 	PCALIGN $32
 tile3x1_partial_step:
 	VMASKMOVPS 0(BX), Y15, Y12
@@ -13301,32 +13436,40 @@ tile3x1_partial_step:
 	VFMADD231PS Y12, Y14, Y1
 	VBROADCASTSS 0(R8)(DX*1), Y14
 	VFMADD231PS Y12, Y14, Y2
+	PREFETCHT1 (R15)
+	ADDQ windowTile_aheadStep(AX), R15
 	ADDQ R13, DX
 	ADDQ R14, BX
 	DECQ CX
 	JNE tile3x1_partial_step
 tile3x1_partial_ran:
-	DECQ windowTile_runsLeft(AX)
-	CMPB termRun_endsChain(R12), $0
-	LEAQ termRun__size(R12), R12
+	ADDQ $termRun__size, R12
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainGoesOn
 	JEQ tile3x1_partial_run
-	CMPB windowTile_adds(AX), $0
-	JEQ tile3x1_partial_store
-	MOVQ windowTile_rows(AX), CX
-	MOVQ windowTile_output(AX), BX
-	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VMASKMOVPS 0(BX)(DX*1), Y15, Y14
-	VADDPS Y14, Y0, Y0
-	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VMASKMOVPS 0(BX)(DX*1), Y15, Y14
-	VADDPS Y14, Y1, Y1
-	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VMASKMOVPS 0(BX)(DX*1), Y15, Y14
-	VADDPS Y14, Y2, Y2
-tile3x1_partial_store:
+	MOVQ (termRun_chainEnd+chainEnd_top-termRun__size)(R12), BX
+	SHLQ $2, BX
+	ADDQ windowTile_stack(AX), BX
+	MOVQ (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), CX
+	CMPQ CX, $1
+	JLT tile3x1_partial_add_end
+tile3x1_partial_add:
+	SUBQ $(4*const_stackSlot), BX
+	VADDPS 0(BX), Y0, Y0
+	VADDPS 32(BX), Y1, Y1
+	VADDPS 64(BX), Y2, Y2
+	SUBQ $1, CX
+	CMPQ CX, $1
+	JGE tile3x1_partial_add
+tile3x1_partial_add_end:
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainFinishes
+	JEQ tile3x1_partial_finish
+	VMOVUPS Y0, 0(BX)
+	VMOVUPS Y1, 32(BX)
+	VMOVUPS Y2, 64(BX)
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainWaits
+	JEQ tile3x1_partial_zero
+	JMP tile3x1_partial_done
+tile3x1_partial_finish:
 	MOVQ windowTile_rows(AX), CX
 	MOVQ windowTile_output(AX), BX
 	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
@@ -13338,9 +13481,9 @@ tile3x1_partial_store:
 	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
 	SHLQ $2, DX
 	VMASKMOVPS Y2, Y15, 0(BX)(DX*1)
-	MOVB $1, windowTile_adds(AX)
-	CMPQ windowTile_runsLeft(AX), $0
-	JNE tile3x1_partial_zero
+tile3x1_partial_done:
+	SUBQ windowTile_weights(AX), R15
+	MOVQ R15, windowTile_ahead(AX)
 	VZEROUPPER
 	RET
 tile3x2_partial:
@@ -13385,6 +13528,10 @@ tile3x2_partial_run:
 	LEAQ (BX)(DX*4), BX
 	MOVQ termRun_input(R12), DX
 	SHLQ $2, DX
+	MOVQ termRun_inputStep(R12), R13
+	SHLQ $2, R13
+	MOVQ termRun_weightStep(R12), R14
+	SHLQ $2, R14
 	PCALIGN $32
 tile3x2_partial_step:
 	VMOVUPS 0(BX), Y12
@@ -13398,35 +13545,46 @@ tile3x2_partial_step:
 	VBROADCASTSS 0(R8)(DX*1), Y14
 	VFMADD231PS Y12, Y14, Y4
 	VFMADD231PS Y13, Y14, Y5
+	PREFETCHT1 (R15)
+	ADDQ windowTile_aheadStep(AX), R15
 	ADDQ R13, DX
 	ADDQ R14, BX
 	DECQ CX
 	JNE tile3x2_partial_step
 tile3x2_partial_ran:
-	DECQ windowTile_runsLeft(AX)
-	CMPB termRun_endsChain(R12), $0
-	LEAQ termRun__size(R12), R12
+	ADDQ $termRun__size, R12
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainGoesOn
 	JEQ tile3x2_partial_run
-	CMPB windowTile_adds(AX), $0
-	JEQ tile3x2_partial_store
-	MOVQ windowTile_rows(AX), CX
-	MOVQ windowTile_output(AX), BX
-	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Y0, Y0
-	VMASKMOVPS 32(BX)(DX*1), Y15, Y14
-	VADDPS Y14, Y1, Y1
-	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Y2, Y2
-	VMASKMOVPS 32(BX)(DX*1), Y15, Y14
-	VADDPS Y14, Y3, Y3
-	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Y4, Y4
-	VMASKMOVPS 32(BX)(DX*1), Y15, Y14
-	VADDPS Y14, Y5, Y5
-tile3x2_partial_store:
+	MOVQ (termRun_chainEnd+chainEnd_top-termRun__size)(R12), BX
+	SHLQ $2, BX
+	ADDQ windowTile_stack(AX), BX
+	MOVQ (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), CX
+	CMPQ CX, $1
+	JLT tile3x2_partial_add_end
+tile3x2_partial_add:
+	SUBQ $(4*const_stackSlot), BX
+	VADDPS 0(BX), Y0, Y0
+	VADDPS 32(BX), Y1, Y1
+	VADDPS 64(BX), Y2, Y2
+	VADDPS 96(BX), Y3, Y3
+	VADDPS 128(BX), Y4, Y4
+	VADDPS 160(BX), Y5, Y5
+	SUBQ $1, CX
+	CMPQ CX, $1
+	JGE tile3x2_partial_add
+tile3x2_partial_add_end:
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainFinishes
+	JEQ tile3x2_partial_finish
+	VMOVUPS Y0, 0(BX)
+	VMOVUPS Y1, 32(BX)
+	VMOVUPS Y2, 64(BX)
+	VMOVUPS Y3, 96(BX)
+	VMOVUPS Y4, 128(BX)
+	VMOVUPS Y5, 160(BX)
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainWaits
+	JEQ tile3x2_partial_zero
+	JMP tile3x2_partial_done
+tile3x2_partial_finish:
 	MOVQ windowTile_rows(AX), CX
 	MOVQ windowTile_output(AX), BX
 	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
@@ -13441,9 +13599,9 @@ tile3x2_partial_store:
 	SHLQ $2, DX
 	VMOVUPS Y4, 0(BX)(DX*1)
 	VMASKMOVPS Y5, Y15, 32(BX)(DX*1)
-	MOVB $1, windowTile_adds(AX)
-	CMPQ windowTile_runsLeft(AX), $0
-	JNE tile3x2_partial_zero
+tile3x2_partial_done:
+	SUBQ windowTile_weights(AX), R15
+	MOVQ R15, windowTile_ahead(AX)
 	VZEROUPPER
 	RET
 tile2x2:
@@ -13490,6 +13648,10 @@ tile2x2_run:
 	LEAQ (BX)(DX*4), BX
 	MOVQ termRun_input(R12), DX
 	SHLQ $2, DX
+	MOVQ termRun_inputStep(R12), R13
+	SHLQ $2, R13
+	MOVQ termRun_weightStep(R12), R14
+	SHLQ $2, R14
 	PCALIGN $32
 tile2x2_step:
 	VMOVUPS 0(BX), Y12
@@ -13500,28 +13662,42 @@ tile2x2_step:
 	VBROADCASTSS 0(DI)(DX*1), Y14
 	VFMADD231PS Y12, Y14, Y2
 	VFMADD231PS Y13, Y14, Y3
+	PREFETCHT1 (R15)
+	ADDQ windowTile_aheadStep(AX), R15
 	ADDQ R13, DX
 	ADDQ R14, BX
 	DECQ CX
 	JNE tile2x2_step
 tile2x2_ran:
-	DECQ windowTile_runsLeft(AX)
-	CMPB termRun_endsChain(R12), $0
-	LEAQ termRun__size(R12), R12
+	ADDQ $termRun__size, R12
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainGoesOn
 	JEQ tile2x2_run
-	CMPB windowTile_adds(AX), $0
-	JEQ tile2x2_store
-	MOVQ windowTile_rows(AX), CX
-	MOVQ windowTile_output(AX), BX
-	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Y0, Y0
-	VADDPS 32(BX)(DX*1), Y1, Y1
-	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Y2, Y2
-	VADDPS 32(BX)(DX*1), Y3, Y3
-tile2x2_store:
+	MOVQ (termRun_chainEnd+chainEnd_top-termRun__size)(R12), BX
+	SHLQ $2, BX
+	ADDQ windowTile_stack(AX), BX
+	MOVQ (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), CX
+	CMPQ CX, $1
+	JLT tile2x2_add_end
+tile2x2_add:
+	SUBQ $(4*const_stackSlot), BX
+	VADDPS 0(BX), Y0, Y0
+	VADDPS 32(BX), Y1, Y1
+	VADDPS 64(BX), Y2, Y2
+	VADDPS 96(BX), Y3, Y3
+	SUBQ $1, CX
+	CMPQ CX, $1
+	JGE tile2x2_add
+tile2x2_add_end:
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainFinishes
+	JEQ tile2x2_finish
+	VMOVUPS Y0, 0(BX)
+	VMOVUPS Y1, 32(BX)
+	VMOVUPS Y2, 64(BX)
+	VMOVUPS Y3, 96(BX)
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainWaits
+	JEQ tile2x2_zero
+	JMP tile2x2_done
+tile2x2_finish:
 	MOVQ windowTile_rows(AX), CX
 	MOVQ windowTile_output(AX), BX
 	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
@@ -13532,9 +13708,9 @@ tile2x2_store:
 	SHLQ $2, DX
 	VMOVUPS Y2, 0(BX)(DX*1)
 	VMOVUPS Y3, 32(BX)(DX*1)
-	MOVB $1, windowTile_adds(AX)
-	CMPQ windowTile_runsLeft(AX), $0
-	JNE tile2x2_zero
+tile2x2_done:
+	SUBQ windowTile_weights(AX), R15
+	MOVQ R15, windowTile_ahead(AX)
 	VZEROUPPER
 	RET
 tile2x1_partial:
@@ -13567,6 +13743,10 @@ tile2x1_partial_run:
 	LEAQ (BX)(DX*4), BX
 	MOVQ termRun_input(R12), DX
 	SHLQ $2, DX
+	MOVQ termRun_inputStep(R12), R13
+	SHLQ $2, R13
+	MOVQ termRun_weightStep(R12), R14
+	SHLQ $2, R14
 	PCALIGN $32
 tile2x1_partial_step:
 	VMASKMOVPS 0(BX), Y15, Y12
@@ -13574,28 +13754,38 @@ tile2x1_partial_step:
 	VFMADD231PS Y12, Y14, Y0
 	VBROADCASTSS 0(DI)(DX*1), Y14
 	VFMADD231PS Y12, Y14, Y1
+	PREFETCHT1 (R15)
+	ADDQ windowTile_aheadStep(AX), R15
 	ADDQ R13, DX
 	ADDQ R14, BX
 	DECQ CX
 	JNE tile2x1_partial_step
 tile2x1_partial_ran:
-	DECQ windowTile_runsLeft(AX)
-	CMPB termRun_endsChain(R12), $0
-	LEAQ termRun__size(R12), R12
+	ADDQ $termRun__size, R12
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainGoesOn
 	JEQ tile2x1_partial_run
-	CMPB windowTile_adds(AX), $0
-	JEQ tile2x1_partial_store
-	MOVQ windowTile_rows(AX), CX
-	MOVQ windowTile_output(AX), BX
-	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VMASKMOVPS 0(BX)(DX*1), Y15, Y14
-	VADDPS Y14, Y0, Y0
-	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VMASKMOVPS 0(BX)(DX*1), Y15, Y14
-	VADDPS Y14, Y1, Y1
-tile2x1_partial_store:
+	MOVQ (termRun_chainEnd+chainEnd_top-termRun__size)(R12), BX
+	SHLQ $2, BX
+	ADDQ windowTile_stack(AX), BX
+	MOVQ (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), CX
+	CMPQ CX, $1
+	JLT tile2x1_partial_add_end
+tile2x1_partial_add:
+	SUBQ $(4*const_stackSlot), BX
+	VADDPS 0(BX), Y0, Y0
+	VADDPS 32(BX), Y1, Y1
+	SUBQ $1, CX
+	CMPQ CX, $1
+	JGE tile2x1_partial_add
+tile2x1_partial_add_end:
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainFinishes
+	JEQ tile2x1_partial_finish
+	VMOVUPS Y0, 0(BX)
+	VMOVUPS Y1, 32(BX)
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainWaits
+	JEQ tile2x1_partial_zero
+	JMP tile2x1_partial_done
+tile2x1_partial_finish:
 	MOVQ windowTile_rows(AX), CX
 	MOVQ windowTile_output(AX), BX
 	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
@@ -13604,9 +13794,9 @@ tile2x1_partial_store:
 	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
 	SHLQ $2, DX
 	VMASKMOVPS Y1, Y15, 0(BX)(DX*1)
-	MOVB $1, windowTile_adds(AX)
-	CMPQ windowTile_runsLeft(AX), $0
-	JNE tile2x1_partial_zero
+tile2x1_partial_done:
+	SUBQ windowTile_weights(AX), R15
+	MOVQ R15, windowTile_ahead(AX)
 	VZEROUPPER
 	RET
 tile2x2_partial:
@@ -13643,6 +13833,10 @@ tile2x2_partial_run:
 	LEAQ (BX)(DX*4), BX
 	MOVQ termRun_input(R12), DX
 	SHLQ $2, DX
+	MOVQ termRun_inputStep(R12), R13
+	SHLQ $2, R13
+	MOVQ termRun_weightStep(R12), R14
+	SHLQ $2, R14
 	PCALIGN $32
 tile2x2_partial_step:
 	VMOVUPS 0(BX), Y12
@@ -13653,30 +13847,42 @@ tile2x2_partial_step:
 	VBROADCASTSS 0(DI)(DX*1), Y14
 	VFMADD231PS Y12, Y14, Y2
 	VFMADD231PS Y13, Y14, Y3
+	PREFETCHT1 (R15)
+	ADDQ windowTile_aheadStep(AX), R15
 	ADDQ R13, DX
 	ADDQ R14, BX
 	DECQ CX
 	JNE tile2x2_partial_step
 tile2x2_partial_ran:
-	DECQ windowTile_runsLeft(AX)
-	CMPB termRun_endsChain(R12), $0
-	LEAQ termRun__size(R12), R12
+	ADDQ $termRun__size, R12
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainGoesOn
 	JEQ tile2x2_partial_run
-	CMPB windowTile_adds(AX), $0
-	JEQ tile2x2_partial_store
-	MOVQ windowTile_rows(AX), CX
-	MOVQ windowTile_output(AX), BX
-	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Y0, Y0
-	VMASKMOVPS 32(BX)(DX*1), Y15, Y14
-	VADDPS Y14, Y1, Y1
-	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Y2, Y2
-	VMASKMOVPS 32(BX)(DX*1), Y15, Y14
-	VADDPS Y14, Y3, Y3
-tile2x2_partial_store:
+	MOVQ (termRun_chainEnd+chainEnd_top-termRun__size)(R12), BX
+	SHLQ $2, BX
+	ADDQ windowTile_stack(AX), BX
+	MOVQ (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), CX
+	CMPQ CX, $1
+	JLT tile2x2_partial_add_end
+tile2x2_partial_add:
+	SUBQ $(4*const_stackSlot), BX
+	VADDPS 0(BX), Y0, Y0
+	VADDPS 32(BX), Y1, Y1
+	VADDPS 64(BX), Y2, Y2
+	VADDPS 96(BX), Y3, Y3
+	SUBQ $1, CX
+	CMPQ CX, $1
+	JGE tile2x2_partial_add
+tile2x2_partial_add_end:
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainFinishes
+	JEQ tile2x2_partial_finish
+	VMOVUPS Y0, 0(BX)
+	VMOVUPS Y1, 32(BX)
+	VMOVUPS Y2, 64(BX)
+	VMOVUPS Y3, 96(BX)
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainWaits
+	JEQ tile2x2_partial_zero
+	JMP tile2x2_partial_done
+tile2x2_partial_finish:
 	MOVQ windowTile_rows(AX), CX
 	MOVQ windowTile_output(AX), BX
 	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
@@ -13687,9 +13893,9 @@ tile2x2_partial_store:
 	SHLQ $2, DX
 	VMOVUPS Y2, 0(BX)(DX*1)
 	VMASKMOVPS Y3, Y15, 32(BX)(DX*1)
-	MOVB $1, windowTile_adds(AX)
-	CMPQ windowTile_runsLeft(AX), $0
-	JNE tile2x2_partial_zero
+tile2x2_partial_done:
+	SUBQ windowTile_weights(AX), R15
+	MOVQ R15, windowTile_ahead(AX)
 	VZEROUPPER
 	RET
 tile1x2:
@@ -13724,6 +13930,10 @@ tile1x2_run:
 	LEAQ (BX)(DX*4), BX
 	MOVQ termRun_input(R12), DX
 	SHLQ $2, DX
+	MOVQ termRun_inputStep(R12), R13
+	SHLQ $2, R13
+	MOVQ termRun_weightStep(R12), R14
+	SHLQ $2, R14
 	PCALIGN $32
 tile1x2_step:
 	VMOVUPS 0(BX), Y12
@@ -13731,33 +13941,47 @@ tile1x2_step:
 	VBROADCASTSS 0(SI)(DX*1), Y14
 	VFMADD231PS Y12, Y14, Y0
 	VFMADD231PS Y13, Y14, Y1
+	PREFETCHT1 (R15)
+	ADDQ windowTile_aheadStep(AX), R15
 	ADDQ R13, DX
 	ADDQ R14, BX
 	DECQ CX
 	JNE tile1x2_step
 tile1x2_ran:
-	DECQ windowTile_runsLeft(AX)
-	CMPB termRun_endsChain(R12), $0
-	LEAQ termRun__size(R12), R12
+	ADDQ $termRun__size, R12
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainGoesOn
 	JEQ tile1x2_run
-	CMPB windowTile_adds(AX), $0
-	JEQ tile1x2_store
-	MOVQ windowTile_rows(AX), CX
-	MOVQ windowTile_output(AX), BX
-	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Y0, Y0
-	VADDPS 32(BX)(DX*1), Y1, Y1
-tile1x2_store:
+	MOVQ (termRun_chainEnd+chainEnd_top-termRun__size)(R12), BX
+	SHLQ $2, BX
+	ADDQ windowTile_stack(AX), BX
+	MOVQ (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), CX
+	CMPQ CX, $1
+	JLT tile1x2_add_end
+tile1x2_add:
+	SUBQ $(4*const_stackSlot), BX
+	VADDPS 0(BX), Y0, Y0
+	VADDPS 32(BX), Y1, Y1
+	SUBQ $1, CX
+	CMPQ CX, $1
+	JGE tile1x2_add
+tile1x2_add_end:
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainFinishes
+	JEQ tile1x2_finish
+	VMOVUPS Y0, 0(BX)
+	VMOVUPS Y1, 32(BX)
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainWaits
+	JEQ tile1x2_zero
+	JMP tile1x2_done
+tile1x2_finish:
 	MOVQ windowTile_rows(AX), CX
 	MOVQ windowTile_output(AX), BX
 	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
 	SHLQ $2, DX
 	VMOVUPS Y0, 0(BX)(DX*1)
 	VMOVUPS Y1, 32(BX)(DX*1)
-	MOVB $1, windowTile_adds(AX)
-	CMPQ windowTile_runsLeft(AX), $0
-	JNE tile1x2_zero
+tile1x2_done:
+	SUBQ windowTile_weights(AX), R15
+	MOVQ R15, windowTile_ahead(AX)
 	VZEROUPPER
 	RET
 tile1x1_partial:
@@ -13784,37 +14008,53 @@ tile1x1_partial_run:
 	LEAQ (BX)(DX*4), BX
 	MOVQ termRun_input(R12), DX
 	SHLQ $2, DX
+	MOVQ termRun_inputStep(R12), R13
+	SHLQ $2, R13
+	MOVQ termRun_weightStep(R12), R14
+	SHLQ $2, R14
 	PCALIGN $32
 tile1x1_partial_step:
 	VMASKMOVPS 0(BX), Y15, Y12
 	VBROADCASTSS 0(SI)(DX*1), Y14
 	VFMADD231PS Y12, Y14, Y0
+	PREFETCHT1 (R15)
+	ADDQ windowTile_aheadStep(AX), R15
 	ADDQ R13, DX
 	ADDQ R14, BX
 	DECQ CX
 	JNE tile1x1_partial_step
 tile1x1_partial_ran:
-	DECQ windowTile_runsLeft(AX)
-	CMPB termRun_endsChain(R12), $0
-	LEAQ termRun__size(R12), R12
+	ADDQ $termRun__size, R12
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainGoesOn
 	JEQ tile1x1_partial_run
-	CMPB windowTile_adds(AX), $0
-	JEQ tile1x1_partial_store
-	MOVQ windowTile_rows(AX), CX
-	MOVQ windowTile_output(AX), BX
-	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VMASKMOVPS 0(BX)(DX*1), Y15, Y14
-	VADDPS Y14, Y0, Y0
-tile1x1_partial_store:
+	MOVQ (termRun_chainEnd+chainEnd_top-termRun__size)(R12), BX
+	SHLQ $2, BX
+	ADDQ windowTile_stack(AX), BX
+	MOVQ (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), CX
+	CMPQ CX, $1
+	JLT tile1x1_partial_add_end
+tile1x1_partial_add:
+	SUBQ $(4*const_stackSlot), BX
+	VADDPS 0(BX), Y0, Y0
+	SUBQ $1, CX
+	CMPQ CX, $1
+	JGE tile1x1_partial_add
+tile1x1_partial_add_end:
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainFinishes
+	JEQ tile1x1_partial_finish
+	VMOVUPS Y0, 0(BX)
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainWaits
+	JEQ tile1x1_partial_zero
+	JMP tile1x1_partial_done
+tile1x1_partial_finish:
 	MOVQ windowTile_rows(AX), CX
 	MOVQ windowTile_output(AX), BX
 	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
 	SHLQ $2, DX
 	VMASKMOVPS Y0, Y15, 0(BX)(DX*1)
-	MOVB $1, windowTile_adds(AX)
-	CMPQ windowTile_runsLeft(AX), $0
-	JNE tile1x1_partial_zero
+tile1x1_partial_done:
+	SUBQ windowTile_weights(AX), R15
+	MOVQ R15, windowTile_ahead(AX)
 	VZEROUPPER
 	RET
 tile1x2_partial:
@@ -13843,6 +14083,10 @@ tile1x2_partial_run:
 	LEAQ (BX)(DX*4), BX
 	MOVQ termRun_input(R12), DX
 	SHLQ $2, DX
+	MOVQ termRun_inputStep(R12), R13
+	SHLQ $2, R13
+	MOVQ termRun_weightStep(R12), R14
+	SHLQ $2, R14
 	PCALIGN $32
 tile1x2_partial_step:
 	VMOVUPS 0(BX), Y12
@@ -13850,34 +14094,47 @@ tile1x2_partial_step:
 	VBROADCASTSS 0(SI)(DX*1), Y14
 	VFMADD231PS Y12, Y14, Y0
 	VFMADD231PS Y13, Y14, Y1
+	PREFETCHT1 (R15)
+	ADDQ windowTile_aheadStep(AX), R15
 	ADDQ R13, DX
 	ADDQ R14, BX
 	DECQ CX
 	JNE tile1x2_partial_step
 tile1x2_partial_ran:
-	DECQ windowTile_runsLeft(AX)
-	CMPB termRun_endsChain(R12), $0
-	LEAQ termRun__size(R12), R12
+	ADDQ $termRun__size, R12
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainGoesOn
 	JEQ tile1x2_partial_run
-	CMPB windowTile_adds(AX), $0
-	JEQ tile1x2_partial_store
-	MOVQ windowTile_rows(AX), CX
-	MOVQ windowTile_output(AX), BX
-	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Y0, Y0
-	VMASKMOVPS 32(BX)(DX*1), Y15, Y14
-	VADDPS Y14, Y1, Y1
-tile1x2_partial_store:
+	MOVQ (termRun_chainEnd+chainEnd_top-termRun__size)(R12), BX
+	SHLQ $2, BX
+	ADDQ windowTile_stack(AX), BX
+	MOVQ (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), CX
+	CMPQ CX, $1
+	JLT tile1x2_partial_add_end
+tile1x2_partial_add:
+	SUBQ $(4*const_stackSlot), BX
+	VADDPS 0(BX), Y0, Y0
+	VADDPS 32(BX), Y1, Y1
+	SUBQ $1, CX
+	CMPQ CX, $1
+	JGE tile1x2_partial_add
+tile1x2_partial_add_end:
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainFinishes
+	JEQ tile1x2_partial_finish
+	VMOVUPS Y0, 0(BX)
+	VMOVUPS Y1, 32(BX)
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainWaits
+	JEQ tile1x2_partial_zero
+	JMP tile1x2_partial_done
+tile1x2_partial_finish:
 	MOVQ windowTile_rows(AX), CX
 	MOVQ windowTile_output(AX), BX
 	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
 	SHLQ $2, DX
 	VMOVUPS Y0, 0(BX)(DX*1)
 	VMASKMOVPS Y1, Y15, 32(BX)(DX*1)
-	MOVB $1, windowTile_adds(AX)
-	CMPQ windowTile_runsLeft(AX), $0
-	JNE tile1x2_partial_zero
+tile1x2_partial_done:
+	SUBQ windowTile_weights(AX), R15
+	MOVQ R15, windowTile_ahead(AX)
 	VZEROUPPER
 	RET
 
@@ -13885,10 +14142,6 @@ tile1x2_partial_store:
 TEXT ·depthwiseTileAVX2(SB), NOSPLIT, $0-8
 	MOVQ t+0(FP), AX
 	MOVQ windowTile_runs(AX), R12
-	MOVQ (windowTile_runs+8)(AX), CX
-	MOVQ CX, windowTile_runsLeft(AX)
-	MOVQ windowTile_inputStep(AX), R13
-	SHLQ $2, R13
 	MOVQ windowTile_cols(AX), CX
 	LEAQ -1(CX), DX
 	ANDQ $7, DX
@@ -13898,8 +14151,8 @@ TEXT ·depthwiseTileAVX2(SB), NOSPLIT, $0-8
 	SHLQ $2, R14
 	SUBQ R14, R15
 	VMOVUPS (R15), Y15
-	MOVQ windowTile_weightStep(AX), R14
-	SHLQ $2, R14
+	MOVQ windowTile_weights(AX), R15
+	ADDQ windowTile_ahead(AX), R15
 	CMPQ (windowTile_rows+8)(AX), $6
 	JNE not_6_rows
 	CMPQ CX, $16
@@ -14047,6 +14300,10 @@ tile6x2_run:
 	LEAQ (BX)(DX*4), BX
 	MOVQ termRun_input(R12), DX
 	SHLQ $2, DX
+	MOVQ termRun_inputStep(R12), R13
+	SHLQ $2, R13
+	MOVQ termRun_weightStep(R12), R14
+	SHLQ $2, R14
 	PCALIGN $32
 tile6x2_step:
 	VMOVUPS 0(BX), Y12
@@ -14080,39 +14337,51 @@ tile6x2_step:
 	DECQ CX
 	JNE tile6x2_step
 tile6x2_ran:
-	DECQ windowTile_runsLeft(AX)
-	CMPB termRun_endsChain(R12), $0
-	LEAQ termRun__size(R12), R12
+	ADDQ $termRun__size, R12
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainGoesOn
 	JEQ tile6x2_run
-	CMPB windowTile_adds(AX), $0
-	JEQ tile6x2_store
-	MOVQ windowTile_rows(AX), CX
-	MOVQ windowTile_output(AX), BX
-	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Y0, Y0
-	VADDPS 32(BX)(DX*1), Y1, Y1
-	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Y2, Y2
-	VADDPS 32(BX)(DX*1), Y3, Y3
-	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Y4, Y4
-	VADDPS 32(BX)(DX*1), Y5, Y5
-	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Y6, Y6
-	VADDPS 32(BX)(DX*1), Y7, Y7
-	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Y8, Y8
-	VADDPS 32(BX)(DX*1), Y9, Y9
-	MOVQ (windowRow_output+5*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Y10, Y10
-	VADDPS 32(BX)(DX*1), Y11, Y11
-tile6x2_store:
+	MOVQ (termRun_chainEnd+chainEnd_top-termRun__size)(R12), BX
+	SHLQ $2, BX
+	ADDQ windowTile_stack(AX), BX
+	MOVQ (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), CX
+	CMPQ CX, $1
+	JLT tile6x2_add_end
+tile6x2_add:
+	SUBQ $(4*const_stackSlot), BX
+	VADDPS 0(BX), Y0, Y0
+	VADDPS 32(BX), Y1, Y1
+	VADDPS 64(BX), Y2, Y2
+	VADDPS 96(BX), Y3, Y3
+	VADDPS 128(BX), Y4, Y4
+	VADDPS 160(BX), Y5, Y5
+	VADDPS 192(BX), Y6, Y6
+	VADDPS 224(BX), Y7, Y7
+	VADDPS 256(BX), Y8, Y8
+	VADDPS 288(BX), Y9, Y9
+	VADDPS 320(BX), Y10, Y10
+	VADDPS 352(BX), Y11, Y11
+	SUBQ $1, CX
+	CMPQ CX, $1
+	JGE tile6x2_add
+tile6x2_add_end:
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainFinishes
+	JEQ tile6x2_finish
+	VMOVUPS Y0, 0(BX)
+	VMOVUPS Y1, 32(BX)
+	VMOVUPS Y2, 64(BX)
+	VMOVUPS Y3, 96(BX)
+	VMOVUPS Y4, 128(BX)
+	VMOVUPS Y5, 160(BX)
+	VMOVUPS Y6, 192(BX)
+	VMOVUPS Y7, 224(BX)
+	VMOVUPS Y8, 256(BX)
+	VMOVUPS Y9, 288(BX)
+	VMOVUPS Y10, 320(BX)
+	VMOVUPS Y11, 352(BX)
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainWaits
+	JEQ tile6x2_zero
+	JMP tile6x2_done
+tile6x2_finish:
 	MOVQ windowTile_rows(AX), CX
 	MOVQ windowTile_output(AX), BX
 	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
@@ -14139,9 +14408,9 @@ tile6x2_store:
 	SHLQ $2, DX
 	VMOVUPS Y10, 0(BX)(DX*1)
 	VMOVUPS Y11, 32(BX)(DX*1)
-	MOVB $1, windowTile_adds(AX)
-	CMPQ windowTile_runsLeft(AX), $0
-	JNE tile6x2_zero
+tile6x2_done:
+	SUBQ windowTile_weights(AX), R15
+	MOVQ R15, windowTile_ahead(AX)
 	VZEROUPPER
 	RET
 tile6x1_partial:
@@ -14198,6 +14467,10 @@ tile6x1_partial_run:
 	LEAQ (BX)(DX*4), BX
 	MOVQ termRun_input(R12), DX
 	SHLQ $2, DX
+	MOVQ termRun_inputStep(R12), R13
+	SHLQ $2, R13
+	MOVQ termRun_weightStep(R12), R14
+	SHLQ $2, R14
 	PCALIGN $32
 tile6x1_partial_step:
 	VMASKMOVPS 0(BX), Y15, Y12
@@ -14218,39 +14491,39 @@ tile6x1_partial_step:
 	DECQ CX
 	JNE tile6x1_partial_step
 tile6x1_partial_ran:
-	DECQ windowTile_runsLeft(AX)
-	CMPB termRun_endsChain(R12), $0
-	LEAQ termRun__size(R12), R12
+	ADDQ $termRun__size, R12
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainGoesOn
 	JEQ tile6x1_partial_run
-	CMPB windowTile_adds(AX), $0
-	JEQ tile6x1_partial_store
-	MOVQ windowTile_rows(AX), CX
-	MOVQ windowTile_output(AX), BX
-	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VMASKMOVPS 0(BX)(DX*1), Y15, Y14
-	VADDPS Y14, Y0, Y0
-	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VMASKMOVPS 0(BX)(DX*1), Y15, Y14
-	VADDPS Y14, Y1, Y1
-	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VMASKMOVPS 0(BX)(DX*1), Y15, Y14
-	VADDPS Y14, Y2, Y2
-	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VMASKMOVPS 0(BX)(DX*1), Y15, Y14
-	VADDPS Y14, Y3, Y3
-	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VMASKMOVPS 0(BX)(DX*1), Y15, Y14
-	VADDPS Y14, Y4, Y4
-	MOVQ (windowRow_output+5*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VMASKMOVPS 0(BX)(DX*1), Y15, Y14
-	VADDPS Y14, Y5, Y5
-tile6x1_partial_store:
+	MOVQ (termRun_chainEnd+chainEnd_top-termRun__size)(R12), BX
+	SHLQ $2, BX
+	ADDQ windowTile_stack(AX), BX
+	MOVQ (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), CX
+	CMPQ CX, $1
+	JLT tile6x1_partial_add_end
+tile6x1_partial_add:
+	SUBQ $(4*const_stackSlot), BX
+	VADDPS 0(BX), Y0, Y0
+	VADDPS 32(BX), Y1, Y1
+	VADDPS 64(BX), Y2, Y2
+	VADDPS 96(BX), Y3, Y3
+	VADDPS 128(BX), Y4, Y4
+	VADDPS 160(BX), Y5, Y5
+	SUBQ $1, CX
+	CMPQ CX, $1
+	JGE tile6x1_partial_add
+tile6x1_partial_add_end:
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainFinishes
+	JEQ tile6x1_partial_finish
+	VMOVUPS Y0, 0(BX)
+	VMOVUPS Y1, 32(BX)
+	VMOVUPS Y2, 64(BX)
+	VMOVUPS Y3, 96(BX)
+	VMOVUPS Y4, 128(BX)
+	VMOVUPS Y5, 160(BX)
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainWaits
+	JEQ tile6x1_partial_zero
+	JMP tile6x1_partial_done
+tile6x1_partial_finish:
 	MOVQ windowTile_rows(AX), CX
 	MOVQ windowTile_output(AX), BX
 	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
@@ -14271,9 +14544,9 @@ tile6x1_partial_store:
 	MOVQ (windowRow_output+5*windowRow__size)(CX), DX
 	SHLQ $2, DX
 	VMASKMOVPS Y5, Y15, 0(BX)(DX*1)
-	MOVB $1, windowTile_adds(AX)
-	CMPQ windowTile_runsLeft(AX), $0
-	JNE tile6x1_partial_zero
+tile6x1_partial_done:
+	SUBQ windowTile_weights(AX), R15
+	MOVQ R15, windowTile_ahead(AX)
 	VZEROUPPER
 	RET
 tile6x2_partial:
@@ -14342,6 +14615,10 @@ tile6x2_partial_run:
 	LEAQ (BX)(DX*4), BX
 	MOVQ termRun_input(R12), DX
 	SHLQ $2, DX
+	MOVQ termRun_inputStep(R12), R13
+	SHLQ $2, R13
+	MOVQ termRun_weightStep(R12), R14
+	SHLQ $2, R14
 	PCALIGN $32
 tile6x2_partial_step:
 	VMOVUPS 0(BX), Y12
@@ -14375,45 +14652,51 @@ tile6x2_partial_step:
 	DECQ CX
 	JNE tile6x2_partial_step
 tile6x2_partial_ran:
-	DECQ windowTile_runsLeft(AX)
-	CMPB termRun_endsChain(R12), $0
-	LEAQ termRun__size(R12), R12
+	ADDQ $termRun__size, R12
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainGoesOn
 	JEQ tile6x2_partial_run
-	CMPB windowTile_adds(AX), $0
-	JEQ tile6x2_partial_store
-	MOVQ windowTile_rows(AX), CX
-	MOVQ windowTile_output(AX), BX
-	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Y0, Y0
-	VMASKMOVPS 32(BX)(DX*1), Y15, Y14
-	VADDPS Y14, Y1, Y1
-	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Y2, Y2
-	VMASKMOVPS 32(BX)(DX*1), Y15, Y14
-	VADDPS Y14, Y3, Y3
-	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Y4, Y4
-	VMASKMOVPS 32(BX)(DX*1), Y15, Y14
-	VADDPS Y14, Y5, Y5
-	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Y6, Y6
-	VMASKMOVPS 32(BX)(DX*1), Y15, Y14
-	VADDPS Y14, Y7, Y7
-	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Y8, Y8
-	VMASKMOVPS 32(BX)(DX*1), Y15, Y14
-	VADDPS Y14, Y9, Y9
-	MOVQ (windowRow_output+5*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Y10, Y10
-	VMASKMOVPS 32(BX)(DX*1), Y15, Y14
-	VADDPS Y14, Y11, Y11
-tile6x2_partial_store:
+	MOVQ (termRun_chainEnd+chainEnd_top-termRun__size)(R12), BX
+	SHLQ $2, BX
+	ADDQ windowTile_stack(AX), BX
+	MOVQ (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), CX
+	CMPQ CX, $1
+	JLT tile6x2_partial_add_end
+tile6x2_partial_add:
+	SUBQ $(4*const_stackSlot), BX
+	VADDPS 0(BX), Y0, Y0
+	VADDPS 32(BX), Y1, Y1
+	VADDPS 64(BX), Y2, Y2
+	VADDPS 96(BX), Y3, Y3
+	VADDPS 128(BX), Y4, Y4
+	VADDPS 160(BX), Y5, Y5
+	VADDPS 192(BX), Y6, Y6
+	VADDPS 224(BX), Y7, Y7
+	VADDPS 256(BX), Y8, Y8
+	VADDPS 288(BX), Y9, Y9
+	VADDPS 320(BX), Y10, Y10
+	VADDPS 352(BX), Y11, Y11
+	SUBQ $1, CX
+	CMPQ CX, $1
+	JGE tile6x2_partial_add
+tile6x2_partial_add_end:
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainFinishes
+	JEQ tile6x2_partial_finish
+	VMOVUPS Y0, 0(BX)
+	VMOVUPS Y1, 32(BX)
+	VMOVUPS Y2, 64(BX)
+	VMOVUPS Y3, 96(BX)
+	VMOVUPS Y4, 128(BX)
+	VMOVUPS Y5, 160(BX)
+	VMOVUPS Y6, 192(BX)
+	VMOVUPS Y7, 224(BX)
+	VMOVUPS Y8, 256(BX)
+	VMOVUPS Y9, 288(BX)
+	VMOVUPS Y10, 320(BX)
+	VMOVUPS Y11, 352(BX)
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainWaits
+	JEQ tile6x2_partial_zero
+	JMP tile6x2_partial_done
+tile6x2_partial_finish:
 	MOVQ windowTile_rows(AX), CX
 	MOVQ windowTile_output(AX), BX
 	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
@@ -14440,9 +14723,9 @@ tile6x2_partial_store:
 	SHLQ $2, DX
 	VMOVUPS Y10, 0(BX)(DX*1)
 	VMASKMOVPS Y11, Y15, 32(BX)(DX*1)
-	MOVB $1, windowTile_adds(AX)
-	CMPQ windowTile_runsLeft(AX), $0
-	JNE tile6x2_partial_zero
+tile6x2_partial_done:
+	SUBQ windowTile_weights(AX), R15
+	MOVQ R15, windowTile_ahead(AX)
 	VZEROUPPER
 	RET
 tile5x2:
@@ -14525,6 +14808,10 @@ tile5x2_run:
 	LEAQ (BX)(DX*4), BX
 	MOVQ termRun_input(R12), DX
 	SHLQ $2, DX
+	MOVQ termRun_inputStep(R12), R13
+	SHLQ $2, R13
+	MOVQ termRun_weightStep(R12), R14
+	SHLQ $2, R14
 	PCALIGN $32
 tile5x2_step:
 	VMOVUPS 0(BX), Y12
@@ -14554,35 +14841,47 @@ tile5x2_step:
 	DECQ CX
 	JNE tile5x2_step
 tile5x2_ran:
-	DECQ windowTile_runsLeft(AX)
-	CMPB termRun_endsChain(R12), $0
-	LEAQ termRun__size(R12), R12
+	ADDQ $termRun__size, R12
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainGoesOn
 	JEQ tile5x2_run
-	CMPB windowTile_adds(AX), $0
-	JEQ tile5x2_store
-	MOVQ windowTile_rows(AX), CX
-	MOVQ windowTile_output(AX), BX
-	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Y0, Y0
-	VADDPS 32(BX)(DX*1), Y1, Y1
-	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Y2, Y2
-	VADDPS 32(BX)(DX*1), Y3, Y3
-	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Y4, Y4
-	VADDPS 32(BX)(DX*1), Y5, Y5
-	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Y6, Y6
-	VADDPS 32(BX)(DX*1), Y7, Y7
-	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Y8, Y8
-	VADDPS 32(BX)(DX*1), Y9, Y9
-tile5x2_store:
+	MOVQ (termRun_chainEnd+chainEnd_top-termRun__size)(R12), BX
+	SHLQ $2, BX
+	ADDQ windowTile_stack(AX), BX
+	MOVQ (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), CX
+	CMPQ CX, $1
+	JLT tile5x2_add_end
+tile5x2_add:
+	SUBQ $(4*const_stackSlot), BX
+	VADDPS 0(BX), Y0, Y0
+	VADDPS 32(BX), Y1, Y1
+	VADDPS 64(BX), Y2, Y2
+	VADDPS 96(BX), Y3, Y3
+	VADDPS 128(BX), Y4, Y4
+	VADDPS 160(BX), Y5, Y5
+	VADDPS 192(BX), Y6, Y6
+	VADDPS 224(BX), Y7, Y7
+	VADDPS 256(BX), Y8, Y8
+	VADDPS 288(BX), Y9, Y9
+	SUBQ $1, CX
+	CMPQ CX, $1
+	JGE tile5x2_add
+tile5x2_add_end:
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainFinishes
+	JEQ tile5x2_finish
+	VMOVUPS Y0, 0(BX)
+	VMOVUPS Y1, 32(BX)
+	VMOVUPS Y2, 64(BX)
+	VMOVUPS Y3, 96(BX)
+	VMOVUPS Y4, 128(BX)
+	VMOVUPS Y5, 160(BX)
+	VMOVUPS Y6, 192(BX)
+	VMOVUPS Y7, 224(BX)
+	VMOVUPS Y8, 256(BX)
+	VMOVUPS Y9, 288(BX)
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainWaits
+	JEQ tile5x2_zero
+	JMP tile5x2_done
+tile5x2_finish:
 	MOVQ windowTile_rows(AX), CX
 	MOVQ windowTile_output(AX), BX
 	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
@@ -14605,9 +14904,9 @@ tile5x2_store:
 	SHLQ $2, DX
 	VMOVUPS Y8, 0(BX)(DX*1)
 	VMOVUPS Y9, 32(BX)(DX*1)
-	MOVB $1, windowTile_adds(AX)
-	CMPQ windowTile_runsLeft(AX), $0
-	JNE tile5x2_zero
+tile5x2_done:
+	SUBQ windowTile_weights(AX), R15
+	MOVQ R15, windowTile_ahead(AX)
 	VZEROUPPER
 	RET
 tile5x1_partial:
@@ -14658,6 +14957,10 @@ tile5x1_partial_run:
 	LEAQ (BX)(DX*4), BX
 	MOVQ termRun_input(R12), DX
 	SHLQ $2, DX
+	MOVQ termRun_inputStep(R12), R13
+	SHLQ $2, R13
+	MOVQ termRun_weightStep(R12), R14
+	SHLQ $2, R14
 	PCALIGN $32
 tile5x1_partial_step:
 	VMASKMOVPS 0(BX), Y15, Y12
@@ -14676,35 +14979,37 @@ tile5x1_partial_step:
 	DECQ CX
 	JNE tile5x1_partial_step
 tile5x1_partial_ran:
-	DECQ windowTile_runsLeft(AX)
-	CMPB termRun_endsChain(R12), $0
-	LEAQ termRun__size(R12), R12
+	ADDQ $termRun__size, R12
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainGoesOn
 	JEQ tile5x1_partial_run
-	CMPB windowTile_adds(AX), $0
-	JEQ tile5x1_partial_store
-	MOVQ windowTile_rows(AX), CX
-	MOVQ windowTile_output(AX), BX
-	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VMASKMOVPS 0(BX)(DX*1), Y15, Y14
-	VADDPS Y14, Y0, Y0
-	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VMASKMOVPS 0(BX)(DX*1), Y15, Y14
-	VADDPS Y14, Y1, Y1
-	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VMASKMOVPS 0(BX)(DX*1), Y15, Y14
-	VADDPS Y14, Y2, Y2
-	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VMASKMOVPS 0(BX)(DX*1), Y15, Y14
-	VADDPS Y14, Y3, Y3
-	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VMASKMOVPS 0(BX)(DX*1), Y15, Y14
-	VADDPS Y14, Y4, Y4
-tile5x1_partial_store:
+	MOVQ (termRun_chainEnd+chainEnd_top-termRun__size)(R12), BX
+	SHLQ $2, BX
+	ADDQ windowTile_stack(AX), BX
+	MOVQ (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), CX
+	CMPQ CX, $1
+	JLT tile5x1_partial_add_end
+tile5x1_partial_add:
+	SUBQ $(4*const_stackSlot), BX
+	VADDPS 0(BX), Y0, Y0
+	VADDPS 32(BX), Y1, Y1
+	VADDPS 64(BX), Y2, Y2
+	VADDPS 96(BX), Y3, Y3
+	VADDPS 128(BX), Y4, Y4
+	SUBQ $1, CX
+	CMPQ CX, $1
+	JGE tile5x1_partial_add
+tile5x1_partial_add_end:
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainFinishes
+	JEQ tile5x1_partial_finish
+	VMOVUPS Y0, 0(BX)
+	VMOVUPS Y1, 32(BX)
+	VMOVUPS Y2, 64(BX)
+	VMOVUPS Y3, 96(BX)
+	VMOVUPS Y4, 128(BX)
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainWaits
+	JEQ tile5x1_partial_zero
+	JMP tile5x1_partial_done
+tile5x1_partial_finish:
 	MOVQ windowTile_rows(AX), CX
 	MOVQ windowTile_output(AX), BX
 	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
@@ -14722,9 +15027,9 @@ tile5x1_partial_store:
 	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
 	SHLQ $2, DX
 	VMASKMOVPS Y4, Y15, 0(BX)(DX*1)
-	MOVB $1, windowTile_adds(AX)
-	CMPQ windowTile_runsLeft(AX), $0
-	JNE tile5x1_partial_zero
+tile5x1_partial_done:
+	SUBQ windowTile_weights(AX), R15
+	MOVQ R15, windowTile_ahead(AX)
 	VZEROUPPER
 	RET
 tile5x2_partial:
@@ -14785,6 +15090,10 @@ tile5x2_partial_run:
 	LEAQ (BX)(DX*4), BX
 	MOVQ termRun_input(R12), DX
 	SHLQ $2, DX
+	MOVQ termRun_inputStep(R12), R13
+	SHLQ $2, R13
+	MOVQ termRun_weightStep(R12), R14
+	SHLQ $2, R14
 	PCALIGN $32
 tile5x2_partial_step:
 	VMOVUPS 0(BX), Y12
@@ -14814,40 +15123,47 @@ tile5x2_partial_step:
 	DECQ CX
 	JNE tile5x2_partial_step
 tile5x2_partial_ran:
-	DECQ windowTile_runsLeft(AX)
-	CMPB termRun_endsChain(R12), $0
-	LEAQ termRun__size(R12), R12
+	ADDQ $termRun__size, R12
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainGoesOn
 	JEQ tile5x2_partial_run
-	CMPB windowTile_adds(AX), $0
-	JEQ tile5x2_partial_store
-	MOVQ windowTile_rows(AX), CX
-	MOVQ windowTile_output(AX), BX
-	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Y0, Y0
-	VMASKMOVPS 32(BX)(DX*1), Y15, Y14
-	VADDPS Y14, Y1, Y1
-	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Y2, Y2
-	VMASKMOVPS 32(BX)(DX*1), Y15, Y14
-	VADDPS Y14, Y3, Y3
-	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Y4, Y4
-	VMASKMOVPS 32(BX)(DX*1), Y15, Y14
-	VADDPS Y14, Y5, Y5
-	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Y6, Y6
-	VMASKMOVPS 32(BX)(DX*1), Y15, Y14
-	VADDPS Y14, Y7, Y7
-	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Y8, Y8
-	VMASKMOVPS 32(BX)(DX*1), Y15, Y14
-	VADDPS Y14, Y9, Y9
-tile5x2_partial_store:
+	MOVQ (termRun_chainEnd+chainEnd_top-termRun__size)(R12), BX
+	SHLQ $2, BX
+	ADDQ windowTile_stack(AX), BX
+	MOVQ (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), CX
+	CMPQ CX, $1
+	JLT tile5x2_partial_add_end
+tile5x2_partial_add:
+	SUBQ $(4*const_stackSlot), BX
+	VADDPS 0(BX), Y0, Y0
+	VADDPS 32(BX), Y1, Y1
+	VADDPS 64(BX), Y2, Y2
+	VADDPS 96(BX), Y3, Y3
+	VADDPS 128(BX), Y4, Y4
+	VADDPS 160(BX), Y5, Y5
+	VADDPS 192(BX), Y6, Y6
+	VADDPS 224(BX), Y7, Y7
+	VADDPS 256(BX), Y8, Y8
+	VADDPS 288(BX), Y9, Y9
+	SUBQ $1, CX
+	CMPQ CX, $1
+	JGE tile5x2_partial_add
+tile5x2_partial_add_end:
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainFinishes
+	JEQ tile5x2_partial_finish
+	VMOVUPS Y0, 0(BX)
+	VMOVUPS Y1, 32(BX)
+	VMOVUPS Y2, 64(BX)
+	VMOVUPS Y3, 96(BX)
+	VMOVUPS Y4, 128(BX)
+	VMOVUPS Y5, 160(BX)
+	VMOVUPS Y6, 192(BX)
+	VMOVUPS Y7, 224(BX)
+	VMOVUPS Y8, 256(BX)
+	VMOVUPS Y9, 288(BX)
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainWaits
+	JEQ tile5x2_partial_zero
+	JMP tile5x2_partial_done
+tile5x2_partial_finish:
 	MOVQ windowTile_rows(AX), CX
 	MOVQ windowTile_output(AX), BX
 	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
@@ -14870,9 +15186,9 @@ tile5x2_partial_store:
 	SHLQ $2, DX
 	VMOVUPS Y8, 0(BX)(DX*1)
 	VMASKMOVPS Y9, Y15, 32(BX)(DX*1)
-	MOVB $1, windowTile_adds(AX)
-	CMPQ windowTile_runsLeft(AX), $0
-	JNE tile5x2_partial_zero
+tile5x2_partial_done:
+	SUBQ windowTile_weights(AX), R15
+	MOVQ R15, windowTile_ahead(AX)
 	VZEROUPPER
 	RET
 tile4x2:
@@ -14943,6 +15259,10 @@ tile4x2_run:
 	LEAQ (BX)(DX*4), BX
 	MOVQ termRun_input(R12), DX
 	SHLQ $2, DX
+	MOVQ termRun_inputStep(R12), R13
+	SHLQ $2, R13
+	MOVQ termRun_weightStep(R12), R14
+	SHLQ $2, R14
 	PCALIGN $32
 tile4x2_step:
 	VMOVUPS 0(BX), Y12
@@ -14968,31 +15288,43 @@ tile4x2_step:
 	DECQ CX
 	JNE tile4x2_step
 tile4x2_ran:
-	DECQ windowTile_runsLeft(AX)
-	CMPB termRun_endsChain(R12), $0
-	LEAQ termRun__size(R12), R12
+	ADDQ $termRun__size, R12
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainGoesOn
 	JEQ tile4x2_run
-	CMPB windowTile_adds(AX), $0
-	JEQ tile4x2_store
-	MOVQ windowTile_rows(AX), CX
-	MOVQ windowTile_output(AX), BX
-	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Y0, Y0
-	VADDPS 32(BX)(DX*1), Y1, Y1
-	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Y2, Y2
-	VADDPS 32(BX)(DX*1), Y3, Y3
-	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Y4, Y4
-	VADDPS 32(BX)(DX*1), Y5, Y5
-	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Y6, Y6
-	VADDPS 32(BX)(DX*1), Y7, Y7
-tile4x2_store:
+	MOVQ (termRun_chainEnd+chainEnd_top-termRun__size)(R12), BX
+	SHLQ $2, BX
+	ADDQ windowTile_stack(AX), BX
+	MOVQ (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), CX
+	CMPQ CX, $1
+	JLT tile4x2_add_end
+tile4x2_add:
+	SUBQ $(4*const_stackSlot), BX
+	VADDPS 0(BX), Y0, Y0
+	VADDPS 32(BX), Y1, Y1
+	VADDPS 64(BX), Y2, Y2
+	VADDPS 96(BX), Y3, Y3
+	VADDPS 128(BX), Y4, Y4
+	VADDPS 160(BX), Y5, Y5
+	VADDPS 192(BX), Y6, Y6
+	VADDPS 224(BX), Y7, Y7
+	SUBQ $1, CX
+	CMPQ CX, $1
+	JGE tile4x2_add
+tile4x2_add_end:
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainFinishes
+	JEQ tile4x2_finish
+	VMOVUPS Y0, 0(BX)
+	VMOVUPS Y1, 32(BX)
+	VMOVUPS Y2, 64(BX)
+	VMOVUPS Y3, 96(BX)
+	VMOVUPS Y4, 128(BX)
+	VMOVUPS Y5, 160(BX)
+	VMOVUPS Y6, 192(BX)
+	VMOVUPS Y7, 224(BX)
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainWaits
+	JEQ tile4x2_zero
+	JMP tile4x2_done
+tile4x2_finish:
 	MOVQ windowTile_rows(AX), CX
 	MOVQ windowTile_output(AX), BX
 	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
@@ -15011,9 +15343,9 @@ tile4x2_store:
 	SHLQ $2, DX
 	VMOVUPS Y6, 0(BX)(DX*1)
 	VMOVUPS Y7, 32(BX)(DX*1)
-	MOVB $1, windowTile_adds(AX)
-	CMPQ windowTile_runsLeft(AX), $0
-	JNE tile4x2_zero
+tile4x2_done:
+	SUBQ windowTile_weights(AX), R15
+	MOVQ R15, windowTile_ahead(AX)
 	VZEROUPPER
 	RET
 tile4x1_partial:
@@ -15058,6 +15390,10 @@ tile4x1_partial_run:
 	LEAQ (BX)(DX*4), BX
 	MOVQ termRun_input(R12), DX
 	SHLQ $2, DX
+	MOVQ termRun_inputStep(R12), R13
+	SHLQ $2, R13
+	MOVQ termRun_weightStep(R12), R14
+	SHLQ $2, R14
 	PCALIGN $32
 tile4x1_partial_step:
 	VMASKMOVPS 0(BX), Y15, Y12
@@ -15074,31 +15410,35 @@ tile4x1_partial_step:
 	DECQ CX
 	JNE tile4x1_partial_step
 tile4x1_partial_ran:
-	DECQ windowTile_runsLeft(AX)
-	CMPB termRun_endsChain(R12), $0
-	LEAQ termRun__size(R12), R12
+	ADDQ $termRun__size, R12
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainGoesOn
 	JEQ tile4x1_partial_run
-	CMPB windowTile_adds(AX), $0
-	JEQ tile4x1_partial_store
-	MOVQ windowTile_rows(AX), CX
-	MOVQ windowTile_output(AX), BX
-	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VMASKMOVPS 0(BX)(DX*1), Y15, Y14
-	VADDPS Y14, Y0, Y0
-	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VMASKMOVPS 0(BX)(DX*1), Y15, Y14
-	VADDPS Y14, Y1, Y1
-	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VMASKMOVPS 0(BX)(DX*1), Y15, Y14
-	VADDPS Y14, Y2, Y2
-	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VMASKMOVPS 0(BX)(DX*1), Y15, Y14
-	VADDPS Y14, Y3, Y3
-tile4x1_partial_store:
+	MOVQ (termRun_chainEnd+chainEnd_top-termRun__size)(R12), BX
+	SHLQ $2, BX
+	ADDQ windowTile_stack(AX), BX
+	MOVQ (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), CX
+	CMPQ CX, $1
+	JLT tile4x1_partial_add_end
+tile4x1_partial_add:
+	SUBQ $(4*const_stackSlot), BX
+	VADDPS 0(BX), Y0, Y0
+	VADDPS 32(BX), Y1, Y1
+	VADDPS 64(BX), Y2, Y2
+	VADDPS 96(BX), Y3, Y3
+	SUBQ $1, CX
+	CMPQ CX, $1
+	JGE tile4x1_partial_add
+tile4x1_partial_add_end:
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainFinishes
+	JEQ tile4x1_partial_finish
+	VMOVUPS Y0, 0(BX)
+	VMOVUPS Y1, 32(BX)
+	VMOVUPS Y2, 64(BX)
+	VMOVUPS Y3, 96(BX)
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainWaits
+	JEQ tile4x1_partial_zero
+	JMP tile4x1_partial_done
+tile4x1_partial_finish:
 	MOVQ windowTile_rows(AX), CX
 	MOVQ windowTile_output(AX), BX
 	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
@@ -15113,9 +15453,9 @@ tile4x1_partial_store:
 	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
 	SHLQ $2, DX
 	VMASKMOVPS Y3, Y15, 0(BX)(DX*1)
-	MOVB $1, windowTile_adds(AX)
-	CMPQ windowTile_runsLeft(AX), $0
-	JNE tile4x1_partial_zero
+tile4x1_partial_done:
+	SUBQ windowTile_weights(AX), R15
+	MOVQ R15, windowTile_ahead(AX)
 	VZEROUPPER
 	RET
 tile4x2_partial:
@@ -15168,6 +15508,10 @@ tile4x2_partial_run:
 	LEAQ (BX)(DX*4), BX
 	MOVQ termRun_input(R12), DX
 	SHLQ $2, DX
+	MOVQ termRun_inputStep(R12), R13
+	SHLQ $2, R13
+	MOVQ termRun_weightStep(R12), R14
+	SHLQ $2, R14
 	PCALIGN $32
 tile4x2_partial_step:
 	VMOVUPS 0(BX), Y12
@@ -15193,35 +15537,43 @@ tile4x2_partial_step:
 	DECQ CX
 	JNE tile4x2_partial_step
 tile4x2_partial_ran:
-	DECQ windowTile_runsLeft(AX)
-	CMPB termRun_endsChain(R12), $0
-	LEAQ termRun__size(R12), R12
+	ADDQ $termRun__size, R12
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainGoesOn
 	JEQ tile4x2_partial_run
-	CMPB windowTile_adds(AX), $0
-	JEQ tile4x2_partial_store
-	MOVQ windowTile_rows(AX), CX
-	MOVQ windowTile_output(AX), BX
-	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Y0, Y0
-	VMASKMOVPS 32(BX)(DX*1), Y15, Y14
-	VADDPS Y14, Y1, Y1
-	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Y2, Y2
-	VMASKMOVPS 32(BX)(DX*1), Y15, Y14
-	VADDPS Y14, Y3, Y3
-	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Y4, Y4
-	VMASKMOVPS 32(BX)(DX*1), Y15, Y14
-	VADDPS Y14, Y5, Y5
-	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Y6, Y6
-	VMASKMOVPS 32(BX)(DX*1), Y15, Y14
-	VADDPS Y14, Y7, Y7
-tile4x2_partial_store:
+	MOVQ (termRun_chainEnd+chainEnd_top-termRun__size)(R12), BX
+	SHLQ $2, BX
+	ADDQ windowTile_stack(AX), BX
+	MOVQ (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), CX
+	CMPQ CX, $1
+	JLT tile4x2_partial_add_end
+tile4x2_partial_add:
+	SUBQ $(4*const_stackSlot), BX
+	VADDPS 0(BX), Y0, Y0
+	VADDPS 32(BX), Y1, Y1
+	VADDPS 64(BX), Y2, Y2
+	VADDPS 96(BX), Y3, Y3
+	VADDPS 128(BX), Y4, Y4
+	VADDPS 160(BX), Y5, Y5
+	VADDPS 192(BX), Y6, Y6
+	VADDPS 224(BX), Y7, Y7
+	SUBQ $1, CX
+	CMPQ CX, $1
+	JGE tile4x2_partial_add
+tile4x2_partial_add_end:
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainFinishes
+	JEQ tile4x2_partial_finish
+	VMOVUPS Y0, 0(BX)
+	VMOVUPS Y1, 32(BX)
+	VMOVUPS Y2, 64(BX)
+	VMOVUPS Y3, 96(BX)
+	VMOVUPS Y4, 128(BX)
+	VMOVUPS Y5, 160(BX)
+	VMOVUPS Y6, 192(BX)
+	VMOVUPS Y7, 224(BX)
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainWaits
+	JEQ tile4x2_partial_zero
+	JMP tile4x2_partial_done
+tile4x2_partial_finish:
 	MOVQ windowTile_rows(AX), CX
 	MOVQ windowTile_output(AX), BX
 	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
@@ -15240,9 +15592,9 @@ tile4x2_partial_store:
 	SHLQ $2, DX
 	VMOVUPS Y6, 0(BX)(DX*1)
 	VMASKMOVPS Y7, Y15, 32(BX)(DX*1)
-	MOVB $1, windowTile_adds(AX)
-	CMPQ windowTile_runsLeft(AX), $0
-	JNE tile4x2_partial_zero
+tile4x2_partial_done:
+	SUBQ windowTile_weights(AX), R15
+	MOVQ R15, windowTile_ahead(AX)
 	VZEROUPPER
 	RET
 tile3x2:
@@ -15301,6 +15653,10 @@ tile3x2_run:
 	LEAQ (BX)(DX*4), BX
 	MOVQ termRun_input(R12), DX
 	SHLQ $2, DX
+	MOVQ termRun_inputStep(R12), R13
+	SHLQ $2, R13
+	MOVQ termRun_weightStep(R12), R14
+	SHLQ $2, R14
 	PCALIGN $32
 tile3x2_step:
 	VMOVUPS 0(BX), Y12
@@ -15322,27 +15678,39 @@ tile3x2_step:
 	DECQ CX
 	JNE tile3x2_step
 tile3x2_ran:
-	DECQ windowTile_runsLeft(AX)
-	CMPB termRun_endsChain(R12), $0
-	LEAQ termRun__size(R12), R12
+	ADDQ $termRun__size, R12
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainGoesOn
 	JEQ tile3x2_run
-	CMPB windowTile_adds(AX), $0
-	JEQ tile3x2_store
-	MOVQ windowTile_rows(AX), CX
-	MOVQ windowTile_output(AX), BX
-	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Y0, Y0
-	VADDPS 32(BX)(DX*1), Y1, Y1
-	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Y2, Y2
-	VADDPS 32(BX)(DX*1), Y3, Y3
-	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Y4, Y4
-	VADDPS 32(BX)(DX*1), Y5, Y5
-tile3x2_store:
+	MOVQ (termRun_chainEnd+chainEnd_top-termRun__size)(R12), BX
+	SHLQ $2, BX
+	ADDQ windowTile_stack(AX), BX
+	MOVQ (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), CX
+	CMPQ CX, $1
+	JLT tile3x2_add_end
+tile3x2_add:
+	SUBQ $(4*const_stackSlot), BX
+	VADDPS 0(BX), Y0, Y0
+	VADDPS 32(BX), Y1, Y1
+	VADDPS 64(BX), Y2, Y2
+	VADDPS 96(BX), Y3, Y3
+	VADDPS 128(BX), Y4, Y4
+	VADDPS 160(BX), Y5, Y5
+	SUBQ $1, CX
+	CMPQ CX, $1
+	JGE tile3x2_add
+tile3x2_add_end:
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainFinishes
+	JEQ tile3x2_finish
+	VMOVUPS Y0, 0(BX)
+	VMOVUPS Y1, 32(BX)
+	VMOVUPS Y2, 64(BX)
+	VMOVUPS Y3, 96(BX)
+	VMOVUPS Y4, 128(BX)
+	VMOVUPS Y5, 160(BX)
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainWaits
+	JEQ tile3x2_zero
+	JMP tile3x2_done
+tile3x2_finish:
 	MOVQ windowTile_rows(AX), CX
 	MOVQ windowTile_output(AX), BX
 	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
@@ -15357,9 +15725,9 @@ tile3x2_store:
 	SHLQ $2, DX
 	VMOVUPS Y4, 0(BX)(DX*1)
 	VMOVUPS Y5, 32(BX)(DX*1)
-	MOVB $1, windowTile_adds(AX)
-	CMPQ windowTile_runsLeft(AX), $0
-	JNE tile3x2_zero
+tile3x2_done:
+	SUBQ windowTile_weights(AX), R15
+	MOVQ R15, windowTile_ahead(AX)
 	VZEROUPPER
 	RET
 tile3x1_partial:
@@ -15398,6 +15766,10 @@ tile3x1_partial_run:
 	LEAQ (BX)(DX*4), BX
 	MOVQ termRun_input(R12), DX
 	SHLQ $2, DX
+	MOVQ termRun_inputStep(R12), R13
+	SHLQ $2, R13
+	MOVQ termRun_weightStep(R12), R14
+	SHLQ $2, R14
 	PCALIGN $32
 tile3x1_partial_step:
 	VMASKMOVPS 0(BX), Y15, Y12
@@ -15412,27 +15784,33 @@ tile3x1_partial_step:
 	DECQ CX
 	JNE tile3x1_partial_step
 tile3x1_partial_ran:
-	DECQ windowTile_runsLeft(AX)
-	CMPB termRun_endsChain(R12), $0
-	LEAQ termRun__size(R12), R12
+	ADDQ $termRun__size, R12
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainGoesOn
 	JEQ tile3x1_partial_run
-	CMPB windowTile_adds(AX), $0
-	JEQ tile3x1_partial_store
-	MOVQ windowTile_rows(AX), CX
-	MOVQ windowTile_output(AX), BX
-	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VMASKMOVPS 0(BX)(DX*1), Y15, Y14
-	VADDPS Y14, Y0, Y0
-	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VMASKMOVPS 0(BX)(DX*1), Y15, Y14
-	VADDPS Y14, Y1, Y1
-	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VMASKMOVPS 0(BX)(DX*1), Y15, Y14
-	VADDPS Y14, Y2, Y2
-tile3x1_partial_store:
+	MOVQ (termRun_chainEnd+chainEnd_top-termRun__size)(R12), BX
+	SHLQ $2, BX
+	ADDQ windowTile_stack(AX), BX
+	MOVQ (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), CX
+	CMPQ CX, $1
+	JLT tile3x1_partial_add_end
+tile3x1_partial_add:
+	SUBQ $(4*const_stackSlot), BX
+	VADDPS 0(BX), Y0, Y0
+	VADDPS 32(BX), Y1, Y1
+	VADDPS 64(BX), Y2, Y2
+	SUBQ $1, CX
+	CMPQ CX, $1
+	JGE tile3x1_partial_add
+tile3x1_partial_add_end:
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainFinishes
+	JEQ tile3x1_partial_finish
+	VMOVUPS Y0, 0(BX)
+	VMOVUPS Y1, 32(BX)
+	VMOVUPS Y2, 64(BX)
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainWaits
+	JEQ tile3x1_partial_zero
+	JMP tile3x1_partial_done
+tile3x1_partial_finish:
 	MOVQ windowTile_rows(AX), CX
 	MOVQ windowTile_output(AX), BX
 	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
@@ -15444,9 +15822,9 @@ tile3x1_partial_store:
 	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
 	SHLQ $2, DX
 	VMASKMOVPS Y2, Y15, 0(BX)(DX*1)
-	MOVB $1, windowTile_adds(AX)
-	CMPQ windowTile_runsLeft(AX), $0
-	JNE tile3x1_partial_zero
+tile3x1_partial_done:
+	SUBQ windowTile_weights(AX), R15
+	MOVQ R15, windowTile_ahead(AX)
 	VZEROUPPER
 	RET
 tile3x2_partial:
@@ -15491,6 +15869,10 @@ tile3x2_partial_run:
 	LEAQ (BX)(DX*4), BX
 	MOVQ termRun_input(R12), DX
 	SHLQ $2, DX
+	MOVQ termRun_inputStep(R12), R13
+	SHLQ $2, R13
+	MOVQ termRun_weightStep(R12), R14
+	SHLQ $2, R14
 	PCALIGN $32
 tile3x2_partial_step:
 	VMOVUPS 0(BX), Y12
@@ -15512,30 +15894,39 @@ tile3x2_partial_step:
 	DECQ CX
 	JNE tile3x2_partial_step
 tile3x2_partial_ran:
-	DECQ windowTile_runsLeft(AX)
-	CMPB termRun_endsChain(R12), $0
-	LEAQ termRun__size(R12), R12
+	ADDQ $termRun__size, R12
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainGoesOn
 	JEQ tile3x2_partial_run
-	CMPB windowTile_adds(AX), $0
-	JEQ tile3x2_partial_store
-	MOVQ windowTile_rows(AX), CX
-	MOVQ windowTile_output(AX), BX
-	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Y0, Y0
-	VMASKMOVPS 32(BX)(DX*1), Y15, Y14
-	VADDPS Y14, Y1, Y1
-	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Y2, Y2
-	VMASKMOVPS 32(BX)(DX*1), Y15, Y14
-	VADDPS Y14, Y3, Y3
-	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Y4, Y4
-	VMASKMOVPS 32(BX)(DX*1), Y15, Y14
-	VADDPS Y14, Y5, Y5
-tile3x2_partial_store:
+	MOVQ (termRun_chainEnd+chainEnd_top-termRun__size)(R12), BX
+	SHLQ $2, BX
+	ADDQ windowTile_stack(AX), BX
+	MOVQ (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), CX
+	CMPQ CX, $1
+	JLT tile3x2_partial_add_end
+tile3x2_partial_add:
+	SUBQ $(4*const_stackSlot), BX
+	VADDPS 0(BX), Y0, Y0
+	VADDPS 32(BX), Y1, Y1
+	VADDPS 64(BX), Y2, Y2
+	VADDPS 96(BX), Y3, Y3
+	VADDPS 128(BX), Y4, Y4
+	VADDPS 160(BX), Y5, Y5
+	SUBQ $1, CX
+	CMPQ CX, $1
+	JGE tile3x2_partial_add
+tile3x2_partial_add_end:
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainFinishes
+	JEQ tile3x2_partial_finish
+	VMOVUPS Y0, 0(BX)
+	VMOVUPS Y1, 32(BX)
+	VMOVUPS Y2, 64(BX)
+	VMOVUPS Y3, 96(BX)
+	VMOVUPS Y4, 128(BX)
+	VMOVUPS Y5, 160(BX)
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainWaits
+	JEQ tile3x2_partial_zero
+	JMP tile3x2_partial_done
+tile3x2_partial_finish:
 	MOVQ windowTile_rows(AX), CX
 	MOVQ windowTile_output(AX), BX
 	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
@@ -15550,9 +15941,9 @@ tile3x2_partial_store:
 	SHLQ $2, DX
 	VMOVUPS Y4, 0(BX)(DX*1)
 	VMASKMOVPS Y5, Y15, 32(BX)(DX*1)
-	MOVB $1, windowTile_adds(AX)
-	CMPQ windowTile_runsLeft(AX), $0
-	JNE tile3x2_partial_zero
+tile3x2_partial_done:
+	SUBQ windowTile_weights(AX), R15
+	MOVQ R15, windowTile_ahead(AX)
 	VZEROUPPER
 	RET
 tile2x2:
@@ -15599,6 +15990,10 @@ tile2x2_run:
 	LEAQ (BX)(DX*4), BX
 	MOVQ termRun_input(R12), DX
 	SHLQ $2, DX
+	MOVQ termRun_inputStep(R12), R13
+	SHLQ $2, R13
+	MOVQ termRun_weightStep(R12), R14
+	SHLQ $2, R14
 	PCALIGN $32
 tile2x2_step:
 	VMOVUPS 0(BX), Y12
@@ -15616,23 +16011,35 @@ tile2x2_step:
 	DECQ CX
 	JNE tile2x2_step
 tile2x2_ran:
-	DECQ windowTile_runsLeft(AX)
-	CMPB termRun_endsChain(R12), $0
-	LEAQ termRun__size(R12), R12
+	ADDQ $termRun__size, R12
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainGoesOn
 	JEQ tile2x2_run
-	CMPB windowTile_adds(AX), $0
-	JEQ tile2x2_store
-	MOVQ windowTile_rows(AX), CX
-	MOVQ windowTile_output(AX), BX
-	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Y0, Y0
-	VADDPS 32(BX)(DX*1), Y1, Y1
-	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Y2, Y2
-	VADDPS 32(BX)(DX*1), Y3, Y3
-tile2x2_store:
+	MOVQ (termRun_chainEnd+chainEnd_top-termRun__size)(R12), BX
+	SHLQ $2, BX
+	ADDQ windowTile_stack(AX), BX
+	MOVQ (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), CX
+	CMPQ CX, $1
+	JLT tile2x2_add_end
+tile2x2_add:
+	SUBQ $(4*const_stackSlot), BX
+	VADDPS 0(BX), Y0, Y0
+	VADDPS 32(BX), Y1, Y1
+	VADDPS 64(BX), Y2, Y2
+	VADDPS 96(BX), Y3, Y3
+	SUBQ $1, CX
+	CMPQ CX, $1
+	JGE tile2x2_add
+tile2x2_add_end:
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainFinishes
+	JEQ tile2x2_finish
+	VMOVUPS Y0, 0(BX)
+	VMOVUPS Y1, 32(BX)
+	VMOVUPS Y2, 64(BX)
+	VMOVUPS Y3, 96(BX)
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainWaits
+	JEQ tile2x2_zero
+	JMP tile2x2_done
+tile2x2_finish:
 	MOVQ windowTile_rows(AX), CX
 	MOVQ windowTile_output(AX), BX
 	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
@@ -15643,9 +16050,9 @@ tile2x2_store:
 	SHLQ $2, DX
 	VMOVUPS Y2, 0(BX)(DX*1)
 	VMOVUPS Y3, 32(BX)(DX*1)
-	MOVB $1, windowTile_adds(AX)
-	CMPQ windowTile_runsLeft(AX), $0
-	JNE tile2x2_zero
+tile2x2_done:
+	SUBQ windowTile_weights(AX), R15
+	MOVQ R15, windowTile_ahead(AX)
 	VZEROUPPER
 	RET
 tile2x1_partial:
@@ -15678,6 +16085,10 @@ tile2x1_partial_run:
 	LEAQ (BX)(DX*4), BX
 	MOVQ termRun_input(R12), DX
 	SHLQ $2, DX
+	MOVQ termRun_inputStep(R12), R13
+	SHLQ $2, R13
+	MOVQ termRun_weightStep(R12), R14
+	SHLQ $2, R14
 	PCALIGN $32
 tile2x1_partial_step:
 	VMASKMOVPS 0(BX), Y15, Y12
@@ -15690,23 +16101,31 @@ tile2x1_partial_step:
 	DECQ CX
 	JNE tile2x1_partial_step
 tile2x1_partial_ran:
-	DECQ windowTile_runsLeft(AX)
-	CMPB termRun_endsChain(R12), $0
-	LEAQ termRun__size(R12), R12
+	ADDQ $termRun__size, R12
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainGoesOn
 	JEQ tile2x1_partial_run
-	CMPB windowTile_adds(AX), $0
-	JEQ tile2x1_partial_store
-	MOVQ windowTile_rows(AX), CX
-	MOVQ windowTile_output(AX), BX
-	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VMASKMOVPS 0(BX)(DX*1), Y15, Y14
-	VADDPS Y14, Y0, Y0
-	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VMASKMOVPS 0(BX)(DX*1), Y15, Y14
-	VADDPS Y14, Y1, Y1
-tile2x1_partial_store:
+	MOVQ (termRun_chainEnd+chainEnd_top-termRun__size)(R12), BX
+	SHLQ $2, BX
+	ADDQ windowTile_stack(AX), BX
+	MOVQ (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), CX
+	CMPQ CX, $1
+	JLT tile2x1_partial_add_end
+tile2x1_partial_add:
+	SUBQ $(4*const_stackSlot), BX
+	VADDPS 0(BX), Y0, Y0
+	VADDPS 32(BX), Y1, Y1
+	SUBQ $1, CX
+	CMPQ CX, $1
+	JGE tile2x1_partial_add
+tile2x1_partial_add_end:
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainFinishes
+	JEQ tile2x1_partial_finish
+	VMOVUPS Y0, 0(BX)
+	VMOVUPS Y1, 32(BX)
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainWaits
+	JEQ tile2x1_partial_zero
+	JMP tile2x1_partial_done
+tile2x1_partial_finish:
 	MOVQ windowTile_rows(AX), CX
 	MOVQ windowTile_output(AX), BX
 	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
@@ -15715,9 +16134,9 @@ tile2x1_partial_store:
 	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
 	SHLQ $2, DX
 	VMASKMOVPS Y1, Y15, 0(BX)(DX*1)
-	MOVB $1, windowTile_adds(AX)
-	CMPQ windowTile_runsLeft(AX), $0
-	JNE tile2x1_partial_zero
+tile2x1_partial_done:
+	SUBQ windowTile_weights(AX), R15
+	MOVQ R15, windowTile_ahead(AX)
 	VZEROUPPER
 	RET
 tile2x2_partial:
@@ -15754,6 +16173,10 @@ tile2x2_partial_run:
 	LEAQ (BX)(DX*4), BX
 	MOVQ termRun_input(R12), DX
 	SHLQ $2, DX
+	MOVQ termRun_inputStep(R12), R13
+	SHLQ $2, R13
+	MOVQ termRun_weightStep(R12), R14
+	SHLQ $2, R14
 	PCALIGN $32
 tile2x2_partial_step:
 	VMOVUPS 0(BX), Y12
@@ -15771,25 +16194,35 @@ tile2x2_partial_step:
 	DECQ CX
 	JNE tile2x2_partial_step
 tile2x2_partial_ran:
-	DECQ windowTile_runsLeft(AX)
-	CMPB termRun_endsChain(R12), $0
-	LEAQ termRun__size(R12), R12
+	ADDQ $termRun__size, R12
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainGoesOn
 	JEQ tile2x2_partial_run
-	CMPB windowTile_adds(AX), $0
-	JEQ tile2x2_partial_store
-	MOVQ windowTile_rows(AX), CX
-	MOVQ windowTile_output(AX), BX
-	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Y0, Y0
-	VMASKMOVPS 32(BX)(DX*1), Y15, Y14
-	VADDPS Y14, Y1, Y1
-	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Y2, Y2
-	VMASKMOVPS 32(BX)(DX*1), Y15, Y14
-	VADDPS Y14, Y3, Y3
-tile2x2_partial_store:
+	MOVQ (termRun_chainEnd+chainEnd_top-termRun__size)(R12), BX
+	SHLQ $2, BX
+	ADDQ windowTile_stack(AX), BX
+	MOVQ (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), CX
+	CMPQ CX, $1
+	JLT tile2x2_partial_add_end
+tile2x2_partial_add:
+	SUBQ $(4*const_stackSlot), BX
+	VADDPS 0(BX), Y0, Y0
+	VADDPS 32(BX), Y1, Y1
+	VADDPS 64(BX), Y2, Y2
+	VADDPS 96(BX), Y3, Y3
+	SUBQ $1, CX
+	CMPQ CX, $1
+	JGE tile2x2_partial_add
+tile2x2_partial_add_end:
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainFinishes
+	JEQ tile2x2_partial_finish
+	VMOVUPS Y0, 0(BX)
+	VMOVUPS Y1, 32(BX)
+	VMOVUPS Y2, 64(BX)
+	VMOVUPS Y3, 96(BX)
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainWaits
+	JEQ tile2x2_partial_zero
+	JMP tile2x2_partial_done
+tile2x2_partial_finish:
 	MOVQ windowTile_rows(AX), CX
 	MOVQ windowTile_output(AX), BX
 	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
@@ -15800,9 +16233,9 @@ tile2x2_partial_store:
 	SHLQ $2, DX
 	VMOVUPS Y2, 0(BX)(DX*1)
 	VMASKMOVPS Y3, Y15, 32(BX)(DX*1)
-	MOVB $1, windowTile_adds(AX)
-	CMPQ windowTile_runsLeft(AX), $0
-	JNE tile2x2_partial_zero
+tile2x2_partial_done:
+	SUBQ windowTile_weights(AX), R15
+	MOVQ R15, windowTile_ahead(AX)
 	VZEROUPPER
 	RET
 tile1x2:
@@ -15837,6 +16270,10 @@ tile1x2_run:
 	LEAQ (BX)(DX*4), BX
 	MOVQ termRun_input(R12), DX
 	SHLQ $2, DX
+	MOVQ termRun_inputStep(R12), R13
+	SHLQ $2, R13
+	MOVQ termRun_weightStep(R12), R14
+	SHLQ $2, R14
 	PCALIGN $32
 tile1x2_step:
 	VMOVUPS 0(BX), Y12
@@ -15850,28 +16287,40 @@ tile1x2_step:
 	DECQ CX
 	JNE tile1x2_step
 tile1x2_ran:
-	DECQ windowTile_runsLeft(AX)
-	CMPB termRun_endsChain(R12), $0
-	LEAQ termRun__size(R12), R12
+	ADDQ $termRun__size, R12
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainGoesOn
 	JEQ tile1x2_run
-	CMPB windowTile_adds(AX), $0
-	JEQ tile1x2_store
-	MOVQ windowTile_rows(AX), CX
-	MOVQ windowTile_output(AX), BX
-	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Y0, Y0
-	VADDPS 32(BX)(DX*1), Y1, Y1
-tile1x2_store:
+	MOVQ (termRun_chainEnd+chainEnd_top-termRun__size)(R12), BX
+	SHLQ $2, BX
+	ADDQ windowTile_stack(AX), BX
+	MOVQ (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), CX
+	CMPQ CX, $1
+	JLT tile1x2_add_end
+tile1x2_add:
+	SUBQ $(4*const_stackSlot), BX
+	VADDPS 0(BX), Y0, Y0
+	VADDPS 32(BX), Y1, Y1
+	SUBQ $1, CX
+	CMPQ CX, $1
+	JGE tile1x2_add
+tile1x2_add_end:
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainFinishes
+	JEQ tile1x2_finish
+	VMOVUPS Y0, 0(BX)
+	VMOVUPS Y1, 32(BX)
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainWaits
+	JEQ tile1x2_zero
+	JMP tile1x2_done
+tile1x2_finish:
 	MOVQ windowTile_rows(AX), CX
 	MOVQ windowTile_output(AX), BX
 	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
 	SHLQ $2, DX
 	VMOVUPS Y0, 0(BX)(DX*1)
 	VMOVUPS Y1, 32(BX)(DX*1)
-	MOVB $1, windowTile_adds(AX)
-	CMPQ windowTile_runsLeft(AX), $0
-	JNE tile1x2_zero
+tile1x2_done:
+	SUBQ windowTile_weights(AX), R15
+	MOVQ R15, windowTile_ahead(AX)
 	VZEROUPPER
 	RET
 tile1x1_partial:
@@ -15898,6 +16347,10 @@ tile1x1_partial_run:
 	LEAQ (BX)(DX*4), BX
 	MOVQ termRun_input(R12), DX
 	SHLQ $2, DX
+	MOVQ termRun_inputStep(R12), R13
+	SHLQ $2, R13
+	MOVQ termRun_weightStep(R12), R14
+	SHLQ $2, R14
 	PCALIGN $32
 tile1x1_partial_step:
 	VMASKMOVPS 0(BX), Y15, Y12
@@ -15908,27 +16361,37 @@ tile1x1_partial_step:
 	DECQ CX
 	JNE tile1x1_partial_step
 tile1x1_partial_ran:
-	DECQ windowTile_runsLeft(AX)
-	CMPB termRun_endsChain(R12), $0
-	LEAQ termRun__size(R12), R12
+	ADDQ $termRun__size, R12
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainGoesOn
 	JEQ tile1x1_partial_run
-	CMPB windowTile_adds(AX), $0
-	JEQ tile1x1_partial_store
-	MOVQ windowTile_rows(AX), CX
-	MOVQ windowTile_output(AX), BX
-	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VMASKMOVPS 0(BX)(DX*1), Y15, Y14
-	VADDPS Y14, Y0, Y0
-tile1x1_partial_store:
+	MOVQ (termRun_chainEnd+chainEnd_top-termRun__size)(R12), BX
+	SHLQ $2, BX
+	ADDQ windowTile_stack(AX), BX
+	MOVQ (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), CX
+	CMPQ CX, $1
+	JLT tile1x1_partial_add_end
+tile1x1_partial_add:
+	SUBQ $(4*const_stackSlot), BX
+	VADDPS 0(BX), Y0, Y0
+	SUBQ $1, CX
+	CMPQ CX, $1
+	JGE tile1x1_partial_add
+tile1x1_partial_add_end:
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainFinishes
+	JEQ tile1x1_partial_finish
+	VMOVUPS Y0, 0(BX)
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainWaits
+	JEQ tile1x1_partial_zero
+	JMP tile1x1_partial_done
+tile1x1_partial_finish:
 	MOVQ windowTile_rows(AX), CX
 	MOVQ windowTile_output(AX), BX
 	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
 	SHLQ $2, DX
 	VMASKMOVPS Y0, Y15, 0(BX)(DX*1)
-	MOVB $1, windowTile_adds(AX)
-	CMPQ windowTile_runsLeft(AX), $0
-	JNE tile1x1_partial_zero
+tile1x1_partial_done:
+	SUBQ windowTile_weights(AX), R15
+	MOVQ R15, windowTile_ahead(AX)
 	VZEROUPPER
 	RET
 tile1x2_partial:
@@ -15957,6 +16420,10 @@ tile1x2_partial_run:
 	LEAQ (BX)(DX*4), BX
 	MOVQ termRun_input(R12), DX
 	SHLQ $2, DX
+	MOVQ termRun_inputStep(R12), R13
+	SHLQ $2, R13
+	MOVQ termRun_weightStep(R12), R14
+	SHLQ $2, R14
 	PCALIGN $32
 tile1x2_partial_step:
 	VMOVUPS 0(BX), Y12
@@ -15970,29 +16437,40 @@ tile1x2_partial_step:
 	DECQ CX
 	JNE tile1x2_partial_step
 tile1x2_partial_ran:
-	DECQ windowTile_runsLeft(AX)
-	CMPB termRun_endsChain(R12), $0
-	LEAQ termRun__size(R12), R12
+	ADDQ $termRun__size, R12
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainGoesOn
 	JEQ tile1x2_partial_run
-	CMPB windowTile_adds(AX), $0
-	JEQ tile1x2_partial_store
-	MOVQ windowTile_rows(AX), CX
-	MOVQ windowTile_output(AX), BX
-	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Y0, Y0
-	VMASKMOVPS 32(BX)(DX*1), Y15, Y14
-	VADDPS Y14, Y1, Y1
-tile1x2_partial_store:
+	MOVQ (termRun_chainEnd+chainEnd_top-termRun__size)(R12), BX
+	SHLQ $2, BX
+	ADDQ windowTile_stack(AX), BX
+	MOVQ (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), CX
+	CMPQ CX, $1
+	JLT tile1x2_partial_add_end
+tile1x2_partial_add:
+	SUBQ $(4*const_stackSlot), BX
+	VADDPS 0(BX), Y0, Y0
+	VADDPS 32(BX), Y1, Y1
+	SUBQ $1, CX
+	CMPQ CX, $1
+	JGE tile1x2_partial_add
+tile1x2_partial_add_end:
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainFinishes
+	JEQ tile1x2_partial_finish
+	VMOVUPS Y0, 0(BX)
+	VMOVUPS Y1, 32(BX)
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainWaits
+	JEQ tile1x2_partial_zero
+	JMP tile1x2_partial_done
+tile1x2_partial_finish:
 	MOVQ windowTile_rows(AX), CX
 	MOVQ windowTile_output(AX), BX
 	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
 	SHLQ $2, DX
 	VMOVUPS Y0, 0(BX)(DX*1)
 	VMASKMOVPS Y1, Y15, 32(BX)(DX*1)
-	MOVB $1, windowTile_adds(AX)
-	CMPQ windowTile_runsLeft(AX), $0
-	JNE tile1x2_partial_zero
+tile1x2_partial_done:
+	SUBQ windowTile_weights(AX), R15
+	MOVQ R15, windowTile_ahead(AX)
 	VZEROUPPER
 	RET
 

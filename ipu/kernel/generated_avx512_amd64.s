@@ -14345,10 +14345,6 @@ rows_end:
 TEXT ·convolveTileAVX512(SB), NOSPLIT, $0-8
 	MOVQ t+0(FP), AX
 	MOVQ windowTile_runs(AX), R12
-	MOVQ (windowTile_runs+8)(AX), CX
-	MOVQ CX, windowTile_runsLeft(AX)
-	MOVQ windowTile_inputStep(AX), R13
-	SHLQ $2, R13
 	MOVQ windowTile_cols(AX), CX
 	LEAQ -1(CX), DX
 	ANDQ $15, DX
@@ -14356,8 +14352,8 @@ TEXT ·convolveTileAVX512(SB), NOSPLIT, $0-8
 	MOVQ $-1, R14
 	BZHIQ DX, R14, R14
 	KMOVW R14, K7
-	MOVQ windowTile_weightStep(AX), R14
-	SHLQ $2, R14
+	MOVQ windowTile_weights(AX), R15
+	ADDQ windowTile_ahead(AX), R15
 	CMPQ (windowTile_rows+8)(AX), $6
 	JNE not_6_rows
 	CMPQ CX, $64
@@ -14565,6 +14561,10 @@ tile6x4_run:
 	LEAQ (BX)(DX*4), BX
 	MOVQ termRun_input(R12), DX
 	SHLQ $2, DX
+	MOVQ termRun_inputStep(R12), R13
+	SHLQ $2, R13
+	MOVQ termRun_weightStep(R12), R14
+	SHLQ $2, R14
 	PCALIGN $32
 tile6x4_step:
 	VMOVUPS 0(BX), Z24
@@ -14605,56 +14605,82 @@ tile6x4_step:
 	PREFETCHT0 64(BX)(R14*2)
 	PREFETCHT0 128(BX)(R14*2)
 	PREFETCHT0 192(BX)(R14*2)
+	PREFETCHT1 (R15)
+	ADDQ windowTile_aheadStep(AX), R15
 	ADDQ R13, DX
 	ADDQ R14, BX
 	DECQ CX
 	JNE tile6x4_step
 tile6x4_ran:
-	DECQ windowTile_runsLeft(AX)
-	CMPB termRun_endsChain(R12), $0
-	LEAQ termRun__size(R12), R12
+	ADDQ $termRun__size, R12
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainGoesOn
 	JEQ tile6x4_run
-	CMPB windowTile_adds(AX), $0
-	JEQ tile6x4_store
-	MOVQ windowTile_rows(AX), CX
-	MOVQ windowTile_output(AX), BX
-	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z0, Z0
-	VADDPS 64(BX)(DX*1), Z1, Z1
-	VADDPS 128(BX)(DX*1), Z2, Z2
-	VADDPS 192(BX)(DX*1), Z3, Z3
-	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z4, Z4
-	VADDPS 64(BX)(DX*1), Z5, Z5
-	VADDPS 128(BX)(DX*1), Z6, Z6
-	VADDPS 192(BX)(DX*1), Z7, Z7
-	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z8, Z8
-	VADDPS 64(BX)(DX*1), Z9, Z9
-	VADDPS 128(BX)(DX*1), Z10, Z10
-	VADDPS 192(BX)(DX*1), Z11, Z11
-	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z12, Z12
-	VADDPS 64(BX)(DX*1), Z13, Z13
-	VADDPS 128(BX)(DX*1), Z14, Z14
-	VADDPS 192(BX)(DX*1), Z15, Z15
-	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z16, Z16
-	VADDPS 64(BX)(DX*1), Z17, Z17
-	VADDPS 128(BX)(DX*1), Z18, Z18
-	VADDPS 192(BX)(DX*1), Z19, Z19
-	MOVQ (windowRow_output+5*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z20, Z20
-	VADDPS 64(BX)(DX*1), Z21, Z21
-	VADDPS 128(BX)(DX*1), Z22, Z22
-	VADDPS 192(BX)(DX*1), Z23, Z23
-tile6x4_store:
+	MOVQ (termRun_chainEnd+chainEnd_top-termRun__size)(R12), BX
+	SHLQ $2, BX
+	ADDQ windowTile_stack(AX), BX
+	MOVQ (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), CX
+	CMPQ CX, $1
+	JLT tile6x4_add_end
+tile6x4_add:
+	SUBQ $(4*const_stackSlot), BX
+	VADDPS 0(BX), Z0, Z0
+	VADDPS 64(BX), Z1, Z1
+	VADDPS 128(BX), Z2, Z2
+	VADDPS 192(BX), Z3, Z3
+	VADDPS 256(BX), Z4, Z4
+	VADDPS 320(BX), Z5, Z5
+	VADDPS 384(BX), Z6, Z6
+	VADDPS 448(BX), Z7, Z7
+	VADDPS 512(BX), Z8, Z8
+	VADDPS 576(BX), Z9, Z9
+	VADDPS 640(BX), Z10, Z10
+	VADDPS 704(BX), Z11, Z11
+	VADDPS 768(BX), Z12, Z12
+	VADDPS 832(BX), Z13, Z13
+	VADDPS 896(BX), Z14, Z14
+	VADDPS 960(BX), Z15, Z15
+	VADDPS 1024(BX), Z16, Z16
+	VADDPS 1088(BX), Z17, Z17
+	VADDPS 1152(BX), Z18, Z18
+	VADDPS 1216(BX), Z19, Z19
+	VADDPS 1280(BX), Z20, Z20
+	VADDPS 1344(BX), Z21, Z21
+	VADDPS 1408(BX), Z22, Z22
+	VADDPS 1472(BX), Z23, Z23
+	SUBQ $1, CX
+	CMPQ CX, $1
+	JGE tile6x4_add
+tile6x4_add_end:
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainFinishes
+	JEQ tile6x4_finish
+	VMOVUPS Z0, 0(BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, 128(BX)
+	VMOVUPS Z3, 192(BX)
+	VMOVUPS Z4, 256(BX)
+	VMOVUPS Z5, 320(BX)
+	VMOVUPS Z6, 384(BX)
+	VMOVUPS Z7, 448(BX)
+	VMOVUPS Z8, 512(BX)
+	VMOVUPS Z9, 576(BX)
+	VMOVUPS Z10, 640(BX)
+	VMOVUPS Z11, 704(BX)
+	VMOVUPS Z12, 768(BX)
+	VMOVUPS Z13, 832(BX)
+	VMOVUPS Z14, 896(BX)
+	VMOVUPS Z15, 960(BX)
+	VMOVUPS Z16, 1024(BX)
+	VMOVUPS Z17, 1088(BX)
+	VMOVUPS Z18, 1152(BX)
+	VMOVUPS Z19, 1216(BX)
+	VMOVUPS Z20, 1280(BX)
+	VMOVUPS Z21, 1344(BX)
+	VMOVUPS Z22, 1408(BX)
+	VMOVUPS Z23, 1472(BX)
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainWaits
+	JEQ tile6x4_zero
+	JMP tile6x4_done
+tile6x4_finish:
 	MOVQ windowTile_rows(AX), CX
 	MOVQ windowTile_output(AX), BX
 	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
@@ -14693,9 +14719,9 @@ tile6x4_store:
 	VMOVUPS Z21, 64(BX)(DX*1)
 	VMOVUPS Z22, 128(BX)(DX*1)
 	VMOVUPS Z23, 192(BX)(DX*1)
-	MOVB $1, windowTile_adds(AX)
-	CMPQ windowTile_runsLeft(AX), $0
-	JNE tile6x4_zero
+tile6x4_done:
+	SUBQ windowTile_weights(AX), R15
+	MOVQ R15, windowTile_ahead(AX)
 	VZEROUPPER
 	RET
 tile6x1_partial:
@@ -14752,6 +14778,10 @@ tile6x1_partial_run:
 	LEAQ (BX)(DX*4), BX
 	MOVQ termRun_input(R12), DX
 	SHLQ $2, DX
+	MOVQ termRun_inputStep(R12), R13
+	SHLQ $2, R13
+	MOVQ termRun_weightStep(R12), R14
+	SHLQ $2, R14
 	PCALIGN $32
 tile6x1_partial_step:
 	VMOVUPS.Z 0(BX), K7, Z24
@@ -14767,44 +14797,46 @@ tile6x1_partial_step:
 	VFMADD231PS Z24, Z28, Z4
 	VBROADCASTSS 0(R11)(DX*1), Z28
 	VFMADD231PS Z24, Z28, Z5
+	PREFETCHT1 (R15)
+	ADDQ windowTile_aheadStep(AX), R15
 	ADDQ R13, DX
 	ADDQ R14, BX
 	DECQ CX
 	JNE tile6x1_partial_step
 tile6x1_partial_ran:
-	DECQ windowTile_runsLeft(AX)
-	CMPB termRun_endsChain(R12), $0
-	LEAQ termRun__size(R12), R12
+	ADDQ $termRun__size, R12
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainGoesOn
 	JEQ tile6x1_partial_run
-	CMPB windowTile_adds(AX), $0
-	JEQ tile6x1_partial_store
-	MOVQ windowTile_rows(AX), CX
-	MOVQ windowTile_output(AX), BX
-	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VMOVUPS.Z 0(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z0, Z0
-	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VMOVUPS.Z 0(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z1, Z1
-	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VMOVUPS.Z 0(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z2, Z2
-	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VMOVUPS.Z 0(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z3, Z3
-	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VMOVUPS.Z 0(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z4, Z4
-	MOVQ (windowRow_output+5*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VMOVUPS.Z 0(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z5, Z5
-tile6x1_partial_store:
+	MOVQ (termRun_chainEnd+chainEnd_top-termRun__size)(R12), BX
+	SHLQ $2, BX
+	ADDQ windowTile_stack(AX), BX
+	MOVQ (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), CX
+	CMPQ CX, $1
+	JLT tile6x1_partial_add_end
+tile6x1_partial_add:
+	SUBQ $(4*const_stackSlot), BX
+	VADDPS 0(BX), Z0, Z0
+	VADDPS 64(BX), Z1, Z1
+	VADDPS 128(BX), Z2, Z2
+	VADDPS 192(BX), Z3, Z3
+	VADDPS 256(BX), Z4, Z4
+	VADDPS 320(BX), Z5, Z5
+	SUBQ $1, CX
+	CMPQ CX, $1
+	JGE tile6x1_partial_add
+tile6x1_partial_add_end:
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainFinishes
+	JEQ tile6x1_partial_finish
+	VMOVUPS Z0, 0(BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, 128(BX)
+	VMOVUPS Z3, 192(BX)
+	VMOVUPS Z4, 256(BX)
+	VMOVUPS Z5, 320(BX)
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainWaits
+	JEQ tile6x1_partial_zero
+	JMP tile6x1_partial_done
+tile6x1_partial_finish:
 	MOVQ windowTile_rows(AX), CX
 	MOVQ windowTile_output(AX), BX
 	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
@@ -14825,9 +14857,9 @@ tile6x1_partial_store:
 	MOVQ (windowRow_output+5*windowRow__size)(CX), DX
 	SHLQ $2, DX
 	VMOVUPS Z5, K7, 0(BX)(DX*1)
-	MOVB $1, windowTile_adds(AX)
-	CMPQ windowTile_runsLeft(AX), $0
-	JNE tile6x1_partial_zero
+tile6x1_partial_done:
+	SUBQ windowTile_weights(AX), R15
+	MOVQ R15, windowTile_ahead(AX)
 	VZEROUPPER
 	RET
 tile6x2_partial:
@@ -14896,6 +14928,10 @@ tile6x2_partial_run:
 	LEAQ (BX)(DX*4), BX
 	MOVQ termRun_input(R12), DX
 	SHLQ $2, DX
+	MOVQ termRun_inputStep(R12), R13
+	SHLQ $2, R13
+	MOVQ termRun_weightStep(R12), R14
+	SHLQ $2, R14
 	PCALIGN $32
 tile6x2_partial_step:
 	VMOVUPS 0(BX), Z24
@@ -14918,50 +14954,58 @@ tile6x2_partial_step:
 	VBROADCASTSS 0(R11)(DX*1), Z28
 	VFMADD231PS Z24, Z28, Z10
 	VFMADD231PS Z25, Z28, Z11
+	PREFETCHT1 (R15)
+	ADDQ windowTile_aheadStep(AX), R15
 	ADDQ R13, DX
 	ADDQ R14, BX
 	DECQ CX
 	JNE tile6x2_partial_step
 tile6x2_partial_ran:
-	DECQ windowTile_runsLeft(AX)
-	CMPB termRun_endsChain(R12), $0
-	LEAQ termRun__size(R12), R12
+	ADDQ $termRun__size, R12
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainGoesOn
 	JEQ tile6x2_partial_run
-	CMPB windowTile_adds(AX), $0
-	JEQ tile6x2_partial_store
-	MOVQ windowTile_rows(AX), CX
-	MOVQ windowTile_output(AX), BX
-	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z0, Z0
-	VMOVUPS.Z 64(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z1, Z1
-	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z2, Z2
-	VMOVUPS.Z 64(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z3, Z3
-	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z4, Z4
-	VMOVUPS.Z 64(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z5, Z5
-	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z6, Z6
-	VMOVUPS.Z 64(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z7, Z7
-	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z8, Z8
-	VMOVUPS.Z 64(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z9, Z9
-	MOVQ (windowRow_output+5*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z10, Z10
-	VMOVUPS.Z 64(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z11, Z11
-tile6x2_partial_store:
+	MOVQ (termRun_chainEnd+chainEnd_top-termRun__size)(R12), BX
+	SHLQ $2, BX
+	ADDQ windowTile_stack(AX), BX
+	MOVQ (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), CX
+	CMPQ CX, $1
+	JLT tile6x2_partial_add_end
+tile6x2_partial_add:
+	SUBQ $(4*const_stackSlot), BX
+	VADDPS 0(BX), Z0, Z0
+	VADDPS 64(BX), Z1, Z1
+	VADDPS 128(BX), Z2, Z2
+	VADDPS 192(BX), Z3, Z3
+	VADDPS 256(BX), Z4, Z4
+	VADDPS 320(BX), Z5, Z5
+	VADDPS 384(BX), Z6, Z6
+	VADDPS 448(BX), Z7, Z7
+	VADDPS 512(BX), Z8, Z8
+	VADDPS 576(BX), Z9, Z9
+	VADDPS 640(BX), Z10, Z10
+	VADDPS 704(BX), Z11, Z11
+	SUBQ $1, CX
+	CMPQ CX, $1
+	JGE tile6x2_partial_add
+tile6x2_partial_add_end:
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainFinishes
+	JEQ tile6x2_partial_finish
+	VMOVUPS Z0, 0(BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, 128(BX)
+	VMOVUPS Z3, 192(BX)
+	VMOVUPS Z4, 256(BX)
+	VMOVUPS Z5, 320(BX)
+	VMOVUPS Z6, 384(BX)
+	VMOVUPS Z7, 448(BX)
+	VMOVUPS Z8, 512(BX)
+	VMOVUPS Z9, 576(BX)
+	VMOVUPS Z10, 640(BX)
+	VMOVUPS Z11, 704(BX)
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainWaits
+	JEQ tile6x2_partial_zero
+	JMP tile6x2_partial_done
+tile6x2_partial_finish:
 	MOVQ windowTile_rows(AX), CX
 	MOVQ windowTile_output(AX), BX
 	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
@@ -14988,9 +15032,9 @@ tile6x2_partial_store:
 	SHLQ $2, DX
 	VMOVUPS Z10, 0(BX)(DX*1)
 	VMOVUPS Z11, K7, 64(BX)(DX*1)
-	MOVB $1, windowTile_adds(AX)
-	CMPQ windowTile_runsLeft(AX), $0
-	JNE tile6x2_partial_zero
+tile6x2_partial_done:
+	SUBQ windowTile_weights(AX), R15
+	MOVQ R15, windowTile_ahead(AX)
 	VZEROUPPER
 	RET
 tile6x3_partial:
@@ -15071,6 +15115,10 @@ tile6x3_partial_run:
 	LEAQ (BX)(DX*4), BX
 	MOVQ termRun_input(R12), DX
 	SHLQ $2, DX
+	MOVQ termRun_inputStep(R12), R13
+	SHLQ $2, R13
+	MOVQ termRun_weightStep(R12), R14
+	SHLQ $2, R14
 	PCALIGN $32
 tile6x3_partial_step:
 	VMOVUPS 0(BX), Z24
@@ -15100,56 +15148,70 @@ tile6x3_partial_step:
 	VFMADD231PS Z24, Z28, Z15
 	VFMADD231PS Z25, Z28, Z16
 	VFMADD231PS Z26, Z28, Z17
+	PREFETCHT1 (R15)
+	ADDQ windowTile_aheadStep(AX), R15
 	ADDQ R13, DX
 	ADDQ R14, BX
 	DECQ CX
 	JNE tile6x3_partial_step
 tile6x3_partial_ran:
-	DECQ windowTile_runsLeft(AX)
-	CMPB termRun_endsChain(R12), $0
-	LEAQ termRun__size(R12), R12
+	ADDQ $termRun__size, R12
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainGoesOn
 	JEQ tile6x3_partial_run
-	CMPB windowTile_adds(AX), $0
-	JEQ tile6x3_partial_store
-	MOVQ windowTile_rows(AX), CX
-	MOVQ windowTile_output(AX), BX
-	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z0, Z0
-	VADDPS 64(BX)(DX*1), Z1, Z1
-	VMOVUPS.Z 128(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z2, Z2
-	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z3, Z3
-	VADDPS 64(BX)(DX*1), Z4, Z4
-	VMOVUPS.Z 128(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z5, Z5
-	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z6, Z6
-	VADDPS 64(BX)(DX*1), Z7, Z7
-	VMOVUPS.Z 128(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z8, Z8
-	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z9, Z9
-	VADDPS 64(BX)(DX*1), Z10, Z10
-	VMOVUPS.Z 128(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z11, Z11
-	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z12, Z12
-	VADDPS 64(BX)(DX*1), Z13, Z13
-	VMOVUPS.Z 128(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z14, Z14
-	MOVQ (windowRow_output+5*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z15, Z15
-	VADDPS 64(BX)(DX*1), Z16, Z16
-	VMOVUPS.Z 128(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z17, Z17
-tile6x3_partial_store:
+	MOVQ (termRun_chainEnd+chainEnd_top-termRun__size)(R12), BX
+	SHLQ $2, BX
+	ADDQ windowTile_stack(AX), BX
+	MOVQ (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), CX
+	CMPQ CX, $1
+	JLT tile6x3_partial_add_end
+tile6x3_partial_add:
+	SUBQ $(4*const_stackSlot), BX
+	VADDPS 0(BX), Z0, Z0
+	VADDPS 64(BX), Z1, Z1
+	VADDPS 128(BX), Z2, Z2
+	VADDPS 192(BX), Z3, Z3
+	VADDPS 256(BX), Z4, Z4
+	VADDPS 320(BX), Z5, Z5
+	VADDPS 384(BX), Z6, Z6
+	VADDPS 448(BX), Z7, Z7
+	VADDPS 512(BX), Z8, Z8
+	VADDPS 576(BX), Z9, Z9
+	VADDPS 640(BX), Z10, Z10
+	VADDPS 704(BX), Z11, Z11
+	VADDPS 768(BX), Z12, Z12
+	VADDPS 832(BX), Z13, Z13
+	VADDPS 896(BX), Z14, Z14
+	VADDPS 960(BX), Z15, Z15
+	VADDPS 1024(BX), Z16, Z16
+	VADDPS 1088(BX), Z17, Z17
+	SUBQ $1, CX
+	CMPQ CX, $1
+	JGE tile6x3_partial_add
+tile6x3_partial_add_end:
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainFinishes
+	JEQ tile6x3_partial_finish
+	VMOVUPS Z0, 0(BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, 128(BX)
+	VMOVUPS Z3, 192(BX)
+	VMOVUPS Z4, 256(BX)
+	VMOVUPS Z5, 320(BX)
+	VMOVUPS Z6, 384(BX)
+	VMOVUPS Z7, 448(BX)
+	VMOVUPS Z8, 512(BX)
+	VMOVUPS Z9, 576(BX)
+	VMOVUPS Z10, 640(BX)
+	VMOVUPS Z11, 704(BX)
+	VMOVUPS Z12, 768(BX)
+	VMOVUPS Z13, 832(BX)
+	VMOVUPS Z14, 896(BX)
+	VMOVUPS Z15, 960(BX)
+	VMOVUPS Z16, 1024(BX)
+	VMOVUPS Z17, 1088(BX)
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainWaits
+	JEQ tile6x3_partial_zero
+	JMP tile6x3_partial_done
+tile6x3_partial_finish:
 	MOVQ windowTile_rows(AX), CX
 	MOVQ windowTile_output(AX), BX
 	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
@@ -15182,9 +15244,9 @@ tile6x3_partial_store:
 	VMOVUPS Z15, 0(BX)(DX*1)
 	VMOVUPS Z16, 64(BX)(DX*1)
 	VMOVUPS Z17, K7, 128(BX)(DX*1)
-	MOVB $1, windowTile_adds(AX)
-	CMPQ windowTile_runsLeft(AX), $0
-	JNE tile6x3_partial_zero
+tile6x3_partial_done:
+	SUBQ windowTile_weights(AX), R15
+	MOVQ R15, windowTile_ahead(AX)
 	VZEROUPPER
 	RET
 tile6x4_partial:
@@ -15277,6 +15339,10 @@ tile6x4_partial_run:
 	LEAQ (BX)(DX*4), BX
 	MOVQ termRun_input(R12), DX
 	SHLQ $2, DX
+	MOVQ termRun_inputStep(R12), R13
+	SHLQ $2, R13
+	MOVQ termRun_weightStep(R12), R14
+	SHLQ $2, R14
 	PCALIGN $32
 tile6x4_partial_step:
 	VMOVUPS 0(BX), Z24
@@ -15313,62 +15379,82 @@ tile6x4_partial_step:
 	VFMADD231PS Z25, Z28, Z21
 	VFMADD231PS Z26, Z28, Z22
 	VFMADD231PS Z27, Z28, Z23
+	PREFETCHT1 (R15)
+	ADDQ windowTile_aheadStep(AX), R15
 	ADDQ R13, DX
 	ADDQ R14, BX
 	DECQ CX
 	JNE tile6x4_partial_step
 tile6x4_partial_ran:
-	DECQ windowTile_runsLeft(AX)
-	CMPB termRun_endsChain(R12), $0
-	LEAQ termRun__size(R12), R12
+	ADDQ $termRun__size, R12
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainGoesOn
 	JEQ tile6x4_partial_run
-	CMPB windowTile_adds(AX), $0
-	JEQ tile6x4_partial_store
-	MOVQ windowTile_rows(AX), CX
-	MOVQ windowTile_output(AX), BX
-	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z0, Z0
-	VADDPS 64(BX)(DX*1), Z1, Z1
-	VADDPS 128(BX)(DX*1), Z2, Z2
-	VMOVUPS.Z 192(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z3, Z3
-	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z4, Z4
-	VADDPS 64(BX)(DX*1), Z5, Z5
-	VADDPS 128(BX)(DX*1), Z6, Z6
-	VMOVUPS.Z 192(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z7, Z7
-	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z8, Z8
-	VADDPS 64(BX)(DX*1), Z9, Z9
-	VADDPS 128(BX)(DX*1), Z10, Z10
-	VMOVUPS.Z 192(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z11, Z11
-	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z12, Z12
-	VADDPS 64(BX)(DX*1), Z13, Z13
-	VADDPS 128(BX)(DX*1), Z14, Z14
-	VMOVUPS.Z 192(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z15, Z15
-	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z16, Z16
-	VADDPS 64(BX)(DX*1), Z17, Z17
-	VADDPS 128(BX)(DX*1), Z18, Z18
-	VMOVUPS.Z 192(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z19, Z19
-	MOVQ (windowRow_output+5*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z20, Z20
-	VADDPS 64(BX)(DX*1), Z21, Z21
-	VADDPS 128(BX)(DX*1), Z22, Z22
-	VMOVUPS.Z 192(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z23, Z23
-tile6x4_partial_store:
+	MOVQ (termRun_chainEnd+chainEnd_top-termRun__size)(R12), BX
+	SHLQ $2, BX
+	ADDQ windowTile_stack(AX), BX
+	MOVQ (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), CX
+	CMPQ CX, $1
+	JLT tile6x4_partial_add_end
+tile6x4_partial_add:
+	SUBQ $(4*const_stackSlot), BX
+	VADDPS 0(BX), Z0, Z0
+	VADDPS 64(BX), Z1, Z1
+	VADDPS 128(BX), Z2, Z2
+	VADDPS 192(BX), Z3, Z3
+	VADDPS 256(BX), Z4, Z4
+	VADDPS 320(BX), Z5, Z5
+	VADDPS 384(BX), Z6, Z6
+	VADDPS 448(BX), Z7, Z7
+	VADDPS 512(BX), Z8, Z8
+	VADDPS 576(BX), Z9, Z9
+	VADDPS 640(BX), Z10, Z10
+	VADDPS 704(BX), Z11, Z11
+	VADDPS 768(BX), Z12, Z12
+	VADDPS 832(BX), Z13, Z13
+	VADDPS 896(BX), Z14, Z14
+	VADDPS 960(BX), Z15, Z15
+	VADDPS 1024(BX), Z16, Z16
+	VADDPS 1088(BX), Z17, Z17
+	VADDPS 1152(BX), Z18, Z18
+	VADDPS 1216(BX), Z19, Z19
+	VADDPS 1280(BX), Z20, Z20
+	VADDPS 1344(BX), Z21, Z21
+	VADDPS 1408(BX), Z22, Z22
+	VADDPS 1472(BX), Z23, Z23
+	SUBQ $1, CX
+	CMPQ CX, $1
+	JGE tile6x4_partial_add
+tile6x4_partial_add_end:
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainFinishes
+	JEQ tile6x4_partial_finish
+	VMOVUPS Z0, 0(BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, 128(BX)
+	VMOVUPS Z3, 192(BX)
+	VMOVUPS Z4, 256(BX)
+	VMOVUPS Z5, 320(BX)
+	VMOVUPS Z6, 384(BX)
+	VMOVUPS Z7, 448(BX)
+	VMOVUPS Z8, 512(BX)
+	VMOVUPS Z9, 576(BX)
+	VMOVUPS Z10, 640(BX)
+	VMOVUPS Z11, 704(BX)
+	VMOVUPS Z12, 768(BX)
+	VMOVUPS Z13, 832(BX)
+	VMOVUPS Z14, 896(BX)
+	VMOVUPS Z15, 960(BX)
+	VMOVUPS Z16, 1024(BX)
+	VMOVUPS Z17, 1088(BX)
+	VMOVUPS Z18, 1152(BX)
+	VMOVUPS Z19, 1216(BX)
+	VMOVUPS Z20, 1280(BX)
+	VMOVUPS Z21, 1344(BX)
+	VMOVUPS Z22, 1408(BX)
+	VMOVUPS Z23, 1472(BX)
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainWaits
+	JEQ tile6x4_partial_zero
+	JMP tile6x4_partial_done
+tile6x4_partial_finish:
 	MOVQ windowTile_rows(AX), CX
 	MOVQ windowTile_output(AX), BX
 	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
@@ -15407,9 +15493,9 @@ tile6x4_partial_store:
 	VMOVUPS Z21, 64(BX)(DX*1)
 	VMOVUPS Z22, 128(BX)(DX*1)
 	VMOVUPS Z23, K7, 192(BX)(DX*1)
-	MOVB $1, windowTile_adds(AX)
-	CMPQ windowTile_runsLeft(AX), $0
-	JNE tile6x4_partial_zero
+tile6x4_partial_done:
+	SUBQ windowTile_weights(AX), R15
+	MOVQ R15, windowTile_ahead(AX)
 	VZEROUPPER
 	RET
 tile5x4:
@@ -15522,6 +15608,10 @@ tile5x4_run:
 	LEAQ (BX)(DX*4), BX
 	MOVQ termRun_input(R12), DX
 	SHLQ $2, DX
+	MOVQ termRun_inputStep(R12), R13
+	SHLQ $2, R13
+	MOVQ termRun_weightStep(R12), R14
+	SHLQ $2, R14
 	PCALIGN $32
 tile5x4_step:
 	VMOVUPS 0(BX), Z24
@@ -15553,50 +15643,74 @@ tile5x4_step:
 	VFMADD231PS Z25, Z28, Z17
 	VFMADD231PS Z26, Z28, Z18
 	VFMADD231PS Z27, Z28, Z19
+	PREFETCHT1 (R15)
+	ADDQ windowTile_aheadStep(AX), R15
 	ADDQ R13, DX
 	ADDQ R14, BX
 	DECQ CX
 	JNE tile5x4_step
 tile5x4_ran:
-	DECQ windowTile_runsLeft(AX)
-	CMPB termRun_endsChain(R12), $0
-	LEAQ termRun__size(R12), R12
+	ADDQ $termRun__size, R12
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainGoesOn
 	JEQ tile5x4_run
-	CMPB windowTile_adds(AX), $0
-	JEQ tile5x4_store
-	MOVQ windowTile_rows(AX), CX
-	MOVQ windowTile_output(AX), BX
-	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z0, Z0
-	VADDPS 64(BX)(DX*1), Z1, Z1
-	VADDPS 128(BX)(DX*1), Z2, Z2
-	VADDPS 192(BX)(DX*1), Z3, Z3
-	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z4, Z4
-	VADDPS 64(BX)(DX*1), Z5, Z5
-	VADDPS 128(BX)(DX*1), Z6, Z6
-	VADDPS 192(BX)(DX*1), Z7, Z7
-	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z8, Z8
-	VADDPS 64(BX)(DX*1), Z9, Z9
-	VADDPS 128(BX)(DX*1), Z10, Z10
-	VADDPS 192(BX)(DX*1), Z11, Z11
-	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z12, Z12
-	VADDPS 64(BX)(DX*1), Z13, Z13
-	VADDPS 128(BX)(DX*1), Z14, Z14
-	VADDPS 192(BX)(DX*1), Z15, Z15
-	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z16, Z16
-	VADDPS 64(BX)(DX*1), Z17, Z17
-	VADDPS 128(BX)(DX*1), Z18, Z18
-	VADDPS 192(BX)(DX*1), Z19, Z19
-tile5x4_store:
+	MOVQ (termRun_chainEnd+chainEnd_top-termRun__size)(R12), BX
+	SHLQ $2, BX
+	ADDQ windowTile_stack(AX), BX
+	MOVQ (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), CX
+	CMPQ CX, $1
+	JLT tile5x4_add_end
+tile5x4_add:
+	SUBQ $(4*const_stackSlot), BX
+	VADDPS 0(BX), Z0, Z0
+	VADDPS 64(BX), Z1, Z1
+	VADDPS 128(BX), Z2, Z2
+	VADDPS 192(BX), Z3, Z3
+	VADDPS 256(BX), Z4, Z4
+	VADDPS 320(BX), Z5, Z5
+	VADDPS 384(BX), Z6, Z6
+	VADDPS 448(BX), Z7, Z7
+	VADDPS 512(BX), Z8, Z8
+	VADDPS 576(BX), Z9, Z9
+	VADDPS 640(BX), Z10, Z10
+	VADDPS 704(BX), Z11, Z11
+	VADDPS 768(BX), Z12, Z12
+	VADDPS 832(BX), Z13, Z13
+	VADDPS 896(BX), Z14, Z14
+	VADDPS 960(BX), Z15, Z15
+	VADDPS 1024(BX), Z16, Z16
+	VADDPS 1088(BX), Z17, Z17
+	VADDPS 1152(BX), Z18, Z18
+	VADDPS 1216(BX), Z19, Z19
+	SUBQ $1, CX
+	CMPQ CX, $1
+	JGE tile5x4_add
+tile5x4_add_end:
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainFinishes
+	JEQ tile5x4_finish
+	VMOVUPS Z0, 0(BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, 128(BX)
+	VMOVUPS Z3, 192(BX)
+	VMOVUPS Z4, 256(BX)
+	VMOVUPS Z5, 320(BX)
+	VMOVUPS Z6, 384(BX)
+	VMOVUPS Z7, 448(BX)
+	VMOVUPS Z8, 512(BX)
+	VMOVUPS Z9, 576(BX)
+	VMOVUPS Z10, 640(BX)
+	VMOVUPS Z11, 704(BX)
+	VMOVUPS Z12, 768(BX)
+	VMOVUPS Z13, 832(BX)
+	VMOVUPS Z14, 896(BX)
+	VMOVUPS Z15, 960(BX)
+	VMOVUPS Z16, 1024(BX)
+	VMOVUPS Z17, 1088(BX)
+	VMOVUPS Z18, 1152(BX)
+	VMOVUPS Z19, 1216(BX)
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainWaits
+	JEQ tile5x4_zero
+	JMP tile5x4_done
+tile5x4_finish:
 	MOVQ windowTile_rows(AX), CX
 	MOVQ windowTile_output(AX), BX
 	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
@@ -15629,9 +15743,9 @@ tile5x4_store:
 	VMOVUPS Z17, 64(BX)(DX*1)
 	VMOVUPS Z18, 128(BX)(DX*1)
 	VMOVUPS Z19, 192(BX)(DX*1)
-	MOVB $1, windowTile_adds(AX)
-	CMPQ windowTile_runsLeft(AX), $0
-	JNE tile5x4_zero
+tile5x4_done:
+	SUBQ windowTile_weights(AX), R15
+	MOVQ R15, windowTile_ahead(AX)
 	VZEROUPPER
 	RET
 tile5x1_partial:
@@ -15682,6 +15796,10 @@ tile5x1_partial_run:
 	LEAQ (BX)(DX*4), BX
 	MOVQ termRun_input(R12), DX
 	SHLQ $2, DX
+	MOVQ termRun_inputStep(R12), R13
+	SHLQ $2, R13
+	MOVQ termRun_weightStep(R12), R14
+	SHLQ $2, R14
 	PCALIGN $32
 tile5x1_partial_step:
 	VMOVUPS.Z 0(BX), K7, Z24
@@ -15695,40 +15813,44 @@ tile5x1_partial_step:
 	VFMADD231PS Z24, Z28, Z3
 	VBROADCASTSS 0(R10)(DX*1), Z28
 	VFMADD231PS Z24, Z28, Z4
+	PREFETCHT1 (R15)
+	ADDQ windowTile_aheadStep(AX), R15
 	ADDQ R13, DX
 	ADDQ R14, BX
 	DECQ CX
 	JNE tile5x1_partial_step
 tile5x1_partial_ran:
-	DECQ windowTile_runsLeft(AX)
-	CMPB termRun_endsChain(R12), $0
-	LEAQ termRun__size(R12), R12
+	ADDQ $termRun__size, R12
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainGoesOn
 	JEQ tile5x1_partial_run
-	CMPB windowTile_adds(AX), $0
-	JEQ tile5x1_partial_store
-	MOVQ windowTile_rows(AX), CX
-	MOVQ windowTile_output(AX), BX
-	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VMOVUPS.Z 0(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z0, Z0
-	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VMOVUPS.Z 0(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z1, Z1
-	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VMOVUPS.Z 0(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z2, Z2
-	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VMOVUPS.Z 0(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z3, Z3
-	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VMOVUPS.Z 0(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z4, Z4
-tile5x1_partial_store:
+	MOVQ (termRun_chainEnd+chainEnd_top-termRun__size)(R12), BX
+	SHLQ $2, BX
+	ADDQ windowTile_stack(AX), BX
+	MOVQ (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), CX
+	CMPQ CX, $1
+	JLT tile5x1_partial_add_end
+tile5x1_partial_add:
+	SUBQ $(4*const_stackSlot), BX
+	VADDPS 0(BX), Z0, Z0
+	VADDPS 64(BX), Z1, Z1
+	VADDPS 128(BX), Z2, Z2
+	VADDPS 192(BX), Z3, Z3
+	VADDPS 256(BX), Z4, Z4
+	SUBQ $1, CX
+	CMPQ CX, $1
+	JGE tile5x1_partial_add
+tile5x1_partial_add_end:
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainFinishes
+	JEQ tile5x1_partial_finish
+	VMOVUPS Z0, 0(BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, 128(BX)
+	VMOVUPS Z3, 192(BX)
+	VMOVUPS Z4, 256(BX)
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainWaits
+	JEQ tile5x1_partial_zero
+	JMP tile5x1_partial_done
+tile5x1_partial_finish:
 	MOVQ windowTile_rows(AX), CX
 	MOVQ windowTile_output(AX), BX
 	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
@@ -15746,9 +15868,9 @@ tile5x1_partial_store:
 	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
 	SHLQ $2, DX
 	VMOVUPS Z4, K7, 0(BX)(DX*1)
-	MOVB $1, windowTile_adds(AX)
-	CMPQ windowTile_runsLeft(AX), $0
-	JNE tile5x1_partial_zero
+tile5x1_partial_done:
+	SUBQ windowTile_weights(AX), R15
+	MOVQ R15, windowTile_ahead(AX)
 	VZEROUPPER
 	RET
 tile5x2_partial:
@@ -15809,6 +15931,10 @@ tile5x2_partial_run:
 	LEAQ (BX)(DX*4), BX
 	MOVQ termRun_input(R12), DX
 	SHLQ $2, DX
+	MOVQ termRun_inputStep(R12), R13
+	SHLQ $2, R13
+	MOVQ termRun_weightStep(R12), R14
+	SHLQ $2, R14
 	PCALIGN $32
 tile5x2_partial_step:
 	VMOVUPS 0(BX), Z24
@@ -15828,45 +15954,54 @@ tile5x2_partial_step:
 	VBROADCASTSS 0(R10)(DX*1), Z28
 	VFMADD231PS Z24, Z28, Z8
 	VFMADD231PS Z25, Z28, Z9
+	PREFETCHT1 (R15)
+	ADDQ windowTile_aheadStep(AX), R15
 	ADDQ R13, DX
 	ADDQ R14, BX
 	DECQ CX
 	JNE tile5x2_partial_step
 tile5x2_partial_ran:
-	DECQ windowTile_runsLeft(AX)
-	CMPB termRun_endsChain(R12), $0
-	LEAQ termRun__size(R12), R12
+	ADDQ $termRun__size, R12
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainGoesOn
 	JEQ tile5x2_partial_run
-	CMPB windowTile_adds(AX), $0
-	JEQ tile5x2_partial_store
-	MOVQ windowTile_rows(AX), CX
-	MOVQ windowTile_output(AX), BX
-	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z0, Z0
-	VMOVUPS.Z 64(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z1, Z1
-	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z2, Z2
-	VMOVUPS.Z 64(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z3, Z3
-	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z4, Z4
-	VMOVUPS.Z 64(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z5, Z5
-	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z6, Z6
-	VMOVUPS.Z 64(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z7, Z7
-	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z8, Z8
-	VMOVUPS.Z 64(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z9, Z9
-tile5x2_partial_store:
+	MOVQ (termRun_chainEnd+chainEnd_top-termRun__size)(R12), BX
+	SHLQ $2, BX
+	ADDQ windowTile_stack(AX), BX
+	MOVQ (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), CX
+	CMPQ CX, $1
+	JLT tile5x2_partial_add_end
+tile5x2_partial_add:
+	SUBQ $(4*const_stackSlot), BX
+	VADDPS 0(BX), Z0, Z0
+	VADDPS 64(BX), Z1, Z1
+	VADDPS 128(BX), Z2, Z2
+	VADDPS 192(BX), Z3, Z3
+	VADDPS 256(BX), Z4, Z4
+	VADDPS 320(BX), Z5, Z5
+	VADDPS 384(BX), Z6, Z6
+	VADDPS 448(BX), Z7, Z7
+	VADDPS 512(BX), Z8, Z8
+	VADDPS 576(BX), Z9, Z9
+	SUBQ $1, CX
+	CMPQ CX, $1
+	JGE tile5x2_partial_add
+tile5x2_partial_add_end:
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainFinishes
+	JEQ tile5x2_partial_finish
+	VMOVUPS Z0, 0(BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, 128(BX)
+	VMOVUPS Z3, 192(BX)
+	VMOVUPS Z4, 256(BX)
+	VMOVUPS Z5, 320(BX)
+	VMOVUPS Z6, 384(BX)
+	VMOVUPS Z7, 448(BX)
+	VMOVUPS Z8, 512(BX)
+	VMOVUPS Z9, 576(BX)
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainWaits
+	JEQ tile5x2_partial_zero
+	JMP tile5x2_partial_done
+tile5x2_partial_finish:
 	MOVQ windowTile_rows(AX), CX
 	MOVQ windowTile_output(AX), BX
 	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
@@ -15889,9 +16024,9 @@ tile5x2_partial_store:
 	SHLQ $2, DX
 	VMOVUPS Z8, 0(BX)(DX*1)
 	VMOVUPS Z9, K7, 64(BX)(DX*1)
-	MOVB $1, windowTile_adds(AX)
-	CMPQ windowTile_runsLeft(AX), $0
-	JNE tile5x2_partial_zero
+tile5x2_partial_done:
+	SUBQ windowTile_weights(AX), R15
+	MOVQ R15, windowTile_ahead(AX)
 	VZEROUPPER
 	RET
 tile5x3_partial:
@@ -15962,6 +16097,10 @@ tile5x3_partial_run:
 	LEAQ (BX)(DX*4), BX
 	MOVQ termRun_input(R12), DX
 	SHLQ $2, DX
+	MOVQ termRun_inputStep(R12), R13
+	SHLQ $2, R13
+	MOVQ termRun_weightStep(R12), R14
+	SHLQ $2, R14
 	PCALIGN $32
 tile5x3_partial_step:
 	VMOVUPS 0(BX), Z24
@@ -15987,50 +16126,64 @@ tile5x3_partial_step:
 	VFMADD231PS Z24, Z28, Z12
 	VFMADD231PS Z25, Z28, Z13
 	VFMADD231PS Z26, Z28, Z14
+	PREFETCHT1 (R15)
+	ADDQ windowTile_aheadStep(AX), R15
 	ADDQ R13, DX
 	ADDQ R14, BX
 	DECQ CX
 	JNE tile5x3_partial_step
 tile5x3_partial_ran:
-	DECQ windowTile_runsLeft(AX)
-	CMPB termRun_endsChain(R12), $0
-	LEAQ termRun__size(R12), R12
+	ADDQ $termRun__size, R12
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainGoesOn
 	JEQ tile5x3_partial_run
-	CMPB windowTile_adds(AX), $0
-	JEQ tile5x3_partial_store
-	MOVQ windowTile_rows(AX), CX
-	MOVQ windowTile_output(AX), BX
-	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z0, Z0
-	VADDPS 64(BX)(DX*1), Z1, Z1
-	VMOVUPS.Z 128(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z2, Z2
-	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z3, Z3
-	VADDPS 64(BX)(DX*1), Z4, Z4
-	VMOVUPS.Z 128(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z5, Z5
-	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z6, Z6
-	VADDPS 64(BX)(DX*1), Z7, Z7
-	VMOVUPS.Z 128(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z8, Z8
-	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z9, Z9
-	VADDPS 64(BX)(DX*1), Z10, Z10
-	VMOVUPS.Z 128(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z11, Z11
-	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z12, Z12
-	VADDPS 64(BX)(DX*1), Z13, Z13
-	VMOVUPS.Z 128(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z14, Z14
-tile5x3_partial_store:
+	MOVQ (termRun_chainEnd+chainEnd_top-termRun__size)(R12), BX
+	SHLQ $2, BX
+	ADDQ windowTile_stack(AX), BX
+	MOVQ (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), CX
+	CMPQ CX, $1
+	JLT tile5x3_partial_add_end
+tile5x3_partial_add:
+	SUBQ $(4*const_stackSlot), BX
+	VADDPS 0(BX), Z0, Z0
+	VADDPS 64(BX), Z1, Z1
+	VADDPS 128(BX), Z2, Z2
+	VADDPS 192(BX), Z3, Z3
+	VADDPS 256(BX), Z4, Z4
+	VADDPS 320(BX), Z5, Z5
+	VADDPS 384(BX), Z6, Z6
+	VADDPS 448(BX), Z7, Z7
+	VADDPS 512(BX), Z8, Z8
+	VADDPS 576(BX), Z9, Z9
+	VADDPS 640(BX), Z10, Z10
+	VADDPS 704(BX), Z11, Z11
+	VADDPS 768(BX), Z12, Z12
+	VADDPS 832(BX), Z13, Z13
+	VADDPS 896(BX), Z14, Z14
+	SUBQ $1, CX
+	CMPQ CX, $1
+	JGE tile5x3_partial_add
+tile5x3_partial_add_end:
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainFinishes
+	JEQ tile5x3_partial_finish
+	VMOVUPS Z0, 0(BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, 128(BX)
+	VMOVUPS Z3, 192(BX)
+	VMOVUPS Z4, 256(BX)
+	VMOVUPS Z5, 320(BX)
+	VMOVUPS Z6, 384(BX)
+	VMOVUPS Z7, 448(BX)
+	VMOVUPS Z8, 512(BX)
+	VMOVUPS Z9, 576(BX)
+	VMOVUPS Z10, 640(BX)
+	VMOVUPS Z11, 704(BX)
+	VMOVUPS Z12, 768(BX)
+	VMOVUPS Z13, 832(BX)
+	VMOVUPS Z14, 896(BX)
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainWaits
+	JEQ tile5x3_partial_zero
+	JMP tile5x3_partial_done
+tile5x3_partial_finish:
 	MOVQ windowTile_rows(AX), CX
 	MOVQ windowTile_output(AX), BX
 	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
@@ -16058,9 +16211,9 @@ tile5x3_partial_store:
 	VMOVUPS Z12, 0(BX)(DX*1)
 	VMOVUPS Z13, 64(BX)(DX*1)
 	VMOVUPS Z14, K7, 128(BX)(DX*1)
-	MOVB $1, windowTile_adds(AX)
-	CMPQ windowTile_runsLeft(AX), $0
-	JNE tile5x3_partial_zero
+tile5x3_partial_done:
+	SUBQ windowTile_weights(AX), R15
+	MOVQ R15, windowTile_ahead(AX)
 	VZEROUPPER
 	RET
 tile5x4_partial:
@@ -16141,6 +16294,10 @@ tile5x4_partial_run:
 	LEAQ (BX)(DX*4), BX
 	MOVQ termRun_input(R12), DX
 	SHLQ $2, DX
+	MOVQ termRun_inputStep(R12), R13
+	SHLQ $2, R13
+	MOVQ termRun_weightStep(R12), R14
+	SHLQ $2, R14
 	PCALIGN $32
 tile5x4_partial_step:
 	VMOVUPS 0(BX), Z24
@@ -16172,55 +16329,74 @@ tile5x4_partial_step:
 	VFMADD231PS Z25, Z28, Z17
 	VFMADD231PS Z26, Z28, Z18
 	VFMADD231PS Z27, Z28, Z19
+	PREFETCHT1 (R15)
+	ADDQ windowTile_aheadStep(AX), R15
 	ADDQ R13, DX
 	ADDQ R14, BX
 	DECQ CX
 	JNE tile5x4_partial_step
 tile5x4_partial_ran:
-	DECQ windowTile_runsLeft(AX)
-	CMPB termRun_endsChain(R12), $0
-	LEAQ termRun__size(R12), R12
+	ADDQ $termRun__size, R12
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainGoesOn
 	JEQ tile5x4_partial_run
-	CMPB windowTile_adds(AX), $0
-	JEQ tile5x4_partial_store
-	MOVQ windowTile_rows(AX), CX
-	MOVQ windowTile_output(AX), BX
-	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z0, Z0
-	VADDPS 64(BX)(DX*1), Z1, Z1
-	VADDPS 128(BX)(DX*1), Z2, Z2
-	VMOVUPS.Z 192(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z3, Z3
-	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z4, Z4
-	VADDPS 64(BX)(DX*1), Z5, Z5
-	VADDPS 128(BX)(DX*1), Z6, Z6
-	VMOVUPS.Z 192(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z7, Z7
-	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z8, Z8
-	VADDPS 64(BX)(DX*1), Z9, Z9
-	VADDPS 128(BX)(DX*1), Z10, Z10
-	VMOVUPS.Z 192(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z11, Z11
-	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z12, Z12
-	VADDPS 64(BX)(DX*1), Z13, Z13
-	VADDPS 128(BX)(DX*1), Z14, Z14
-	VMOVUPS.Z 192(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z15, Z15
-	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z16, Z16
-	VADDPS 64(BX)(DX*1), Z17, Z17
-	VADDPS 128(BX)(DX*1), Z18, Z18
-	VMOVUPS.Z 192(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z19, Z19
-tile5x4_partial_store:
+	MOVQ (termRun_chainEnd+chainEnd_top-termRun__size)(R12), BX
+	SHLQ $2, BX
+	ADDQ windowTile_stack(AX), BX
+	MOVQ (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), CX
+	CMPQ CX, $1
+	JLT tile5x4_partial_add_end
+tile5x4_partial_add:
+	SUBQ $(4*const_stackSlot), BX
+	VADDPS 0(BX), Z0, Z0
+	VADDPS 64(BX), Z1, Z1
+	VADDPS 128(BX), Z2, Z2
+	VADDPS 192(BX), Z3, Z3
+	VADDPS 256(BX), Z4, Z4
+	VADDPS 320(BX), Z5, Z5
+	VADDPS 384(BX), Z6, Z6
+	VADDPS 448(BX), Z7, Z7
+	VADDPS 512(BX), Z8, Z8
+	VADDPS 576(BX), Z9, Z9
+	VADDPS 640(BX), Z10, Z10
+	VADDPS 704(BX), Z11, Z11
+	VADDPS 768(BX), Z12, Z12
+	VADDPS 832(BX), Z13, Z13
+	VADDPS 896(BX), Z14, Z14
+	VADDPS 960(BX), Z15, Z15
+	VADDPS 1024(BX), Z16, Z16
+	VADDPS 1088(BX), Z17, Z17
+	VADDPS 1152(BX), Z18, Z18
+	VADDPS 1216(BX), Z19, Z19
+	SUBQ $1, CX
+	CMPQ CX, $1
+	JGE tile5x4_partial_add
+tile5x4_partial_add_end:
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainFinishes
+	JEQ tile5x4_partial_finish
+	VMOVUPS Z0, 0(BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, 128(BX)
+	VMOVUPS Z3, 192(BX)
+	VMOVUPS Z4, 256(BX)
+	VMOVUPS Z5, 320(BX)
+	VMOVUPS Z6, 384(BX)
+	VMOVUPS Z7, 448(BX)
+	VMOVUPS Z8, 512(BX)
+	VMOVUPS Z9, 576(BX)
+	VMOVUPS Z10, 640(BX)
+	VMOVUPS Z11, 704(BX)
+	VMOVUPS Z12, 768(BX)
+	VMOVUPS Z13, 832(BX)
+	VMOVUPS Z14, 896(BX)
+	VMOVUPS Z15, 960(BX)
+	VMOVUPS Z16, 1024(BX)
+	VMOVUPS Z17, 1088(BX)
+	VMOVUPS Z18, 1152(BX)
+	VMOVUPS Z19, 1216(BX)
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainWaits
+	JEQ tile5x4_partial_zero
+	JMP tile5x4_partial_done
+tile5x4_partial_finish:
 	MOVQ windowTile_rows(AX), CX
 	MOVQ windowTile_output(AX), BX
 	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
@@ -16253,9 +16429,9 @@ tile5x4_partial_store:
 	VMOVUPS Z17, 64(BX)(DX*1)
 	VMOVUPS Z18, 128(BX)(DX*1)
 	VMOVUPS Z19, K7, 192(BX)(DX*1)
-	MOVB $1, windowTile_adds(AX)
-	CMPQ windowTile_runsLeft(AX), $0
-	JNE tile5x4_partial_zero
+tile5x4_partial_done:
+	SUBQ windowTile_weights(AX), R15
+	MOVQ R15, windowTile_ahead(AX)
 	VZEROUPPER
 	RET
 tile4x4:
@@ -16350,6 +16526,10 @@ tile4x4_run:
 	LEAQ (BX)(DX*4), BX
 	MOVQ termRun_input(R12), DX
 	SHLQ $2, DX
+	MOVQ termRun_inputStep(R12), R13
+	SHLQ $2, R13
+	MOVQ termRun_weightStep(R12), R14
+	SHLQ $2, R14
 	PCALIGN $32
 tile4x4_step:
 	VMOVUPS 0(BX), Z24
@@ -16376,44 +16556,66 @@ tile4x4_step:
 	VFMADD231PS Z25, Z28, Z13
 	VFMADD231PS Z26, Z28, Z14
 	VFMADD231PS Z27, Z28, Z15
+	PREFETCHT1 (R15)
+	ADDQ windowTile_aheadStep(AX), R15
 	ADDQ R13, DX
 	ADDQ R14, BX
 	DECQ CX
 	JNE tile4x4_step
 tile4x4_ran:
-	DECQ windowTile_runsLeft(AX)
-	CMPB termRun_endsChain(R12), $0
-	LEAQ termRun__size(R12), R12
+	ADDQ $termRun__size, R12
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainGoesOn
 	JEQ tile4x4_run
-	CMPB windowTile_adds(AX), $0
-	JEQ tile4x4_store
-	MOVQ windowTile_rows(AX), CX
-	MOVQ windowTile_output(AX), BX
-	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z0, Z0
-	VADDPS 64(BX)(DX*1), Z1, Z1
-	VADDPS 128(BX)(DX*1), Z2, Z2
-	VADDPS 192(BX)(DX*1), Z3, Z3
-	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z4, Z4
-	VADDPS 64(BX)(DX*1), Z5, Z5
-	VADDPS 128(BX)(DX*1), Z6, Z6
-	VADDPS 192(BX)(DX*1), Z7, Z7
-	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z8, Z8
-	VADDPS 64(BX)(DX*1), Z9, Z9
-	VADDPS 128(BX)(DX*1), Z10, Z10
-	VADDPS 192(BX)(DX*1), Z11, Z11
-	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z12, Z12
-	VADDPS 64(BX)(DX*1), Z13, Z13
-	VADDPS 128(BX)(DX*1), Z14, Z14
-	VADDPS 192(BX)(DX*1), Z15, Z15
-tile4x4_store:
+	MOVQ (termRun_chainEnd+chainEnd_top-termRun__size)(R12), BX
+	SHLQ $2, BX
+	ADDQ windowTile_stack(AX), BX
+	MOVQ (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), CX
+	CMPQ CX, $1
+	JLT tile4x4_add_end
+tile4x4_add:
+	SUBQ $(4*const_stackSlot), BX
+	VADDPS 0(BX), Z0, Z0
+	VADDPS 64(BX), Z1, Z1
+	VADDPS 128(BX), Z2, Z2
+	VADDPS 192(BX), Z3, Z3
+	VADDPS 256(BX), Z4, Z4
+	VADDPS 320(BX), Z5, Z5
+	VADDPS 384(BX), Z6, Z6
+	VADDPS 448(BX), Z7, Z7
+	VADDPS 512(BX), Z8, Z8
+	VADDPS 576(BX), Z9, Z9
+	VADDPS 640(BX), Z10, Z10
+	VADDPS 704(BX), Z11, Z11
+	VADDPS 768(BX), Z12, Z12
+	VADDPS 832(BX), Z13, Z13
+	VADDPS 896(BX), Z14, Z14
+	VADDPS 960(BX), Z15, Z15
+	SUBQ $1, CX
+	CMPQ CX, $1
+	JGE tile4x4_add
+tile4x4_add_end:
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainFinishes
+	JEQ tile4x4_finish
+	VMOVUPS Z0, 0(BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, 128(BX)
+	VMOVUPS Z3, 192(BX)
+	VMOVUPS Z4, 256(BX)
+	VMOVUPS Z5, 320(BX)
+	VMOVUPS Z6, 384(BX)
+	VMOVUPS Z7, 448(BX)
+	VMOVUPS Z8, 512(BX)
+	VMOVUPS Z9, 576(BX)
+	VMOVUPS Z10, 640(BX)
+	VMOVUPS Z11, 704(BX)
+	VMOVUPS Z12, 768(BX)
+	VMOVUPS Z13, 832(BX)
+	VMOVUPS Z14, 896(BX)
+	VMOVUPS Z15, 960(BX)
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainWaits
+	JEQ tile4x4_zero
+	JMP tile4x4_done
+tile4x4_finish:
 	MOVQ windowTile_rows(AX), CX
 	MOVQ windowTile_output(AX), BX
 	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
@@ -16440,9 +16642,9 @@ tile4x4_store:
 	VMOVUPS Z13, 64(BX)(DX*1)
 	VMOVUPS Z14, 128(BX)(DX*1)
 	VMOVUPS Z15, 192(BX)(DX*1)
-	MOVB $1, windowTile_adds(AX)
-	CMPQ windowTile_runsLeft(AX), $0
-	JNE tile4x4_zero
+tile4x4_done:
+	SUBQ windowTile_weights(AX), R15
+	MOVQ R15, windowTile_ahead(AX)
 	VZEROUPPER
 	RET
 tile4x1_partial:
@@ -16487,6 +16689,10 @@ tile4x1_partial_run:
 	LEAQ (BX)(DX*4), BX
 	MOVQ termRun_input(R12), DX
 	SHLQ $2, DX
+	MOVQ termRun_inputStep(R12), R13
+	SHLQ $2, R13
+	MOVQ termRun_weightStep(R12), R14
+	SHLQ $2, R14
 	PCALIGN $32
 tile4x1_partial_step:
 	VMOVUPS.Z 0(BX), K7, Z24
@@ -16498,36 +16704,42 @@ tile4x1_partial_step:
 	VFMADD231PS Z24, Z28, Z2
 	VBROADCASTSS 0(R9)(DX*1), Z28
 	VFMADD231PS Z24, Z28, Z3
+	PREFETCHT1 (R15)
+	ADDQ windowTile_aheadStep(AX), R15
 	ADDQ R13, DX
 	ADDQ R14, BX
 	DECQ CX
 	JNE tile4x1_partial_step
 tile4x1_partial_ran:
-	DECQ windowTile_runsLeft(AX)
-	CMPB termRun_endsChain(R12), $0
-	LEAQ termRun__size(R12), R12
+	ADDQ $termRun__size, R12
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainGoesOn
 	JEQ tile4x1_partial_run
-	CMPB windowTile_adds(AX), $0
-	JEQ tile4x1_partial_store
-	MOVQ windowTile_rows(AX), CX
-	MOVQ windowTile_output(AX), BX
-	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VMOVUPS.Z 0(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z0, Z0
-	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VMOVUPS.Z 0(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z1, Z1
-	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VMOVUPS.Z 0(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z2, Z2
-	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VMOVUPS.Z 0(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z3, Z3
-tile4x1_partial_store:
+	MOVQ (termRun_chainEnd+chainEnd_top-termRun__size)(R12), BX
+	SHLQ $2, BX
+	ADDQ windowTile_stack(AX), BX
+	MOVQ (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), CX
+	CMPQ CX, $1
+	JLT tile4x1_partial_add_end
+tile4x1_partial_add:
+	SUBQ $(4*const_stackSlot), BX
+	VADDPS 0(BX), Z0, Z0
+	VADDPS 64(BX), Z1, Z1
+	VADDPS 128(BX), Z2, Z2
+	VADDPS 192(BX), Z3, Z3
+	SUBQ $1, CX
+	CMPQ CX, $1
+	JGE tile4x1_partial_add
+tile4x1_partial_add_end:
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainFinishes
+	JEQ tile4x1_partial_finish
+	VMOVUPS Z0, 0(BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, 128(BX)
+	VMOVUPS Z3, 192(BX)
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainWaits
+	JEQ tile4x1_partial_zero
+	JMP tile4x1_partial_done
+tile4x1_partial_finish:
 	MOVQ windowTile_rows(AX), CX
 	MOVQ windowTile_output(AX), BX
 	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
@@ -16542,9 +16754,9 @@ tile4x1_partial_store:
 	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
 	SHLQ $2, DX
 	VMOVUPS Z3, K7, 0(BX)(DX*1)
-	MOVB $1, windowTile_adds(AX)
-	CMPQ windowTile_runsLeft(AX), $0
-	JNE tile4x1_partial_zero
+tile4x1_partial_done:
+	SUBQ windowTile_weights(AX), R15
+	MOVQ R15, windowTile_ahead(AX)
 	VZEROUPPER
 	RET
 tile4x2_partial:
@@ -16597,6 +16809,10 @@ tile4x2_partial_run:
 	LEAQ (BX)(DX*4), BX
 	MOVQ termRun_input(R12), DX
 	SHLQ $2, DX
+	MOVQ termRun_inputStep(R12), R13
+	SHLQ $2, R13
+	MOVQ termRun_weightStep(R12), R14
+	SHLQ $2, R14
 	PCALIGN $32
 tile4x2_partial_step:
 	VMOVUPS 0(BX), Z24
@@ -16613,40 +16829,50 @@ tile4x2_partial_step:
 	VBROADCASTSS 0(R9)(DX*1), Z28
 	VFMADD231PS Z24, Z28, Z6
 	VFMADD231PS Z25, Z28, Z7
+	PREFETCHT1 (R15)
+	ADDQ windowTile_aheadStep(AX), R15
 	ADDQ R13, DX
 	ADDQ R14, BX
 	DECQ CX
 	JNE tile4x2_partial_step
 tile4x2_partial_ran:
-	DECQ windowTile_runsLeft(AX)
-	CMPB termRun_endsChain(R12), $0
-	LEAQ termRun__size(R12), R12
+	ADDQ $termRun__size, R12
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainGoesOn
 	JEQ tile4x2_partial_run
-	CMPB windowTile_adds(AX), $0
-	JEQ tile4x2_partial_store
-	MOVQ windowTile_rows(AX), CX
-	MOVQ windowTile_output(AX), BX
-	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z0, Z0
-	VMOVUPS.Z 64(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z1, Z1
-	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z2, Z2
-	VMOVUPS.Z 64(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z3, Z3
-	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z4, Z4
-	VMOVUPS.Z 64(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z5, Z5
-	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z6, Z6
-	VMOVUPS.Z 64(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z7, Z7
-tile4x2_partial_store:
+	MOVQ (termRun_chainEnd+chainEnd_top-termRun__size)(R12), BX
+	SHLQ $2, BX
+	ADDQ windowTile_stack(AX), BX
+	MOVQ (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), CX
+	CMPQ CX, $1
+	JLT tile4x2_partial_add_end
+tile4x2_partial_add:
+	SUBQ $(4*const_stackSlot), BX
+	VADDPS 0(BX), Z0, Z0
+	VADDPS 64(BX), Z1, Z1
+	VADDPS 128(BX), Z2, Z2
+	VADDPS 192(BX), Z3, Z3
+	VADDPS 256(BX), Z4, Z4
+	VADDPS 320(BX), Z5, Z5
+	VADDPS 384(BX), Z6, Z6
+	VADDPS 448(BX), Z7, Z7
+	SUBQ $1, CX
+	CMPQ CX, $1
+	JGE tile4x2_partial_add
+tile4x2_partial_add_end:
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainFinishes
+	JEQ tile4x2_partial_finish
+	VMOVUPS Z0, 0(BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, 128(BX)
+	VMOVUPS Z3, 192(BX)
+	VMOVUPS Z4, 256(BX)
+	VMOVUPS Z5, 320(BX)
+	VMOVUPS Z6, 384(BX)
+	VMOVUPS Z7, 448(BX)
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainWaits
+	JEQ tile4x2_partial_zero
+	JMP tile4x2_partial_done
+tile4x2_partial_finish:
 	MOVQ windowTile_rows(AX), CX
 	MOVQ windowTile_output(AX), BX
 	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
@@ -16665,9 +16891,9 @@ tile4x2_partial_store:
 	SHLQ $2, DX
 	VMOVUPS Z6, 0(BX)(DX*1)
 	VMOVUPS Z7, K7, 64(BX)(DX*1)
-	MOVB $1, windowTile_adds(AX)
-	CMPQ windowTile_runsLeft(AX), $0
-	JNE tile4x2_partial_zero
+tile4x2_partial_done:
+	SUBQ windowTile_weights(AX), R15
+	MOVQ R15, windowTile_ahead(AX)
 	VZEROUPPER
 	RET
 tile4x3_partial:
@@ -16728,6 +16954,10 @@ tile4x3_partial_run:
 	LEAQ (BX)(DX*4), BX
 	MOVQ termRun_input(R12), DX
 	SHLQ $2, DX
+	MOVQ termRun_inputStep(R12), R13
+	SHLQ $2, R13
+	MOVQ termRun_weightStep(R12), R14
+	SHLQ $2, R14
 	PCALIGN $32
 tile4x3_partial_step:
 	VMOVUPS 0(BX), Z24
@@ -16749,44 +16979,58 @@ tile4x3_partial_step:
 	VFMADD231PS Z24, Z28, Z9
 	VFMADD231PS Z25, Z28, Z10
 	VFMADD231PS Z26, Z28, Z11
+	PREFETCHT1 (R15)
+	ADDQ windowTile_aheadStep(AX), R15
 	ADDQ R13, DX
 	ADDQ R14, BX
 	DECQ CX
 	JNE tile4x3_partial_step
 tile4x3_partial_ran:
-	DECQ windowTile_runsLeft(AX)
-	CMPB termRun_endsChain(R12), $0
-	LEAQ termRun__size(R12), R12
+	ADDQ $termRun__size, R12
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainGoesOn
 	JEQ tile4x3_partial_run
-	CMPB windowTile_adds(AX), $0
-	JEQ tile4x3_partial_store
-	MOVQ windowTile_rows(AX), CX
-	MOVQ windowTile_output(AX), BX
-	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z0, Z0
-	VADDPS 64(BX)(DX*1), Z1, Z1
-	VMOVUPS.Z 128(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z2, Z2
-	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z3, Z3
-	VADDPS 64(BX)(DX*1), Z4, Z4
-	VMOVUPS.Z 128(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z5, Z5
-	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z6, Z6
-	VADDPS 64(BX)(DX*1), Z7, Z7
-	VMOVUPS.Z 128(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z8, Z8
-	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z9, Z9
-	VADDPS 64(BX)(DX*1), Z10, Z10
-	VMOVUPS.Z 128(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z11, Z11
-tile4x3_partial_store:
+	MOVQ (termRun_chainEnd+chainEnd_top-termRun__size)(R12), BX
+	SHLQ $2, BX
+	ADDQ windowTile_stack(AX), BX
+	MOVQ (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), CX
+	CMPQ CX, $1
+	JLT tile4x3_partial_add_end
+tile4x3_partial_add:
+	SUBQ $(4*const_stackSlot), BX
+	VADDPS 0(BX), Z0, Z0
+	VADDPS 64(BX), Z1, Z1
+	VADDPS 128(BX), Z2, Z2
+	VADDPS 192(BX), Z3, Z3
+	VADDPS 256(BX), Z4, Z4
+	VADDPS 320(BX), Z5, Z5
+	VADDPS 384(BX), Z6, Z6
+	VADDPS 448(BX), Z7, Z7
+	VADDPS 512(BX), Z8, Z8
+	VADDPS 576(BX), Z9, Z9
+	VADDPS 640(BX), Z10, Z10
+	VADDPS 704(BX), Z11, Z11
+	SUBQ $1, CX
+	CMPQ CX, $1
+	JGE tile4x3_partial_add
+tile4x3_partial_add_end:
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainFinishes
+	JEQ tile4x3_partial_finish
+	VMOVUPS Z0, 0(BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, 128(BX)
+	VMOVUPS Z3, 192(BX)
+	VMOVUPS Z4, 256(BX)
+	VMOVUPS Z5, 320(BX)
+	VMOVUPS Z6, 384(BX)
+	VMOVUPS Z7, 448(BX)
+	VMOVUPS Z8, 512(BX)
+	VMOVUPS Z9, 576(BX)
+	VMOVUPS Z10, 640(BX)
+	VMOVUPS Z11, 704(BX)
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainWaits
+	JEQ tile4x3_partial_zero
+	JMP tile4x3_partial_done
+tile4x3_partial_finish:
 	MOVQ windowTile_rows(AX), CX
 	MOVQ windowTile_output(AX), BX
 	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
@@ -16809,9 +17053,9 @@ tile4x3_partial_store:
 	VMOVUPS Z9, 0(BX)(DX*1)
 	VMOVUPS Z10, 64(BX)(DX*1)
 	VMOVUPS Z11, K7, 128(BX)(DX*1)
-	MOVB $1, windowTile_adds(AX)
-	CMPQ windowTile_runsLeft(AX), $0
-	JNE tile4x3_partial_zero
+tile4x3_partial_done:
+	SUBQ windowTile_weights(AX), R15
+	MOVQ R15, windowTile_ahead(AX)
 	VZEROUPPER
 	RET
 tile4x4_partial:
@@ -16880,6 +17124,10 @@ tile4x4_partial_run:
 	LEAQ (BX)(DX*4), BX
 	MOVQ termRun_input(R12), DX
 	SHLQ $2, DX
+	MOVQ termRun_inputStep(R12), R13
+	SHLQ $2, R13
+	MOVQ termRun_weightStep(R12), R14
+	SHLQ $2, R14
 	PCALIGN $32
 tile4x4_partial_step:
 	VMOVUPS 0(BX), Z24
@@ -16906,48 +17154,66 @@ tile4x4_partial_step:
 	VFMADD231PS Z25, Z28, Z13
 	VFMADD231PS Z26, Z28, Z14
 	VFMADD231PS Z27, Z28, Z15
+	PREFETCHT1 (R15)
+	ADDQ windowTile_aheadStep(AX), R15
 	ADDQ R13, DX
 	ADDQ R14, BX
 	DECQ CX
 	JNE tile4x4_partial_step
 tile4x4_partial_ran:
-	DECQ windowTile_runsLeft(AX)
-	CMPB termRun_endsChain(R12), $0
-	LEAQ termRun__size(R12), R12
+	ADDQ $termRun__size, R12
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainGoesOn
 	JEQ tile4x4_partial_run
-	CMPB windowTile_adds(AX), $0
-	JEQ tile4x4_partial_store
-	MOVQ windowTile_rows(AX), CX
-	MOVQ windowTile_output(AX), BX
-	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z0, Z0
-	VADDPS 64(BX)(DX*1), Z1, Z1
-	VADDPS 128(BX)(DX*1), Z2, Z2
-	VMOVUPS.Z 192(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z3, Z3
-	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z4, Z4
-	VADDPS 64(BX)(DX*1), Z5, Z5
-	VADDPS 128(BX)(DX*1), Z6, Z6
-	VMOVUPS.Z 192(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z7, Z7
-	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z8, Z8
-	VADDPS 64(BX)(DX*1), Z9, Z9
-	VADDPS 128(BX)(DX*1), Z10, Z10
-	VMOVUPS.Z 192(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z11, Z11
-	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z12, Z12
-	VADDPS 64(BX)(DX*1), Z13, Z13
-	VADDPS 128(BX)(DX*1), Z14, Z14
-	VMOVUPS.Z 192(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z15, Z15
-tile4x4_partial_store:
+	MOVQ (termRun_chainEnd+chainEnd_top-termRun__size)(R12), BX
+	SHLQ $2, BX
+	ADDQ windowTile_stack(AX), BX
+	MOVQ (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), CX
+	CMPQ CX, $1
+	JLT tile4x4_partial_add_end
+tile4x4_partial_add:
+	SUBQ $(4*const_stackSlot), BX
+	VADDPS 0(BX), Z0, Z0
+	VADDPS 64(BX), Z1, Z1
+	VADDPS 128(BX), Z2, Z2
+	VADDPS 192(BX), Z3, Z3
+	VADDPS 256(BX), Z4, Z4
+	VADDPS 320(BX), Z5, Z5
+	VADDPS 384(BX), Z6, Z6
+	VADDPS 448(BX), Z7, Z7
+	VADDPS 512(BX), Z8, Z8
+	VADDPS 576(BX), Z9, Z9
+	VADDPS 640(BX), Z10, Z10
+	VADDPS 704(BX), Z11, Z11
+	VADDPS 768(BX), Z12, Z12
+	VADDPS 832(BX), Z13, Z13
+	VADDPS 896(BX), Z14, Z14
+	VADDPS 960(BX), Z15, Z15
+	SUBQ $1, CX
+	CMPQ CX, $1
+	JGE tile4x4_partial_add
+tile4x4_partial_add_end:
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainFinishes
+	JEQ tile4x4_partial_finish
+	VMOVUPS Z0, 0(BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, 128(BX)
+	VMOVUPS Z3, 192(BX)
+	VMOVUPS Z4, 256(BX)
+	VMOVUPS Z5, 320(BX)
+	VMOVUPS Z6, 384(BX)
+	VMOVUPS Z7, 448(BX)
+	VMOVUPS Z8, 512(BX)
+	VMOVUPS Z9, 576(BX)
+	VMOVUPS Z10, 640(BX)
+	VMOVUPS Z11, 704(BX)
+	VMOVUPS Z12, 768(BX)
+	VMOVUPS Z13, 832(BX)
+	VMOVUPS Z14, 896(BX)
+	VMOVUPS Z15, 960(BX)
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainWaits
+	JEQ tile4x4_partial_zero
+	JMP tile4x4_partial_done
+tile4x4_partial_finish:
 	MOVQ windowTile_rows(AX), CX
 	MOVQ windowTile_output(AX), BX
 	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
@@ -16974,9 +17240,9 @@ tile4x4_partial_store:
 	VMOVUPS Z13, 64(BX)(DX*1)
 	VMOVUPS Z14, 128(BX)(DX*1)
 	VMOVUPS Z15, K7, 192(BX)(DX*1)
-	MOVB $1, windowTile_adds(AX)
-	CMPQ windowTile_runsLeft(AX), $0
-	JNE tile4x4_partial_zero
+tile4x4_partial_done:
+	SUBQ windowTile_weights(AX), R15
+	MOVQ R15, windowTile_ahead(AX)
 	VZEROUPPER
 	RET
 tile3x4:
@@ -17053,6 +17319,10 @@ tile3x4_run:
 	LEAQ (BX)(DX*4), BX
 	MOVQ termRun_input(R12), DX
 	SHLQ $2, DX
+	MOVQ termRun_inputStep(R12), R13
+	SHLQ $2, R13
+	MOVQ termRun_weightStep(R12), R14
+	SHLQ $2, R14
 	PCALIGN $32
 tile3x4_step:
 	VMOVUPS 0(BX), Z24
@@ -17074,38 +17344,58 @@ tile3x4_step:
 	VFMADD231PS Z25, Z28, Z9
 	VFMADD231PS Z26, Z28, Z10
 	VFMADD231PS Z27, Z28, Z11
+	PREFETCHT1 (R15)
+	ADDQ windowTile_aheadStep(AX), R15
 	ADDQ R13, DX
 	ADDQ R14, BX
 	DECQ CX
 	JNE tile3x4_step
 tile3x4_ran:
-	DECQ windowTile_runsLeft(AX)
-	CMPB termRun_endsChain(R12), $0
-	LEAQ termRun__size(R12), R12
+	ADDQ $termRun__size, R12
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainGoesOn
 	JEQ tile3x4_run
-	CMPB windowTile_adds(AX), $0
-	JEQ tile3x4_store
-	MOVQ windowTile_rows(AX), CX
-	MOVQ windowTile_output(AX), BX
-	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z0, Z0
-	VADDPS 64(BX)(DX*1), Z1, Z1
-	VADDPS 128(BX)(DX*1), Z2, Z2
-	VADDPS 192(BX)(DX*1), Z3, Z3
-	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z4, Z4
-	VADDPS 64(BX)(DX*1), Z5, Z5
-	VADDPS 128(BX)(DX*1), Z6, Z6
-	VADDPS 192(BX)(DX*1), Z7, Z7
-	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z8, Z8
-	VADDPS 64(BX)(DX*1), Z9, Z9
-	VADDPS 128(BX)(DX*1), Z10, Z10
-	VADDPS 192(BX)(DX*1), Z11, Z11
-tile3x4_store:
+	MOVQ (termRun_chainEnd+chainEnd_top-termRun__size)(R12), BX
+	SHLQ $2, BX
+	ADDQ windowTile_stack(AX), BX
+	MOVQ (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), CX
+	CMPQ CX, $1
+	JLT tile3x4_add_end
+tile3x4_add:
+	SUBQ $(4*const_stackSlot), BX
+	VADDPS 0(BX), Z0, Z0
+	VADDPS 64(BX), Z1, Z1
+	VADDPS 128(BX), Z2, Z2
+	VADDPS 192(BX), Z3, Z3
+	VADDPS 256(BX), Z4, Z4
+	VADDPS 320(BX), Z5, Z5
+	VADDPS 384(BX), Z6, Z6
+	VADDPS 448(BX), Z7, Z7
+	VADDPS 512(BX), Z8, Z8
+	VADDPS 576(BX), Z9, Z9
+	VADDPS 640(BX), Z10, Z10
+	VADDPS 704(BX), Z11, Z11
+	SUBQ $1, CX
+	CMPQ CX, $1
+	JGE tile3x4_add
+tile3x4_add_end:
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainFinishes
+	JEQ tile3x4_finish
+	VMOVUPS Z0, 0(BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, 128(BX)
+	VMOVUPS Z3, 192(BX)
+	VMOVUPS Z4, 256(BX)
+	VMOVUPS Z5, 320(BX)
+	VMOVUPS Z6, 384(BX)
+	VMOVUPS Z7, 448(BX)
+	VMOVUPS Z8, 512(BX)
+	VMOVUPS Z9, 576(BX)
+	VMOVUPS Z10, 640(BX)
+	VMOVUPS Z11, 704(BX)
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainWaits
+	JEQ tile3x4_zero
+	JMP tile3x4_done
+tile3x4_finish:
 	MOVQ windowTile_rows(AX), CX
 	MOVQ windowTile_output(AX), BX
 	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
@@ -17126,9 +17416,9 @@ tile3x4_store:
 	VMOVUPS Z9, 64(BX)(DX*1)
 	VMOVUPS Z10, 128(BX)(DX*1)
 	VMOVUPS Z11, 192(BX)(DX*1)
-	MOVB $1, windowTile_adds(AX)
-	CMPQ windowTile_runsLeft(AX), $0
-	JNE tile3x4_zero
+tile3x4_done:
+	SUBQ windowTile_weights(AX), R15
+	MOVQ R15, windowTile_ahead(AX)
 	VZEROUPPER
 	RET
 tile3x1_partial:
@@ -17167,6 +17457,10 @@ tile3x1_partial_run:
 	LEAQ (BX)(DX*4), BX
 	MOVQ termRun_input(R12), DX
 	SHLQ $2, DX
+	MOVQ termRun_inputStep(R12), R13
+	SHLQ $2, R13
+	MOVQ termRun_weightStep(R12), R14
+	SHLQ $2, R14
 	PCALIGN $32
 tile3x1_partial_step:
 	VMOVUPS.Z 0(BX), K7, Z24
@@ -17176,32 +17470,40 @@ tile3x1_partial_step:
 	VFMADD231PS Z24, Z28, Z1
 	VBROADCASTSS 0(R8)(DX*1), Z28
 	VFMADD231PS Z24, Z28, Z2
+	PREFETCHT1 (R15)
+	ADDQ windowTile_aheadStep(AX), R15
 	ADDQ R13, DX
 	ADDQ R14, BX
 	DECQ CX
 	JNE tile3x1_partial_step
 tile3x1_partial_ran:
-	DECQ windowTile_runsLeft(AX)
-	CMPB termRun_endsChain(R12), $0
-	LEAQ termRun__size(R12), R12
+	ADDQ $termRun__size, R12
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainGoesOn
 	JEQ tile3x1_partial_run
-	CMPB windowTile_adds(AX), $0
-	JEQ tile3x1_partial_store
-	MOVQ windowTile_rows(AX), CX
-	MOVQ windowTile_output(AX), BX
-	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VMOVUPS.Z 0(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z0, Z0
-	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VMOVUPS.Z 0(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z1, Z1
-	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VMOVUPS.Z 0(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z2, Z2
-tile3x1_partial_store:
+	MOVQ (termRun_chainEnd+chainEnd_top-termRun__size)(R12), BX
+	SHLQ $2, BX
+	ADDQ windowTile_stack(AX), BX
+	MOVQ (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), CX
+	CMPQ CX, $1
+	JLT tile3x1_partial_add_end
+tile3x1_partial_add:
+	SUBQ $(4*const_stackSlot), BX
+	VADDPS 0(BX), Z0, Z0
+	VADDPS 64(BX), Z1, Z1
+	VADDPS 128(BX), Z2, Z2
+	SUBQ $1, CX
+	CMPQ CX, $1
+	JGE tile3x1_partial_add
+tile3x1_partial_add_end:
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainFinishes
+	JEQ tile3x1_partial_finish
+	VMOVUPS Z0, 0(BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, 128(BX)
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainWaits
+	JEQ tile3x1_partial_zero
+	JMP tile3x1_partial_done
+tile3x1_partial_finish:
 	MOVQ windowTile_rows(AX), CX
 	MOVQ windowTile_output(AX), BX
 	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
@@ -17213,9 +17515,9 @@ tile3x1_partial_store:
 	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
 	SHLQ $2, DX
 	VMOVUPS Z2, K7, 0(BX)(DX*1)
-	MOVB $1, windowTile_adds(AX)
-	CMPQ windowTile_runsLeft(AX), $0
-	JNE tile3x1_partial_zero
+tile3x1_partial_done:
+	SUBQ windowTile_weights(AX), R15
+	MOVQ R15, windowTile_ahead(AX)
 	VZEROUPPER
 	RET
 tile3x2_partial:
@@ -17260,6 +17562,10 @@ tile3x2_partial_run:
 	LEAQ (BX)(DX*4), BX
 	MOVQ termRun_input(R12), DX
 	SHLQ $2, DX
+	MOVQ termRun_inputStep(R12), R13
+	SHLQ $2, R13
+	MOVQ termRun_weightStep(R12), R14
+	SHLQ $2, R14
 	PCALIGN $32
 tile3x2_partial_step:
 	VMOVUPS 0(BX), Z24
@@ -17273,35 +17579,46 @@ tile3x2_partial_step:
 	VBROADCASTSS 0(R8)(DX*1), Z28
 	VFMADD231PS Z24, Z28, Z4
 	VFMADD231PS Z25, Z28, Z5
+	PREFETCHT1 (R15)
+	ADDQ windowTile_aheadStep(AX), R15
 	ADDQ R13, DX
 	ADDQ R14, BX
 	DECQ CX
 	JNE tile3x2_partial_step
 tile3x2_partial_ran:
-	DECQ windowTile_runsLeft(AX)
-	CMPB termRun_endsChain(R12), $0
-	LEAQ termRun__size(R12), R12
+	ADDQ $termRun__size, R12
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainGoesOn
 	JEQ tile3x2_partial_run
-	CMPB windowTile_adds(AX), $0
-	JEQ tile3x2_partial_store
-	MOVQ windowTile_rows(AX), CX
-	MOVQ windowTile_output(AX), BX
-	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z0, Z0
-	VMOVUPS.Z 64(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z1, Z1
-	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z2, Z2
-	VMOVUPS.Z 64(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z3, Z3
-	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z4, Z4
-	VMOVUPS.Z 64(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z5, Z5
-tile3x2_partial_store:
+	MOVQ (termRun_chainEnd+chainEnd_top-termRun__size)(R12), BX
+	SHLQ $2, BX
+	ADDQ windowTile_stack(AX), BX
+	MOVQ (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), CX
+	CMPQ CX, $1
+	JLT tile3x2_partial_add_end
+tile3x2_partial_add:
+	SUBQ $(4*const_stackSlot), BX
+	VADDPS 0(BX), Z0, Z0
+	VADDPS 64(BX), Z1, Z1
+	VADDPS 128(BX), Z2, Z2
+	VADDPS 192(BX), Z3, Z3
+	VADDPS 256(BX), Z4, Z4
+	VADDPS 320(BX), Z5, Z5
+	SUBQ $1, CX
+	CMPQ CX, $1
+	JGE tile3x2_partial_add
+tile3x2_partial_add_end:
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainFinishes
+	JEQ tile3x2_partial_finish
+	VMOVUPS Z0, 0(BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, 128(BX)
+	VMOVUPS Z3, 192(BX)
+	VMOVUPS Z4, 256(BX)
+	VMOVUPS Z5, 320(BX)
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainWaits
+	JEQ tile3x2_partial_zero
+	JMP tile3x2_partial_done
+tile3x2_partial_finish:
 	MOVQ windowTile_rows(AX), CX
 	MOVQ windowTile_output(AX), BX
 	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
@@ -17316,9 +17633,9 @@ tile3x2_partial_store:
 	SHLQ $2, DX
 	VMOVUPS Z4, 0(BX)(DX*1)
 	VMOVUPS Z5, K7, 64(BX)(DX*1)
-	MOVB $1, windowTile_adds(AX)
-	CMPQ windowTile_runsLeft(AX), $0
-	JNE tile3x2_partial_zero
+tile3x2_partial_done:
+	SUBQ windowTile_weights(AX), R15
+	MOVQ R15, windowTile_ahead(AX)
 	VZEROUPPER
 	RET
 tile3x3_partial:
@@ -17369,6 +17686,10 @@ tile3x3_partial_run:
 	LEAQ (BX)(DX*4), BX
 	MOVQ termRun_input(R12), DX
 	SHLQ $2, DX
+	MOVQ termRun_inputStep(R12), R13
+	SHLQ $2, R13
+	MOVQ termRun_weightStep(R12), R14
+	SHLQ $2, R14
 	PCALIGN $32
 tile3x3_partial_step:
 	VMOVUPS 0(BX), Z24
@@ -17386,38 +17707,52 @@ tile3x3_partial_step:
 	VFMADD231PS Z24, Z28, Z6
 	VFMADD231PS Z25, Z28, Z7
 	VFMADD231PS Z26, Z28, Z8
+	PREFETCHT1 (R15)
+	ADDQ windowTile_aheadStep(AX), R15
 	ADDQ R13, DX
 	ADDQ R14, BX
 	DECQ CX
 	JNE tile3x3_partial_step
 tile3x3_partial_ran:
-	DECQ windowTile_runsLeft(AX)
-	CMPB termRun_endsChain(R12), $0
-	LEAQ termRun__size(R12), R12
+	ADDQ $termRun__size, R12
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainGoesOn
 	JEQ tile3x3_partial_run
-	CMPB windowTile_adds(AX), $0
-	JEQ tile3x3_partial_store
-	MOVQ windowTile_rows(AX), CX
-	MOVQ windowTile_output(AX), BX
-	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z0, Z0
-	VADDPS 64(BX)(DX*1), Z1, Z1
-	VMOVUPS.Z 128(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z2, Z2
-	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z3, Z3
-	VADDPS 64(BX)(DX*1), Z4, Z4
-	VMOVUPS.Z 128(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z5, Z5
-	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z6, Z6
-	VADDPS 64(BX)(DX*1), Z7, Z7
-	VMOVUPS.Z 128(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z8, Z8
-tile3x3_partial_store:
+	MOVQ (termRun_chainEnd+chainEnd_top-termRun__size)(R12), BX
+	SHLQ $2, BX
+	ADDQ windowTile_stack(AX), BX
+	MOVQ (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), CX
+	CMPQ CX, $1
+	JLT tile3x3_partial_add_end
+tile3x3_partial_add:
+	SUBQ $(4*const_stackSlot), BX
+	VADDPS 0(BX), Z0, Z0
+	VADDPS 64(BX), Z1, Z1
+	VADDPS 128(BX), Z2, Z2
+	VADDPS 192(BX), Z3, Z3
+	VADDPS 256(BX), Z4, Z4
+	VADDPS 320(BX), Z5, Z5
+	VADDPS 384(BX), Z6, Z6
+	VADDPS 448(BX), Z7, Z7
+	VADDPS 512(BX), Z8, Z8
+	SUBQ $1, CX
+	CMPQ CX, $1
+	JGE tile3x3_partial_add
+tile3x3_partial_add_end:
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainFinishes
+	JEQ tile3x3_partial_finish
+	VMOVUPS Z0, 0(BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, 128(BX)
+	VMOVUPS Z3, 192(BX)
+	VMOVUPS Z4, 256(BX)
+	VMOVUPS Z5, 320(BX)
+	VMOVUPS Z6, 384(BX)
+	VMOVUPS Z7, 448(BX)
+	VMOVUPS Z8, 512(BX)
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainWaits
+	JEQ tile3x3_partial_zero
+	JMP tile3x3_partial_done
+tile3x3_partial_finish:
 	MOVQ windowTile_rows(AX), CX
 	MOVQ windowTile_output(AX), BX
 	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
@@ -17435,9 +17770,9 @@ tile3x3_partial_store:
 	VMOVUPS Z6, 0(BX)(DX*1)
 	VMOVUPS Z7, 64(BX)(DX*1)
 	VMOVUPS Z8, K7, 128(BX)(DX*1)
-	MOVB $1, windowTile_adds(AX)
-	CMPQ windowTile_runsLeft(AX), $0
-	JNE tile3x3_partial_zero
+tile3x3_partial_done:
+	SUBQ windowTile_weights(AX), R15
+	MOVQ R15, windowTile_ahead(AX)
 	VZEROUPPER
 	RET
 tile3x4_partial:
@@ -17494,6 +17829,10 @@ tile3x4_partial_run:
 	LEAQ (BX)(DX*4), BX
 	MOVQ termRun_input(R12), DX
 	SHLQ $2, DX
+	MOVQ termRun_inputStep(R12), R13
+	SHLQ $2, R13
+	MOVQ termRun_weightStep(R12), R14
+	SHLQ $2, R14
 	PCALIGN $32
 tile3x4_partial_step:
 	VMOVUPS 0(BX), Z24
@@ -17515,41 +17854,58 @@ tile3x4_partial_step:
 	VFMADD231PS Z25, Z28, Z9
 	VFMADD231PS Z26, Z28, Z10
 	VFMADD231PS Z27, Z28, Z11
+	PREFETCHT1 (R15)
+	ADDQ windowTile_aheadStep(AX), R15
 	ADDQ R13, DX
 	ADDQ R14, BX
 	DECQ CX
 	JNE tile3x4_partial_step
 tile3x4_partial_ran:
-	DECQ windowTile_runsLeft(AX)
-	CMPB termRun_endsChain(R12), $0
-	LEAQ termRun__size(R12), R12
+	ADDQ $termRun__size, R12
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainGoesOn
 	JEQ tile3x4_partial_run
-	CMPB windowTile_adds(AX), $0
-	JEQ tile3x4_partial_store
-	MOVQ windowTile_rows(AX), CX
-	MOVQ windowTile_output(AX), BX
-	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z0, Z0
-	VADDPS 64(BX)(DX*1), Z1, Z1
-	VADDPS 128(BX)(DX*1), Z2, Z2
-	VMOVUPS.Z 192(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z3, Z3
-	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z4, Z4
-	VADDPS 64(BX)(DX*1), Z5, Z5
-	VADDPS 128(BX)(DX*1), Z6, Z6
-	VMOVUPS.Z 192(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z7, Z7
-	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z8, Z8
-	VADDPS 64(BX)(DX*1), Z9, Z9
-	VADDPS 128(BX)(DX*1), Z10, Z10
-	VMOVUPS.Z 192(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z11, Z11
-tile3x4_partial_store:
+	MOVQ (termRun_chainEnd+chainEnd_top-termRun__size)(R12), BX
+	SHLQ $2, BX
+	ADDQ windowTile_stack(AX), BX
+	MOVQ (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), CX
+	CMPQ CX, $1
+	JLT tile3x4_partial_add_end
+tile3x4_partial_add:
+	SUBQ $(4*const_stackSlot), BX
+	VADDPS 0(BX), Z0, Z0
+	VADDPS 64(BX), Z1, Z1
+	VADDPS 128(BX), Z2, Z2
+	VADDPS 192(BX), Z3, Z3
+	VADDPS 256(BX), Z4, Z4
+	VADDPS 320(BX), Z5, Z5
+	VADDPS 384(BX), Z6, Z6
+	VADDPS 448(BX), Z7, Z7
+	VADDPS 512(BX), Z8, Z8
+	VADDPS 576(BX), Z9, Z9
+	VADDPS 640(BX), Z10, Z10
+	VADDPS 704(BX), Z11, Z11
+	SUBQ $1, CX
+	CMPQ CX, $1
+	JGE tile3x4_partial_add
+tile3x4_partial_add_end:
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainFinishes
+	JEQ tile3x4_partial_finish
+	VMOVUPS Z0, 0(BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, 128(BX)
+	VMOVUPS Z3, 192(BX)
+	VMOVUPS Z4, 256(BX)
+	VMOVUPS Z5, 320(BX)
+	VMOVUPS Z6, 384(BX)
+	VMOVUPS Z7, 448(BX)
+	VMOVUPS Z8, 512(BX)
+	VMOVUPS Z9, 576(BX)
+	VMOVUPS Z10, 640(BX)
+	VMOVUPS Z11, 704(BX)
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainWaits
+	JEQ tile3x4_partial_zero
+	JMP tile3x4_partial_done
+tile3x4_partial_finish:
 	MOVQ windowTile_rows(AX), CX
 	MOVQ windowTile_output(AX), BX
 	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
@@ -17570,9 +17926,9 @@ tile3x4_partial_store:
 	VMOVUPS Z9, 64(BX)(DX*1)
 	VMOVUPS Z10, 128(BX)(DX*1)
 	VMOVUPS Z11, K7, 192(BX)(DX*1)
-	MOVB $1, windowTile_adds(AX)
-	CMPQ windowTile_runsLeft(AX), $0
-	JNE tile3x4_partial_zero
+tile3x4_partial_done:
+	SUBQ windowTile_weights(AX), R15
+	MOVQ R15, windowTile_ahead(AX)
 	VZEROUPPER
 	RET
 tile2x4:
@@ -17631,6 +17987,10 @@ tile2x4_run:
 	LEAQ (BX)(DX*4), BX
 	MOVQ termRun_input(R12), DX
 	SHLQ $2, DX
+	MOVQ termRun_inputStep(R12), R13
+	SHLQ $2, R13
+	MOVQ termRun_weightStep(R12), R14
+	SHLQ $2, R14
 	PCALIGN $32
 tile2x4_step:
 	VMOVUPS 0(BX), Z24
@@ -17647,32 +18007,50 @@ tile2x4_step:
 	VFMADD231PS Z25, Z28, Z5
 	VFMADD231PS Z26, Z28, Z6
 	VFMADD231PS Z27, Z28, Z7
+	PREFETCHT1 (R15)
+	ADDQ windowTile_aheadStep(AX), R15
 	ADDQ R13, DX
 	ADDQ R14, BX
 	DECQ CX
 	JNE tile2x4_step
 tile2x4_ran:
-	DECQ windowTile_runsLeft(AX)
-	CMPB termRun_endsChain(R12), $0
-	LEAQ termRun__size(R12), R12
+	ADDQ $termRun__size, R12
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainGoesOn
 	JEQ tile2x4_run
-	CMPB windowTile_adds(AX), $0
-	JEQ tile2x4_store
-	MOVQ windowTile_rows(AX), CX
-	MOVQ windowTile_output(AX), BX
-	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z0, Z0
-	VADDPS 64(BX)(DX*1), Z1, Z1
-	VADDPS 128(BX)(DX*1), Z2, Z2
-	VADDPS 192(BX)(DX*1), Z3, Z3
-	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z4, Z4
-	VADDPS 64(BX)(DX*1), Z5, Z5
-	VADDPS 128(BX)(DX*1), Z6, Z6
-	VADDPS 192(BX)(DX*1), Z7, Z7
-tile2x4_store:
+	MOVQ (termRun_chainEnd+chainEnd_top-termRun__size)(R12), BX
+	SHLQ $2, BX
+	ADDQ windowTile_stack(AX), BX
+	MOVQ (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), CX
+	CMPQ CX, $1
+	JLT tile2x4_add_end
+tile2x4_add:
+	SUBQ $(4*const_stackSlot), BX
+	VADDPS 0(BX), Z0, Z0
+	VADDPS 64(BX), Z1, Z1
+	VADDPS 128(BX), Z2, Z2
+	VADDPS 192(BX), Z3, Z3
+	VADDPS 256(BX), Z4, Z4
+	VADDPS 320(BX), Z5, Z5
+	VADDPS 384(BX), Z6, Z6
+	VADDPS 448(BX), Z7, Z7
+	SUBQ $1, CX
+	CMPQ CX, $1
+	JGE tile2x4_add
+tile2x4_add_end:
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainFinishes
+	JEQ tile2x4_finish
+	VMOVUPS Z0, 0(BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, 128(BX)
+	VMOVUPS Z3, 192(BX)
+	VMOVUPS Z4, 256(BX)
+	VMOVUPS Z5, 320(BX)
+	VMOVUPS Z6, 384(BX)
+	VMOVUPS Z7, 448(BX)
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainWaits
+	JEQ tile2x4_zero
+	JMP tile2x4_done
+tile2x4_finish:
 	MOVQ windowTile_rows(AX), CX
 	MOVQ windowTile_output(AX), BX
 	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
@@ -17687,9 +18065,9 @@ tile2x4_store:
 	VMOVUPS Z5, 64(BX)(DX*1)
 	VMOVUPS Z6, 128(BX)(DX*1)
 	VMOVUPS Z7, 192(BX)(DX*1)
-	MOVB $1, windowTile_adds(AX)
-	CMPQ windowTile_runsLeft(AX), $0
-	JNE tile2x4_zero
+tile2x4_done:
+	SUBQ windowTile_weights(AX), R15
+	MOVQ R15, windowTile_ahead(AX)
 	VZEROUPPER
 	RET
 tile2x1_partial:
@@ -17722,6 +18100,10 @@ tile2x1_partial_run:
 	LEAQ (BX)(DX*4), BX
 	MOVQ termRun_input(R12), DX
 	SHLQ $2, DX
+	MOVQ termRun_inputStep(R12), R13
+	SHLQ $2, R13
+	MOVQ termRun_weightStep(R12), R14
+	SHLQ $2, R14
 	PCALIGN $32
 tile2x1_partial_step:
 	VMOVUPS.Z 0(BX), K7, Z24
@@ -17729,28 +18111,38 @@ tile2x1_partial_step:
 	VFMADD231PS Z24, Z28, Z0
 	VBROADCASTSS 0(DI)(DX*1), Z28
 	VFMADD231PS Z24, Z28, Z1
+	PREFETCHT1 (R15)
+	ADDQ windowTile_aheadStep(AX), R15
 	ADDQ R13, DX
 	ADDQ R14, BX
 	DECQ CX
 	JNE tile2x1_partial_step
 tile2x1_partial_ran:
-	DECQ windowTile_runsLeft(AX)
-	CMPB termRun_endsChain(R12), $0
-	LEAQ termRun__size(R12), R12
+	ADDQ $termRun__size, R12
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainGoesOn
 	JEQ tile2x1_partial_run
-	CMPB windowTile_adds(AX), $0
-	JEQ tile2x1_partial_store
-	MOVQ windowTile_rows(AX), CX
-	MOVQ windowTile_output(AX), BX
-	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VMOVUPS.Z 0(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z0, Z0
-	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VMOVUPS.Z 0(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z1, Z1
-tile2x1_partial_store:
+	MOVQ (termRun_chainEnd+chainEnd_top-termRun__size)(R12), BX
+	SHLQ $2, BX
+	ADDQ windowTile_stack(AX), BX
+	MOVQ (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), CX
+	CMPQ CX, $1
+	JLT tile2x1_partial_add_end
+tile2x1_partial_add:
+	SUBQ $(4*const_stackSlot), BX
+	VADDPS 0(BX), Z0, Z0
+	VADDPS 64(BX), Z1, Z1
+	SUBQ $1, CX
+	CMPQ CX, $1
+	JGE tile2x1_partial_add
+tile2x1_partial_add_end:
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainFinishes
+	JEQ tile2x1_partial_finish
+	VMOVUPS Z0, 0(BX)
+	VMOVUPS Z1, 64(BX)
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainWaits
+	JEQ tile2x1_partial_zero
+	JMP tile2x1_partial_done
+tile2x1_partial_finish:
 	MOVQ windowTile_rows(AX), CX
 	MOVQ windowTile_output(AX), BX
 	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
@@ -17759,9 +18151,9 @@ tile2x1_partial_store:
 	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
 	SHLQ $2, DX
 	VMOVUPS Z1, K7, 0(BX)(DX*1)
-	MOVB $1, windowTile_adds(AX)
-	CMPQ windowTile_runsLeft(AX), $0
-	JNE tile2x1_partial_zero
+tile2x1_partial_done:
+	SUBQ windowTile_weights(AX), R15
+	MOVQ R15, windowTile_ahead(AX)
 	VZEROUPPER
 	RET
 tile2x2_partial:
@@ -17798,6 +18190,10 @@ tile2x2_partial_run:
 	LEAQ (BX)(DX*4), BX
 	MOVQ termRun_input(R12), DX
 	SHLQ $2, DX
+	MOVQ termRun_inputStep(R12), R13
+	SHLQ $2, R13
+	MOVQ termRun_weightStep(R12), R14
+	SHLQ $2, R14
 	PCALIGN $32
 tile2x2_partial_step:
 	VMOVUPS 0(BX), Z24
@@ -17808,30 +18204,42 @@ tile2x2_partial_step:
 	VBROADCASTSS 0(DI)(DX*1), Z28
 	VFMADD231PS Z24, Z28, Z2
 	VFMADD231PS Z25, Z28, Z3
+	PREFETCHT1 (R15)
+	ADDQ windowTile_aheadStep(AX), R15
 	ADDQ R13, DX
 	ADDQ R14, BX
 	DECQ CX
 	JNE tile2x2_partial_step
 tile2x2_partial_ran:
-	DECQ windowTile_runsLeft(AX)
-	CMPB termRun_endsChain(R12), $0
-	LEAQ termRun__size(R12), R12
+	ADDQ $termRun__size, R12
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainGoesOn
 	JEQ tile2x2_partial_run
-	CMPB windowTile_adds(AX), $0
-	JEQ tile2x2_partial_store
-	MOVQ windowTile_rows(AX), CX
-	MOVQ windowTile_output(AX), BX
-	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z0, Z0
-	VMOVUPS.Z 64(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z1, Z1
-	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z2, Z2
-	VMOVUPS.Z 64(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z3, Z3
-tile2x2_partial_store:
+	MOVQ (termRun_chainEnd+chainEnd_top-termRun__size)(R12), BX
+	SHLQ $2, BX
+	ADDQ windowTile_stack(AX), BX
+	MOVQ (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), CX
+	CMPQ CX, $1
+	JLT tile2x2_partial_add_end
+tile2x2_partial_add:
+	SUBQ $(4*const_stackSlot), BX
+	VADDPS 0(BX), Z0, Z0
+	VADDPS 64(BX), Z1, Z1
+	VADDPS 128(BX), Z2, Z2
+	VADDPS 192(BX), Z3, Z3
+	SUBQ $1, CX
+	CMPQ CX, $1
+	JGE tile2x2_partial_add
+tile2x2_partial_add_end:
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainFinishes
+	JEQ tile2x2_partial_finish
+	VMOVUPS Z0, 0(BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, 128(BX)
+	VMOVUPS Z3, 192(BX)
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainWaits
+	JEQ tile2x2_partial_zero
+	JMP tile2x2_partial_done
+tile2x2_partial_finish:
 	MOVQ windowTile_rows(AX), CX
 	MOVQ windowTile_output(AX), BX
 	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
@@ -17842,9 +18250,9 @@ tile2x2_partial_store:
 	SHLQ $2, DX
 	VMOVUPS Z2, 0(BX)(DX*1)
 	VMOVUPS Z3, K7, 64(BX)(DX*1)
-	MOVB $1, windowTile_adds(AX)
-	CMPQ windowTile_runsLeft(AX), $0
-	JNE tile2x2_partial_zero
+tile2x2_partial_done:
+	SUBQ windowTile_weights(AX), R15
+	MOVQ R15, windowTile_ahead(AX)
 	VZEROUPPER
 	RET
 tile2x3_partial:
@@ -17885,6 +18293,10 @@ tile2x3_partial_run:
 	LEAQ (BX)(DX*4), BX
 	MOVQ termRun_input(R12), DX
 	SHLQ $2, DX
+	MOVQ termRun_inputStep(R12), R13
+	SHLQ $2, R13
+	MOVQ termRun_weightStep(R12), R14
+	SHLQ $2, R14
 	PCALIGN $32
 tile2x3_partial_step:
 	VMOVUPS 0(BX), Z24
@@ -17898,32 +18310,46 @@ tile2x3_partial_step:
 	VFMADD231PS Z24, Z28, Z3
 	VFMADD231PS Z25, Z28, Z4
 	VFMADD231PS Z26, Z28, Z5
+	PREFETCHT1 (R15)
+	ADDQ windowTile_aheadStep(AX), R15
 	ADDQ R13, DX
 	ADDQ R14, BX
 	DECQ CX
 	JNE tile2x3_partial_step
 tile2x3_partial_ran:
-	DECQ windowTile_runsLeft(AX)
-	CMPB termRun_endsChain(R12), $0
-	LEAQ termRun__size(R12), R12
+	ADDQ $termRun__size, R12
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainGoesOn
 	JEQ tile2x3_partial_run
-	CMPB windowTile_adds(AX), $0
-	JEQ tile2x3_partial_store
-	MOVQ windowTile_rows(AX), CX
-	MOVQ windowTile_output(AX), BX
-	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z0, Z0
-	VADDPS 64(BX)(DX*1), Z1, Z1
-	VMOVUPS.Z 128(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z2, Z2
-	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z3, Z3
-	VADDPS 64(BX)(DX*1), Z4, Z4
-	VMOVUPS.Z 128(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z5, Z5
-tile2x3_partial_store:
+	MOVQ (termRun_chainEnd+chainEnd_top-termRun__size)(R12), BX
+	SHLQ $2, BX
+	ADDQ windowTile_stack(AX), BX
+	MOVQ (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), CX
+	CMPQ CX, $1
+	JLT tile2x3_partial_add_end
+tile2x3_partial_add:
+	SUBQ $(4*const_stackSlot), BX
+	VADDPS 0(BX), Z0, Z0
+	VADDPS 64(BX), Z1, Z1
+	VADDPS 128(BX), Z2, Z2
+	VADDPS 192(BX), Z3, Z3
+	VADDPS 256(BX), Z4, Z4
+	VADDPS 320(BX), Z5, Z5
+	SUBQ $1, CX
+	CMPQ CX, $1
+	JGE tile2x3_partial_add
+tile2x3_partial_add_end:
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainFinishes
+	JEQ tile2x3_partial_finish
+	VMOVUPS Z0, 0(BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, 128(BX)
+	VMOVUPS Z3, 192(BX)
+	VMOVUPS Z4, 256(BX)
+	VMOVUPS Z5, 320(BX)
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainWaits
+	JEQ tile2x3_partial_zero
+	JMP tile2x3_partial_done
+tile2x3_partial_finish:
 	MOVQ windowTile_rows(AX), CX
 	MOVQ windowTile_output(AX), BX
 	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
@@ -17936,9 +18362,9 @@ tile2x3_partial_store:
 	VMOVUPS Z3, 0(BX)(DX*1)
 	VMOVUPS Z4, 64(BX)(DX*1)
 	VMOVUPS Z5, K7, 128(BX)(DX*1)
-	MOVB $1, windowTile_adds(AX)
-	CMPQ windowTile_runsLeft(AX), $0
-	JNE tile2x3_partial_zero
+tile2x3_partial_done:
+	SUBQ windowTile_weights(AX), R15
+	MOVQ R15, windowTile_ahead(AX)
 	VZEROUPPER
 	RET
 tile2x4_partial:
@@ -17983,6 +18409,10 @@ tile2x4_partial_run:
 	LEAQ (BX)(DX*4), BX
 	MOVQ termRun_input(R12), DX
 	SHLQ $2, DX
+	MOVQ termRun_inputStep(R12), R13
+	SHLQ $2, R13
+	MOVQ termRun_weightStep(R12), R14
+	SHLQ $2, R14
 	PCALIGN $32
 tile2x4_partial_step:
 	VMOVUPS 0(BX), Z24
@@ -17999,34 +18429,50 @@ tile2x4_partial_step:
 	VFMADD231PS Z25, Z28, Z5
 	VFMADD231PS Z26, Z28, Z6
 	VFMADD231PS Z27, Z28, Z7
+	PREFETCHT1 (R15)
+	ADDQ windowTile_aheadStep(AX), R15
 	ADDQ R13, DX
 	ADDQ R14, BX
 	DECQ CX
 	JNE tile2x4_partial_step
 tile2x4_partial_ran:
-	DECQ windowTile_runsLeft(AX)
-	CMPB termRun_endsChain(R12), $0
-	LEAQ termRun__size(R12), R12
+	ADDQ $termRun__size, R12
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainGoesOn
 	JEQ tile2x4_partial_run
-	CMPB windowTile_adds(AX), $0
-	JEQ tile2x4_partial_store
-	MOVQ windowTile_rows(AX), CX
-	MOVQ windowTile_output(AX), BX
-	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z0, Z0
-	VADDPS 64(BX)(DX*1), Z1, Z1
-	VADDPS 128(BX)(DX*1), Z2, Z2
-	VMOVUPS.Z 192(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z3, Z3
-	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z4, Z4
-	VADDPS 64(BX)(DX*1), Z5, Z5
-	VADDPS 128(BX)(DX*1), Z6, Z6
-	VMOVUPS.Z 192(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z7, Z7
-tile2x4_partial_store:
+	MOVQ (termRun_chainEnd+chainEnd_top-termRun__size)(R12), BX
+	SHLQ $2, BX
+	ADDQ windowTile_stack(AX), BX
+	MOVQ (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), CX
+	CMPQ CX, $1
+	JLT tile2x4_partial_add_end
+tile2x4_partial_add:
+	SUBQ $(4*const_stackSlot), BX
+	VADDPS 0(BX), Z0, Z0
+	VADDPS 64(BX), Z1, Z1
+	VADDPS 128(BX), Z2, Z2
+	VADDPS 192(BX), Z3, Z3
+	VADDPS 256(BX), Z4, Z4
+	VADDPS 320(BX), Z5, Z5
+	VADDPS 384(BX), Z6, Z6
+	VADDPS 448(BX), Z7, Z7
+	SUBQ $1, CX
+	CMPQ CX, $1
+	JGE tile2x4_partial_add
+tile2x4_partial_add_end:
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainFinishes
+	JEQ tile2x4_partial_finish
+	VMOVUPS Z0, 0(BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, 128(BX)
+	VMOVUPS Z3, 192(BX)
+	VMOVUPS Z4, 256(BX)
+	VMOVUPS Z5, 320(BX)
+	VMOVUPS Z6, 384(BX)
+	VMOVUPS Z7, 448(BX)
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainWaits
+	JEQ tile2x4_partial_zero
+	JMP tile2x4_partial_done
+tile2x4_partial_finish:
 	MOVQ windowTile_rows(AX), CX
 	MOVQ windowTile_output(AX), BX
 	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
@@ -18041,9 +18487,9 @@ tile2x4_partial_store:
 	VMOVUPS Z5, 64(BX)(DX*1)
 	VMOVUPS Z6, 128(BX)(DX*1)
 	VMOVUPS Z7, K7, 192(BX)(DX*1)
-	MOVB $1, windowTile_adds(AX)
-	CMPQ windowTile_runsLeft(AX), $0
-	JNE tile2x4_partial_zero
+tile2x4_partial_done:
+	SUBQ windowTile_weights(AX), R15
+	MOVQ R15, windowTile_ahead(AX)
 	VZEROUPPER
 	RET
 tile1x4:
@@ -18084,6 +18530,10 @@ tile1x4_run:
 	LEAQ (BX)(DX*4), BX
 	MOVQ termRun_input(R12), DX
 	SHLQ $2, DX
+	MOVQ termRun_inputStep(R12), R13
+	SHLQ $2, R13
+	MOVQ termRun_weightStep(R12), R14
+	SHLQ $2, R14
 	PCALIGN $32
 tile1x4_step:
 	VMOVUPS 0(BX), Z24
@@ -18095,26 +18545,42 @@ tile1x4_step:
 	VFMADD231PS Z25, Z28, Z1
 	VFMADD231PS Z26, Z28, Z2
 	VFMADD231PS Z27, Z28, Z3
+	PREFETCHT1 (R15)
+	ADDQ windowTile_aheadStep(AX), R15
 	ADDQ R13, DX
 	ADDQ R14, BX
 	DECQ CX
 	JNE tile1x4_step
 tile1x4_ran:
-	DECQ windowTile_runsLeft(AX)
-	CMPB termRun_endsChain(R12), $0
-	LEAQ termRun__size(R12), R12
+	ADDQ $termRun__size, R12
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainGoesOn
 	JEQ tile1x4_run
-	CMPB windowTile_adds(AX), $0
-	JEQ tile1x4_store
-	MOVQ windowTile_rows(AX), CX
-	MOVQ windowTile_output(AX), BX
-	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z0, Z0
-	VADDPS 64(BX)(DX*1), Z1, Z1
-	VADDPS 128(BX)(DX*1), Z2, Z2
-	VADDPS 192(BX)(DX*1), Z3, Z3
-tile1x4_store:
+	MOVQ (termRun_chainEnd+chainEnd_top-termRun__size)(R12), BX
+	SHLQ $2, BX
+	ADDQ windowTile_stack(AX), BX
+	MOVQ (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), CX
+	CMPQ CX, $1
+	JLT tile1x4_add_end
+tile1x4_add:
+	SUBQ $(4*const_stackSlot), BX
+	VADDPS 0(BX), Z0, Z0
+	VADDPS 64(BX), Z1, Z1
+	VADDPS 128(BX), Z2, Z2
+	VADDPS 192(BX), Z3, Z3
+	SUBQ $1, CX
+	CMPQ CX, $1
+	JGE tile1x4_add
+tile1x4_add_end:
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainFinishes
+	JEQ tile1x4_finish
+	VMOVUPS Z0, 0(BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, 128(BX)
+	VMOVUPS Z3, 192(BX)
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainWaits
+	JEQ tile1x4_zero
+	JMP tile1x4_done
+tile1x4_finish:
 	MOVQ windowTile_rows(AX), CX
 	MOVQ windowTile_output(AX), BX
 	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
@@ -18123,9 +18589,9 @@ tile1x4_store:
 	VMOVUPS Z1, 64(BX)(DX*1)
 	VMOVUPS Z2, 128(BX)(DX*1)
 	VMOVUPS Z3, 192(BX)(DX*1)
-	MOVB $1, windowTile_adds(AX)
-	CMPQ windowTile_runsLeft(AX), $0
-	JNE tile1x4_zero
+tile1x4_done:
+	SUBQ windowTile_weights(AX), R15
+	MOVQ R15, windowTile_ahead(AX)
 	VZEROUPPER
 	RET
 tile1x1_partial:
@@ -18152,37 +18618,53 @@ tile1x1_partial_run:
 	LEAQ (BX)(DX*4), BX
 	MOVQ termRun_input(R12), DX
 	SHLQ $2, DX
+	MOVQ termRun_inputStep(R12), R13
+	SHLQ $2, R13
+	MOVQ termRun_weightStep(R12), R14
+	SHLQ $2, R14
 	PCALIGN $32
 tile1x1_partial_step:
 	VMOVUPS.Z 0(BX), K7, Z24
 	VBROADCASTSS 0(SI)(DX*1), Z28
 	VFMADD231PS Z24, Z28, Z0
+	PREFETCHT1 (R15)
+	ADDQ windowTile_aheadStep(AX), R15
 	ADDQ R13, DX
 	ADDQ R14, BX
 	DECQ CX
 	JNE tile1x1_partial_step
 tile1x1_partial_ran:
-	DECQ windowTile_runsLeft(AX)
-	CMPB termRun_endsChain(R12), $0
-	LEAQ termRun__size(R12), R12
+	ADDQ $termRun__size, R12
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainGoesOn
 	JEQ tile1x1_partial_run
-	CMPB windowTile_adds(AX), $0
-	JEQ tile1x1_partial_store
-	MOVQ windowTile_rows(AX), CX
-	MOVQ windowTile_output(AX), BX
-	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VMOVUPS.Z 0(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z0, Z0
-tile1x1_partial_store:
+	MOVQ (termRun_chainEnd+chainEnd_top-termRun__size)(R12), BX
+	SHLQ $2, BX
+	ADDQ windowTile_stack(AX), BX
+	MOVQ (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), CX
+	CMPQ CX, $1
+	JLT tile1x1_partial_add_end
+tile1x1_partial_add:
+	SUBQ $(4*const_stackSlot), BX
+	VADDPS 0(BX), Z0, Z0
+	SUBQ $1, CX
+	CMPQ CX, $1
+	JGE tile1x1_partial_add
+tile1x1_partial_add_end:
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainFinishes
+	JEQ tile1x1_partial_finish
+	VMOVUPS Z0, 0(BX)
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainWaits
+	JEQ tile1x1_partial_zero
+	JMP tile1x1_partial_done
+tile1x1_partial_finish:
 	MOVQ windowTile_rows(AX), CX
 	MOVQ windowTile_output(AX), BX
 	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
 	SHLQ $2, DX
 	VMOVUPS Z0, K7, 0(BX)(DX*1)
-	MOVB $1, windowTile_adds(AX)
-	CMPQ windowTile_runsLeft(AX), $0
-	JNE tile1x1_partial_zero
+tile1x1_partial_done:
+	SUBQ windowTile_weights(AX), R15
+	MOVQ R15, windowTile_ahead(AX)
 	VZEROUPPER
 	RET
 tile1x2_partial:
@@ -18211,6 +18693,10 @@ tile1x2_partial_run:
 	LEAQ (BX)(DX*4), BX
 	MOVQ termRun_input(R12), DX
 	SHLQ $2, DX
+	MOVQ termRun_inputStep(R12), R13
+	SHLQ $2, R13
+	MOVQ termRun_weightStep(R12), R14
+	SHLQ $2, R14
 	PCALIGN $32
 tile1x2_partial_step:
 	VMOVUPS 0(BX), Z24
@@ -18218,34 +18704,47 @@ tile1x2_partial_step:
 	VBROADCASTSS 0(SI)(DX*1), Z28
 	VFMADD231PS Z24, Z28, Z0
 	VFMADD231PS Z25, Z28, Z1
+	PREFETCHT1 (R15)
+	ADDQ windowTile_aheadStep(AX), R15
 	ADDQ R13, DX
 	ADDQ R14, BX
 	DECQ CX
 	JNE tile1x2_partial_step
 tile1x2_partial_ran:
-	DECQ windowTile_runsLeft(AX)
-	CMPB termRun_endsChain(R12), $0
-	LEAQ termRun__size(R12), R12
+	ADDQ $termRun__size, R12
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainGoesOn
 	JEQ tile1x2_partial_run
-	CMPB windowTile_adds(AX), $0
-	JEQ tile1x2_partial_store
-	MOVQ windowTile_rows(AX), CX
-	MOVQ windowTile_output(AX), BX
-	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z0, Z0
-	VMOVUPS.Z 64(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z1, Z1
-tile1x2_partial_store:
+	MOVQ (termRun_chainEnd+chainEnd_top-termRun__size)(R12), BX
+	SHLQ $2, BX
+	ADDQ windowTile_stack(AX), BX
+	MOVQ (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), CX
+	CMPQ CX, $1
+	JLT tile1x2_partial_add_end
+tile1x2_partial_add:
+	SUBQ $(4*const_stackSlot), BX
+	VADDPS 0(BX), Z0, Z0
+	VADDPS 64(BX), Z1, Z1
+	SUBQ $1, CX
+	CMPQ CX, $1
+	JGE tile1x2_partial_add
+tile1x2_partial_add_end:
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainFinishes
+	JEQ tile1x2_partial_finish
+	VMOVUPS Z0, 0(BX)
+	VMOVUPS Z1, 64(BX)
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainWaits
+	JEQ tile1x2_partial_zero
+	JMP tile1x2_partial_done
+tile1x2_partial_finish:
 	MOVQ windowTile_rows(AX), CX
 	MOVQ windowTile_output(AX), BX
 	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
 	SHLQ $2, DX
 	VMOVUPS Z0, 0(BX)(DX*1)
 	VMOVUPS Z1, K7, 64(BX)(DX*1)
-	MOVB $1, windowTile_adds(AX)
-	CMPQ windowTile_runsLeft(AX), $0
-	JNE tile1x2_partial_zero
+tile1x2_partial_done:
+	SUBQ windowTile_weights(AX), R15
+	MOVQ R15, windowTile_ahead(AX)
 	VZEROUPPER
 	RET
 tile1x3_partial:
@@ -18276,6 +18775,10 @@ tile1x3_partial_run:
 	LEAQ (BX)(DX*4), BX
 	MOVQ termRun_input(R12), DX
 	SHLQ $2, DX
+	MOVQ termRun_inputStep(R12), R13
+	SHLQ $2, R13
+	MOVQ termRun_weightStep(R12), R14
+	SHLQ $2, R14
 	PCALIGN $32
 tile1x3_partial_step:
 	VMOVUPS 0(BX), Z24
@@ -18285,26 +18788,40 @@ tile1x3_partial_step:
 	VFMADD231PS Z24, Z28, Z0
 	VFMADD231PS Z25, Z28, Z1
 	VFMADD231PS Z26, Z28, Z2
+	PREFETCHT1 (R15)
+	ADDQ windowTile_aheadStep(AX), R15
 	ADDQ R13, DX
 	ADDQ R14, BX
 	DECQ CX
 	JNE tile1x3_partial_step
 tile1x3_partial_ran:
-	DECQ windowTile_runsLeft(AX)
-	CMPB termRun_endsChain(R12), $0
-	LEAQ termRun__size(R12), R12
+	ADDQ $termRun__size, R12
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainGoesOn
 	JEQ tile1x3_partial_run
-	CMPB windowTile_adds(AX), $0
-	JEQ tile1x3_partial_store
-	MOVQ windowTile_rows(AX), CX
-	MOVQ windowTile_output(AX), BX
-	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z0, Z0
-	VADDPS 64(BX)(DX*1), Z1, Z1
-	VMOVUPS.Z 128(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z2, Z2
-tile1x3_partial_store:
+	MOVQ (termRun_chainEnd+chainEnd_top-termRun__size)(R12), BX
+	SHLQ $2, BX
+	ADDQ windowTile_stack(AX), BX
+	MOVQ (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), CX
+	CMPQ CX, $1
+	JLT tile1x3_partial_add_end
+tile1x3_partial_add:
+	SUBQ $(4*const_stackSlot), BX
+	VADDPS 0(BX), Z0, Z0
+	VADDPS 64(BX), Z1, Z1
+	VADDPS 128(BX), Z2, Z2
+	SUBQ $1, CX
+	CMPQ CX, $1
+	JGE tile1x3_partial_add
+tile1x3_partial_add_end:
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainFinishes
+	JEQ tile1x3_partial_finish
+	VMOVUPS Z0, 0(BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, 128(BX)
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainWaits
+	JEQ tile1x3_partial_zero
+	JMP tile1x3_partial_done
+tile1x3_partial_finish:
 	MOVQ windowTile_rows(AX), CX
 	MOVQ windowTile_output(AX), BX
 	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
@@ -18312,9 +18829,9 @@ tile1x3_partial_store:
 	VMOVUPS Z0, 0(BX)(DX*1)
 	VMOVUPS Z1, 64(BX)(DX*1)
 	VMOVUPS Z2, K7, 128(BX)(DX*1)
-	MOVB $1, windowTile_adds(AX)
-	CMPQ windowTile_runsLeft(AX), $0
-	JNE tile1x3_partial_zero
+tile1x3_partial_done:
+	SUBQ windowTile_weights(AX), R15
+	MOVQ R15, windowTile_ahead(AX)
 	VZEROUPPER
 	RET
 tile1x4_partial:
@@ -18347,6 +18864,10 @@ tile1x4_partial_run:
 	LEAQ (BX)(DX*4), BX
 	MOVQ termRun_input(R12), DX
 	SHLQ $2, DX
+	MOVQ termRun_inputStep(R12), R13
+	SHLQ $2, R13
+	MOVQ termRun_weightStep(R12), R14
+	SHLQ $2, R14
 	PCALIGN $32
 tile1x4_partial_step:
 	VMOVUPS 0(BX), Z24
@@ -18358,27 +18879,42 @@ tile1x4_partial_step:
 	VFMADD231PS Z25, Z28, Z1
 	VFMADD231PS Z26, Z28, Z2
 	VFMADD231PS Z27, Z28, Z3
+	PREFETCHT1 (R15)
+	ADDQ windowTile_aheadStep(AX), R15
 	ADDQ R13, DX
 	ADDQ R14, BX
 	DECQ CX
 	JNE tile1x4_partial_step
 tile1x4_partial_ran:
-	DECQ windowTile_runsLeft(AX)
-	CMPB termRun_endsChain(R12), $0
-	LEAQ termRun__size(R12), R12
+	ADDQ $termRun__size, R12
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainGoesOn
 	JEQ tile1x4_partial_run
-	CMPB windowTile_adds(AX), $0
-	JEQ tile1x4_partial_store
-	MOVQ windowTile_rows(AX), CX
-	MOVQ windowTile_output(AX), BX
-	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z0, Z0
-	VADDPS 64(BX)(DX*1), Z1, Z1
-	VADDPS 128(BX)(DX*1), Z2, Z2
-	VMOVUPS.Z 192(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z3, Z3
-tile1x4_partial_store:
+	MOVQ (termRun_chainEnd+chainEnd_top-termRun__size)(R12), BX
+	SHLQ $2, BX
+	ADDQ windowTile_stack(AX), BX
+	MOVQ (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), CX
+	CMPQ CX, $1
+	JLT tile1x4_partial_add_end
+tile1x4_partial_add:
+	SUBQ $(4*const_stackSlot), BX
+	VADDPS 0(BX), Z0, Z0
+	VADDPS 64(BX), Z1, Z1
+	VADDPS 128(BX), Z2, Z2
+	VADDPS 192(BX), Z3, Z3
+	SUBQ $1, CX
+	CMPQ CX, $1
+	JGE tile1x4_partial_add
+tile1x4_partial_add_end:
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainFinishes
+	JEQ tile1x4_partial_finish
+	VMOVUPS Z0, 0(BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, 128(BX)
+	VMOVUPS Z3, 192(BX)
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainWaits
+	JEQ tile1x4_partial_zero
+	JMP tile1x4_partial_done
+tile1x4_partial_finish:
 	MOVQ windowTile_rows(AX), CX
 	MOVQ windowTile_output(AX), BX
 	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
@@ -18387,9 +18923,9 @@ tile1x4_partial_store:
 	VMOVUPS Z1, 64(BX)(DX*1)
 	VMOVUPS Z2, 128(BX)(DX*1)
 	VMOVUPS Z3, K7, 192(BX)(DX*1)
-	MOVB $1, windowTile_adds(AX)
-	CMPQ windowTile_runsLeft(AX), $0
-	JNE tile1x4_partial_zero
+tile1x4_partial_done:
+	SUBQ windowTile_weights(AX), R15
+	MOVQ R15, windowTile_ahead(AX)
 	VZEROUPPER
 	RET
 
@@ -18397,10 +18933,6 @@ tile1x4_partial_store:
 TEXT ·depthwiseTileAVX512(SB), NOSPLIT, $0-8
 	MOVQ t+0(FP), AX
 	MOVQ windowTile_runs(AX), R12
-	MOVQ (windowTile_runs+8)(AX), CX
-	MOVQ CX, windowTile_runsLeft(AX)
-	MOVQ windowTile_inputStep(AX), R13
-	SHLQ $2, R13
 	MOVQ windowTile_cols(AX), CX
 	LEAQ -1(CX), DX
 	ANDQ $15, DX
@@ -18408,8 +18940,8 @@ TEXT ·depthwiseTileAVX512(SB), NOSPLIT, $0-8
 	MOVQ $-1, R14
 	BZHIQ DX, R14, R14
 	KMOVW R14, K7
-	MOVQ windowTile_weightStep(AX), R14
-	SHLQ $2, R14
+	MOVQ windowTile_weights(AX), R15
+	ADDQ windowTile_ahead(AX), R15
 	CMPQ (windowTile_rows+8)(AX), $6
 	JNE not_6_rows
 	CMPQ CX, $64
@@ -18617,6 +19149,10 @@ tile6x4_run:
 	LEAQ (BX)(DX*4), BX
 	MOVQ termRun_input(R12), DX
 	SHLQ $2, DX
+	MOVQ termRun_inputStep(R12), R13
+	SHLQ $2, R13
+	MOVQ termRun_weightStep(R12), R14
+	SHLQ $2, R14
 	PCALIGN $32
 tile6x4_step:
 	VMOVUPS 0(BX), Z24
@@ -18676,51 +19212,75 @@ tile6x4_step:
 	DECQ CX
 	JNE tile6x4_step
 tile6x4_ran:
-	DECQ windowTile_runsLeft(AX)
-	CMPB termRun_endsChain(R12), $0
-	LEAQ termRun__size(R12), R12
+	ADDQ $termRun__size, R12
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainGoesOn
 	JEQ tile6x4_run
-	CMPB windowTile_adds(AX), $0
-	JEQ tile6x4_store
-	MOVQ windowTile_rows(AX), CX
-	MOVQ windowTile_output(AX), BX
-	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z0, Z0
-	VADDPS 64(BX)(DX*1), Z1, Z1
-	VADDPS 128(BX)(DX*1), Z2, Z2
-	VADDPS 192(BX)(DX*1), Z3, Z3
-	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z4, Z4
-	VADDPS 64(BX)(DX*1), Z5, Z5
-	VADDPS 128(BX)(DX*1), Z6, Z6
-	VADDPS 192(BX)(DX*1), Z7, Z7
-	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z8, Z8
-	VADDPS 64(BX)(DX*1), Z9, Z9
-	VADDPS 128(BX)(DX*1), Z10, Z10
-	VADDPS 192(BX)(DX*1), Z11, Z11
-	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z12, Z12
-	VADDPS 64(BX)(DX*1), Z13, Z13
-	VADDPS 128(BX)(DX*1), Z14, Z14
-	VADDPS 192(BX)(DX*1), Z15, Z15
-	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z16, Z16
-	VADDPS 64(BX)(DX*1), Z17, Z17
-	VADDPS 128(BX)(DX*1), Z18, Z18
-	VADDPS 192(BX)(DX*1), Z19, Z19
-	MOVQ (windowRow_output+5*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z20, Z20
-	VADDPS 64(BX)(DX*1), Z21, Z21
-	VADDPS 128(BX)(DX*1), Z22, Z22
-	VADDPS 192(BX)(DX*1), Z23, Z23
-tile6x4_store:
+	MOVQ (termRun_chainEnd+chainEnd_top-termRun__size)(R12), BX
+	SHLQ $2, BX
+	ADDQ windowTile_stack(AX), BX
+	MOVQ (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), CX
+	CMPQ CX, $1
+	JLT tile6x4_add_end
+tile6x4_add:
+	SUBQ $(4*const_stackSlot), BX
+	VADDPS 0(BX), Z0, Z0
+	VADDPS 64(BX), Z1, Z1
+	VADDPS 128(BX), Z2, Z2
+	VADDPS 192(BX), Z3, Z3
+	VADDPS 256(BX), Z4, Z4
+	VADDPS 320(BX), Z5, Z5
+	VADDPS 384(BX), Z6, Z6
+	VADDPS 448(BX), Z7, Z7
+	VADDPS 512(BX), Z8, Z8
+	VADDPS 576(BX), Z9, Z9
+	VADDPS 640(BX), Z10, Z10
+	VADDPS 704(BX), Z11, Z11
+	VADDPS 768(BX), Z12, Z12
+	VADDPS 832(BX), Z13, Z13
+	VADDPS 896(BX), Z14, Z14
+	VADDPS 960(BX), Z15, Z15
+	VADDPS 1024(BX), Z16, Z16
+	VADDPS 1088(BX), Z17, Z17
+	VADDPS 1152(BX), Z18, Z18
+	VADDPS 1216(BX), Z19, Z19
+	VADDPS 1280(BX), Z20, Z20
+	VADDPS 1344(BX), Z21, Z21
+	VADDPS 1408(BX), Z22, Z22
+	VADDPS 1472(BX), Z23, Z23
+	SUBQ $1, CX
+	CMPQ CX, $1
+	JGE tile6x4_add
+tile6x4_add_end:
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainFinishes
+	JEQ tile6x4_finish
+	VMOVUPS Z0, 0(BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, 128(BX)
+	VMOVUPS Z3, 192(BX)
+	VMOVUPS Z4, 256(BX)
+	VMOVUPS Z5, 320(BX)
+	VMOVUPS Z6, 384(BX)
+	VMOVUPS Z7, 448(BX)
+	VMOVUPS Z8, 512(BX)
+	VMOVUPS Z9, 576(BX)
+	VMOVUPS Z10, 640(BX)
+	VMOVUPS Z11, 704(BX)
+	VMOVUPS Z12, 768(BX)
+	VMOVUPS Z13, 832(BX)
+	VMOVUPS Z14, 896(BX)
+	VMOVUPS Z15, 960(BX)
+	VMOVUPS Z16, 1024(BX)
+	VMOVUPS Z17, 1088(BX)
+	VMOVUPS Z18, 1152(BX)
+	VMOVUPS Z19, 1216(BX)
+	VMOVUPS Z20, 1280(BX)
+	VMOVUPS Z21, 1344(BX)
+	VMOVUPS Z22, 1408(BX)
+	VMOVUPS Z23, 1472(BX)
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainWaits
+	JEQ tile6x4_zero
+	JMP tile6x4_done
+tile6x4_finish:
 	MOVQ windowTile_rows(AX), CX
 	MOVQ windowTile_output(AX), BX
 	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
@@ -18759,9 +19319,9 @@ tile6x4_store:
 	VMOVUPS Z21, 64(BX)(DX*1)
 	VMOVUPS Z22, 128(BX)(DX*1)
 	VMOVUPS Z23, 192(BX)(DX*1)
-	MOVB $1, windowTile_adds(AX)
-	CMPQ windowTile_runsLeft(AX), $0
-	JNE tile6x4_zero
+tile6x4_done:
+	SUBQ windowTile_weights(AX), R15
+	MOVQ R15, windowTile_ahead(AX)
 	VZEROUPPER
 	RET
 tile6x1_partial:
@@ -18818,6 +19378,10 @@ tile6x1_partial_run:
 	LEAQ (BX)(DX*4), BX
 	MOVQ termRun_input(R12), DX
 	SHLQ $2, DX
+	MOVQ termRun_inputStep(R12), R13
+	SHLQ $2, R13
+	MOVQ termRun_weightStep(R12), R14
+	SHLQ $2, R14
 	PCALIGN $32
 tile6x1_partial_step:
 	VMOVUPS.Z 0(BX), K7, Z24
@@ -18838,39 +19402,39 @@ tile6x1_partial_step:
 	DECQ CX
 	JNE tile6x1_partial_step
 tile6x1_partial_ran:
-	DECQ windowTile_runsLeft(AX)
-	CMPB termRun_endsChain(R12), $0
-	LEAQ termRun__size(R12), R12
+	ADDQ $termRun__size, R12
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainGoesOn
 	JEQ tile6x1_partial_run
-	CMPB windowTile_adds(AX), $0
-	JEQ tile6x1_partial_store
-	MOVQ windowTile_rows(AX), CX
-	MOVQ windowTile_output(AX), BX
-	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VMOVUPS.Z 0(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z0, Z0
-	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VMOVUPS.Z 0(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z1, Z1
-	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VMOVUPS.Z 0(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z2, Z2
-	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VMOVUPS.Z 0(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z3, Z3
-	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VMOVUPS.Z 0(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z4, Z4
-	MOVQ (windowRow_output+5*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VMOVUPS.Z 0(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z5, Z5
-tile6x1_partial_store:
+	MOVQ (termRun_chainEnd+chainEnd_top-termRun__size)(R12), BX
+	SHLQ $2, BX
+	ADDQ windowTile_stack(AX), BX
+	MOVQ (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), CX
+	CMPQ CX, $1
+	JLT tile6x1_partial_add_end
+tile6x1_partial_add:
+	SUBQ $(4*const_stackSlot), BX
+	VADDPS 0(BX), Z0, Z0
+	VADDPS 64(BX), Z1, Z1
+	VADDPS 128(BX), Z2, Z2
+	VADDPS 192(BX), Z3, Z3
+	VADDPS 256(BX), Z4, Z4
+	VADDPS 320(BX), Z5, Z5
+	SUBQ $1, CX
+	CMPQ CX, $1
+	JGE tile6x1_partial_add
+tile6x1_partial_add_end:
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainFinishes
+	JEQ tile6x1_partial_finish
+	VMOVUPS Z0, 0(BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, 128(BX)
+	VMOVUPS Z3, 192(BX)
+	VMOVUPS Z4, 256(BX)
+	VMOVUPS Z5, 320(BX)
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainWaits
+	JEQ tile6x1_partial_zero
+	JMP tile6x1_partial_done
+tile6x1_partial_finish:
 	MOVQ windowTile_rows(AX), CX
 	MOVQ windowTile_output(AX), BX
 	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
@@ -18891,9 +19455,9 @@ tile6x1_partial_store:
 	MOVQ (windowRow_output+5*windowRow__size)(CX), DX
 	SHLQ $2, DX
 	VMOVUPS Z5, K7, 0(BX)(DX*1)
-	MOVB $1, windowTile_adds(AX)
-	CMPQ windowTile_runsLeft(AX), $0
-	JNE tile6x1_partial_zero
+tile6x1_partial_done:
+	SUBQ windowTile_weights(AX), R15
+	MOVQ R15, windowTile_ahead(AX)
 	VZEROUPPER
 	RET
 tile6x2_partial:
@@ -18962,6 +19526,10 @@ tile6x2_partial_run:
 	LEAQ (BX)(DX*4), BX
 	MOVQ termRun_input(R12), DX
 	SHLQ $2, DX
+	MOVQ termRun_inputStep(R12), R13
+	SHLQ $2, R13
+	MOVQ termRun_weightStep(R12), R14
+	SHLQ $2, R14
 	PCALIGN $32
 tile6x2_partial_step:
 	VMOVUPS 0(BX), Z24
@@ -18995,45 +19563,51 @@ tile6x2_partial_step:
 	DECQ CX
 	JNE tile6x2_partial_step
 tile6x2_partial_ran:
-	DECQ windowTile_runsLeft(AX)
-	CMPB termRun_endsChain(R12), $0
-	LEAQ termRun__size(R12), R12
+	ADDQ $termRun__size, R12
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainGoesOn
 	JEQ tile6x2_partial_run
-	CMPB windowTile_adds(AX), $0
-	JEQ tile6x2_partial_store
-	MOVQ windowTile_rows(AX), CX
-	MOVQ windowTile_output(AX), BX
-	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z0, Z0
-	VMOVUPS.Z 64(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z1, Z1
-	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z2, Z2
-	VMOVUPS.Z 64(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z3, Z3
-	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z4, Z4
-	VMOVUPS.Z 64(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z5, Z5
-	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z6, Z6
-	VMOVUPS.Z 64(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z7, Z7
-	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z8, Z8
-	VMOVUPS.Z 64(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z9, Z9
-	MOVQ (windowRow_output+5*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z10, Z10
-	VMOVUPS.Z 64(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z11, Z11
-tile6x2_partial_store:
+	MOVQ (termRun_chainEnd+chainEnd_top-termRun__size)(R12), BX
+	SHLQ $2, BX
+	ADDQ windowTile_stack(AX), BX
+	MOVQ (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), CX
+	CMPQ CX, $1
+	JLT tile6x2_partial_add_end
+tile6x2_partial_add:
+	SUBQ $(4*const_stackSlot), BX
+	VADDPS 0(BX), Z0, Z0
+	VADDPS 64(BX), Z1, Z1
+	VADDPS 128(BX), Z2, Z2
+	VADDPS 192(BX), Z3, Z3
+	VADDPS 256(BX), Z4, Z4
+	VADDPS 320(BX), Z5, Z5
+	VADDPS 384(BX), Z6, Z6
+	VADDPS 448(BX), Z7, Z7
+	VADDPS 512(BX), Z8, Z8
+	VADDPS 576(BX), Z9, Z9
+	VADDPS 640(BX), Z10, Z10
+	VADDPS 704(BX), Z11, Z11
+	SUBQ $1, CX
+	CMPQ CX, $1
+	JGE tile6x2_partial_add
+tile6x2_partial_add_end:
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainFinishes
+	JEQ tile6x2_partial_finish
+	VMOVUPS Z0, 0(BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, 128(BX)
+	VMOVUPS Z3, 192(BX)
+	VMOVUPS Z4, 256(BX)
+	VMOVUPS Z5, 320(BX)
+	VMOVUPS Z6, 384(BX)
+	VMOVUPS Z7, 448(BX)
+	VMOVUPS Z8, 512(BX)
+	VMOVUPS Z9, 576(BX)
+	VMOVUPS Z10, 640(BX)
+	VMOVUPS Z11, 704(BX)
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainWaits
+	JEQ tile6x2_partial_zero
+	JMP tile6x2_partial_done
+tile6x2_partial_finish:
 	MOVQ windowTile_rows(AX), CX
 	MOVQ windowTile_output(AX), BX
 	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
@@ -19060,9 +19634,9 @@ tile6x2_partial_store:
 	SHLQ $2, DX
 	VMOVUPS Z10, 0(BX)(DX*1)
 	VMOVUPS Z11, K7, 64(BX)(DX*1)
-	MOVB $1, windowTile_adds(AX)
-	CMPQ windowTile_runsLeft(AX), $0
-	JNE tile6x2_partial_zero
+tile6x2_partial_done:
+	SUBQ windowTile_weights(AX), R15
+	MOVQ R15, windowTile_ahead(AX)
 	VZEROUPPER
 	RET
 tile6x3_partial:
@@ -19143,6 +19717,10 @@ tile6x3_partial_run:
 	LEAQ (BX)(DX*4), BX
 	MOVQ termRun_input(R12), DX
 	SHLQ $2, DX
+	MOVQ termRun_inputStep(R12), R13
+	SHLQ $2, R13
+	MOVQ termRun_weightStep(R12), R14
+	SHLQ $2, R14
 	PCALIGN $32
 tile6x3_partial_step:
 	VMOVUPS 0(BX), Z24
@@ -19189,51 +19767,63 @@ tile6x3_partial_step:
 	DECQ CX
 	JNE tile6x3_partial_step
 tile6x3_partial_ran:
-	DECQ windowTile_runsLeft(AX)
-	CMPB termRun_endsChain(R12), $0
-	LEAQ termRun__size(R12), R12
+	ADDQ $termRun__size, R12
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainGoesOn
 	JEQ tile6x3_partial_run
-	CMPB windowTile_adds(AX), $0
-	JEQ tile6x3_partial_store
-	MOVQ windowTile_rows(AX), CX
-	MOVQ windowTile_output(AX), BX
-	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z0, Z0
-	VADDPS 64(BX)(DX*1), Z1, Z1
-	VMOVUPS.Z 128(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z2, Z2
-	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z3, Z3
-	VADDPS 64(BX)(DX*1), Z4, Z4
-	VMOVUPS.Z 128(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z5, Z5
-	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z6, Z6
-	VADDPS 64(BX)(DX*1), Z7, Z7
-	VMOVUPS.Z 128(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z8, Z8
-	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z9, Z9
-	VADDPS 64(BX)(DX*1), Z10, Z10
-	VMOVUPS.Z 128(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z11, Z11
-	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z12, Z12
-	VADDPS 64(BX)(DX*1), Z13, Z13
-	VMOVUPS.Z 128(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z14, Z14
-	MOVQ (windowRow_output+5*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z15, Z15
-	VADDPS 64(BX)(DX*1), Z16, Z16
-	VMOVUPS.Z 128(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z17, Z17
-tile6x3_partial_store:
+	MOVQ (termRun_chainEnd+chainEnd_top-termRun__size)(R12), BX
+	SHLQ $2, BX
+	ADDQ windowTile_stack(AX), BX
+	MOVQ (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), CX
+	CMPQ CX, $1
+	JLT tile6x3_partial_add_end
+tile6x3_partial_add:
+	SUBQ $(4*const_stackSlot), BX
+	VADDPS 0(BX), Z0, Z0
+	VADDPS 64(BX), Z1, Z1
+	VADDPS 128(BX), Z2, Z2
+	VADDPS 192(BX), Z3, Z3
+	VADDPS 256(BX), Z4, Z4
+	VADDPS 320(BX), Z5, Z5
+	VADDPS 384(BX), Z6, Z6
+	VADDPS 448(BX), Z7, Z7
+	VADDPS 512(BX), Z8, Z8
+	VADDPS 576(BX), Z9, Z9
+	VADDPS 640(BX), Z10, Z10
+	VADDPS 704(BX), Z11, Z11
+	VADDPS 768(BX), Z12, Z12
+	VADDPS 832(BX), Z13, Z13
+	VADDPS 896(BX), Z14, Z14
+	VADDPS 960(BX), Z15, Z15
+	VADDPS 1024(BX), Z16, Z16
+	VADDPS 1088(BX), Z17, Z17
+	SUBQ $1, CX
+	CMPQ CX, $1
+	JGE tile6x3_partial_add
+tile6x3_partial_add_end:
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainFinishes
+	JEQ tile6x3_partial_finish
+	VMOVUPS Z0, 0(BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, 128(BX)
+	VMOVUPS Z3, 192(BX)
+	VMOVUPS Z4, 256(BX)
+	VMOVUPS Z5, 320(BX)
+	VMOVUPS Z6, 384(BX)
+	VMOVUPS Z7, 448(BX)
+	VMOVUPS Z8, 512(BX)
+	VMOVUPS Z9, 576(BX)
+	VMOVUPS Z10, 640(BX)
+	VMOVUPS Z11, 704(BX)
+	VMOVUPS Z12, 768(BX)
+	VMOVUPS Z13, 832(BX)
+	VMOVUPS Z14, 896(BX)
+	VMOVUPS Z15, 960(BX)
+	VMOVUPS Z16, 1024(BX)
+	VMOVUPS Z17, 1088(BX)
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainWaits
+	JEQ tile6x3_partial_zero
+	JMP tile6x3_partial_done
+tile6x3_partial_finish:
 	MOVQ windowTile_rows(AX), CX
 	MOVQ windowTile_output(AX), BX
 	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
@@ -19266,9 +19856,9 @@ tile6x3_partial_store:
 	VMOVUPS Z15, 0(BX)(DX*1)
 	VMOVUPS Z16, 64(BX)(DX*1)
 	VMOVUPS Z17, K7, 128(BX)(DX*1)
-	MOVB $1, windowTile_adds(AX)
-	CMPQ windowTile_runsLeft(AX), $0
-	JNE tile6x3_partial_zero
+tile6x3_partial_done:
+	SUBQ windowTile_weights(AX), R15
+	MOVQ R15, windowTile_ahead(AX)
 	VZEROUPPER
 	RET
 tile6x4_partial:
@@ -19361,6 +19951,10 @@ tile6x4_partial_run:
 	LEAQ (BX)(DX*4), BX
 	MOVQ termRun_input(R12), DX
 	SHLQ $2, DX
+	MOVQ termRun_inputStep(R12), R13
+	SHLQ $2, R13
+	MOVQ termRun_weightStep(R12), R14
+	SHLQ $2, R14
 	PCALIGN $32
 tile6x4_partial_step:
 	VMOVUPS 0(BX), Z24
@@ -19420,57 +20014,75 @@ tile6x4_partial_step:
 	DECQ CX
 	JNE tile6x4_partial_step
 tile6x4_partial_ran:
-	DECQ windowTile_runsLeft(AX)
-	CMPB termRun_endsChain(R12), $0
-	LEAQ termRun__size(R12), R12
+	ADDQ $termRun__size, R12
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainGoesOn
 	JEQ tile6x4_partial_run
-	CMPB windowTile_adds(AX), $0
-	JEQ tile6x4_partial_store
-	MOVQ windowTile_rows(AX), CX
-	MOVQ windowTile_output(AX), BX
-	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z0, Z0
-	VADDPS 64(BX)(DX*1), Z1, Z1
-	VADDPS 128(BX)(DX*1), Z2, Z2
-	VMOVUPS.Z 192(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z3, Z3
-	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z4, Z4
-	VADDPS 64(BX)(DX*1), Z5, Z5
-	VADDPS 128(BX)(DX*1), Z6, Z6
-	VMOVUPS.Z 192(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z7, Z7
-	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z8, Z8
-	VADDPS 64(BX)(DX*1), Z9, Z9
-	VADDPS 128(BX)(DX*1), Z10, Z10
-	VMOVUPS.Z 192(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z11, Z11
-	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z12, Z12
-	VADDPS 64(BX)(DX*1), Z13, Z13
-	VADDPS 128(BX)(DX*1), Z14, Z14
-	VMOVUPS.Z 192(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z15, Z15
-	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z16, Z16
-	VADDPS 64(BX)(DX*1), Z17, Z17
-	VADDPS 128(BX)(DX*1), Z18, Z18
-	VMOVUPS.Z 192(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z19, Z19
-	MOVQ (windowRow_output+5*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z20, Z20
-	VADDPS 64(BX)(DX*1), Z21, Z21
-	VADDPS 128(BX)(DX*1), Z22, Z22
-	VMOVUPS.Z 192(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z23, Z23
-tile6x4_partial_store:
+	MOVQ (termRun_chainEnd+chainEnd_top-termRun__size)(R12), BX
+	SHLQ $2, BX
+	ADDQ windowTile_stack(AX), BX
+	MOVQ (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), CX
+	CMPQ CX, $1
+	JLT tile6x4_partial_add_end
+tile6x4_partial_add:
+	SUBQ $(4*const_stackSlot), BX
+	VADDPS 0(BX), Z0, Z0
+	VADDPS 64(BX), Z1, Z1
+	VADDPS 128(BX), Z2, Z2
+	VADDPS 192(BX), Z3, Z3
+	VADDPS 256(BX), Z4, Z4
+	VADDPS 320(BX), Z5, Z5
+	VADDPS 384(BX), Z6, Z6
+	VADDPS 448(BX), Z7, Z7
+	VADDPS 512(BX), Z8, Z8
+	VADDPS 576(BX), Z9, Z9
+	VADDPS 640(BX), Z10, Z10
+	VADDPS 704(BX), Z11, Z11
+	VADDPS 768(BX), Z12, Z12
+	VADDPS 832(BX), Z13, Z13
+	VADDPS 896(BX), Z14, Z14
+	VADDPS 960(BX), Z15, Z15
+	VADDPS 1024(BX), Z16, Z16
+	VADDPS 1088(BX), Z17, Z17
+	VADDPS 1152(BX), Z18, Z18
+	VADDPS 1216(BX), Z19, Z19
+	VADDPS 1280(BX), Z20, Z20
+	VADDPS 1344(BX), Z21, Z21
+	VADDPS 1408(BX), Z22, Z22
+	VADDPS 1472(BX), Z23, Z23
+	SUBQ $1, CX
+	CMPQ CX, $1
+	JGE tile6x4_partial_add
+tile6x4_partial_add_end:
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainFinishes
+	JEQ tile6x4_partial_finish
+	VMOVUPS Z0, 0(BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, 128(BX)
+	VMOVUPS Z3, 192(BX)
+	VMOVUPS Z4, 256(BX)
+	VMOVUPS Z5, 320(BX)
+	VMOVUPS Z6, 384(BX)
+	VMOVUPS Z7, 448(BX)
+	VMOVUPS Z8, 512(BX)
+	VMOVUPS Z9, 576(BX)
+	VMOVUPS Z10, 640(BX)
+	VMOVUPS Z11, 704(BX)
+	VMOVUPS Z12, 768(BX)
+	VMOVUPS Z13, 832(BX)
+	VMOVUPS Z14, 896(BX)
+	VMOVUPS Z15, 960(BX)
+	VMOVUPS Z16, 1024(BX)
+	VMOVUPS Z17, 1088(BX)
+	VMOVUPS Z18, 1152(BX)
+	VMOVUPS Z19, 1216(BX)
+	VMOVUPS Z20, 1280(BX)
+	VMOVUPS Z21, 1344(BX)
+	VMOVUPS Z22, 1408(BX)
+	VMOVUPS Z23, 1472(BX)
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainWaits
+	JEQ tile6x4_partial_zero
+	JMP tile6x4_partial_done
+tile6x4_partial_finish:
 	MOVQ windowTile_rows(AX), CX
 	MOVQ windowTile_output(AX), BX
 	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
@@ -19509,9 +20121,9 @@ tile6x4_partial_store:
 	VMOVUPS Z21, 64(BX)(DX*1)
 	VMOVUPS Z22, 128(BX)(DX*1)
 	VMOVUPS Z23, K7, 192(BX)(DX*1)
-	MOVB $1, windowTile_adds(AX)
-	CMPQ windowTile_runsLeft(AX), $0
-	JNE tile6x4_partial_zero
+tile6x4_partial_done:
+	SUBQ windowTile_weights(AX), R15
+	MOVQ R15, windowTile_ahead(AX)
 	VZEROUPPER
 	RET
 tile5x4:
@@ -19624,6 +20236,10 @@ tile5x4_run:
 	LEAQ (BX)(DX*4), BX
 	MOVQ termRun_input(R12), DX
 	SHLQ $2, DX
+	MOVQ termRun_inputStep(R12), R13
+	SHLQ $2, R13
+	MOVQ termRun_weightStep(R12), R14
+	SHLQ $2, R14
 	PCALIGN $32
 tile5x4_step:
 	VMOVUPS 0(BX), Z24
@@ -19675,45 +20291,67 @@ tile5x4_step:
 	DECQ CX
 	JNE tile5x4_step
 tile5x4_ran:
-	DECQ windowTile_runsLeft(AX)
-	CMPB termRun_endsChain(R12), $0
-	LEAQ termRun__size(R12), R12
+	ADDQ $termRun__size, R12
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainGoesOn
 	JEQ tile5x4_run
-	CMPB windowTile_adds(AX), $0
-	JEQ tile5x4_store
-	MOVQ windowTile_rows(AX), CX
-	MOVQ windowTile_output(AX), BX
-	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z0, Z0
-	VADDPS 64(BX)(DX*1), Z1, Z1
-	VADDPS 128(BX)(DX*1), Z2, Z2
-	VADDPS 192(BX)(DX*1), Z3, Z3
-	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z4, Z4
-	VADDPS 64(BX)(DX*1), Z5, Z5
-	VADDPS 128(BX)(DX*1), Z6, Z6
-	VADDPS 192(BX)(DX*1), Z7, Z7
-	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z8, Z8
-	VADDPS 64(BX)(DX*1), Z9, Z9
-	VADDPS 128(BX)(DX*1), Z10, Z10
-	VADDPS 192(BX)(DX*1), Z11, Z11
-	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z12, Z12
-	VADDPS 64(BX)(DX*1), Z13, Z13
-	VADDPS 128(BX)(DX*1), Z14, Z14
-	VADDPS 192(BX)(DX*1), Z15, Z15
-	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z16, Z16
-	VADDPS 64(BX)(DX*1), Z17, Z17
-	VADDPS 128(BX)(DX*1), Z18, Z18
-	VADDPS 192(BX)(DX*1), Z19, Z19
-tile5x4_store:
+	MOVQ (termRun_chainEnd+chainEnd_top-termRun__size)(R12), BX
+	SHLQ $2, BX
+	ADDQ windowTile_stack(AX), BX
+	MOVQ (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), CX
+	CMPQ CX, $1
+	JLT tile5x4_add_end
+tile5x4_add:
+	SUBQ $(4*const_stackSlot), BX
+	VADDPS 0(BX), Z0, Z0
+	VADDPS 64(BX), Z1, Z1
+	VADDPS 128(BX), Z2, Z2
+	VADDPS 192(BX), Z3, Z3
+	VADDPS 256(BX), Z4, Z4
+	VADDPS 320(BX), Z5, Z5
+	VADDPS 384(BX), Z6, Z6
+	VADDPS 448(BX), Z7, Z7
+	VADDPS 512(BX), Z8, Z8
+	VADDPS 576(BX), Z9, Z9
+	VADDPS 640(BX), Z10, Z10
+	VADDPS 704(BX), Z11, Z11
+	VADDPS 768(BX), Z12, Z12
+	VADDPS 832(BX), Z13, Z13
+	VADDPS 896(BX), Z14, Z14
+	VADDPS 960(BX), Z15, Z15
+	VADDPS 1024(BX), Z16, Z16
+	VADDPS 1088(BX), Z17, Z17
+	VADDPS 1152(BX), Z18, Z18
+	VADDPS 1216(BX), Z19, Z19
+	SUBQ $1, CX
+	CMPQ CX, $1
+	JGE tile5x4_add
+tile5x4_add_end:
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainFinishes
+	JEQ tile5x4_finish
+	VMOVUPS Z0, 0(BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, 128(BX)
+	VMOVUPS Z3, 192(BX)
+	VMOVUPS Z4, 256(BX)
+	VMOVUPS Z5, 320(BX)
+	VMOVUPS Z6, 384(BX)
+	VMOVUPS Z7, 448(BX)
+	VMOVUPS Z8, 512(BX)
+	VMOVUPS Z9, 576(BX)
+	VMOVUPS Z10, 640(BX)
+	VMOVUPS Z11, 704(BX)
+	VMOVUPS Z12, 768(BX)
+	VMOVUPS Z13, 832(BX)
+	VMOVUPS Z14, 896(BX)
+	VMOVUPS Z15, 960(BX)
+	VMOVUPS Z16, 1024(BX)
+	VMOVUPS Z17, 1088(BX)
+	VMOVUPS Z18, 1152(BX)
+	VMOVUPS Z19, 1216(BX)
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainWaits
+	JEQ tile5x4_zero
+	JMP tile5x4_done
+tile5x4_finish:
 	MOVQ windowTile_rows(AX), CX
 	MOVQ windowTile_output(AX), BX
 	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
@@ -19746,9 +20384,9 @@ tile5x4_store:
 	VMOVUPS Z17, 64(BX)(DX*1)
 	VMOVUPS Z18, 128(BX)(DX*1)
 	VMOVUPS Z19, 192(BX)(DX*1)
-	MOVB $1, windowTile_adds(AX)
-	CMPQ windowTile_runsLeft(AX), $0
-	JNE tile5x4_zero
+tile5x4_done:
+	SUBQ windowTile_weights(AX), R15
+	MOVQ R15, windowTile_ahead(AX)
 	VZEROUPPER
 	RET
 tile5x1_partial:
@@ -19799,6 +20437,10 @@ tile5x1_partial_run:
 	LEAQ (BX)(DX*4), BX
 	MOVQ termRun_input(R12), DX
 	SHLQ $2, DX
+	MOVQ termRun_inputStep(R12), R13
+	SHLQ $2, R13
+	MOVQ termRun_weightStep(R12), R14
+	SHLQ $2, R14
 	PCALIGN $32
 tile5x1_partial_step:
 	VMOVUPS.Z 0(BX), K7, Z24
@@ -19817,35 +20459,37 @@ tile5x1_partial_step:
 	DECQ CX
 	JNE tile5x1_partial_step
 tile5x1_partial_ran:
-	DECQ windowTile_runsLeft(AX)
-	CMPB termRun_endsChain(R12), $0
-	LEAQ termRun__size(R12), R12
+	ADDQ $termRun__size, R12
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainGoesOn
 	JEQ tile5x1_partial_run
-	CMPB windowTile_adds(AX), $0
-	JEQ tile5x1_partial_store
-	MOVQ windowTile_rows(AX), CX
-	MOVQ windowTile_output(AX), BX
-	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VMOVUPS.Z 0(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z0, Z0
-	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VMOVUPS.Z 0(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z1, Z1
-	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VMOVUPS.Z 0(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z2, Z2
-	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VMOVUPS.Z 0(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z3, Z3
-	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VMOVUPS.Z 0(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z4, Z4
-tile5x1_partial_store:
+	MOVQ (termRun_chainEnd+chainEnd_top-termRun__size)(R12), BX
+	SHLQ $2, BX
+	ADDQ windowTile_stack(AX), BX
+	MOVQ (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), CX
+	CMPQ CX, $1
+	JLT tile5x1_partial_add_end
+tile5x1_partial_add:
+	SUBQ $(4*const_stackSlot), BX
+	VADDPS 0(BX), Z0, Z0
+	VADDPS 64(BX), Z1, Z1
+	VADDPS 128(BX), Z2, Z2
+	VADDPS 192(BX), Z3, Z3
+	VADDPS 256(BX), Z4, Z4
+	SUBQ $1, CX
+	CMPQ CX, $1
+	JGE tile5x1_partial_add
+tile5x1_partial_add_end:
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainFinishes
+	JEQ tile5x1_partial_finish
+	VMOVUPS Z0, 0(BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, 128(BX)
+	VMOVUPS Z3, 192(BX)
+	VMOVUPS Z4, 256(BX)
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainWaits
+	JEQ tile5x1_partial_zero
+	JMP tile5x1_partial_done
+tile5x1_partial_finish:
 	MOVQ windowTile_rows(AX), CX
 	MOVQ windowTile_output(AX), BX
 	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
@@ -19863,9 +20507,9 @@ tile5x1_partial_store:
 	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
 	SHLQ $2, DX
 	VMOVUPS Z4, K7, 0(BX)(DX*1)
-	MOVB $1, windowTile_adds(AX)
-	CMPQ windowTile_runsLeft(AX), $0
-	JNE tile5x1_partial_zero
+tile5x1_partial_done:
+	SUBQ windowTile_weights(AX), R15
+	MOVQ R15, windowTile_ahead(AX)
 	VZEROUPPER
 	RET
 tile5x2_partial:
@@ -19926,6 +20570,10 @@ tile5x2_partial_run:
 	LEAQ (BX)(DX*4), BX
 	MOVQ termRun_input(R12), DX
 	SHLQ $2, DX
+	MOVQ termRun_inputStep(R12), R13
+	SHLQ $2, R13
+	MOVQ termRun_weightStep(R12), R14
+	SHLQ $2, R14
 	PCALIGN $32
 tile5x2_partial_step:
 	VMOVUPS 0(BX), Z24
@@ -19955,40 +20603,47 @@ tile5x2_partial_step:
 	DECQ CX
 	JNE tile5x2_partial_step
 tile5x2_partial_ran:
-	DECQ windowTile_runsLeft(AX)
-	CMPB termRun_endsChain(R12), $0
-	LEAQ termRun__size(R12), R12
+	ADDQ $termRun__size, R12
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainGoesOn
 	JEQ tile5x2_partial_run
-	CMPB windowTile_adds(AX), $0
-	JEQ tile5x2_partial_store
-	MOVQ windowTile_rows(AX), CX
-	MOVQ windowTile_output(AX), BX
-	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z0, Z0
-	VMOVUPS.Z 64(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z1, Z1
-	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z2, Z2
-	VMOVUPS.Z 64(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z3, Z3
-	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z4, Z4
-	VMOVUPS.Z 64(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z5, Z5
-	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z6, Z6
-	VMOVUPS.Z 64(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z7, Z7
-	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z8, Z8
-	VMOVUPS.Z 64(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z9, Z9
-tile5x2_partial_store:
+	MOVQ (termRun_chainEnd+chainEnd_top-termRun__size)(R12), BX
+	SHLQ $2, BX
+	ADDQ windowTile_stack(AX), BX
+	MOVQ (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), CX
+	CMPQ CX, $1
+	JLT tile5x2_partial_add_end
+tile5x2_partial_add:
+	SUBQ $(4*const_stackSlot), BX
+	VADDPS 0(BX), Z0, Z0
+	VADDPS 64(BX), Z1, Z1
+	VADDPS 128(BX), Z2, Z2
+	VADDPS 192(BX), Z3, Z3
+	VADDPS 256(BX), Z4, Z4
+	VADDPS 320(BX), Z5, Z5
+	VADDPS 384(BX), Z6, Z6
+	VADDPS 448(BX), Z7, Z7
+	VADDPS 512(BX), Z8, Z8
+	VADDPS 576(BX), Z9, Z9
+	SUBQ $1, CX
+	CMPQ CX, $1
+	JGE tile5x2_partial_add
+tile5x2_partial_add_end:
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainFinishes
+	JEQ tile5x2_partial_finish
+	VMOVUPS Z0, 0(BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, 128(BX)
+	VMOVUPS Z3, 192(BX)
+	VMOVUPS Z4, 256(BX)
+	VMOVUPS Z5, 320(BX)
+	VMOVUPS Z6, 384(BX)
+	VMOVUPS Z7, 448(BX)
+	VMOVUPS Z8, 512(BX)
+	VMOVUPS Z9, 576(BX)
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainWaits
+	JEQ tile5x2_partial_zero
+	JMP tile5x2_partial_done
+tile5x2_partial_finish:
 	MOVQ windowTile_rows(AX), CX
 	MOVQ windowTile_output(AX), BX
 	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
@@ -20011,9 +20666,9 @@ tile5x2_partial_store:
 	SHLQ $2, DX
 	VMOVUPS Z8, 0(BX)(DX*1)
 	VMOVUPS Z9, K7, 64(BX)(DX*1)
-	MOVB $1, windowTile_adds(AX)
-	CMPQ windowTile_runsLeft(AX), $0
-	JNE tile5x2_partial_zero
+tile5x2_partial_done:
+	SUBQ windowTile_weights(AX), R15
+	MOVQ R15, windowTile_ahead(AX)
 	VZEROUPPER
 	RET
 tile5x3_partial:
@@ -20084,6 +20739,10 @@ tile5x3_partial_run:
 	LEAQ (BX)(DX*4), BX
 	MOVQ termRun_input(R12), DX
 	SHLQ $2, DX
+	MOVQ termRun_inputStep(R12), R13
+	SHLQ $2, R13
+	MOVQ termRun_weightStep(R12), R14
+	SHLQ $2, R14
 	PCALIGN $32
 tile5x3_partial_step:
 	VMOVUPS 0(BX), Z24
@@ -20124,45 +20783,57 @@ tile5x3_partial_step:
 	DECQ CX
 	JNE tile5x3_partial_step
 tile5x3_partial_ran:
-	DECQ windowTile_runsLeft(AX)
-	CMPB termRun_endsChain(R12), $0
-	LEAQ termRun__size(R12), R12
+	ADDQ $termRun__size, R12
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainGoesOn
 	JEQ tile5x3_partial_run
-	CMPB windowTile_adds(AX), $0
-	JEQ tile5x3_partial_store
-	MOVQ windowTile_rows(AX), CX
-	MOVQ windowTile_output(AX), BX
-	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z0, Z0
-	VADDPS 64(BX)(DX*1), Z1, Z1
-	VMOVUPS.Z 128(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z2, Z2
-	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z3, Z3
-	VADDPS 64(BX)(DX*1), Z4, Z4
-	VMOVUPS.Z 128(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z5, Z5
-	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z6, Z6
-	VADDPS 64(BX)(DX*1), Z7, Z7
-	VMOVUPS.Z 128(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z8, Z8
-	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z9, Z9
-	VADDPS 64(BX)(DX*1), Z10, Z10
-	VMOVUPS.Z 128(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z11, Z11
-	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z12, Z12
-	VADDPS 64(BX)(DX*1), Z13, Z13
-	VMOVUPS.Z 128(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z14, Z14
-tile5x3_partial_store:
+	MOVQ (termRun_chainEnd+chainEnd_top-termRun__size)(R12), BX
+	SHLQ $2, BX
+	ADDQ windowTile_stack(AX), BX
+	MOVQ (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), CX
+	CMPQ CX, $1
+	JLT tile5x3_partial_add_end
+tile5x3_partial_add:
+	SUBQ $(4*const_stackSlot), BX
+	VADDPS 0(BX), Z0, Z0
+	VADDPS 64(BX), Z1, Z1
+	VADDPS 128(BX), Z2, Z2
+	VADDPS 192(BX), Z3, Z3
+	VADDPS 256(BX), Z4, Z4
+	VADDPS 320(BX), Z5, Z5
+	VADDPS 384(BX), Z6, Z6
+	VADDPS 448(BX), Z7, Z7
+	VADDPS 512(BX), Z8, Z8
+	VADDPS 576(BX), Z9, Z9
+	VADDPS 640(BX), Z10, Z10
+	VADDPS 704(BX), Z11, Z11
+	VADDPS 768(BX), Z12, Z12
+	VADDPS 832(BX), Z13, Z13
+	VADDPS 896(BX), Z14, Z14
+	SUBQ $1, CX
+	CMPQ CX, $1
+	JGE tile5x3_partial_add
+tile5x3_partial_add_end:
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainFinishes
+	JEQ tile5x3_partial_finish
+	VMOVUPS Z0, 0(BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, 128(BX)
+	VMOVUPS Z3, 192(BX)
+	VMOVUPS Z4, 256(BX)
+	VMOVUPS Z5, 320(BX)
+	VMOVUPS Z6, 384(BX)
+	VMOVUPS Z7, 448(BX)
+	VMOVUPS Z8, 512(BX)
+	VMOVUPS Z9, 576(BX)
+	VMOVUPS Z10, 640(BX)
+	VMOVUPS Z11, 704(BX)
+	VMOVUPS Z12, 768(BX)
+	VMOVUPS Z13, 832(BX)
+	VMOVUPS Z14, 896(BX)
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainWaits
+	JEQ tile5x3_partial_zero
+	JMP tile5x3_partial_done
+tile5x3_partial_finish:
 	MOVQ windowTile_rows(AX), CX
 	MOVQ windowTile_output(AX), BX
 	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
@@ -20190,9 +20861,9 @@ tile5x3_partial_store:
 	VMOVUPS Z12, 0(BX)(DX*1)
 	VMOVUPS Z13, 64(BX)(DX*1)
 	VMOVUPS Z14, K7, 128(BX)(DX*1)
-	MOVB $1, windowTile_adds(AX)
-	CMPQ windowTile_runsLeft(AX), $0
-	JNE tile5x3_partial_zero
+tile5x3_partial_done:
+	SUBQ windowTile_weights(AX), R15
+	MOVQ R15, windowTile_ahead(AX)
 	VZEROUPPER
 	RET
 tile5x4_partial:
@@ -20273,6 +20944,10 @@ tile5x4_partial_run:
 	LEAQ (BX)(DX*4), BX
 	MOVQ termRun_input(R12), DX
 	SHLQ $2, DX
+	MOVQ termRun_inputStep(R12), R13
+	SHLQ $2, R13
+	MOVQ termRun_weightStep(R12), R14
+	SHLQ $2, R14
 	PCALIGN $32
 tile5x4_partial_step:
 	VMOVUPS 0(BX), Z24
@@ -20324,50 +20999,67 @@ tile5x4_partial_step:
 	DECQ CX
 	JNE tile5x4_partial_step
 tile5x4_partial_ran:
-	DECQ windowTile_runsLeft(AX)
-	CMPB termRun_endsChain(R12), $0
-	LEAQ termRun__size(R12), R12
+	ADDQ $termRun__size, R12
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainGoesOn
 	JEQ tile5x4_partial_run
-	CMPB windowTile_adds(AX), $0
-	JEQ tile5x4_partial_store
-	MOVQ windowTile_rows(AX), CX
-	MOVQ windowTile_output(AX), BX
-	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z0, Z0
-	VADDPS 64(BX)(DX*1), Z1, Z1
-	VADDPS 128(BX)(DX*1), Z2, Z2
-	VMOVUPS.Z 192(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z3, Z3
-	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z4, Z4
-	VADDPS 64(BX)(DX*1), Z5, Z5
-	VADDPS 128(BX)(DX*1), Z6, Z6
-	VMOVUPS.Z 192(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z7, Z7
-	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z8, Z8
-	VADDPS 64(BX)(DX*1), Z9, Z9
-	VADDPS 128(BX)(DX*1), Z10, Z10
-	VMOVUPS.Z 192(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z11, Z11
-	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z12, Z12
-	VADDPS 64(BX)(DX*1), Z13, Z13
-	VADDPS 128(BX)(DX*1), Z14, Z14
-	VMOVUPS.Z 192(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z15, Z15
-	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z16, Z16
-	VADDPS 64(BX)(DX*1), Z17, Z17
-	VADDPS 128(BX)(DX*1), Z18, Z18
-	VMOVUPS.Z 192(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z19, Z19
-tile5x4_partial_store:
+	MOVQ (termRun_chainEnd+chainEnd_top-termRun__size)(R12), BX
+	SHLQ $2, BX
+	ADDQ windowTile_stack(AX), BX
+	MOVQ (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), CX
+	CMPQ CX, $1
+	JLT tile5x4_partial_add_end
+tile5x4_partial_add:
+	SUBQ $(4*const_stackSlot), BX
+	VADDPS 0(BX), Z0, Z0
+	VADDPS 64(BX), Z1, Z1
+	VADDPS 128(BX), Z2, Z2
+	VADDPS 192(BX), Z3, Z3
+	VADDPS 256(BX), Z4, Z4
+	VADDPS 320(BX), Z5, Z5
+	VADDPS 384(BX), Z6, Z6
+	VADDPS 448(BX), Z7, Z7
+	VADDPS 512(BX), Z8, Z8
+	VADDPS 576(BX), Z9, Z9
+	VADDPS 640(BX), Z10, Z10
+	VADDPS 704(BX), Z11, Z11
+	VADDPS 768(BX), Z12, Z12
+	VADDPS 832(BX), Z13, Z13
+	VADDPS 896(BX), Z14, Z14
+	VADDPS 960(BX), Z15, Z15
+	VADDPS 1024(BX), Z16, Z16
+	VADDPS 1088(BX), Z17, Z17
+	VADDPS 1152(BX), Z18, Z18
+	VADDPS 1216(BX), Z19, Z19
+	SUBQ $1, CX
+	CMPQ CX, $1
+	JGE tile5x4_partial_add
+tile5x4_partial_add_end:
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainFinishes
+	JEQ tile5x4_partial_finish
+	VMOVUPS Z0, 0(BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, 128(BX)
+	VMOVUPS Z3, 192(BX)
+	VMOVUPS Z4, 256(BX)
+	VMOVUPS Z5, 320(BX)
+	VMOVUPS Z6, 384(BX)
+	VMOVUPS Z7, 448(BX)
+	VMOVUPS Z8, 512(BX)
+	VMOVUPS Z9, 576(BX)
+	VMOVUPS Z10, 640(BX)
+	VMOVUPS Z11, 704(BX)
+	VMOVUPS Z12, 768(BX)
+	VMOVUPS Z13, 832(BX)
+	VMOVUPS Z14, 896(BX)
+	VMOVUPS Z15, 960(BX)
+	VMOVUPS Z16, 1024(BX)
+	VMOVUPS Z17, 1088(BX)
+	VMOVUPS Z18, 1152(BX)
+	VMOVUPS Z19, 1216(BX)
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainWaits
+	JEQ tile5x4_partial_zero
+	JMP tile5x4_partial_done
+tile5x4_partial_finish:
 	MOVQ windowTile_rows(AX), CX
 	MOVQ windowTile_output(AX), BX
 	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
@@ -20400,9 +21092,9 @@ tile5x4_partial_store:
 	VMOVUPS Z17, 64(BX)(DX*1)
 	VMOVUPS Z18, 128(BX)(DX*1)
 	VMOVUPS Z19, K7, 192(BX)(DX*1)
-	MOVB $1, windowTile_adds(AX)
-	CMPQ windowTile_runsLeft(AX), $0
-	JNE tile5x4_partial_zero
+tile5x4_partial_done:
+	SUBQ windowTile_weights(AX), R15
+	MOVQ R15, windowTile_ahead(AX)
 	VZEROUPPER
 	RET
 tile4x4:
@@ -20497,6 +21189,10 @@ tile4x4_run:
 	LEAQ (BX)(DX*4), BX
 	MOVQ termRun_input(R12), DX
 	SHLQ $2, DX
+	MOVQ termRun_inputStep(R12), R13
+	SHLQ $2, R13
+	MOVQ termRun_weightStep(R12), R14
+	SHLQ $2, R14
 	PCALIGN $32
 tile4x4_step:
 	VMOVUPS 0(BX), Z24
@@ -20540,39 +21236,59 @@ tile4x4_step:
 	DECQ CX
 	JNE tile4x4_step
 tile4x4_ran:
-	DECQ windowTile_runsLeft(AX)
-	CMPB termRun_endsChain(R12), $0
-	LEAQ termRun__size(R12), R12
+	ADDQ $termRun__size, R12
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainGoesOn
 	JEQ tile4x4_run
-	CMPB windowTile_adds(AX), $0
-	JEQ tile4x4_store
-	MOVQ windowTile_rows(AX), CX
-	MOVQ windowTile_output(AX), BX
-	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z0, Z0
-	VADDPS 64(BX)(DX*1), Z1, Z1
-	VADDPS 128(BX)(DX*1), Z2, Z2
-	VADDPS 192(BX)(DX*1), Z3, Z3
-	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z4, Z4
-	VADDPS 64(BX)(DX*1), Z5, Z5
-	VADDPS 128(BX)(DX*1), Z6, Z6
-	VADDPS 192(BX)(DX*1), Z7, Z7
-	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z8, Z8
-	VADDPS 64(BX)(DX*1), Z9, Z9
-	VADDPS 128(BX)(DX*1), Z10, Z10
-	VADDPS 192(BX)(DX*1), Z11, Z11
-	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z12, Z12
-	VADDPS 64(BX)(DX*1), Z13, Z13
-	VADDPS 128(BX)(DX*1), Z14, Z14
-	VADDPS 192(BX)(DX*1), Z15, Z15
-tile4x4_store:
+	MOVQ (termRun_chainEnd+chainEnd_top-termRun__size)(R12), BX
+	SHLQ $2, BX
+	ADDQ windowTile_stack(AX), BX
+	MOVQ (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), CX
+	CMPQ CX, $1
+	JLT tile4x4_add_end
+tile4x4_add:
+	SUBQ $(4*const_stackSlot), BX
+	VADDPS 0(BX), Z0, Z0
+	VADDPS 64(BX), Z1, Z1
+	VADDPS 128(BX), Z2, Z2
+	VADDPS 192(BX), Z3, Z3
+	VADDPS 256(BX), Z4, Z4
+	VADDPS 320(BX), Z5, Z5
+	VADDPS 384(BX), Z6, Z6
+	VADDPS 448(BX), Z7, Z7
+	VADDPS 512(BX), Z8, Z8
+	VADDPS 576(BX), Z9, Z9
+	VADDPS 640(BX), Z10, Z10
+	VADDPS 704(BX), Z11, Z11
+	VADDPS 768(BX), Z12, Z12
+	VADDPS 832(BX), Z13, Z13
+	VADDPS 896(BX), Z14, Z14
+	VADDPS 960(BX), Z15, Z15
+	SUBQ $1, CX
+	CMPQ CX, $1
+	JGE tile4x4_add
+tile4x4_add_end:
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainFinishes
+	JEQ tile4x4_finish
+	VMOVUPS Z0, 0(BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, 128(BX)
+	VMOVUPS Z3, 192(BX)
+	VMOVUPS Z4, 256(BX)
+	VMOVUPS Z5, 320(BX)
+	VMOVUPS Z6, 384(BX)
+	VMOVUPS Z7, 448(BX)
+	VMOVUPS Z8, 512(BX)
+	VMOVUPS Z9, 576(BX)
+	VMOVUPS Z10, 640(BX)
+	VMOVUPS Z11, 704(BX)
+	VMOVUPS Z12, 768(BX)
+	VMOVUPS Z13, 832(BX)
+	VMOVUPS Z14, 896(BX)
+	VMOVUPS Z15, 960(BX)
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainWaits
+	JEQ tile4x4_zero
+	JMP tile4x4_done
+tile4x4_finish:
 	MOVQ windowTile_rows(AX), CX
 	MOVQ windowTile_output(AX), BX
 	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
@@ -20599,9 +21315,9 @@ tile4x4_store:
 	VMOVUPS Z13, 64(BX)(DX*1)
 	VMOVUPS Z14, 128(BX)(DX*1)
 	VMOVUPS Z15, 192(BX)(DX*1)
-	MOVB $1, windowTile_adds(AX)
-	CMPQ windowTile_runsLeft(AX), $0
-	JNE tile4x4_zero
+tile4x4_done:
+	SUBQ windowTile_weights(AX), R15
+	MOVQ R15, windowTile_ahead(AX)
 	VZEROUPPER
 	RET
 tile4x1_partial:
@@ -20646,6 +21362,10 @@ tile4x1_partial_run:
 	LEAQ (BX)(DX*4), BX
 	MOVQ termRun_input(R12), DX
 	SHLQ $2, DX
+	MOVQ termRun_inputStep(R12), R13
+	SHLQ $2, R13
+	MOVQ termRun_weightStep(R12), R14
+	SHLQ $2, R14
 	PCALIGN $32
 tile4x1_partial_step:
 	VMOVUPS.Z 0(BX), K7, Z24
@@ -20662,31 +21382,35 @@ tile4x1_partial_step:
 	DECQ CX
 	JNE tile4x1_partial_step
 tile4x1_partial_ran:
-	DECQ windowTile_runsLeft(AX)
-	CMPB termRun_endsChain(R12), $0
-	LEAQ termRun__size(R12), R12
+	ADDQ $termRun__size, R12
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainGoesOn
 	JEQ tile4x1_partial_run
-	CMPB windowTile_adds(AX), $0
-	JEQ tile4x1_partial_store
-	MOVQ windowTile_rows(AX), CX
-	MOVQ windowTile_output(AX), BX
-	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VMOVUPS.Z 0(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z0, Z0
-	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VMOVUPS.Z 0(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z1, Z1
-	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VMOVUPS.Z 0(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z2, Z2
-	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VMOVUPS.Z 0(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z3, Z3
-tile4x1_partial_store:
+	MOVQ (termRun_chainEnd+chainEnd_top-termRun__size)(R12), BX
+	SHLQ $2, BX
+	ADDQ windowTile_stack(AX), BX
+	MOVQ (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), CX
+	CMPQ CX, $1
+	JLT tile4x1_partial_add_end
+tile4x1_partial_add:
+	SUBQ $(4*const_stackSlot), BX
+	VADDPS 0(BX), Z0, Z0
+	VADDPS 64(BX), Z1, Z1
+	VADDPS 128(BX), Z2, Z2
+	VADDPS 192(BX), Z3, Z3
+	SUBQ $1, CX
+	CMPQ CX, $1
+	JGE tile4x1_partial_add
+tile4x1_partial_add_end:
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainFinishes
+	JEQ tile4x1_partial_finish
+	VMOVUPS Z0, 0(BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, 128(BX)
+	VMOVUPS Z3, 192(BX)
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainWaits
+	JEQ tile4x1_partial_zero
+	JMP tile4x1_partial_done
+tile4x1_partial_finish:
 	MOVQ windowTile_rows(AX), CX
 	MOVQ windowTile_output(AX), BX
 	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
@@ -20701,9 +21425,9 @@ tile4x1_partial_store:
 	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
 	SHLQ $2, DX
 	VMOVUPS Z3, K7, 0(BX)(DX*1)
-	MOVB $1, windowTile_adds(AX)
-	CMPQ windowTile_runsLeft(AX), $0
-	JNE tile4x1_partial_zero
+tile4x1_partial_done:
+	SUBQ windowTile_weights(AX), R15
+	MOVQ R15, windowTile_ahead(AX)
 	VZEROUPPER
 	RET
 tile4x2_partial:
@@ -20756,6 +21480,10 @@ tile4x2_partial_run:
 	LEAQ (BX)(DX*4), BX
 	MOVQ termRun_input(R12), DX
 	SHLQ $2, DX
+	MOVQ termRun_inputStep(R12), R13
+	SHLQ $2, R13
+	MOVQ termRun_weightStep(R12), R14
+	SHLQ $2, R14
 	PCALIGN $32
 tile4x2_partial_step:
 	VMOVUPS 0(BX), Z24
@@ -20781,35 +21509,43 @@ tile4x2_partial_step:
 	DECQ CX
 	JNE tile4x2_partial_step
 tile4x2_partial_ran:
-	DECQ windowTile_runsLeft(AX)
-	CMPB termRun_endsChain(R12), $0
-	LEAQ termRun__size(R12), R12
+	ADDQ $termRun__size, R12
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainGoesOn
 	JEQ tile4x2_partial_run
-	CMPB windowTile_adds(AX), $0
-	JEQ tile4x2_partial_store
-	MOVQ windowTile_rows(AX), CX
-	MOVQ windowTile_output(AX), BX
-	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z0, Z0
-	VMOVUPS.Z 64(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z1, Z1
-	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z2, Z2
-	VMOVUPS.Z 64(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z3, Z3
-	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z4, Z4
-	VMOVUPS.Z 64(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z5, Z5
-	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z6, Z6
-	VMOVUPS.Z 64(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z7, Z7
-tile4x2_partial_store:
+	MOVQ (termRun_chainEnd+chainEnd_top-termRun__size)(R12), BX
+	SHLQ $2, BX
+	ADDQ windowTile_stack(AX), BX
+	MOVQ (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), CX
+	CMPQ CX, $1
+	JLT tile4x2_partial_add_end
+tile4x2_partial_add:
+	SUBQ $(4*const_stackSlot), BX
+	VADDPS 0(BX), Z0, Z0
+	VADDPS 64(BX), Z1, Z1
+	VADDPS 128(BX), Z2, Z2
+	VADDPS 192(BX), Z3, Z3
+	VADDPS 256(BX), Z4, Z4
+	VADDPS 320(BX), Z5, Z5
+	VADDPS 384(BX), Z6, Z6
+	VADDPS 448(BX), Z7, Z7
+	SUBQ $1, CX
+	CMPQ CX, $1
+	JGE tile4x2_partial_add
+tile4x2_partial_add_end:
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainFinishes
+	JEQ tile4x2_partial_finish
+	VMOVUPS Z0, 0(BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, 128(BX)
+	VMOVUPS Z3, 192(BX)
+	VMOVUPS Z4, 256(BX)
+	VMOVUPS Z5, 320(BX)
+	VMOVUPS Z6, 384(BX)
+	VMOVUPS Z7, 448(BX)
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainWaits
+	JEQ tile4x2_partial_zero
+	JMP tile4x2_partial_done
+tile4x2_partial_finish:
 	MOVQ windowTile_rows(AX), CX
 	MOVQ windowTile_output(AX), BX
 	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
@@ -20828,9 +21564,9 @@ tile4x2_partial_store:
 	SHLQ $2, DX
 	VMOVUPS Z6, 0(BX)(DX*1)
 	VMOVUPS Z7, K7, 64(BX)(DX*1)
-	MOVB $1, windowTile_adds(AX)
-	CMPQ windowTile_runsLeft(AX), $0
-	JNE tile4x2_partial_zero
+tile4x2_partial_done:
+	SUBQ windowTile_weights(AX), R15
+	MOVQ R15, windowTile_ahead(AX)
 	VZEROUPPER
 	RET
 tile4x3_partial:
@@ -20891,6 +21627,10 @@ tile4x3_partial_run:
 	LEAQ (BX)(DX*4), BX
 	MOVQ termRun_input(R12), DX
 	SHLQ $2, DX
+	MOVQ termRun_inputStep(R12), R13
+	SHLQ $2, R13
+	MOVQ termRun_weightStep(R12), R14
+	SHLQ $2, R14
 	PCALIGN $32
 tile4x3_partial_step:
 	VMOVUPS 0(BX), Z24
@@ -20925,39 +21665,51 @@ tile4x3_partial_step:
 	DECQ CX
 	JNE tile4x3_partial_step
 tile4x3_partial_ran:
-	DECQ windowTile_runsLeft(AX)
-	CMPB termRun_endsChain(R12), $0
-	LEAQ termRun__size(R12), R12
+	ADDQ $termRun__size, R12
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainGoesOn
 	JEQ tile4x3_partial_run
-	CMPB windowTile_adds(AX), $0
-	JEQ tile4x3_partial_store
-	MOVQ windowTile_rows(AX), CX
-	MOVQ windowTile_output(AX), BX
-	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z0, Z0
-	VADDPS 64(BX)(DX*1), Z1, Z1
-	VMOVUPS.Z 128(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z2, Z2
-	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z3, Z3
-	VADDPS 64(BX)(DX*1), Z4, Z4
-	VMOVUPS.Z 128(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z5, Z5
-	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z6, Z6
-	VADDPS 64(BX)(DX*1), Z7, Z7
-	VMOVUPS.Z 128(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z8, Z8
-	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z9, Z9
-	VADDPS 64(BX)(DX*1), Z10, Z10
-	VMOVUPS.Z 128(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z11, Z11
-tile4x3_partial_store:
+	MOVQ (termRun_chainEnd+chainEnd_top-termRun__size)(R12), BX
+	SHLQ $2, BX
+	ADDQ windowTile_stack(AX), BX
+	MOVQ (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), CX
+	CMPQ CX, $1
+	JLT tile4x3_partial_add_end
+tile4x3_partial_add:
+	SUBQ $(4*const_stackSlot), BX
+	VADDPS 0(BX), Z0, Z0
+	VADDPS 64(BX), Z1, Z1
+	VADDPS 128(BX), Z2, Z2
+	VADDPS 192(BX), Z3, Z3
+	VADDPS 256(BX), Z4, Z4
+	VADDPS 320(BX), Z5, Z5
+	VADDPS 384(BX), Z6, Z6
+	VADDPS 448(BX), Z7, Z7
+	VADDPS 512(BX), Z8, Z8
+	VADDPS 576(BX), Z9, Z9
+	VADDPS 640(BX), Z10, Z10
+	VADDPS 704(BX), Z11, Z11
+	SUBQ $1, CX
+	CMPQ CX, $1
+	JGE tile4x3_partial_add
+tile4x3_partial_add_end:
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainFinishes
+	JEQ tile4x3_partial_finish
+	VMOVUPS Z0, 0(BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, 128(BX)
+	VMOVUPS Z3, 192(BX)
+	VMOVUPS Z4, 256(BX)
+	VMOVUPS Z5, 320(BX)
+	VMOVUPS Z6, 384(BX)
+	VMOVUPS Z7, 448(BX)
+	VMOVUPS Z8, 512(BX)
+	VMOVUPS Z9, 576(BX)
+	VMOVUPS Z10, 640(BX)
+	VMOVUPS Z11, 704(BX)
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainWaits
+	JEQ tile4x3_partial_zero
+	JMP tile4x3_partial_done
+tile4x3_partial_finish:
 	MOVQ windowTile_rows(AX), CX
 	MOVQ windowTile_output(AX), BX
 	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
@@ -20980,9 +21732,9 @@ tile4x3_partial_store:
 	VMOVUPS Z9, 0(BX)(DX*1)
 	VMOVUPS Z10, 64(BX)(DX*1)
 	VMOVUPS Z11, K7, 128(BX)(DX*1)
-	MOVB $1, windowTile_adds(AX)
-	CMPQ windowTile_runsLeft(AX), $0
-	JNE tile4x3_partial_zero
+tile4x3_partial_done:
+	SUBQ windowTile_weights(AX), R15
+	MOVQ R15, windowTile_ahead(AX)
 	VZEROUPPER
 	RET
 tile4x4_partial:
@@ -21051,6 +21803,10 @@ tile4x4_partial_run:
 	LEAQ (BX)(DX*4), BX
 	MOVQ termRun_input(R12), DX
 	SHLQ $2, DX
+	MOVQ termRun_inputStep(R12), R13
+	SHLQ $2, R13
+	MOVQ termRun_weightStep(R12), R14
+	SHLQ $2, R14
 	PCALIGN $32
 tile4x4_partial_step:
 	VMOVUPS 0(BX), Z24
@@ -21094,43 +21850,59 @@ tile4x4_partial_step:
 	DECQ CX
 	JNE tile4x4_partial_step
 tile4x4_partial_ran:
-	DECQ windowTile_runsLeft(AX)
-	CMPB termRun_endsChain(R12), $0
-	LEAQ termRun__size(R12), R12
+	ADDQ $termRun__size, R12
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainGoesOn
 	JEQ tile4x4_partial_run
-	CMPB windowTile_adds(AX), $0
-	JEQ tile4x4_partial_store
-	MOVQ windowTile_rows(AX), CX
-	MOVQ windowTile_output(AX), BX
-	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z0, Z0
-	VADDPS 64(BX)(DX*1), Z1, Z1
-	VADDPS 128(BX)(DX*1), Z2, Z2
-	VMOVUPS.Z 192(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z3, Z3
-	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z4, Z4
-	VADDPS 64(BX)(DX*1), Z5, Z5
-	VADDPS 128(BX)(DX*1), Z6, Z6
-	VMOVUPS.Z 192(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z7, Z7
-	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z8, Z8
-	VADDPS 64(BX)(DX*1), Z9, Z9
-	VADDPS 128(BX)(DX*1), Z10, Z10
-	VMOVUPS.Z 192(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z11, Z11
-	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z12, Z12
-	VADDPS 64(BX)(DX*1), Z13, Z13
-	VADDPS 128(BX)(DX*1), Z14, Z14
-	VMOVUPS.Z 192(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z15, Z15
-tile4x4_partial_store:
+	MOVQ (termRun_chainEnd+chainEnd_top-termRun__size)(R12), BX
+	SHLQ $2, BX
+	ADDQ windowTile_stack(AX), BX
+	MOVQ (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), CX
+	CMPQ CX, $1
+	JLT tile4x4_partial_add_end
+tile4x4_partial_add:
+	SUBQ $(4*const_stackSlot), BX
+	VADDPS 0(BX), Z0, Z0
+	VADDPS 64(BX), Z1, Z1
+	VADDPS 128(BX), Z2, Z2
+	VADDPS 192(BX), Z3, Z3
+	VADDPS 256(BX), Z4, Z4
+	VADDPS 320(BX), Z5, Z5
+	VADDPS 384(BX), Z6, Z6
+	VADDPS 448(BX), Z7, Z7
+	VADDPS 512(BX), Z8, Z8
+	VADDPS 576(BX), Z9, Z9
+	VADDPS 640(BX), Z10, Z10
+	VADDPS 704(BX), Z11, Z11
+	VADDPS 768(BX), Z12, Z12
+	VADDPS 832(BX), Z13, Z13
+	VADDPS 896(BX), Z14, Z14
+	VADDPS 960(BX), Z15, Z15
+	SUBQ $1, CX
+	CMPQ CX, $1
+	JGE tile4x4_partial_add
+tile4x4_partial_add_end:
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainFinishes
+	JEQ tile4x4_partial_finish
+	VMOVUPS Z0, 0(BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, 128(BX)
+	VMOVUPS Z3, 192(BX)
+	VMOVUPS Z4, 256(BX)
+	VMOVUPS Z5, 320(BX)
+	VMOVUPS Z6, 384(BX)
+	VMOVUPS Z7, 448(BX)
+	VMOVUPS Z8, 512(BX)
+	VMOVUPS Z9, 576(BX)
+	VMOVUPS Z10, 640(BX)
+	VMOVUPS Z11, 704(BX)
+	VMOVUPS Z12, 768(BX)
+	VMOVUPS Z13, 832(BX)
+	VMOVUPS Z14, 896(BX)
+	VMOVUPS Z15, 960(BX)
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainWaits
+	JEQ tile4x4_partial_zero
+	JMP tile4x4_partial_done
+tile4x4_partial_finish:
 	MOVQ windowTile_rows(AX), CX
 	MOVQ windowTile_output(AX), BX
 	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
@@ -21157,9 +21929,9 @@ tile4x4_partial_store:
 	VMOVUPS Z13, 64(BX)(DX*1)
 	VMOVUPS Z14, 128(BX)(DX*1)
 	VMOVUPS Z15, K7, 192(BX)(DX*1)
-	MOVB $1, windowTile_adds(AX)
-	CMPQ windowTile_runsLeft(AX), $0
-	JNE tile4x4_partial_zero
+tile4x4_partial_done:
+	SUBQ windowTile_weights(AX), R15
+	MOVQ R15, windowTile_ahead(AX)
 	VZEROUPPER
 	RET
 tile3x4:
@@ -21236,6 +22008,10 @@ tile3x4_run:
 	LEAQ (BX)(DX*4), BX
 	MOVQ termRun_input(R12), DX
 	SHLQ $2, DX
+	MOVQ termRun_inputStep(R12), R13
+	SHLQ $2, R13
+	MOVQ termRun_weightStep(R12), R14
+	SHLQ $2, R14
 	PCALIGN $32
 tile3x4_step:
 	VMOVUPS 0(BX), Z24
@@ -21271,33 +22047,51 @@ tile3x4_step:
 	DECQ CX
 	JNE tile3x4_step
 tile3x4_ran:
-	DECQ windowTile_runsLeft(AX)
-	CMPB termRun_endsChain(R12), $0
-	LEAQ termRun__size(R12), R12
+	ADDQ $termRun__size, R12
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainGoesOn
 	JEQ tile3x4_run
-	CMPB windowTile_adds(AX), $0
-	JEQ tile3x4_store
-	MOVQ windowTile_rows(AX), CX
-	MOVQ windowTile_output(AX), BX
-	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z0, Z0
-	VADDPS 64(BX)(DX*1), Z1, Z1
-	VADDPS 128(BX)(DX*1), Z2, Z2
-	VADDPS 192(BX)(DX*1), Z3, Z3
-	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z4, Z4
-	VADDPS 64(BX)(DX*1), Z5, Z5
-	VADDPS 128(BX)(DX*1), Z6, Z6
-	VADDPS 192(BX)(DX*1), Z7, Z7
-	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z8, Z8
-	VADDPS 64(BX)(DX*1), Z9, Z9
-	VADDPS 128(BX)(DX*1), Z10, Z10
-	VADDPS 192(BX)(DX*1), Z11, Z11
-tile3x4_store:
+	MOVQ (termRun_chainEnd+chainEnd_top-termRun__size)(R12), BX
+	SHLQ $2, BX
+	ADDQ windowTile_stack(AX), BX
+	MOVQ (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), CX
+	CMPQ CX, $1
+	JLT tile3x4_add_end
+tile3x4_add:
+	SUBQ $(4*const_stackSlot), BX
+	VADDPS 0(BX), Z0, Z0
+	VADDPS 64(BX), Z1, Z1
+	VADDPS 128(BX), Z2, Z2
+	VADDPS 192(BX), Z3, Z3
+	VADDPS 256(BX), Z4, Z4
+	VADDPS 320(BX), Z5, Z5
+	VADDPS 384(BX), Z6, Z6
+	VADDPS 448(BX), Z7, Z7
+	VADDPS 512(BX), Z8, Z8
+	VADDPS 576(BX), Z9, Z9
+	VADDPS 640(BX), Z10, Z10
+	VADDPS 704(BX), Z11, Z11
+	SUBQ $1, CX
+	CMPQ CX, $1
+	JGE tile3x4_add
+tile3x4_add_end:
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainFinishes
+	JEQ tile3x4_finish
+	VMOVUPS Z0, 0(BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, 128(BX)
+	VMOVUPS Z3, 192(BX)
+	VMOVUPS Z4, 256(BX)
+	VMOVUPS Z5, 320(BX)
+	VMOVUPS Z6, 384(BX)
+	VMOVUPS Z7, 448(BX)
+	VMOVUPS Z8, 512(BX)
+	VMOVUPS Z9, 576(BX)
+	VMOVUPS Z10, 640(BX)
+	VMOVUPS Z11, 704(BX)
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainWaits
+	JEQ tile3x4_zero
+	JMP tile3x4_done
+tile3x4_finish:
 	MOVQ windowTile_rows(AX), CX
 	MOVQ windowTile_output(AX), BX
 	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
@@ -21318,9 +22112,9 @@ tile3x4_store:
 	VMOVUPS Z9, 64(BX)(DX*1)
 	VMOVUPS Z10, 128(BX)(DX*1)
 	VMOVUPS Z11, 192(BX)(DX*1)
-	MOVB $1, windowTile_adds(AX)
-	CMPQ windowTile_runsLeft(AX), $0
-	JNE tile3x4_zero
+tile3x4_done:
+	SUBQ windowTile_weights(AX), R15
+	MOVQ R15, windowTile_ahead(AX)
 	VZEROUPPER
 	RET
 tile3x1_partial:
@@ -21359,6 +22153,10 @@ tile3x1_partial_run:
 	LEAQ (BX)(DX*4), BX
 	MOVQ termRun_input(R12), DX
 	SHLQ $2, DX
+	MOVQ termRun_inputStep(R12), R13
+	SHLQ $2, R13
+	MOVQ termRun_weightStep(R12), R14
+	SHLQ $2, R14
 	PCALIGN $32
 tile3x1_partial_step:
 	VMOVUPS.Z 0(BX), K7, Z24
@@ -21373,27 +22171,33 @@ tile3x1_partial_step:
 	DECQ CX
 	JNE tile3x1_partial_step
 tile3x1_partial_ran:
-	DECQ windowTile_runsLeft(AX)
-	CMPB termRun_endsChain(R12), $0
-	LEAQ termRun__size(R12), R12
+	ADDQ $termRun__size, R12
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainGoesOn
 	JEQ tile3x1_partial_run
-	CMPB windowTile_adds(AX), $0
-	JEQ tile3x1_partial_store
-	MOVQ windowTile_rows(AX), CX
-	MOVQ windowTile_output(AX), BX
-	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VMOVUPS.Z 0(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z0, Z0
-	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VMOVUPS.Z 0(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z1, Z1
-	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VMOVUPS.Z 0(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z2, Z2
-tile3x1_partial_store:
+	MOVQ (termRun_chainEnd+chainEnd_top-termRun__size)(R12), BX
+	SHLQ $2, BX
+	ADDQ windowTile_stack(AX), BX
+	MOVQ (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), CX
+	CMPQ CX, $1
+	JLT tile3x1_partial_add_end
+tile3x1_partial_add:
+	SUBQ $(4*const_stackSlot), BX
+	VADDPS 0(BX), Z0, Z0
+	VADDPS 64(BX), Z1, Z1
+	VADDPS 128(BX), Z2, Z2
+	SUBQ $1, CX
+	CMPQ CX, $1
+	JGE tile3x1_partial_add
+tile3x1_partial_add_end:
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainFinishes
+	JEQ tile3x1_partial_finish
+	VMOVUPS Z0, 0(BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, 128(BX)
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainWaits
+	JEQ tile3x1_partial_zero
+	JMP tile3x1_partial_done
+tile3x1_partial_finish:
 	MOVQ windowTile_rows(AX), CX
 	MOVQ windowTile_output(AX), BX
 	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
@@ -21405,9 +22209,9 @@ tile3x1_partial_store:
 	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
 	SHLQ $2, DX
 	VMOVUPS Z2, K7, 0(BX)(DX*1)
-	MOVB $1, windowTile_adds(AX)
-	CMPQ windowTile_runsLeft(AX), $0
-	JNE tile3x1_partial_zero
+tile3x1_partial_done:
+	SUBQ windowTile_weights(AX), R15
+	MOVQ R15, windowTile_ahead(AX)
 	VZEROUPPER
 	RET
 tile3x2_partial:
@@ -21452,6 +22256,10 @@ tile3x2_partial_run:
 	LEAQ (BX)(DX*4), BX
 	MOVQ termRun_input(R12), DX
 	SHLQ $2, DX
+	MOVQ termRun_inputStep(R12), R13
+	SHLQ $2, R13
+	MOVQ termRun_weightStep(R12), R14
+	SHLQ $2, R14
 	PCALIGN $32
 tile3x2_partial_step:
 	VMOVUPS 0(BX), Z24
@@ -21473,30 +22281,39 @@ tile3x2_partial_step:
 	DECQ CX
 	JNE tile3x2_partial_step
 tile3x2_partial_ran:
-	DECQ windowTile_runsLeft(AX)
-	CMPB termRun_endsChain(R12), $0
-	LEAQ termRun__size(R12), R12
+	ADDQ $termRun__size, R12
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainGoesOn
 	JEQ tile3x2_partial_run
-	CMPB windowTile_adds(AX), $0
-	JEQ tile3x2_partial_store
-	MOVQ windowTile_rows(AX), CX
-	MOVQ windowTile_output(AX), BX
-	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z0, Z0
-	VMOVUPS.Z 64(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z1, Z1
-	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z2, Z2
-	VMOVUPS.Z 64(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z3, Z3
-	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z4, Z4
-	VMOVUPS.Z 64(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z5, Z5
-tile3x2_partial_store:
+	MOVQ (termRun_chainEnd+chainEnd_top-termRun__size)(R12), BX
+	SHLQ $2, BX
+	ADDQ windowTile_stack(AX), BX
+	MOVQ (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), CX
+	CMPQ CX, $1
+	JLT tile3x2_partial_add_end
+tile3x2_partial_add:
+	SUBQ $(4*const_stackSlot), BX
+	VADDPS 0(BX), Z0, Z0
+	VADDPS 64(BX), Z1, Z1
+	VADDPS 128(BX), Z2, Z2
+	VADDPS 192(BX), Z3, Z3
+	VADDPS 256(BX), Z4, Z4
+	VADDPS 320(BX), Z5, Z5
+	SUBQ $1, CX
+	CMPQ CX, $1
+	JGE tile3x2_partial_add
+tile3x2_partial_add_end:
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainFinishes
+	JEQ tile3x2_partial_finish
+	VMOVUPS Z0, 0(BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, 128(BX)
+	VMOVUPS Z3, 192(BX)
+	VMOVUPS Z4, 256(BX)
+	VMOVUPS Z5, 320(BX)
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainWaits
+	JEQ tile3x2_partial_zero
+	JMP tile3x2_partial_done
+tile3x2_partial_finish:
 	MOVQ windowTile_rows(AX), CX
 	MOVQ windowTile_output(AX), BX
 	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
@@ -21511,9 +22328,9 @@ tile3x2_partial_store:
 	SHLQ $2, DX
 	VMOVUPS Z4, 0(BX)(DX*1)
 	VMOVUPS Z5, K7, 64(BX)(DX*1)
-	MOVB $1, windowTile_adds(AX)
-	CMPQ windowTile_runsLeft(AX), $0
-	JNE tile3x2_partial_zero
+tile3x2_partial_done:
+	SUBQ windowTile_weights(AX), R15
+	MOVQ R15, windowTile_ahead(AX)
 	VZEROUPPER
 	RET
 tile3x3_partial:
@@ -21564,6 +22381,10 @@ tile3x3_partial_run:
 	LEAQ (BX)(DX*4), BX
 	MOVQ termRun_input(R12), DX
 	SHLQ $2, DX
+	MOVQ termRun_inputStep(R12), R13
+	SHLQ $2, R13
+	MOVQ termRun_weightStep(R12), R14
+	SHLQ $2, R14
 	PCALIGN $32
 tile3x3_partial_step:
 	VMOVUPS 0(BX), Z24
@@ -21592,33 +22413,45 @@ tile3x3_partial_step:
 	DECQ CX
 	JNE tile3x3_partial_step
 tile3x3_partial_ran:
-	DECQ windowTile_runsLeft(AX)
-	CMPB termRun_endsChain(R12), $0
-	LEAQ termRun__size(R12), R12
+	ADDQ $termRun__size, R12
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainGoesOn
 	JEQ tile3x3_partial_run
-	CMPB windowTile_adds(AX), $0
-	JEQ tile3x3_partial_store
-	MOVQ windowTile_rows(AX), CX
-	MOVQ windowTile_output(AX), BX
-	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z0, Z0
-	VADDPS 64(BX)(DX*1), Z1, Z1
-	VMOVUPS.Z 128(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z2, Z2
-	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z3, Z3
-	VADDPS 64(BX)(DX*1), Z4, Z4
-	VMOVUPS.Z 128(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z5, Z5
-	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z6, Z6
-	VADDPS 64(BX)(DX*1), Z7, Z7
-	VMOVUPS.Z 128(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z8, Z8
-tile3x3_partial_store:
+	MOVQ (termRun_chainEnd+chainEnd_top-termRun__size)(R12), BX
+	SHLQ $2, BX
+	ADDQ windowTile_stack(AX), BX
+	MOVQ (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), CX
+	CMPQ CX, $1
+	JLT tile3x3_partial_add_end
+tile3x3_partial_add:
+	SUBQ $(4*const_stackSlot), BX
+	VADDPS 0(BX), Z0, Z0
+	VADDPS 64(BX), Z1, Z1
+	VADDPS 128(BX), Z2, Z2
+	VADDPS 192(BX), Z3, Z3
+	VADDPS 256(BX), Z4, Z4
+	VADDPS 320(BX), Z5, Z5
+	VADDPS 384(BX), Z6, Z6
+	VADDPS 448(BX), Z7, Z7
+	VADDPS 512(BX), Z8, Z8
+	SUBQ $1, CX
+	CMPQ CX, $1
+	JGE tile3x3_partial_add
+tile3x3_partial_add_end:
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainFinishes
+	JEQ tile3x3_partial_finish
+	VMOVUPS Z0, 0(BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, 128(BX)
+	VMOVUPS Z3, 192(BX)
+	VMOVUPS Z4, 256(BX)
+	VMOVUPS Z5, 320(BX)
+	VMOVUPS Z6, 384(BX)
+	VMOVUPS Z7, 448(BX)
+	VMOVUPS Z8, 512(BX)
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainWaits
+	JEQ tile3x3_partial_zero
+	JMP tile3x3_partial_done
+tile3x3_partial_finish:
 	MOVQ windowTile_rows(AX), CX
 	MOVQ windowTile_output(AX), BX
 	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
@@ -21636,9 +22469,9 @@ tile3x3_partial_store:
 	VMOVUPS Z6, 0(BX)(DX*1)
 	VMOVUPS Z7, 64(BX)(DX*1)
 	VMOVUPS Z8, K7, 128(BX)(DX*1)
-	MOVB $1, windowTile_adds(AX)
-	CMPQ windowTile_runsLeft(AX), $0
-	JNE tile3x3_partial_zero
+tile3x3_partial_done:
+	SUBQ windowTile_weights(AX), R15
+	MOVQ R15, windowTile_ahead(AX)
 	VZEROUPPER
 	RET
 tile3x4_partial:
@@ -21695,6 +22528,10 @@ tile3x4_partial_run:
 	LEAQ (BX)(DX*4), BX
 	MOVQ termRun_input(R12), DX
 	SHLQ $2, DX
+	MOVQ termRun_inputStep(R12), R13
+	SHLQ $2, R13
+	MOVQ termRun_weightStep(R12), R14
+	SHLQ $2, R14
 	PCALIGN $32
 tile3x4_partial_step:
 	VMOVUPS 0(BX), Z24
@@ -21730,36 +22567,51 @@ tile3x4_partial_step:
 	DECQ CX
 	JNE tile3x4_partial_step
 tile3x4_partial_ran:
-	DECQ windowTile_runsLeft(AX)
-	CMPB termRun_endsChain(R12), $0
-	LEAQ termRun__size(R12), R12
+	ADDQ $termRun__size, R12
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainGoesOn
 	JEQ tile3x4_partial_run
-	CMPB windowTile_adds(AX), $0
-	JEQ tile3x4_partial_store
-	MOVQ windowTile_rows(AX), CX
-	MOVQ windowTile_output(AX), BX
-	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z0, Z0
-	VADDPS 64(BX)(DX*1), Z1, Z1
-	VADDPS 128(BX)(DX*1), Z2, Z2
-	VMOVUPS.Z 192(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z3, Z3
-	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z4, Z4
-	VADDPS 64(BX)(DX*1), Z5, Z5
-	VADDPS 128(BX)(DX*1), Z6, Z6
-	VMOVUPS.Z 192(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z7, Z7
-	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z8, Z8
-	VADDPS 64(BX)(DX*1), Z9, Z9
-	VADDPS 128(BX)(DX*1), Z10, Z10
-	VMOVUPS.Z 192(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z11, Z11
-tile3x4_partial_store:
+	MOVQ (termRun_chainEnd+chainEnd_top-termRun__size)(R12), BX
+	SHLQ $2, BX
+	ADDQ windowTile_stack(AX), BX
+	MOVQ (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), CX
+	CMPQ CX, $1
+	JLT tile3x4_partial_add_end
+tile3x4_partial_add:
+	SUBQ $(4*const_stackSlot), BX
+	VADDPS 0(BX), Z0, Z0
+	VADDPS 64(BX), Z1, Z1
+	VADDPS 128(BX), Z2, Z2
+	VADDPS 192(BX), Z3, Z3
+	VADDPS 256(BX), Z4, Z4
+	VADDPS 320(BX), Z5, Z5
+	VADDPS 384(BX), Z6, Z6
+	VADDPS 448(BX), Z7, Z7
+	VADDPS 512(BX), Z8, Z8
+	VADDPS 576(BX), Z9, Z9
+	VADDPS 640(BX), Z10, Z10
+	VADDPS 704(BX), Z11, Z11
+	SUBQ $1, CX
+	CMPQ CX, $1
+	JGE tile3x4_partial_add
+tile3x4_partial_add_end:
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainFinishes
+	JEQ tile3x4_partial_finish
+	VMOVUPS Z0, 0(BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, 128(BX)
+	VMOVUPS Z3, 192(BX)
+	VMOVUPS Z4, 256(BX)
+	VMOVUPS Z5, 320(BX)
+	VMOVUPS Z6, 384(BX)
+	VMOVUPS Z7, 448(BX)
+	VMOVUPS Z8, 512(BX)
+	VMOVUPS Z9, 576(BX)
+	VMOVUPS Z10, 640(BX)
+	VMOVUPS Z11, 704(BX)
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainWaits
+	JEQ tile3x4_partial_zero
+	JMP tile3x4_partial_done
+tile3x4_partial_finish:
 	MOVQ windowTile_rows(AX), CX
 	MOVQ windowTile_output(AX), BX
 	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
@@ -21780,9 +22632,9 @@ tile3x4_partial_store:
 	VMOVUPS Z9, 64(BX)(DX*1)
 	VMOVUPS Z10, 128(BX)(DX*1)
 	VMOVUPS Z11, K7, 192(BX)(DX*1)
-	MOVB $1, windowTile_adds(AX)
-	CMPQ windowTile_runsLeft(AX), $0
-	JNE tile3x4_partial_zero
+tile3x4_partial_done:
+	SUBQ windowTile_weights(AX), R15
+	MOVQ R15, windowTile_ahead(AX)
 	VZEROUPPER
 	RET
 tile2x4:
@@ -21841,6 +22693,10 @@ tile2x4_run:
 	LEAQ (BX)(DX*4), BX
 	MOVQ termRun_input(R12), DX
 	SHLQ $2, DX
+	MOVQ termRun_inputStep(R12), R13
+	SHLQ $2, R13
+	MOVQ termRun_weightStep(R12), R14
+	SHLQ $2, R14
 	PCALIGN $32
 tile2x4_step:
 	VMOVUPS 0(BX), Z24
@@ -21868,27 +22724,43 @@ tile2x4_step:
 	DECQ CX
 	JNE tile2x4_step
 tile2x4_ran:
-	DECQ windowTile_runsLeft(AX)
-	CMPB termRun_endsChain(R12), $0
-	LEAQ termRun__size(R12), R12
+	ADDQ $termRun__size, R12
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainGoesOn
 	JEQ tile2x4_run
-	CMPB windowTile_adds(AX), $0
-	JEQ tile2x4_store
-	MOVQ windowTile_rows(AX), CX
-	MOVQ windowTile_output(AX), BX
-	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z0, Z0
-	VADDPS 64(BX)(DX*1), Z1, Z1
-	VADDPS 128(BX)(DX*1), Z2, Z2
-	VADDPS 192(BX)(DX*1), Z3, Z3
-	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z4, Z4
-	VADDPS 64(BX)(DX*1), Z5, Z5
-	VADDPS 128(BX)(DX*1), Z6, Z6
-	VADDPS 192(BX)(DX*1), Z7, Z7
-tile2x4_store:
+	MOVQ (termRun_chainEnd+chainEnd_top-termRun__size)(R12), BX
+	SHLQ $2, BX
+	ADDQ windowTile_stack(AX), BX
+	MOVQ (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), CX
+	CMPQ CX, $1
+	JLT tile2x4_add_end
+tile2x4_add:
+	SUBQ $(4*const_stackSlot), BX
+	VADDPS 0(BX), Z0, Z0
+	VADDPS 64(BX), Z1, Z1
+	VADDPS 128(BX), Z2, Z2
+	VADDPS 192(BX), Z3, Z3
+	VADDPS 256(BX), Z4, Z4
+	VADDPS 320(BX), Z5, Z5
+	VADDPS 384(BX), Z6, Z6
+	VADDPS 448(BX), Z7, Z7
+	SUBQ $1, CX
+	CMPQ CX, $1
+	JGE tile2x4_add
+tile2x4_add_end:
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainFinishes
+	JEQ tile2x4_finish
+	VMOVUPS Z0, 0(BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, 128(BX)
+	VMOVUPS Z3, 192(BX)
+	VMOVUPS Z4, 256(BX)
+	VMOVUPS Z5, 320(BX)
+	VMOVUPS Z6, 384(BX)
+	VMOVUPS Z7, 448(BX)
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainWaits
+	JEQ tile2x4_zero
+	JMP tile2x4_done
+tile2x4_finish:
 	MOVQ windowTile_rows(AX), CX
 	MOVQ windowTile_output(AX), BX
 	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
@@ -21903,9 +22775,9 @@ tile2x4_store:
 	VMOVUPS Z5, 64(BX)(DX*1)
 	VMOVUPS Z6, 128(BX)(DX*1)
 	VMOVUPS Z7, 192(BX)(DX*1)
-	MOVB $1, windowTile_adds(AX)
-	CMPQ windowTile_runsLeft(AX), $0
-	JNE tile2x4_zero
+tile2x4_done:
+	SUBQ windowTile_weights(AX), R15
+	MOVQ R15, windowTile_ahead(AX)
 	VZEROUPPER
 	RET
 tile2x1_partial:
@@ -21938,6 +22810,10 @@ tile2x1_partial_run:
 	LEAQ (BX)(DX*4), BX
 	MOVQ termRun_input(R12), DX
 	SHLQ $2, DX
+	MOVQ termRun_inputStep(R12), R13
+	SHLQ $2, R13
+	MOVQ termRun_weightStep(R12), R14
+	SHLQ $2, R14
 	PCALIGN $32
 tile2x1_partial_step:
 	VMOVUPS.Z 0(BX), K7, Z24
@@ -21950,23 +22826,31 @@ tile2x1_partial_step:
 	DECQ CX
 	JNE tile2x1_partial_step
 tile2x1_partial_ran:
-	DECQ windowTile_runsLeft(AX)
-	CMPB termRun_endsChain(R12), $0
-	LEAQ termRun__size(R12), R12
+	ADDQ $termRun__size, R12
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainGoesOn
 	JEQ tile2x1_partial_run
-	CMPB windowTile_adds(AX), $0
-	JEQ tile2x1_partial_store
-	MOVQ windowTile_rows(AX), CX
-	MOVQ windowTile_output(AX), BX
-	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VMOVUPS.Z 0(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z0, Z0
-	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VMOVUPS.Z 0(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z1, Z1
-tile2x1_partial_store:
+	MOVQ (termRun_chainEnd+chainEnd_top-termRun__size)(R12), BX
+	SHLQ $2, BX
+	ADDQ windowTile_stack(AX), BX
+	MOVQ (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), CX
+	CMPQ CX, $1
+	JLT tile2x1_partial_add_end
+tile2x1_partial_add:
+	SUBQ $(4*const_stackSlot), BX
+	VADDPS 0(BX), Z0, Z0
+	VADDPS 64(BX), Z1, Z1
+	SUBQ $1, CX
+	CMPQ CX, $1
+	JGE tile2x1_partial_add
+tile2x1_partial_add_end:
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainFinishes
+	JEQ tile2x1_partial_finish
+	VMOVUPS Z0, 0(BX)
+	VMOVUPS Z1, 64(BX)
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainWaits
+	JEQ tile2x1_partial_zero
+	JMP tile2x1_partial_done
+tile2x1_partial_finish:
 	MOVQ windowTile_rows(AX), CX
 	MOVQ windowTile_output(AX), BX
 	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
@@ -21975,9 +22859,9 @@ tile2x1_partial_store:
 	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
 	SHLQ $2, DX
 	VMOVUPS Z1, K7, 0(BX)(DX*1)
-	MOVB $1, windowTile_adds(AX)
-	CMPQ windowTile_runsLeft(AX), $0
-	JNE tile2x1_partial_zero
+tile2x1_partial_done:
+	SUBQ windowTile_weights(AX), R15
+	MOVQ R15, windowTile_ahead(AX)
 	VZEROUPPER
 	RET
 tile2x2_partial:
@@ -22014,6 +22898,10 @@ tile2x2_partial_run:
 	LEAQ (BX)(DX*4), BX
 	MOVQ termRun_input(R12), DX
 	SHLQ $2, DX
+	MOVQ termRun_inputStep(R12), R13
+	SHLQ $2, R13
+	MOVQ termRun_weightStep(R12), R14
+	SHLQ $2, R14
 	PCALIGN $32
 tile2x2_partial_step:
 	VMOVUPS 0(BX), Z24
@@ -22031,25 +22919,35 @@ tile2x2_partial_step:
 	DECQ CX
 	JNE tile2x2_partial_step
 tile2x2_partial_ran:
-	DECQ windowTile_runsLeft(AX)
-	CMPB termRun_endsChain(R12), $0
-	LEAQ termRun__size(R12), R12
+	ADDQ $termRun__size, R12
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainGoesOn
 	JEQ tile2x2_partial_run
-	CMPB windowTile_adds(AX), $0
-	JEQ tile2x2_partial_store
-	MOVQ windowTile_rows(AX), CX
-	MOVQ windowTile_output(AX), BX
-	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z0, Z0
-	VMOVUPS.Z 64(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z1, Z1
-	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z2, Z2
-	VMOVUPS.Z 64(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z3, Z3
-tile2x2_partial_store:
+	MOVQ (termRun_chainEnd+chainEnd_top-termRun__size)(R12), BX
+	SHLQ $2, BX
+	ADDQ windowTile_stack(AX), BX
+	MOVQ (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), CX
+	CMPQ CX, $1
+	JLT tile2x2_partial_add_end
+tile2x2_partial_add:
+	SUBQ $(4*const_stackSlot), BX
+	VADDPS 0(BX), Z0, Z0
+	VADDPS 64(BX), Z1, Z1
+	VADDPS 128(BX), Z2, Z2
+	VADDPS 192(BX), Z3, Z3
+	SUBQ $1, CX
+	CMPQ CX, $1
+	JGE tile2x2_partial_add
+tile2x2_partial_add_end:
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainFinishes
+	JEQ tile2x2_partial_finish
+	VMOVUPS Z0, 0(BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, 128(BX)
+	VMOVUPS Z3, 192(BX)
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainWaits
+	JEQ tile2x2_partial_zero
+	JMP tile2x2_partial_done
+tile2x2_partial_finish:
 	MOVQ windowTile_rows(AX), CX
 	MOVQ windowTile_output(AX), BX
 	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
@@ -22060,9 +22958,9 @@ tile2x2_partial_store:
 	SHLQ $2, DX
 	VMOVUPS Z2, 0(BX)(DX*1)
 	VMOVUPS Z3, K7, 64(BX)(DX*1)
-	MOVB $1, windowTile_adds(AX)
-	CMPQ windowTile_runsLeft(AX), $0
-	JNE tile2x2_partial_zero
+tile2x2_partial_done:
+	SUBQ windowTile_weights(AX), R15
+	MOVQ R15, windowTile_ahead(AX)
 	VZEROUPPER
 	RET
 tile2x3_partial:
@@ -22103,6 +23001,10 @@ tile2x3_partial_run:
 	LEAQ (BX)(DX*4), BX
 	MOVQ termRun_input(R12), DX
 	SHLQ $2, DX
+	MOVQ termRun_inputStep(R12), R13
+	SHLQ $2, R13
+	MOVQ termRun_weightStep(R12), R14
+	SHLQ $2, R14
 	PCALIGN $32
 tile2x3_partial_step:
 	VMOVUPS 0(BX), Z24
@@ -22125,27 +23027,39 @@ tile2x3_partial_step:
 	DECQ CX
 	JNE tile2x3_partial_step
 tile2x3_partial_ran:
-	DECQ windowTile_runsLeft(AX)
-	CMPB termRun_endsChain(R12), $0
-	LEAQ termRun__size(R12), R12
+	ADDQ $termRun__size, R12
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainGoesOn
 	JEQ tile2x3_partial_run
-	CMPB windowTile_adds(AX), $0
-	JEQ tile2x3_partial_store
-	MOVQ windowTile_rows(AX), CX
-	MOVQ windowTile_output(AX), BX
-	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z0, Z0
-	VADDPS 64(BX)(DX*1), Z1, Z1
-	VMOVUPS.Z 128(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z2, Z2
-	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z3, Z3
-	VADDPS 64(BX)(DX*1), Z4, Z4
-	VMOVUPS.Z 128(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z5, Z5
-tile2x3_partial_store:
+	MOVQ (termRun_chainEnd+chainEnd_top-termRun__size)(R12), BX
+	SHLQ $2, BX
+	ADDQ windowTile_stack(AX), BX
+	MOVQ (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), CX
+	CMPQ CX, $1
+	JLT tile2x3_partial_add_end
+tile2x3_partial_add:
+	SUBQ $(4*const_stackSlot), BX
+	VADDPS 0(BX), Z0, Z0
+	VADDPS 64(BX), Z1, Z1
+	VADDPS 128(BX), Z2, Z2
+	VADDPS 192(BX), Z3, Z3
+	VADDPS 256(BX), Z4, Z4
+	VADDPS 320(BX), Z5, Z5
+	SUBQ $1, CX
+	CMPQ CX, $1
+	JGE tile2x3_partial_add
+tile2x3_partial_add_end:
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainFinishes
+	JEQ tile2x3_partial_finish
+	VMOVUPS Z0, 0(BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, 128(BX)
+	VMOVUPS Z3, 192(BX)
+	VMOVUPS Z4, 256(BX)
+	VMOVUPS Z5, 320(BX)
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainWaits
+	JEQ tile2x3_partial_zero
+	JMP tile2x3_partial_done
+tile2x3_partial_finish:
 	MOVQ windowTile_rows(AX), CX
 	MOVQ windowTile_output(AX), BX
 	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
@@ -22158,9 +23072,9 @@ tile2x3_partial_store:
 	VMOVUPS Z3, 0(BX)(DX*1)
 	VMOVUPS Z4, 64(BX)(DX*1)
 	VMOVUPS Z5, K7, 128(BX)(DX*1)
-	MOVB $1, windowTile_adds(AX)
-	CMPQ windowTile_runsLeft(AX), $0
-	JNE tile2x3_partial_zero
+tile2x3_partial_done:
+	SUBQ windowTile_weights(AX), R15
+	MOVQ R15, windowTile_ahead(AX)
 	VZEROUPPER
 	RET
 tile2x4_partial:
@@ -22205,6 +23119,10 @@ tile2x4_partial_run:
 	LEAQ (BX)(DX*4), BX
 	MOVQ termRun_input(R12), DX
 	SHLQ $2, DX
+	MOVQ termRun_inputStep(R12), R13
+	SHLQ $2, R13
+	MOVQ termRun_weightStep(R12), R14
+	SHLQ $2, R14
 	PCALIGN $32
 tile2x4_partial_step:
 	VMOVUPS 0(BX), Z24
@@ -22232,29 +23150,43 @@ tile2x4_partial_step:
 	DECQ CX
 	JNE tile2x4_partial_step
 tile2x4_partial_ran:
-	DECQ windowTile_runsLeft(AX)
-	CMPB termRun_endsChain(R12), $0
-	LEAQ termRun__size(R12), R12
+	ADDQ $termRun__size, R12
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainGoesOn
 	JEQ tile2x4_partial_run
-	CMPB windowTile_adds(AX), $0
-	JEQ tile2x4_partial_store
-	MOVQ windowTile_rows(AX), CX
-	MOVQ windowTile_output(AX), BX
-	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z0, Z0
-	VADDPS 64(BX)(DX*1), Z1, Z1
-	VADDPS 128(BX)(DX*1), Z2, Z2
-	VMOVUPS.Z 192(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z3, Z3
-	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z4, Z4
-	VADDPS 64(BX)(DX*1), Z5, Z5
-	VADDPS 128(BX)(DX*1), Z6, Z6
-	VMOVUPS.Z 192(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z7, Z7
-tile2x4_partial_store:
+	MOVQ (termRun_chainEnd+chainEnd_top-termRun__size)(R12), BX
+	SHLQ $2, BX
+	ADDQ windowTile_stack(AX), BX
+	MOVQ (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), CX
+	CMPQ CX, $1
+	JLT tile2x4_partial_add_end
+tile2x4_partial_add:
+	SUBQ $(4*const_stackSlot), BX
+	VADDPS 0(BX), Z0, Z0
+	VADDPS 64(BX), Z1, Z1
+	VADDPS 128(BX), Z2, Z2
+	VADDPS 192(BX), Z3, Z3
+	VADDPS 256(BX), Z4, Z4
+	VADDPS 320(BX), Z5, Z5
+	VADDPS 384(BX), Z6, Z6
+	VADDPS 448(BX), Z7, Z7
+	SUBQ $1, CX
+	CMPQ CX, $1
+	JGE tile2x4_partial_add
+tile2x4_partial_add_end:
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainFinishes
+	JEQ tile2x4_partial_finish
+	VMOVUPS Z0, 0(BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, 128(BX)
+	VMOVUPS Z3, 192(BX)
+	VMOVUPS Z4, 256(BX)
+	VMOVUPS Z5, 320(BX)
+	VMOVUPS Z6, 384(BX)
+	VMOVUPS Z7, 448(BX)
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainWaits
+	JEQ tile2x4_partial_zero
+	JMP tile2x4_partial_done
+tile2x4_partial_finish:
 	MOVQ windowTile_rows(AX), CX
 	MOVQ windowTile_output(AX), BX
 	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
@@ -22269,9 +23201,9 @@ tile2x4_partial_store:
 	VMOVUPS Z5, 64(BX)(DX*1)
 	VMOVUPS Z6, 128(BX)(DX*1)
 	VMOVUPS Z7, K7, 192(BX)(DX*1)
-	MOVB $1, windowTile_adds(AX)
-	CMPQ windowTile_runsLeft(AX), $0
-	JNE tile2x4_partial_zero
+tile2x4_partial_done:
+	SUBQ windowTile_weights(AX), R15
+	MOVQ R15, windowTile_ahead(AX)
 	VZEROUPPER
 	RET
 tile1x4:
@@ -22312,6 +23244,10 @@ tile1x4_run:
 	LEAQ (BX)(DX*4), BX
 	MOVQ termRun_input(R12), DX
 	SHLQ $2, DX
+	MOVQ termRun_inputStep(R12), R13
+	SHLQ $2, R13
+	MOVQ termRun_weightStep(R12), R14
+	SHLQ $2, R14
 	PCALIGN $32
 tile1x4_step:
 	VMOVUPS 0(BX), Z24
@@ -22331,21 +23267,35 @@ tile1x4_step:
 	DECQ CX
 	JNE tile1x4_step
 tile1x4_ran:
-	DECQ windowTile_runsLeft(AX)
-	CMPB termRun_endsChain(R12), $0
-	LEAQ termRun__size(R12), R12
+	ADDQ $termRun__size, R12
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainGoesOn
 	JEQ tile1x4_run
-	CMPB windowTile_adds(AX), $0
-	JEQ tile1x4_store
-	MOVQ windowTile_rows(AX), CX
-	MOVQ windowTile_output(AX), BX
-	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z0, Z0
-	VADDPS 64(BX)(DX*1), Z1, Z1
-	VADDPS 128(BX)(DX*1), Z2, Z2
-	VADDPS 192(BX)(DX*1), Z3, Z3
-tile1x4_store:
+	MOVQ (termRun_chainEnd+chainEnd_top-termRun__size)(R12), BX
+	SHLQ $2, BX
+	ADDQ windowTile_stack(AX), BX
+	MOVQ (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), CX
+	CMPQ CX, $1
+	JLT tile1x4_add_end
+tile1x4_add:
+	SUBQ $(4*const_stackSlot), BX
+	VADDPS 0(BX), Z0, Z0
+	VADDPS 64(BX), Z1, Z1
+	VADDPS 128(BX), Z2, Z2
+	VADDPS 192(BX), Z3, Z3
+	SUBQ $1, CX
+	CMPQ CX, $1
+	JGE tile1x4_add
+tile1x4_add_end:
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainFinishes
+	JEQ tile1x4_finish
+	VMOVUPS Z0, 0(BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, 128(BX)
+	VMOVUPS Z3, 192(BX)
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainWaits
+	JEQ tile1x4_zero
+	JMP tile1x4_done
+tile1x4_finish:
 	MOVQ windowTile_rows(AX), CX
 	MOVQ windowTile_output(AX), BX
 	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
@@ -22354,9 +23304,9 @@ tile1x4_store:
 	VMOVUPS Z1, 64(BX)(DX*1)
 	VMOVUPS Z2, 128(BX)(DX*1)
 	VMOVUPS Z3, 192(BX)(DX*1)
-	MOVB $1, windowTile_adds(AX)
-	CMPQ windowTile_runsLeft(AX), $0
-	JNE tile1x4_zero
+tile1x4_done:
+	SUBQ windowTile_weights(AX), R15
+	MOVQ R15, windowTile_ahead(AX)
 	VZEROUPPER
 	RET
 tile1x1_partial:
@@ -22383,6 +23333,10 @@ tile1x1_partial_run:
 	LEAQ (BX)(DX*4), BX
 	MOVQ termRun_input(R12), DX
 	SHLQ $2, DX
+	MOVQ termRun_inputStep(R12), R13
+	SHLQ $2, R13
+	MOVQ termRun_weightStep(R12), R14
+	SHLQ $2, R14
 	PCALIGN $32
 tile1x1_partial_step:
 	VMOVUPS.Z 0(BX), K7, Z24
@@ -22393,27 +23347,37 @@ tile1x1_partial_step:
 	DECQ CX
 	JNE tile1x1_partial_step
 tile1x1_partial_ran:
-	DECQ windowTile_runsLeft(AX)
-	CMPB termRun_endsChain(R12), $0
-	LEAQ termRun__size(R12), R12
+	ADDQ $termRun__size, R12
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainGoesOn
 	JEQ tile1x1_partial_run
-	CMPB windowTile_adds(AX), $0
-	JEQ tile1x1_partial_store
-	MOVQ windowTile_rows(AX), CX
-	MOVQ windowTile_output(AX), BX
-	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VMOVUPS.Z 0(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z0, Z0
-tile1x1_partial_store:
+	MOVQ (termRun_chainEnd+chainEnd_top-termRun__size)(R12), BX
+	SHLQ $2, BX
+	ADDQ windowTile_stack(AX), BX
+	MOVQ (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), CX
+	CMPQ CX, $1
+	JLT tile1x1_partial_add_end
+tile1x1_partial_add:
+	SUBQ $(4*const_stackSlot), BX
+	VADDPS 0(BX), Z0, Z0
+	SUBQ $1, CX
+	CMPQ CX, $1
+	JGE tile1x1_partial_add
+tile1x1_partial_add_end:
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainFinishes
+	JEQ tile1x1_partial_finish
+	VMOVUPS Z0, 0(BX)
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainWaits
+	JEQ tile1x1_partial_zero
+	JMP tile1x1_partial_done
+tile1x1_partial_finish:
 	MOVQ windowTile_rows(AX), CX
 	MOVQ windowTile_output(AX), BX
 	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
 	SHLQ $2, DX
 	VMOVUPS Z0, K7, 0(BX)(DX*1)
-	MOVB $1, windowTile_adds(AX)
-	CMPQ windowTile_runsLeft(AX), $0
-	JNE tile1x1_partial_zero
+tile1x1_partial_done:
+	SUBQ windowTile_weights(AX), R15
+	MOVQ R15, windowTile_ahead(AX)
 	VZEROUPPER
 	RET
 tile1x2_partial:
@@ -22442,6 +23406,10 @@ tile1x2_partial_run:
 	LEAQ (BX)(DX*4), BX
 	MOVQ termRun_input(R12), DX
 	SHLQ $2, DX
+	MOVQ termRun_inputStep(R12), R13
+	SHLQ $2, R13
+	MOVQ termRun_weightStep(R12), R14
+	SHLQ $2, R14
 	PCALIGN $32
 tile1x2_partial_step:
 	VMOVUPS 0(BX), Z24
@@ -22455,29 +23423,40 @@ tile1x2_partial_step:
 	DECQ CX
 	JNE tile1x2_partial_step
 tile1x2_partial_ran:
-	DECQ windowTile_runsLeft(AX)
-	CMPB termRun_endsChain(R12), $0
-	LEAQ termRun__size(R12), R12
+	ADDQ $termRun__size, R12
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainGoesOn
 	JEQ tile1x2_partial_run
-	CMPB windowTile_adds(AX), $0
-	JEQ tile1x2_partial_store
-	MOVQ windowTile_rows(AX), CX
-	MOVQ windowTile_output(AX), BX
-	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z0, Z0
-	VMOVUPS.Z 64(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z1, Z1
-tile1x2_partial_store:
+	MOVQ (termRun_chainEnd+chainEnd_top-termRun__size)(R12), BX
+	SHLQ $2, BX
+	ADDQ windowTile_stack(AX), BX
+	MOVQ (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), CX
+	CMPQ CX, $1
+	JLT tile1x2_partial_add_end
+tile1x2_partial_add:
+	SUBQ $(4*const_stackSlot), BX
+	VADDPS 0(BX), Z0, Z0
+	VADDPS 64(BX), Z1, Z1
+	SUBQ $1, CX
+	CMPQ CX, $1
+	JGE tile1x2_partial_add
+tile1x2_partial_add_end:
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainFinishes
+	JEQ tile1x2_partial_finish
+	VMOVUPS Z0, 0(BX)
+	VMOVUPS Z1, 64(BX)
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainWaits
+	JEQ tile1x2_partial_zero
+	JMP tile1x2_partial_done
+tile1x2_partial_finish:
 	MOVQ windowTile_rows(AX), CX
 	MOVQ windowTile_output(AX), BX
 	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
 	SHLQ $2, DX
 	VMOVUPS Z0, 0(BX)(DX*1)
 	VMOVUPS Z1, K7, 64(BX)(DX*1)
-	MOVB $1, windowTile_adds(AX)
-	CMPQ windowTile_runsLeft(AX), $0
-	JNE tile1x2_partial_zero
+tile1x2_partial_done:
+	SUBQ windowTile_weights(AX), R15
+	MOVQ R15, windowTile_ahead(AX)
 	VZEROUPPER
 	RET
 tile1x3_partial:
@@ -22508,6 +23487,10 @@ tile1x3_partial_run:
 	LEAQ (BX)(DX*4), BX
 	MOVQ termRun_input(R12), DX
 	SHLQ $2, DX
+	MOVQ termRun_inputStep(R12), R13
+	SHLQ $2, R13
+	MOVQ termRun_weightStep(R12), R14
+	SHLQ $2, R14
 	PCALIGN $32
 tile1x3_partial_step:
 	VMOVUPS 0(BX), Z24
@@ -22524,21 +23507,33 @@ tile1x3_partial_step:
 	DECQ CX
 	JNE tile1x3_partial_step
 tile1x3_partial_ran:
-	DECQ windowTile_runsLeft(AX)
-	CMPB termRun_endsChain(R12), $0
-	LEAQ termRun__size(R12), R12
+	ADDQ $termRun__size, R12
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainGoesOn
 	JEQ tile1x3_partial_run
-	CMPB windowTile_adds(AX), $0
-	JEQ tile1x3_partial_store
-	MOVQ windowTile_rows(AX), CX
-	MOVQ windowTile_output(AX), BX
-	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z0, Z0
-	VADDPS 64(BX)(DX*1), Z1, Z1
-	VMOVUPS.Z 128(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z2, Z2
-tile1x3_partial_store:
+	MOVQ (termRun_chainEnd+chainEnd_top-termRun__size)(R12), BX
+	SHLQ $2, BX
+	ADDQ windowTile_stack(AX), BX
+	MOVQ (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), CX
+	CMPQ CX, $1
+	JLT tile1x3_partial_add_end
+tile1x3_partial_add:
+	SUBQ $(4*const_stackSlot), BX
+	VADDPS 0(BX), Z0, Z0
+	VADDPS 64(BX), Z1, Z1
+	VADDPS 128(BX), Z2, Z2
+	SUBQ $1, CX
+	CMPQ CX, $1
+	JGE tile1x3_partial_add
+tile1x3_partial_add_end:
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainFinishes
+	JEQ tile1x3_partial_finish
+	VMOVUPS Z0, 0(BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, 128(BX)
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainWaits
+	JEQ tile1x3_partial_zero
+	JMP tile1x3_partial_done
+tile1x3_partial_finish:
 	MOVQ windowTile_rows(AX), CX
 	MOVQ windowTile_output(AX), BX
 	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
@@ -22546,9 +23541,9 @@ tile1x3_partial_store:
 	VMOVUPS Z0, 0(BX)(DX*1)
 	VMOVUPS Z1, 64(BX)(DX*1)
 	VMOVUPS Z2, K7, 128(BX)(DX*1)
-	MOVB $1, windowTile_adds(AX)
-	CMPQ windowTile_runsLeft(AX), $0
-	JNE tile1x3_partial_zero
+tile1x3_partial_done:
+	SUBQ windowTile_weights(AX), R15
+	MOVQ R15, windowTile_ahead(AX)
 	VZEROUPPER
 	RET
 tile1x4_partial:
@@ -22581,6 +23576,10 @@ tile1x4_partial_run:
 	LEAQ (BX)(DX*4), BX
 	MOVQ termRun_input(R12), DX
 	SHLQ $2, DX
+	MOVQ termRun_inputStep(R12), R13
+	SHLQ $2, R13
+	MOVQ termRun_weightStep(R12), R14
+	SHLQ $2, R14
 	PCALIGN $32
 tile1x4_partial_step:
 	VMOVUPS 0(BX), Z24
@@ -22600,22 +23599,35 @@ tile1x4_partial_step:
 	DECQ CX
 	JNE tile1x4_partial_step
 tile1x4_partial_ran:
-	DECQ windowTile_runsLeft(AX)
-	CMPB termRun_endsChain(R12), $0
-	LEAQ termRun__size(R12), R12
+	ADDQ $termRun__size, R12
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainGoesOn
 	JEQ tile1x4_partial_run
-	CMPB windowTile_adds(AX), $0
-	JEQ tile1x4_partial_store
-	MOVQ windowTile_rows(AX), CX
-	MOVQ windowTile_output(AX), BX
-	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
-	SHLQ $2, DX
-	VADDPS 0(BX)(DX*1), Z0, Z0
-	VADDPS 64(BX)(DX*1), Z1, Z1
-	VADDPS 128(BX)(DX*1), Z2, Z2
-	VMOVUPS.Z 192(BX)(DX*1), K7, Z28
-	VADDPS Z28, Z3, Z3
-tile1x4_partial_store:
+	MOVQ (termRun_chainEnd+chainEnd_top-termRun__size)(R12), BX
+	SHLQ $2, BX
+	ADDQ windowTile_stack(AX), BX
+	MOVQ (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), CX
+	CMPQ CX, $1
+	JLT tile1x4_partial_add_end
+tile1x4_partial_add:
+	SUBQ $(4*const_stackSlot), BX
+	VADDPS 0(BX), Z0, Z0
+	VADDPS 64(BX), Z1, Z1
+	VADDPS 128(BX), Z2, Z2
+	VADDPS 192(BX), Z3, Z3
+	SUBQ $1, CX
+	CMPQ CX, $1
+	JGE tile1x4_partial_add
+tile1x4_partial_add_end:
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainFinishes
+	JEQ tile1x4_partial_finish
+	VMOVUPS Z0, 0(BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, 128(BX)
+	VMOVUPS Z3, 192(BX)
+	CMPQ (termRun_chainEnd+chainEnd_then-termRun__size)(R12), $const_chainWaits
+	JEQ tile1x4_partial_zero
+	JMP tile1x4_partial_done
+tile1x4_partial_finish:
 	MOVQ windowTile_rows(AX), CX
 	MOVQ windowTile_output(AX), BX
 	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
@@ -22624,9 +23636,9 @@ tile1x4_partial_store:
 	VMOVUPS Z1, 64(BX)(DX*1)
 	VMOVUPS Z2, 128(BX)(DX*1)
 	VMOVUPS Z3, K7, 192(BX)(DX*1)
-	MOVB $1, windowTile_adds(AX)
-	CMPQ windowTile_runsLeft(AX), $0
-	JNE tile1x4_partial_zero
+tile1x4_partial_done:
+	SUBQ windowTile_weights(AX), R15
+	MOVQ R15, windowTile_ahead(AX)
 	VZEROUPPER
 	RET
 

@@ -18912,10 +18912,6 @@ TEXT ·convolveTileNEON(SB), NOSPLIT, $0-8
 	MOVD $constants<>(SB), R19
 	MOVD t+0(FP), R0
 	MOVD windowTile_runs(R0), R12
-	MOVD (windowTile_runs+8)(R0), R2
-	MOVD R2, windowTile_runsLeft(R0)
-	MOVD windowTile_inputStep(R0), R13
-	LSL $2, R13
 	MOVD windowTile_cols(R0), R2
 	MOVD $-1(R2), R3
 	AND $3, R3
@@ -18926,8 +18922,9 @@ TEXT ·convolveTileNEON(SB), NOSPLIT, $0-8
 	LSL $2, R14
 	SUB R14, R15
 	FMOVQ (R15), F31
-	MOVD windowTile_weightStep(R0), R14
-	LSL $2, R14
+	MOVD windowTile_weights(R0), R15
+	MOVD windowTile_ahead(R0), R22
+	ADD R22, R15
 	MOVD (windowTile_rows+8)(R0), R22
 	CMP $6, R22
 	BNE not_6_rows
@@ -19131,6 +19128,10 @@ tile6x4_run:
 	MOVD $(R23), R1
 	MOVD termRun_input(R12), R3
 	LSL $2, R3
+	MOVD termRun_inputStep(R12), R13
+	LSL $2, R13
+	MOVD termRun_weightStep(R12), R14
+	LSL $2, R14
 	PCALIGN $32
 tile6x4_step:
 	FMOVQ 0(R1), F24
@@ -19178,85 +19179,103 @@ tile6x4_step:
 	SUBS $1, R2
 	BNE tile6x4_step
 tile6x4_ran:
-	MOVD windowTile_runsLeft(R0), R22
-	SUBS $1, R22
-	MOVD R22, windowTile_runsLeft(R0)
-	MOVB termRun_endsChain(R12), R22
-	CMP $0, R22
-	MOVD $termRun__size(R12), R12
+	ADD $termRun__size, R12
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainGoesOn, R22
 	BEQ tile6x4_run
-	MOVB windowTile_adds(R0), R22
-	CMP $0, R22
-	BEQ tile6x4_store
-	MOVD windowTile_rows(R0), R2
-	MOVD windowTile_output(R0), R1
-	MOVD (windowRow_output+0*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	MOVD (termRun_chainEnd+chainEnd_top-termRun__size)(R12), R1
+	LSL $2, R1
+	MOVD windowTile_stack(R0), R22
+	ADD R22, R1
+	MOVD (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), R2
+	CMP $1, R2
+	BLT tile6x4_add_end
+tile6x4_add:
+	SUB $(4*const_stackSlot), R1
+	FMOVQ 0(R1), F29
 	WORD $0x4e3dd400 // fadd v0.4s, v0.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 16(R1), F29
 	WORD $0x4e3dd421 // fadd v1.4s, v1.4s, v29.4s
-	FMOVQ 32(R23), F29
+	FMOVQ 32(R1), F29
 	WORD $0x4e3dd442 // fadd v2.4s, v2.4s, v29.4s
-	FMOVQ 48(R23), F29
+	FMOVQ 48(R1), F29
 	WORD $0x4e3dd463 // fadd v3.4s, v3.4s, v29.4s
-	MOVD (windowRow_output+1*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 64(R1), F29
 	WORD $0x4e3dd484 // fadd v4.4s, v4.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 80(R1), F29
 	WORD $0x4e3dd4a5 // fadd v5.4s, v5.4s, v29.4s
-	FMOVQ 32(R23), F29
+	FMOVQ 96(R1), F29
 	WORD $0x4e3dd4c6 // fadd v6.4s, v6.4s, v29.4s
-	FMOVQ 48(R23), F29
+	FMOVQ 112(R1), F29
 	WORD $0x4e3dd4e7 // fadd v7.4s, v7.4s, v29.4s
-	MOVD (windowRow_output+2*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 128(R1), F29
 	WORD $0x4e3dd508 // fadd v8.4s, v8.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 144(R1), F29
 	WORD $0x4e3dd529 // fadd v9.4s, v9.4s, v29.4s
-	FMOVQ 32(R23), F29
+	FMOVQ 160(R1), F29
 	WORD $0x4e3dd54a // fadd v10.4s, v10.4s, v29.4s
-	FMOVQ 48(R23), F29
+	FMOVQ 176(R1), F29
 	WORD $0x4e3dd56b // fadd v11.4s, v11.4s, v29.4s
-	MOVD (windowRow_output+3*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 192(R1), F29
 	WORD $0x4e3dd58c // fadd v12.4s, v12.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 208(R1), F29
 	WORD $0x4e3dd5ad // fadd v13.4s, v13.4s, v29.4s
-	FMOVQ 32(R23), F29
+	FMOVQ 224(R1), F29
 	WORD $0x4e3dd5ce // fadd v14.4s, v14.4s, v29.4s
-	FMOVQ 48(R23), F29
+	FMOVQ 240(R1), F29
 	WORD $0x4e3dd5ef // fadd v15.4s, v15.4s, v29.4s
-	MOVD (windowRow_output+4*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 256(R1), F29
 	WORD $0x4e3dd610 // fadd v16.4s, v16.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 272(R1), F29
 	WORD $0x4e3dd631 // fadd v17.4s, v17.4s, v29.4s
-	FMOVQ 32(R23), F29
+	FMOVQ 288(R1), F29
 	WORD $0x4e3dd652 // fadd v18.4s, v18.4s, v29.4s
-	FMOVQ 48(R23), F29
+	FMOVQ 304(R1), F29
 	WORD $0x4e3dd673 // fadd v19.4s, v19.4s, v29.4s
-	MOVD (windowRow_output+5*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 320(R1), F29
 	WORD $0x4e3dd694 // fadd v20.4s, v20.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 336(R1), F29
 	WORD $0x4e3dd6b5 // fadd v21.4s, v21.4s, v29.4s
-	FMOVQ 32(R23), F29
+	FMOVQ 352(R1), F29
 	WORD $0x4e3dd6d6 // fadd v22.4s, v22.4s, v29.4s
-	FMOVQ 48(R23), F29
+	FMOVQ 368(R1), F29
 	WORD $0x4e3dd6f7 // fadd v23.4s, v23.4s, v29.4s
-tile6x4_store:
+	SUB $1, R2
+	CMP $1, R2
+	BGE tile6x4_add
+tile6x4_add_end:
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainFinishes, R22
+	BEQ tile6x4_finish
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	FMOVQ F2, 32(R1)
+	FMOVQ F3, 48(R1)
+	FMOVQ F4, 64(R1)
+	FMOVQ F5, 80(R1)
+	FMOVQ F6, 96(R1)
+	FMOVQ F7, 112(R1)
+	FMOVQ F8, 128(R1)
+	FMOVQ F9, 144(R1)
+	FMOVQ F10, 160(R1)
+	FMOVQ F11, 176(R1)
+	FMOVQ F12, 192(R1)
+	FMOVQ F13, 208(R1)
+	FMOVQ F14, 224(R1)
+	FMOVQ F15, 240(R1)
+	FMOVQ F16, 256(R1)
+	FMOVQ F17, 272(R1)
+	FMOVQ F18, 288(R1)
+	FMOVQ F19, 304(R1)
+	FMOVQ F20, 320(R1)
+	FMOVQ F21, 336(R1)
+	FMOVQ F22, 352(R1)
+	FMOVQ F23, 368(R1)
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainWaits, R22
+	BEQ tile6x4_zero
+	B tile6x4_done
+tile6x4_finish:
 	MOVD windowTile_rows(R0), R2
 	MOVD windowTile_output(R0), R1
 	MOVD (windowRow_output+0*windowRow__size)(R2), R3
@@ -19301,11 +19320,10 @@ tile6x4_store:
 	FMOVQ F21, 16(R23)
 	FMOVQ F22, 32(R23)
 	FMOVQ F23, 48(R23)
-	MOVD $1, R22
-	MOVB R22, windowTile_adds(R0)
-	MOVD windowTile_runsLeft(R0), R22
-	CMP $0, R22
-	BNE tile6x4_zero
+tile6x4_done:
+	MOVD windowTile_weights(R0), R22
+	SUB R22, R15
+	MOVD R15, windowTile_ahead(R0)
 	RET
 tile6x1_partial:
 	MOVD windowTile_rows(R0), R2
@@ -19381,6 +19399,10 @@ tile6x1_partial_run:
 	MOVD $(R23), R1
 	MOVD termRun_input(R12), R3
 	LSL $2, R3
+	MOVD termRun_inputStep(R12), R13
+	LSL $2, R13
+	MOVD termRun_weightStep(R12), R14
+	LSL $2, R14
 	PCALIGN $32
 tile6x1_partial_step:
 	MOVD $0(R1), R21
@@ -19408,55 +19430,49 @@ tile6x1_partial_step:
 	SUBS $1, R2
 	BNE tile6x1_partial_step
 tile6x1_partial_ran:
-	MOVD windowTile_runsLeft(R0), R22
-	SUBS $1, R22
-	MOVD R22, windowTile_runsLeft(R0)
-	MOVB termRun_endsChain(R12), R22
-	CMP $0, R22
-	MOVD $termRun__size(R12), R12
+	ADD $termRun__size, R12
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainGoesOn, R22
 	BEQ tile6x1_partial_run
-	MOVB windowTile_adds(R0), R22
-	CMP $0, R22
-	BEQ tile6x1_partial_store
-	MOVD windowTile_rows(R0), R2
-	MOVD windowTile_output(R0), R1
-	MOVD (windowRow_output+0*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	MOVD $0(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd400 // fadd v0.4s, v0.4s, v28.4s
-	MOVD (windowRow_output+1*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	MOVD $0(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd421 // fadd v1.4s, v1.4s, v28.4s
-	MOVD (windowRow_output+2*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	MOVD $0(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd442 // fadd v2.4s, v2.4s, v28.4s
-	MOVD (windowRow_output+3*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	MOVD $0(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd463 // fadd v3.4s, v3.4s, v28.4s
-	MOVD (windowRow_output+4*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	MOVD $0(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd484 // fadd v4.4s, v4.4s, v28.4s
-	MOVD (windowRow_output+5*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	MOVD $0(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd4a5 // fadd v5.4s, v5.4s, v28.4s
-tile6x1_partial_store:
+	MOVD (termRun_chainEnd+chainEnd_top-termRun__size)(R12), R1
+	LSL $2, R1
+	MOVD windowTile_stack(R0), R22
+	ADD R22, R1
+	MOVD (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), R2
+	CMP $1, R2
+	BLT tile6x1_partial_add_end
+tile6x1_partial_add:
+	SUB $(4*const_stackSlot), R1
+	FMOVQ 0(R1), F29
+	WORD $0x4e3dd400 // fadd v0.4s, v0.4s, v29.4s
+	FMOVQ 16(R1), F29
+	WORD $0x4e3dd421 // fadd v1.4s, v1.4s, v29.4s
+	FMOVQ 32(R1), F29
+	WORD $0x4e3dd442 // fadd v2.4s, v2.4s, v29.4s
+	FMOVQ 48(R1), F29
+	WORD $0x4e3dd463 // fadd v3.4s, v3.4s, v29.4s
+	FMOVQ 64(R1), F29
+	WORD $0x4e3dd484 // fadd v4.4s, v4.4s, v29.4s
+	FMOVQ 80(R1), F29
+	WORD $0x4e3dd4a5 // fadd v5.4s, v5.4s, v29.4s
+	SUB $1, R2
+	CMP $1, R2
+	BGE tile6x1_partial_add
+tile6x1_partial_add_end:
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainFinishes, R22
+	BEQ tile6x1_partial_finish
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	FMOVQ F2, 32(R1)
+	FMOVQ F3, 48(R1)
+	FMOVQ F4, 64(R1)
+	FMOVQ F5, 80(R1)
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainWaits, R22
+	BEQ tile6x1_partial_zero
+	B tile6x1_partial_done
+tile6x1_partial_finish:
 	MOVD windowTile_rows(R0), R2
 	MOVD windowTile_output(R0), R1
 	MOVD (windowRow_output+0*windowRow__size)(R2), R3
@@ -19489,11 +19505,10 @@ tile6x1_partial_store:
 	ADD R3, R1, R23
 	MOVD $0(R23), R21
 	STORE_TAIL(F5, V5)
-	MOVD $1, R22
-	MOVB R22, windowTile_adds(R0)
-	MOVD windowTile_runsLeft(R0), R22
-	CMP $0, R22
-	BNE tile6x1_partial_zero
+tile6x1_partial_done:
+	MOVD windowTile_weights(R0), R22
+	SUB R22, R15
+	MOVD R15, windowTile_ahead(R0)
 	RET
 tile6x2_partial:
 	MOVD windowTile_rows(R0), R2
@@ -19581,6 +19596,10 @@ tile6x2_partial_run:
 	MOVD $(R23), R1
 	MOVD termRun_input(R12), R3
 	LSL $2, R3
+	MOVD termRun_inputStep(R12), R13
+	LSL $2, R13
+	MOVD termRun_weightStep(R12), R14
+	LSL $2, R14
 	PCALIGN $32
 tile6x2_partial_step:
 	FMOVQ 0(R1), F24
@@ -19615,67 +19634,67 @@ tile6x2_partial_step:
 	SUBS $1, R2
 	BNE tile6x2_partial_step
 tile6x2_partial_ran:
-	MOVD windowTile_runsLeft(R0), R22
-	SUBS $1, R22
-	MOVD R22, windowTile_runsLeft(R0)
-	MOVB termRun_endsChain(R12), R22
-	CMP $0, R22
-	MOVD $termRun__size(R12), R12
+	ADD $termRun__size, R12
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainGoesOn, R22
 	BEQ tile6x2_partial_run
-	MOVB windowTile_adds(R0), R22
-	CMP $0, R22
-	BEQ tile6x2_partial_store
-	MOVD windowTile_rows(R0), R2
-	MOVD windowTile_output(R0), R1
-	MOVD (windowRow_output+0*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	MOVD (termRun_chainEnd+chainEnd_top-termRun__size)(R12), R1
+	LSL $2, R1
+	MOVD windowTile_stack(R0), R22
+	ADD R22, R1
+	MOVD (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), R2
+	CMP $1, R2
+	BLT tile6x2_partial_add_end
+tile6x2_partial_add:
+	SUB $(4*const_stackSlot), R1
+	FMOVQ 0(R1), F29
 	WORD $0x4e3dd400 // fadd v0.4s, v0.4s, v29.4s
-	MOVD $16(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd421 // fadd v1.4s, v1.4s, v28.4s
-	MOVD (windowRow_output+1*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 16(R1), F29
+	WORD $0x4e3dd421 // fadd v1.4s, v1.4s, v29.4s
+	FMOVQ 32(R1), F29
 	WORD $0x4e3dd442 // fadd v2.4s, v2.4s, v29.4s
-	MOVD $16(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd463 // fadd v3.4s, v3.4s, v28.4s
-	MOVD (windowRow_output+2*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 48(R1), F29
+	WORD $0x4e3dd463 // fadd v3.4s, v3.4s, v29.4s
+	FMOVQ 64(R1), F29
 	WORD $0x4e3dd484 // fadd v4.4s, v4.4s, v29.4s
-	MOVD $16(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd4a5 // fadd v5.4s, v5.4s, v28.4s
-	MOVD (windowRow_output+3*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 80(R1), F29
+	WORD $0x4e3dd4a5 // fadd v5.4s, v5.4s, v29.4s
+	FMOVQ 96(R1), F29
 	WORD $0x4e3dd4c6 // fadd v6.4s, v6.4s, v29.4s
-	MOVD $16(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd4e7 // fadd v7.4s, v7.4s, v28.4s
-	MOVD (windowRow_output+4*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 112(R1), F29
+	WORD $0x4e3dd4e7 // fadd v7.4s, v7.4s, v29.4s
+	FMOVQ 128(R1), F29
 	WORD $0x4e3dd508 // fadd v8.4s, v8.4s, v29.4s
-	MOVD $16(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd529 // fadd v9.4s, v9.4s, v28.4s
-	MOVD (windowRow_output+5*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 144(R1), F29
+	WORD $0x4e3dd529 // fadd v9.4s, v9.4s, v29.4s
+	FMOVQ 160(R1), F29
 	WORD $0x4e3dd54a // fadd v10.4s, v10.4s, v29.4s
-	MOVD $16(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd56b // fadd v11.4s, v11.4s, v28.4s
-tile6x2_partial_store:
+	FMOVQ 176(R1), F29
+	WORD $0x4e3dd56b // fadd v11.4s, v11.4s, v29.4s
+	SUB $1, R2
+	CMP $1, R2
+	BGE tile6x2_partial_add
+tile6x2_partial_add_end:
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainFinishes, R22
+	BEQ tile6x2_partial_finish
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	FMOVQ F2, 32(R1)
+	FMOVQ F3, 48(R1)
+	FMOVQ F4, 64(R1)
+	FMOVQ F5, 80(R1)
+	FMOVQ F6, 96(R1)
+	FMOVQ F7, 112(R1)
+	FMOVQ F8, 128(R1)
+	FMOVQ F9, 144(R1)
+	FMOVQ F10, 160(R1)
+	FMOVQ F11, 176(R1)
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainWaits, R22
+	BEQ tile6x2_partial_zero
+	B tile6x2_partial_done
+tile6x2_partial_finish:
 	MOVD windowTile_rows(R0), R2
 	MOVD windowTile_output(R0), R1
 	MOVD (windowRow_output+0*windowRow__size)(R2), R3
@@ -19714,11 +19733,10 @@ tile6x2_partial_store:
 	FMOVQ F10, 0(R23)
 	MOVD $16(R23), R21
 	STORE_TAIL(F11, V11)
-	MOVD $1, R22
-	MOVB R22, windowTile_adds(R0)
-	MOVD windowTile_runsLeft(R0), R22
-	CMP $0, R22
-	BNE tile6x2_partial_zero
+tile6x2_partial_done:
+	MOVD windowTile_weights(R0), R22
+	SUB R22, R15
+	MOVD R15, windowTile_ahead(R0)
 	RET
 tile6x3_partial:
 	MOVD windowTile_rows(R0), R2
@@ -19818,6 +19836,10 @@ tile6x3_partial_run:
 	MOVD $(R23), R1
 	MOVD termRun_input(R12), R3
 	LSL $2, R3
+	MOVD termRun_inputStep(R12), R13
+	LSL $2, R13
+	MOVD termRun_weightStep(R12), R14
+	LSL $2, R14
 	PCALIGN $32
 tile6x3_partial_step:
 	FMOVQ 0(R1), F24
@@ -19859,79 +19881,85 @@ tile6x3_partial_step:
 	SUBS $1, R2
 	BNE tile6x3_partial_step
 tile6x3_partial_ran:
-	MOVD windowTile_runsLeft(R0), R22
-	SUBS $1, R22
-	MOVD R22, windowTile_runsLeft(R0)
-	MOVB termRun_endsChain(R12), R22
-	CMP $0, R22
-	MOVD $termRun__size(R12), R12
+	ADD $termRun__size, R12
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainGoesOn, R22
 	BEQ tile6x3_partial_run
-	MOVB windowTile_adds(R0), R22
-	CMP $0, R22
-	BEQ tile6x3_partial_store
-	MOVD windowTile_rows(R0), R2
-	MOVD windowTile_output(R0), R1
-	MOVD (windowRow_output+0*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	MOVD (termRun_chainEnd+chainEnd_top-termRun__size)(R12), R1
+	LSL $2, R1
+	MOVD windowTile_stack(R0), R22
+	ADD R22, R1
+	MOVD (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), R2
+	CMP $1, R2
+	BLT tile6x3_partial_add_end
+tile6x3_partial_add:
+	SUB $(4*const_stackSlot), R1
+	FMOVQ 0(R1), F29
 	WORD $0x4e3dd400 // fadd v0.4s, v0.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 16(R1), F29
 	WORD $0x4e3dd421 // fadd v1.4s, v1.4s, v29.4s
-	MOVD $32(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd442 // fadd v2.4s, v2.4s, v28.4s
-	MOVD (windowRow_output+1*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 32(R1), F29
+	WORD $0x4e3dd442 // fadd v2.4s, v2.4s, v29.4s
+	FMOVQ 48(R1), F29
 	WORD $0x4e3dd463 // fadd v3.4s, v3.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 64(R1), F29
 	WORD $0x4e3dd484 // fadd v4.4s, v4.4s, v29.4s
-	MOVD $32(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd4a5 // fadd v5.4s, v5.4s, v28.4s
-	MOVD (windowRow_output+2*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 80(R1), F29
+	WORD $0x4e3dd4a5 // fadd v5.4s, v5.4s, v29.4s
+	FMOVQ 96(R1), F29
 	WORD $0x4e3dd4c6 // fadd v6.4s, v6.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 112(R1), F29
 	WORD $0x4e3dd4e7 // fadd v7.4s, v7.4s, v29.4s
-	MOVD $32(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd508 // fadd v8.4s, v8.4s, v28.4s
-	MOVD (windowRow_output+3*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 128(R1), F29
+	WORD $0x4e3dd508 // fadd v8.4s, v8.4s, v29.4s
+	FMOVQ 144(R1), F29
 	WORD $0x4e3dd529 // fadd v9.4s, v9.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 160(R1), F29
 	WORD $0x4e3dd54a // fadd v10.4s, v10.4s, v29.4s
-	MOVD $32(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd56b // fadd v11.4s, v11.4s, v28.4s
-	MOVD (windowRow_output+4*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 176(R1), F29
+	WORD $0x4e3dd56b // fadd v11.4s, v11.4s, v29.4s
+	FMOVQ 192(R1), F29
 	WORD $0x4e3dd58c // fadd v12.4s, v12.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 208(R1), F29
 	WORD $0x4e3dd5ad // fadd v13.4s, v13.4s, v29.4s
-	MOVD $32(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd5ce // fadd v14.4s, v14.4s, v28.4s
-	MOVD (windowRow_output+5*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 224(R1), F29
+	WORD $0x4e3dd5ce // fadd v14.4s, v14.4s, v29.4s
+	FMOVQ 240(R1), F29
 	WORD $0x4e3dd5ef // fadd v15.4s, v15.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 256(R1), F29
 	WORD $0x4e3dd610 // fadd v16.4s, v16.4s, v29.4s
-	MOVD $32(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd631 // fadd v17.4s, v17.4s, v28.4s
-tile6x3_partial_store:
+	FMOVQ 272(R1), F29
+	WORD $0x4e3dd631 // fadd v17.4s, v17.4s, v29.4s
+	SUB $1, R2
+	CMP $1, R2
+	BGE tile6x3_partial_add
+tile6x3_partial_add_end:
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainFinishes, R22
+	BEQ tile6x3_partial_finish
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	FMOVQ F2, 32(R1)
+	FMOVQ F3, 48(R1)
+	FMOVQ F4, 64(R1)
+	FMOVQ F5, 80(R1)
+	FMOVQ F6, 96(R1)
+	FMOVQ F7, 112(R1)
+	FMOVQ F8, 128(R1)
+	FMOVQ F9, 144(R1)
+	FMOVQ F10, 160(R1)
+	FMOVQ F11, 176(R1)
+	FMOVQ F12, 192(R1)
+	FMOVQ F13, 208(R1)
+	FMOVQ F14, 224(R1)
+	FMOVQ F15, 240(R1)
+	FMOVQ F16, 256(R1)
+	FMOVQ F17, 272(R1)
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainWaits, R22
+	BEQ tile6x3_partial_zero
+	B tile6x3_partial_done
+tile6x3_partial_finish:
 	MOVD windowTile_rows(R0), R2
 	MOVD windowTile_output(R0), R1
 	MOVD (windowRow_output+0*windowRow__size)(R2), R3
@@ -19976,11 +20004,10 @@ tile6x3_partial_store:
 	FMOVQ F16, 16(R23)
 	MOVD $32(R23), R21
 	STORE_TAIL(F17, V17)
-	MOVD $1, R22
-	MOVB R22, windowTile_adds(R0)
-	MOVD windowTile_runsLeft(R0), R22
-	CMP $0, R22
-	BNE tile6x3_partial_zero
+tile6x3_partial_done:
+	MOVD windowTile_weights(R0), R22
+	SUB R22, R15
+	MOVD R15, windowTile_ahead(R0)
 	RET
 tile6x4_partial:
 	MOVD windowTile_rows(R0), R2
@@ -20092,6 +20119,10 @@ tile6x4_partial_run:
 	MOVD $(R23), R1
 	MOVD termRun_input(R12), R3
 	LSL $2, R3
+	MOVD termRun_inputStep(R12), R13
+	LSL $2, R13
+	MOVD termRun_weightStep(R12), R14
+	LSL $2, R14
 	PCALIGN $32
 tile6x4_partial_step:
 	FMOVQ 0(R1), F24
@@ -20140,91 +20171,103 @@ tile6x4_partial_step:
 	SUBS $1, R2
 	BNE tile6x4_partial_step
 tile6x4_partial_ran:
-	MOVD windowTile_runsLeft(R0), R22
-	SUBS $1, R22
-	MOVD R22, windowTile_runsLeft(R0)
-	MOVB termRun_endsChain(R12), R22
-	CMP $0, R22
-	MOVD $termRun__size(R12), R12
+	ADD $termRun__size, R12
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainGoesOn, R22
 	BEQ tile6x4_partial_run
-	MOVB windowTile_adds(R0), R22
-	CMP $0, R22
-	BEQ tile6x4_partial_store
-	MOVD windowTile_rows(R0), R2
-	MOVD windowTile_output(R0), R1
-	MOVD (windowRow_output+0*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	MOVD (termRun_chainEnd+chainEnd_top-termRun__size)(R12), R1
+	LSL $2, R1
+	MOVD windowTile_stack(R0), R22
+	ADD R22, R1
+	MOVD (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), R2
+	CMP $1, R2
+	BLT tile6x4_partial_add_end
+tile6x4_partial_add:
+	SUB $(4*const_stackSlot), R1
+	FMOVQ 0(R1), F29
 	WORD $0x4e3dd400 // fadd v0.4s, v0.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 16(R1), F29
 	WORD $0x4e3dd421 // fadd v1.4s, v1.4s, v29.4s
-	FMOVQ 32(R23), F29
+	FMOVQ 32(R1), F29
 	WORD $0x4e3dd442 // fadd v2.4s, v2.4s, v29.4s
-	MOVD $48(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd463 // fadd v3.4s, v3.4s, v28.4s
-	MOVD (windowRow_output+1*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 48(R1), F29
+	WORD $0x4e3dd463 // fadd v3.4s, v3.4s, v29.4s
+	FMOVQ 64(R1), F29
 	WORD $0x4e3dd484 // fadd v4.4s, v4.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 80(R1), F29
 	WORD $0x4e3dd4a5 // fadd v5.4s, v5.4s, v29.4s
-	FMOVQ 32(R23), F29
+	FMOVQ 96(R1), F29
 	WORD $0x4e3dd4c6 // fadd v6.4s, v6.4s, v29.4s
-	MOVD $48(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd4e7 // fadd v7.4s, v7.4s, v28.4s
-	MOVD (windowRow_output+2*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 112(R1), F29
+	WORD $0x4e3dd4e7 // fadd v7.4s, v7.4s, v29.4s
+	FMOVQ 128(R1), F29
 	WORD $0x4e3dd508 // fadd v8.4s, v8.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 144(R1), F29
 	WORD $0x4e3dd529 // fadd v9.4s, v9.4s, v29.4s
-	FMOVQ 32(R23), F29
+	FMOVQ 160(R1), F29
 	WORD $0x4e3dd54a // fadd v10.4s, v10.4s, v29.4s
-	MOVD $48(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd56b // fadd v11.4s, v11.4s, v28.4s
-	MOVD (windowRow_output+3*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 176(R1), F29
+	WORD $0x4e3dd56b // fadd v11.4s, v11.4s, v29.4s
+	FMOVQ 192(R1), F29
 	WORD $0x4e3dd58c // fadd v12.4s, v12.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 208(R1), F29
 	WORD $0x4e3dd5ad // fadd v13.4s, v13.4s, v29.4s
-	FMOVQ 32(R23), F29
+	FMOVQ 224(R1), F29
 	WORD $0x4e3dd5ce // fadd v14.4s, v14.4s, v29.4s
-	MOVD $48(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd5ef // fadd v15.4s, v15.4s, v28.4s
-	MOVD (windowRow_output+4*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 240(R1), F29
+	WORD $0x4e3dd5ef // fadd v15.4s, v15.4s, v29.4s
+	FMOVQ 256(R1), F29
 	WORD $0x4e3dd610 // fadd v16.4s, v16.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 272(R1), F29
 	WORD $0x4e3dd631 // fadd v17.4s, v17.4s, v29.4s
-	FMOVQ 32(R23), F29
+	FMOVQ 288(R1), F29
 	WORD $0x4e3dd652 // fadd v18.4s, v18.4s, v29.4s
-	MOVD $48(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd673 // fadd v19.4s, v19.4s, v28.4s
-	MOVD (windowRow_output+5*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 304(R1), F29
+	WORD $0x4e3dd673 // fadd v19.4s, v19.4s, v29.4s
+	FMOVQ 320(R1), F29
 	WORD $0x4e3dd694 // fadd v20.4s, v20.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 336(R1), F29
 	WORD $0x4e3dd6b5 // fadd v21.4s, v21.4s, v29.4s
-	FMOVQ 32(R23), F29
+	FMOVQ 352(R1), F29
 	WORD $0x4e3dd6d6 // fadd v22.4s, v22.4s, v29.4s
-	MOVD $48(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd6f7 // fadd v23.4s, v23.4s, v28.4s
-tile6x4_partial_store:
+	FMOVQ 368(R1), F29
+	WORD $0x4e3dd6f7 // fadd v23.4s, v23.4s, v29.4s
+	SUB $1, R2
+	CMP $1, R2
+	BGE tile6x4_partial_add
+tile6x4_partial_add_end:
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainFinishes, R22
+	BEQ tile6x4_partial_finish
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	FMOVQ F2, 32(R1)
+	FMOVQ F3, 48(R1)
+	FMOVQ F4, 64(R1)
+	FMOVQ F5, 80(R1)
+	FMOVQ F6, 96(R1)
+	FMOVQ F7, 112(R1)
+	FMOVQ F8, 128(R1)
+	FMOVQ F9, 144(R1)
+	FMOVQ F10, 160(R1)
+	FMOVQ F11, 176(R1)
+	FMOVQ F12, 192(R1)
+	FMOVQ F13, 208(R1)
+	FMOVQ F14, 224(R1)
+	FMOVQ F15, 240(R1)
+	FMOVQ F16, 256(R1)
+	FMOVQ F17, 272(R1)
+	FMOVQ F18, 288(R1)
+	FMOVQ F19, 304(R1)
+	FMOVQ F20, 320(R1)
+	FMOVQ F21, 336(R1)
+	FMOVQ F22, 352(R1)
+	FMOVQ F23, 368(R1)
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainWaits, R22
+	BEQ tile6x4_partial_zero
+	B tile6x4_partial_done
+tile6x4_partial_finish:
 	MOVD windowTile_rows(R0), R2
 	MOVD windowTile_output(R0), R1
 	MOVD (windowRow_output+0*windowRow__size)(R2), R3
@@ -20275,11 +20318,10 @@ tile6x4_partial_store:
 	FMOVQ F22, 32(R23)
 	MOVD $48(R23), R21
 	STORE_TAIL(F23, V23)
-	MOVD $1, R22
-	MOVB R22, windowTile_adds(R0)
-	MOVD windowTile_runsLeft(R0), R22
-	CMP $0, R22
-	BNE tile6x4_partial_zero
+tile6x4_partial_done:
+	MOVD windowTile_weights(R0), R22
+	SUB R22, R15
+	MOVD R15, windowTile_ahead(R0)
 	RET
 tile5x4:
 	MOVD windowTile_rows(R0), R2
@@ -20383,6 +20425,10 @@ tile5x4_run:
 	MOVD $(R23), R1
 	MOVD termRun_input(R12), R3
 	LSL $2, R3
+	MOVD termRun_inputStep(R12), R13
+	LSL $2, R13
+	MOVD termRun_weightStep(R12), R14
+	LSL $2, R14
 	PCALIGN $32
 tile5x4_step:
 	FMOVQ 0(R1), F24
@@ -20424,74 +20470,91 @@ tile5x4_step:
 	SUBS $1, R2
 	BNE tile5x4_step
 tile5x4_ran:
-	MOVD windowTile_runsLeft(R0), R22
-	SUBS $1, R22
-	MOVD R22, windowTile_runsLeft(R0)
-	MOVB termRun_endsChain(R12), R22
-	CMP $0, R22
-	MOVD $termRun__size(R12), R12
+	ADD $termRun__size, R12
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainGoesOn, R22
 	BEQ tile5x4_run
-	MOVB windowTile_adds(R0), R22
-	CMP $0, R22
-	BEQ tile5x4_store
-	MOVD windowTile_rows(R0), R2
-	MOVD windowTile_output(R0), R1
-	MOVD (windowRow_output+0*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	MOVD (termRun_chainEnd+chainEnd_top-termRun__size)(R12), R1
+	LSL $2, R1
+	MOVD windowTile_stack(R0), R22
+	ADD R22, R1
+	MOVD (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), R2
+	CMP $1, R2
+	BLT tile5x4_add_end
+tile5x4_add:
+	SUB $(4*const_stackSlot), R1
+	FMOVQ 0(R1), F29
 	WORD $0x4e3dd400 // fadd v0.4s, v0.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 16(R1), F29
 	WORD $0x4e3dd421 // fadd v1.4s, v1.4s, v29.4s
-	FMOVQ 32(R23), F29
+	FMOVQ 32(R1), F29
 	WORD $0x4e3dd442 // fadd v2.4s, v2.4s, v29.4s
-	FMOVQ 48(R23), F29
+	FMOVQ 48(R1), F29
 	WORD $0x4e3dd463 // fadd v3.4s, v3.4s, v29.4s
-	MOVD (windowRow_output+1*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 64(R1), F29
 	WORD $0x4e3dd484 // fadd v4.4s, v4.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 80(R1), F29
 	WORD $0x4e3dd4a5 // fadd v5.4s, v5.4s, v29.4s
-	FMOVQ 32(R23), F29
+	FMOVQ 96(R1), F29
 	WORD $0x4e3dd4c6 // fadd v6.4s, v6.4s, v29.4s
-	FMOVQ 48(R23), F29
+	FMOVQ 112(R1), F29
 	WORD $0x4e3dd4e7 // fadd v7.4s, v7.4s, v29.4s
-	MOVD (windowRow_output+2*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 128(R1), F29
 	WORD $0x4e3dd508 // fadd v8.4s, v8.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 144(R1), F29
 	WORD $0x4e3dd529 // fadd v9.4s, v9.4s, v29.4s
-	FMOVQ 32(R23), F29
+	FMOVQ 160(R1), F29
 	WORD $0x4e3dd54a // fadd v10.4s, v10.4s, v29.4s
-	FMOVQ 48(R23), F29
+	FMOVQ 176(R1), F29
 	WORD $0x4e3dd56b // fadd v11.4s, v11.4s, v29.4s
-	MOVD (windowRow_output+3*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 192(R1), F29
 	WORD $0x4e3dd58c // fadd v12.4s, v12.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 208(R1), F29
 	WORD $0x4e3dd5ad // fadd v13.4s, v13.4s, v29.4s
-	FMOVQ 32(R23), F29
+	FMOVQ 224(R1), F29
 	WORD $0x4e3dd5ce // fadd v14.4s, v14.4s, v29.4s
-	FMOVQ 48(R23), F29
+	FMOVQ 240(R1), F29
 	WORD $0x4e3dd5ef // fadd v15.4s, v15.4s, v29.4s
-	MOVD (windowRow_output+4*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 256(R1), F29
 	WORD $0x4e3dd610 // fadd v16.4s, v16.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 272(R1), F29
 	WORD $0x4e3dd631 // fadd v17.4s, v17.4s, v29.4s
-	FMOVQ 32(R23), F29
+	FMOVQ 288(R1), F29
 	WORD $0x4e3dd652 // fadd v18.4s, v18.4s, v29.4s
-	FMOVQ 48(R23), F29
+	FMOVQ 304(R1), F29
 	WORD $0x4e3dd673 // fadd v19.4s, v19.4s, v29.4s
-tile5x4_store:
+	SUB $1, R2
+	CMP $1, R2
+	BGE tile5x4_add
+tile5x4_add_end:
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainFinishes, R22
+	BEQ tile5x4_finish
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	FMOVQ F2, 32(R1)
+	FMOVQ F3, 48(R1)
+	FMOVQ F4, 64(R1)
+	FMOVQ F5, 80(R1)
+	FMOVQ F6, 96(R1)
+	FMOVQ F7, 112(R1)
+	FMOVQ F8, 128(R1)
+	FMOVQ F9, 144(R1)
+	FMOVQ F10, 160(R1)
+	FMOVQ F11, 176(R1)
+	FMOVQ F12, 192(R1)
+	FMOVQ F13, 208(R1)
+	FMOVQ F14, 224(R1)
+	FMOVQ F15, 240(R1)
+	FMOVQ F16, 256(R1)
+	FMOVQ F17, 272(R1)
+	FMOVQ F18, 288(R1)
+	FMOVQ F19, 304(R1)
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainWaits, R22
+	BEQ tile5x4_zero
+	B tile5x4_done
+tile5x4_finish:
 	MOVD windowTile_rows(R0), R2
 	MOVD windowTile_output(R0), R1
 	MOVD (windowRow_output+0*windowRow__size)(R2), R3
@@ -20529,11 +20592,10 @@ tile5x4_store:
 	FMOVQ F17, 16(R23)
 	FMOVQ F18, 32(R23)
 	FMOVQ F19, 48(R23)
-	MOVD $1, R22
-	MOVB R22, windowTile_adds(R0)
-	MOVD windowTile_runsLeft(R0), R22
-	CMP $0, R22
-	BNE tile5x4_zero
+tile5x4_done:
+	MOVD windowTile_weights(R0), R22
+	SUB R22, R15
+	MOVD R15, windowTile_ahead(R0)
 	RET
 tile5x1_partial:
 	MOVD windowTile_rows(R0), R2
@@ -20600,6 +20662,10 @@ tile5x1_partial_run:
 	MOVD $(R23), R1
 	MOVD termRun_input(R12), R3
 	LSL $2, R3
+	MOVD termRun_inputStep(R12), R13
+	LSL $2, R13
+	MOVD termRun_weightStep(R12), R14
+	LSL $2, R14
 	PCALIGN $32
 tile5x1_partial_step:
 	MOVD $0(R1), R21
@@ -20624,49 +20690,46 @@ tile5x1_partial_step:
 	SUBS $1, R2
 	BNE tile5x1_partial_step
 tile5x1_partial_ran:
-	MOVD windowTile_runsLeft(R0), R22
-	SUBS $1, R22
-	MOVD R22, windowTile_runsLeft(R0)
-	MOVB termRun_endsChain(R12), R22
-	CMP $0, R22
-	MOVD $termRun__size(R12), R12
+	ADD $termRun__size, R12
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainGoesOn, R22
 	BEQ tile5x1_partial_run
-	MOVB windowTile_adds(R0), R22
-	CMP $0, R22
-	BEQ tile5x1_partial_store
-	MOVD windowTile_rows(R0), R2
-	MOVD windowTile_output(R0), R1
-	MOVD (windowRow_output+0*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	MOVD $0(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd400 // fadd v0.4s, v0.4s, v28.4s
-	MOVD (windowRow_output+1*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	MOVD $0(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd421 // fadd v1.4s, v1.4s, v28.4s
-	MOVD (windowRow_output+2*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	MOVD $0(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd442 // fadd v2.4s, v2.4s, v28.4s
-	MOVD (windowRow_output+3*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	MOVD $0(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd463 // fadd v3.4s, v3.4s, v28.4s
-	MOVD (windowRow_output+4*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	MOVD $0(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd484 // fadd v4.4s, v4.4s, v28.4s
-tile5x1_partial_store:
+	MOVD (termRun_chainEnd+chainEnd_top-termRun__size)(R12), R1
+	LSL $2, R1
+	MOVD windowTile_stack(R0), R22
+	ADD R22, R1
+	MOVD (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), R2
+	CMP $1, R2
+	BLT tile5x1_partial_add_end
+tile5x1_partial_add:
+	SUB $(4*const_stackSlot), R1
+	FMOVQ 0(R1), F29
+	WORD $0x4e3dd400 // fadd v0.4s, v0.4s, v29.4s
+	FMOVQ 16(R1), F29
+	WORD $0x4e3dd421 // fadd v1.4s, v1.4s, v29.4s
+	FMOVQ 32(R1), F29
+	WORD $0x4e3dd442 // fadd v2.4s, v2.4s, v29.4s
+	FMOVQ 48(R1), F29
+	WORD $0x4e3dd463 // fadd v3.4s, v3.4s, v29.4s
+	FMOVQ 64(R1), F29
+	WORD $0x4e3dd484 // fadd v4.4s, v4.4s, v29.4s
+	SUB $1, R2
+	CMP $1, R2
+	BGE tile5x1_partial_add
+tile5x1_partial_add_end:
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainFinishes, R22
+	BEQ tile5x1_partial_finish
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	FMOVQ F2, 32(R1)
+	FMOVQ F3, 48(R1)
+	FMOVQ F4, 64(R1)
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainWaits, R22
+	BEQ tile5x1_partial_zero
+	B tile5x1_partial_done
+tile5x1_partial_finish:
 	MOVD windowTile_rows(R0), R2
 	MOVD windowTile_output(R0), R1
 	MOVD (windowRow_output+0*windowRow__size)(R2), R3
@@ -20694,11 +20757,10 @@ tile5x1_partial_store:
 	ADD R3, R1, R23
 	MOVD $0(R23), R21
 	STORE_TAIL(F4, V4)
-	MOVD $1, R22
-	MOVB R22, windowTile_adds(R0)
-	MOVD windowTile_runsLeft(R0), R22
-	CMP $0, R22
-	BNE tile5x1_partial_zero
+tile5x1_partial_done:
+	MOVD windowTile_weights(R0), R22
+	SUB R22, R15
+	MOVD R15, windowTile_ahead(R0)
 	RET
 tile5x2_partial:
 	MOVD windowTile_rows(R0), R2
@@ -20775,6 +20837,10 @@ tile5x2_partial_run:
 	MOVD $(R23), R1
 	MOVD termRun_input(R12), R3
 	LSL $2, R3
+	MOVD termRun_inputStep(R12), R13
+	LSL $2, R13
+	MOVD termRun_weightStep(R12), R14
+	LSL $2, R14
 	PCALIGN $32
 tile5x2_partial_step:
 	FMOVQ 0(R1), F24
@@ -20805,59 +20871,61 @@ tile5x2_partial_step:
 	SUBS $1, R2
 	BNE tile5x2_partial_step
 tile5x2_partial_ran:
-	MOVD windowTile_runsLeft(R0), R22
-	SUBS $1, R22
-	MOVD R22, windowTile_runsLeft(R0)
-	MOVB termRun_endsChain(R12), R22
-	CMP $0, R22
-	MOVD $termRun__size(R12), R12
+	ADD $termRun__size, R12
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainGoesOn, R22
 	BEQ tile5x2_partial_run
-	MOVB windowTile_adds(R0), R22
-	CMP $0, R22
-	BEQ tile5x2_partial_store
-	MOVD windowTile_rows(R0), R2
-	MOVD windowTile_output(R0), R1
-	MOVD (windowRow_output+0*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	MOVD (termRun_chainEnd+chainEnd_top-termRun__size)(R12), R1
+	LSL $2, R1
+	MOVD windowTile_stack(R0), R22
+	ADD R22, R1
+	MOVD (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), R2
+	CMP $1, R2
+	BLT tile5x2_partial_add_end
+tile5x2_partial_add:
+	SUB $(4*const_stackSlot), R1
+	FMOVQ 0(R1), F29
 	WORD $0x4e3dd400 // fadd v0.4s, v0.4s, v29.4s
-	MOVD $16(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd421 // fadd v1.4s, v1.4s, v28.4s
-	MOVD (windowRow_output+1*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 16(R1), F29
+	WORD $0x4e3dd421 // fadd v1.4s, v1.4s, v29.4s
+	FMOVQ 32(R1), F29
 	WORD $0x4e3dd442 // fadd v2.4s, v2.4s, v29.4s
-	MOVD $16(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd463 // fadd v3.4s, v3.4s, v28.4s
-	MOVD (windowRow_output+2*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 48(R1), F29
+	WORD $0x4e3dd463 // fadd v3.4s, v3.4s, v29.4s
+	FMOVQ 64(R1), F29
 	WORD $0x4e3dd484 // fadd v4.4s, v4.4s, v29.4s
-	MOVD $16(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd4a5 // fadd v5.4s, v5.4s, v28.4s
-	MOVD (windowRow_output+3*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 80(R1), F29
+	WORD $0x4e3dd4a5 // fadd v5.4s, v5.4s, v29.4s
+	FMOVQ 96(R1), F29
 	WORD $0x4e3dd4c6 // fadd v6.4s, v6.4s, v29.4s
-	MOVD $16(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd4e7 // fadd v7.4s, v7.4s, v28.4s
-	MOVD (windowRow_output+4*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 112(R1), F29
+	WORD $0x4e3dd4e7 // fadd v7.4s, v7.4s, v29.4s
+	FMOVQ 128(R1), F29
 	WORD $0x4e3dd508 // fadd v8.4s, v8.4s, v29.4s
-	MOVD $16(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd529 // fadd v9.4s, v9.4s, v28.4s
-tile5x2_partial_store:
+	FMOVQ 144(R1), F29
+	WORD $0x4e3dd529 // fadd v9.4s, v9.4s, v29.4s
+	SUB $1, R2
+	CMP $1, R2
+	BGE tile5x2_partial_add
+tile5x2_partial_add_end:
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainFinishes, R22
+	BEQ tile5x2_partial_finish
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	FMOVQ F2, 32(R1)
+	FMOVQ F3, 48(R1)
+	FMOVQ F4, 64(R1)
+	FMOVQ F5, 80(R1)
+	FMOVQ F6, 96(R1)
+	FMOVQ F7, 112(R1)
+	FMOVQ F8, 128(R1)
+	FMOVQ F9, 144(R1)
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainWaits, R22
+	BEQ tile5x2_partial_zero
+	B tile5x2_partial_done
+tile5x2_partial_finish:
 	MOVD windowTile_rows(R0), R2
 	MOVD windowTile_output(R0), R1
 	MOVD (windowRow_output+0*windowRow__size)(R2), R3
@@ -20890,11 +20958,10 @@ tile5x2_partial_store:
 	FMOVQ F8, 0(R23)
 	MOVD $16(R23), R21
 	STORE_TAIL(F9, V9)
-	MOVD $1, R22
-	MOVB R22, windowTile_adds(R0)
-	MOVD windowTile_runsLeft(R0), R22
-	CMP $0, R22
-	BNE tile5x2_partial_zero
+tile5x2_partial_done:
+	MOVD windowTile_weights(R0), R22
+	SUB R22, R15
+	MOVD R15, windowTile_ahead(R0)
 	RET
 tile5x3_partial:
 	MOVD windowTile_rows(R0), R2
@@ -20981,6 +21048,10 @@ tile5x3_partial_run:
 	MOVD $(R23), R1
 	MOVD termRun_input(R12), R3
 	LSL $2, R3
+	MOVD termRun_inputStep(R12), R13
+	LSL $2, R13
+	MOVD termRun_weightStep(R12), R14
+	LSL $2, R14
 	PCALIGN $32
 tile5x3_partial_step:
 	FMOVQ 0(R1), F24
@@ -21017,69 +21088,76 @@ tile5x3_partial_step:
 	SUBS $1, R2
 	BNE tile5x3_partial_step
 tile5x3_partial_ran:
-	MOVD windowTile_runsLeft(R0), R22
-	SUBS $1, R22
-	MOVD R22, windowTile_runsLeft(R0)
-	MOVB termRun_endsChain(R12), R22
-	CMP $0, R22
-	MOVD $termRun__size(R12), R12
+	ADD $termRun__size, R12
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainGoesOn, R22
 	BEQ tile5x3_partial_run
-	MOVB windowTile_adds(R0), R22
-	CMP $0, R22
-	BEQ tile5x3_partial_store
-	MOVD windowTile_rows(R0), R2
-	MOVD windowTile_output(R0), R1
-	MOVD (windowRow_output+0*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	MOVD (termRun_chainEnd+chainEnd_top-termRun__size)(R12), R1
+	LSL $2, R1
+	MOVD windowTile_stack(R0), R22
+	ADD R22, R1
+	MOVD (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), R2
+	CMP $1, R2
+	BLT tile5x3_partial_add_end
+tile5x3_partial_add:
+	SUB $(4*const_stackSlot), R1
+	FMOVQ 0(R1), F29
 	WORD $0x4e3dd400 // fadd v0.4s, v0.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 16(R1), F29
 	WORD $0x4e3dd421 // fadd v1.4s, v1.4s, v29.4s
-	MOVD $32(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd442 // fadd v2.4s, v2.4s, v28.4s
-	MOVD (windowRow_output+1*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 32(R1), F29
+	WORD $0x4e3dd442 // fadd v2.4s, v2.4s, v29.4s
+	FMOVQ 48(R1), F29
 	WORD $0x4e3dd463 // fadd v3.4s, v3.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 64(R1), F29
 	WORD $0x4e3dd484 // fadd v4.4s, v4.4s, v29.4s
-	MOVD $32(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd4a5 // fadd v5.4s, v5.4s, v28.4s
-	MOVD (windowRow_output+2*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 80(R1), F29
+	WORD $0x4e3dd4a5 // fadd v5.4s, v5.4s, v29.4s
+	FMOVQ 96(R1), F29
 	WORD $0x4e3dd4c6 // fadd v6.4s, v6.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 112(R1), F29
 	WORD $0x4e3dd4e7 // fadd v7.4s, v7.4s, v29.4s
-	MOVD $32(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd508 // fadd v8.4s, v8.4s, v28.4s
-	MOVD (windowRow_output+3*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 128(R1), F29
+	WORD $0x4e3dd508 // fadd v8.4s, v8.4s, v29.4s
+	FMOVQ 144(R1), F29
 	WORD $0x4e3dd529 // fadd v9.4s, v9.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 160(R1), F29
 	WORD $0x4e3dd54a // fadd v10.4s, v10.4s, v29.4s
-	MOVD $32(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd56b // fadd v11.4s, v11.4s, v28.4s
-	MOVD (windowRow_output+4*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 176(R1), F29
+	WORD $0x4e3dd56b // fadd v11.4s, v11.4s, v29.4s
+	FMOVQ 192(R1), F29
 	WORD $0x4e3dd58c // fadd v12.4s, v12.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 208(R1), F29
 	WORD $0x4e3dd5ad // fadd v13.4s, v13.4s, v29.4s
-	MOVD $32(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd5ce // fadd v14.4s, v14.4s, v28.4s
-tile5x3_partial_store:
+	FMOVQ 224(R1), F29
+	WORD $0x4e3dd5ce // fadd v14.4s, v14.4s, v29.4s
+	SUB $1, R2
+	CMP $1, R2
+	BGE tile5x3_partial_add
+tile5x3_partial_add_end:
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainFinishes, R22
+	BEQ tile5x3_partial_finish
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	FMOVQ F2, 32(R1)
+	FMOVQ F3, 48(R1)
+	FMOVQ F4, 64(R1)
+	FMOVQ F5, 80(R1)
+	FMOVQ F6, 96(R1)
+	FMOVQ F7, 112(R1)
+	FMOVQ F8, 128(R1)
+	FMOVQ F9, 144(R1)
+	FMOVQ F10, 160(R1)
+	FMOVQ F11, 176(R1)
+	FMOVQ F12, 192(R1)
+	FMOVQ F13, 208(R1)
+	FMOVQ F14, 224(R1)
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainWaits, R22
+	BEQ tile5x3_partial_zero
+	B tile5x3_partial_done
+tile5x3_partial_finish:
 	MOVD windowTile_rows(R0), R2
 	MOVD windowTile_output(R0), R1
 	MOVD (windowRow_output+0*windowRow__size)(R2), R3
@@ -21117,11 +21195,10 @@ tile5x3_partial_store:
 	FMOVQ F13, 16(R23)
 	MOVD $32(R23), R21
 	STORE_TAIL(F14, V14)
-	MOVD $1, R22
-	MOVB R22, windowTile_adds(R0)
-	MOVD windowTile_runsLeft(R0), R22
-	CMP $0, R22
-	BNE tile5x3_partial_zero
+tile5x3_partial_done:
+	MOVD windowTile_weights(R0), R22
+	SUB R22, R15
+	MOVD R15, windowTile_ahead(R0)
 	RET
 tile5x4_partial:
 	MOVD windowTile_rows(R0), R2
@@ -21218,6 +21295,10 @@ tile5x4_partial_run:
 	MOVD $(R23), R1
 	MOVD termRun_input(R12), R3
 	LSL $2, R3
+	MOVD termRun_inputStep(R12), R13
+	LSL $2, R13
+	MOVD termRun_weightStep(R12), R14
+	LSL $2, R14
 	PCALIGN $32
 tile5x4_partial_step:
 	FMOVQ 0(R1), F24
@@ -21260,79 +21341,91 @@ tile5x4_partial_step:
 	SUBS $1, R2
 	BNE tile5x4_partial_step
 tile5x4_partial_ran:
-	MOVD windowTile_runsLeft(R0), R22
-	SUBS $1, R22
-	MOVD R22, windowTile_runsLeft(R0)
-	MOVB termRun_endsChain(R12), R22
-	CMP $0, R22
-	MOVD $termRun__size(R12), R12
+	ADD $termRun__size, R12
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainGoesOn, R22
 	BEQ tile5x4_partial_run
-	MOVB windowTile_adds(R0), R22
-	CMP $0, R22
-	BEQ tile5x4_partial_store
-	MOVD windowTile_rows(R0), R2
-	MOVD windowTile_output(R0), R1
-	MOVD (windowRow_output+0*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	MOVD (termRun_chainEnd+chainEnd_top-termRun__size)(R12), R1
+	LSL $2, R1
+	MOVD windowTile_stack(R0), R22
+	ADD R22, R1
+	MOVD (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), R2
+	CMP $1, R2
+	BLT tile5x4_partial_add_end
+tile5x4_partial_add:
+	SUB $(4*const_stackSlot), R1
+	FMOVQ 0(R1), F29
 	WORD $0x4e3dd400 // fadd v0.4s, v0.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 16(R1), F29
 	WORD $0x4e3dd421 // fadd v1.4s, v1.4s, v29.4s
-	FMOVQ 32(R23), F29
+	FMOVQ 32(R1), F29
 	WORD $0x4e3dd442 // fadd v2.4s, v2.4s, v29.4s
-	MOVD $48(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd463 // fadd v3.4s, v3.4s, v28.4s
-	MOVD (windowRow_output+1*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 48(R1), F29
+	WORD $0x4e3dd463 // fadd v3.4s, v3.4s, v29.4s
+	FMOVQ 64(R1), F29
 	WORD $0x4e3dd484 // fadd v4.4s, v4.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 80(R1), F29
 	WORD $0x4e3dd4a5 // fadd v5.4s, v5.4s, v29.4s
-	FMOVQ 32(R23), F29
+	FMOVQ 96(R1), F29
 	WORD $0x4e3dd4c6 // fadd v6.4s, v6.4s, v29.4s
-	MOVD $48(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd4e7 // fadd v7.4s, v7.4s, v28.4s
-	MOVD (windowRow_output+2*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 112(R1), F29
+	WORD $0x4e3dd4e7 // fadd v7.4s, v7.4s, v29.4s
+	FMOVQ 128(R1), F29
 	WORD $0x4e3dd508 // fadd v8.4s, v8.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 144(R1), F29
 	WORD $0x4e3dd529 // fadd v9.4s, v9.4s, v29.4s
-	FMOVQ 32(R23), F29
+	FMOVQ 160(R1), F29
 	WORD $0x4e3dd54a // fadd v10.4s, v10.4s, v29.4s
-	MOVD $48(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd56b // fadd v11.4s, v11.4s, v28.4s
-	MOVD (windowRow_output+3*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 176(R1), F29
+	WORD $0x4e3dd56b // fadd v11.4s, v11.4s, v29.4s
+	FMOVQ 192(R1), F29
 	WORD $0x4e3dd58c // fadd v12.4s, v12.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 208(R1), F29
 	WORD $0x4e3dd5ad // fadd v13.4s, v13.4s, v29.4s
-	FMOVQ 32(R23), F29
+	FMOVQ 224(R1), F29
 	WORD $0x4e3dd5ce // fadd v14.4s, v14.4s, v29.4s
-	MOVD $48(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd5ef // fadd v15.4s, v15.4s, v28.4s
-	MOVD (windowRow_output+4*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 240(R1), F29
+	WORD $0x4e3dd5ef // fadd v15.4s, v15.4s, v29.4s
+	FMOVQ 256(R1), F29
 	WORD $0x4e3dd610 // fadd v16.4s, v16.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 272(R1), F29
 	WORD $0x4e3dd631 // fadd v17.4s, v17.4s, v29.4s
-	FMOVQ 32(R23), F29
+	FMOVQ 288(R1), F29
 	WORD $0x4e3dd652 // fadd v18.4s, v18.4s, v29.4s
-	MOVD $48(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd673 // fadd v19.4s, v19.4s, v28.4s
-tile5x4_partial_store:
+	FMOVQ 304(R1), F29
+	WORD $0x4e3dd673 // fadd v19.4s, v19.4s, v29.4s
+	SUB $1, R2
+	CMP $1, R2
+	BGE tile5x4_partial_add
+tile5x4_partial_add_end:
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainFinishes, R22
+	BEQ tile5x4_partial_finish
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	FMOVQ F2, 32(R1)
+	FMOVQ F3, 48(R1)
+	FMOVQ F4, 64(R1)
+	FMOVQ F5, 80(R1)
+	FMOVQ F6, 96(R1)
+	FMOVQ F7, 112(R1)
+	FMOVQ F8, 128(R1)
+	FMOVQ F9, 144(R1)
+	FMOVQ F10, 160(R1)
+	FMOVQ F11, 176(R1)
+	FMOVQ F12, 192(R1)
+	FMOVQ F13, 208(R1)
+	FMOVQ F14, 224(R1)
+	FMOVQ F15, 240(R1)
+	FMOVQ F16, 256(R1)
+	FMOVQ F17, 272(R1)
+	FMOVQ F18, 288(R1)
+	FMOVQ F19, 304(R1)
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainWaits, R22
+	BEQ tile5x4_partial_zero
+	B tile5x4_partial_done
+tile5x4_partial_finish:
 	MOVD windowTile_rows(R0), R2
 	MOVD windowTile_output(R0), R1
 	MOVD (windowRow_output+0*windowRow__size)(R2), R3
@@ -21375,11 +21468,10 @@ tile5x4_partial_store:
 	FMOVQ F18, 32(R23)
 	MOVD $48(R23), R21
 	STORE_TAIL(F19, V19)
-	MOVD $1, R22
-	MOVB R22, windowTile_adds(R0)
-	MOVD windowTile_runsLeft(R0), R22
-	CMP $0, R22
-	BNE tile5x4_partial_zero
+tile5x4_partial_done:
+	MOVD windowTile_weights(R0), R22
+	SUB R22, R15
+	MOVD R15, windowTile_ahead(R0)
 	RET
 tile4x4:
 	MOVD windowTile_rows(R0), R2
@@ -21467,6 +21559,10 @@ tile4x4_run:
 	MOVD $(R23), R1
 	MOVD termRun_input(R12), R3
 	LSL $2, R3
+	MOVD termRun_inputStep(R12), R13
+	LSL $2, R13
+	MOVD termRun_weightStep(R12), R14
+	LSL $2, R14
 	PCALIGN $32
 tile4x4_step:
 	FMOVQ 0(R1), F24
@@ -21502,63 +21598,79 @@ tile4x4_step:
 	SUBS $1, R2
 	BNE tile4x4_step
 tile4x4_ran:
-	MOVD windowTile_runsLeft(R0), R22
-	SUBS $1, R22
-	MOVD R22, windowTile_runsLeft(R0)
-	MOVB termRun_endsChain(R12), R22
-	CMP $0, R22
-	MOVD $termRun__size(R12), R12
+	ADD $termRun__size, R12
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainGoesOn, R22
 	BEQ tile4x4_run
-	MOVB windowTile_adds(R0), R22
-	CMP $0, R22
-	BEQ tile4x4_store
-	MOVD windowTile_rows(R0), R2
-	MOVD windowTile_output(R0), R1
-	MOVD (windowRow_output+0*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	MOVD (termRun_chainEnd+chainEnd_top-termRun__size)(R12), R1
+	LSL $2, R1
+	MOVD windowTile_stack(R0), R22
+	ADD R22, R1
+	MOVD (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), R2
+	CMP $1, R2
+	BLT tile4x4_add_end
+tile4x4_add:
+	SUB $(4*const_stackSlot), R1
+	FMOVQ 0(R1), F29
 	WORD $0x4e3dd400 // fadd v0.4s, v0.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 16(R1), F29
 	WORD $0x4e3dd421 // fadd v1.4s, v1.4s, v29.4s
-	FMOVQ 32(R23), F29
+	FMOVQ 32(R1), F29
 	WORD $0x4e3dd442 // fadd v2.4s, v2.4s, v29.4s
-	FMOVQ 48(R23), F29
+	FMOVQ 48(R1), F29
 	WORD $0x4e3dd463 // fadd v3.4s, v3.4s, v29.4s
-	MOVD (windowRow_output+1*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 64(R1), F29
 	WORD $0x4e3dd484 // fadd v4.4s, v4.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 80(R1), F29
 	WORD $0x4e3dd4a5 // fadd v5.4s, v5.4s, v29.4s
-	FMOVQ 32(R23), F29
+	FMOVQ 96(R1), F29
 	WORD $0x4e3dd4c6 // fadd v6.4s, v6.4s, v29.4s
-	FMOVQ 48(R23), F29
+	FMOVQ 112(R1), F29
 	WORD $0x4e3dd4e7 // fadd v7.4s, v7.4s, v29.4s
-	MOVD (windowRow_output+2*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 128(R1), F29
 	WORD $0x4e3dd508 // fadd v8.4s, v8.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 144(R1), F29
 	WORD $0x4e3dd529 // fadd v9.4s, v9.4s, v29.4s
-	FMOVQ 32(R23), F29
+	FMOVQ 160(R1), F29
 	WORD $0x4e3dd54a // fadd v10.4s, v10.4s, v29.4s
-	FMOVQ 48(R23), F29
+	FMOVQ 176(R1), F29
 	WORD $0x4e3dd56b // fadd v11.4s, v11.4s, v29.4s
-	MOVD (windowRow_output+3*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 192(R1), F29
 	WORD $0x4e3dd58c // fadd v12.4s, v12.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 208(R1), F29
 	WORD $0x4e3dd5ad // fadd v13.4s, v13.4s, v29.4s
-	FMOVQ 32(R23), F29
+	FMOVQ 224(R1), F29
 	WORD $0x4e3dd5ce // fadd v14.4s, v14.4s, v29.4s
-	FMOVQ 48(R23), F29
+	FMOVQ 240(R1), F29
 	WORD $0x4e3dd5ef // fadd v15.4s, v15.4s, v29.4s
-tile4x4_store:
+	SUB $1, R2
+	CMP $1, R2
+	BGE tile4x4_add
+tile4x4_add_end:
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainFinishes, R22
+	BEQ tile4x4_finish
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	FMOVQ F2, 32(R1)
+	FMOVQ F3, 48(R1)
+	FMOVQ F4, 64(R1)
+	FMOVQ F5, 80(R1)
+	FMOVQ F6, 96(R1)
+	FMOVQ F7, 112(R1)
+	FMOVQ F8, 128(R1)
+	FMOVQ F9, 144(R1)
+	FMOVQ F10, 160(R1)
+	FMOVQ F11, 176(R1)
+	FMOVQ F12, 192(R1)
+	FMOVQ F13, 208(R1)
+	FMOVQ F14, 224(R1)
+	FMOVQ F15, 240(R1)
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainWaits, R22
+	BEQ tile4x4_zero
+	B tile4x4_done
+tile4x4_finish:
 	MOVD windowTile_rows(R0), R2
 	MOVD windowTile_output(R0), R1
 	MOVD (windowRow_output+0*windowRow__size)(R2), R3
@@ -21589,11 +21701,10 @@ tile4x4_store:
 	FMOVQ F13, 16(R23)
 	FMOVQ F14, 32(R23)
 	FMOVQ F15, 48(R23)
-	MOVD $1, R22
-	MOVB R22, windowTile_adds(R0)
-	MOVD windowTile_runsLeft(R0), R22
-	CMP $0, R22
-	BNE tile4x4_zero
+tile4x4_done:
+	MOVD windowTile_weights(R0), R22
+	SUB R22, R15
+	MOVD R15, windowTile_ahead(R0)
 	RET
 tile4x1_partial:
 	MOVD windowTile_rows(R0), R2
@@ -21651,6 +21762,10 @@ tile4x1_partial_run:
 	MOVD $(R23), R1
 	MOVD termRun_input(R12), R3
 	LSL $2, R3
+	MOVD termRun_inputStep(R12), R13
+	LSL $2, R13
+	MOVD termRun_weightStep(R12), R14
+	LSL $2, R14
 	PCALIGN $32
 tile4x1_partial_step:
 	MOVD $0(R1), R21
@@ -21672,43 +21787,43 @@ tile4x1_partial_step:
 	SUBS $1, R2
 	BNE tile4x1_partial_step
 tile4x1_partial_ran:
-	MOVD windowTile_runsLeft(R0), R22
-	SUBS $1, R22
-	MOVD R22, windowTile_runsLeft(R0)
-	MOVB termRun_endsChain(R12), R22
-	CMP $0, R22
-	MOVD $termRun__size(R12), R12
+	ADD $termRun__size, R12
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainGoesOn, R22
 	BEQ tile4x1_partial_run
-	MOVB windowTile_adds(R0), R22
-	CMP $0, R22
-	BEQ tile4x1_partial_store
-	MOVD windowTile_rows(R0), R2
-	MOVD windowTile_output(R0), R1
-	MOVD (windowRow_output+0*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	MOVD $0(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd400 // fadd v0.4s, v0.4s, v28.4s
-	MOVD (windowRow_output+1*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	MOVD $0(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd421 // fadd v1.4s, v1.4s, v28.4s
-	MOVD (windowRow_output+2*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	MOVD $0(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd442 // fadd v2.4s, v2.4s, v28.4s
-	MOVD (windowRow_output+3*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	MOVD $0(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd463 // fadd v3.4s, v3.4s, v28.4s
-tile4x1_partial_store:
+	MOVD (termRun_chainEnd+chainEnd_top-termRun__size)(R12), R1
+	LSL $2, R1
+	MOVD windowTile_stack(R0), R22
+	ADD R22, R1
+	MOVD (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), R2
+	CMP $1, R2
+	BLT tile4x1_partial_add_end
+tile4x1_partial_add:
+	SUB $(4*const_stackSlot), R1
+	FMOVQ 0(R1), F29
+	WORD $0x4e3dd400 // fadd v0.4s, v0.4s, v29.4s
+	FMOVQ 16(R1), F29
+	WORD $0x4e3dd421 // fadd v1.4s, v1.4s, v29.4s
+	FMOVQ 32(R1), F29
+	WORD $0x4e3dd442 // fadd v2.4s, v2.4s, v29.4s
+	FMOVQ 48(R1), F29
+	WORD $0x4e3dd463 // fadd v3.4s, v3.4s, v29.4s
+	SUB $1, R2
+	CMP $1, R2
+	BGE tile4x1_partial_add
+tile4x1_partial_add_end:
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainFinishes, R22
+	BEQ tile4x1_partial_finish
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	FMOVQ F2, 32(R1)
+	FMOVQ F3, 48(R1)
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainWaits, R22
+	BEQ tile4x1_partial_zero
+	B tile4x1_partial_done
+tile4x1_partial_finish:
 	MOVD windowTile_rows(R0), R2
 	MOVD windowTile_output(R0), R1
 	MOVD (windowRow_output+0*windowRow__size)(R2), R3
@@ -21731,11 +21846,10 @@ tile4x1_partial_store:
 	ADD R3, R1, R23
 	MOVD $0(R23), R21
 	STORE_TAIL(F3, V3)
-	MOVD $1, R22
-	MOVB R22, windowTile_adds(R0)
-	MOVD windowTile_runsLeft(R0), R22
-	CMP $0, R22
-	BNE tile4x1_partial_zero
+tile4x1_partial_done:
+	MOVD windowTile_weights(R0), R22
+	SUB R22, R15
+	MOVD R15, windowTile_ahead(R0)
 	RET
 tile4x2_partial:
 	MOVD windowTile_rows(R0), R2
@@ -21801,6 +21915,10 @@ tile4x2_partial_run:
 	MOVD $(R23), R1
 	MOVD termRun_input(R12), R3
 	LSL $2, R3
+	MOVD termRun_inputStep(R12), R13
+	LSL $2, R13
+	MOVD termRun_weightStep(R12), R14
+	LSL $2, R14
 	PCALIGN $32
 tile4x2_partial_step:
 	FMOVQ 0(R1), F24
@@ -21827,51 +21945,55 @@ tile4x2_partial_step:
 	SUBS $1, R2
 	BNE tile4x2_partial_step
 tile4x2_partial_ran:
-	MOVD windowTile_runsLeft(R0), R22
-	SUBS $1, R22
-	MOVD R22, windowTile_runsLeft(R0)
-	MOVB termRun_endsChain(R12), R22
-	CMP $0, R22
-	MOVD $termRun__size(R12), R12
+	ADD $termRun__size, R12
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainGoesOn, R22
 	BEQ tile4x2_partial_run
-	MOVB windowTile_adds(R0), R22
-	CMP $0, R22
-	BEQ tile4x2_partial_store
-	MOVD windowTile_rows(R0), R2
-	MOVD windowTile_output(R0), R1
-	MOVD (windowRow_output+0*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	MOVD (termRun_chainEnd+chainEnd_top-termRun__size)(R12), R1
+	LSL $2, R1
+	MOVD windowTile_stack(R0), R22
+	ADD R22, R1
+	MOVD (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), R2
+	CMP $1, R2
+	BLT tile4x2_partial_add_end
+tile4x2_partial_add:
+	SUB $(4*const_stackSlot), R1
+	FMOVQ 0(R1), F29
 	WORD $0x4e3dd400 // fadd v0.4s, v0.4s, v29.4s
-	MOVD $16(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd421 // fadd v1.4s, v1.4s, v28.4s
-	MOVD (windowRow_output+1*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 16(R1), F29
+	WORD $0x4e3dd421 // fadd v1.4s, v1.4s, v29.4s
+	FMOVQ 32(R1), F29
 	WORD $0x4e3dd442 // fadd v2.4s, v2.4s, v29.4s
-	MOVD $16(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd463 // fadd v3.4s, v3.4s, v28.4s
-	MOVD (windowRow_output+2*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 48(R1), F29
+	WORD $0x4e3dd463 // fadd v3.4s, v3.4s, v29.4s
+	FMOVQ 64(R1), F29
 	WORD $0x4e3dd484 // fadd v4.4s, v4.4s, v29.4s
-	MOVD $16(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd4a5 // fadd v5.4s, v5.4s, v28.4s
-	MOVD (windowRow_output+3*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 80(R1), F29
+	WORD $0x4e3dd4a5 // fadd v5.4s, v5.4s, v29.4s
+	FMOVQ 96(R1), F29
 	WORD $0x4e3dd4c6 // fadd v6.4s, v6.4s, v29.4s
-	MOVD $16(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd4e7 // fadd v7.4s, v7.4s, v28.4s
-tile4x2_partial_store:
+	FMOVQ 112(R1), F29
+	WORD $0x4e3dd4e7 // fadd v7.4s, v7.4s, v29.4s
+	SUB $1, R2
+	CMP $1, R2
+	BGE tile4x2_partial_add
+tile4x2_partial_add_end:
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainFinishes, R22
+	BEQ tile4x2_partial_finish
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	FMOVQ F2, 32(R1)
+	FMOVQ F3, 48(R1)
+	FMOVQ F4, 64(R1)
+	FMOVQ F5, 80(R1)
+	FMOVQ F6, 96(R1)
+	FMOVQ F7, 112(R1)
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainWaits, R22
+	BEQ tile4x2_partial_zero
+	B tile4x2_partial_done
+tile4x2_partial_finish:
 	MOVD windowTile_rows(R0), R2
 	MOVD windowTile_output(R0), R1
 	MOVD (windowRow_output+0*windowRow__size)(R2), R3
@@ -21898,11 +22020,10 @@ tile4x2_partial_store:
 	FMOVQ F6, 0(R23)
 	MOVD $16(R23), R21
 	STORE_TAIL(F7, V7)
-	MOVD $1, R22
-	MOVB R22, windowTile_adds(R0)
-	MOVD windowTile_runsLeft(R0), R22
-	CMP $0, R22
-	BNE tile4x2_partial_zero
+tile4x2_partial_done:
+	MOVD windowTile_weights(R0), R22
+	SUB R22, R15
+	MOVD R15, windowTile_ahead(R0)
 	RET
 tile4x3_partial:
 	MOVD windowTile_rows(R0), R2
@@ -21976,6 +22097,10 @@ tile4x3_partial_run:
 	MOVD $(R23), R1
 	MOVD termRun_input(R12), R3
 	LSL $2, R3
+	MOVD termRun_inputStep(R12), R13
+	LSL $2, R13
+	MOVD termRun_weightStep(R12), R14
+	LSL $2, R14
 	PCALIGN $32
 tile4x3_partial_step:
 	FMOVQ 0(R1), F24
@@ -22007,59 +22132,67 @@ tile4x3_partial_step:
 	SUBS $1, R2
 	BNE tile4x3_partial_step
 tile4x3_partial_ran:
-	MOVD windowTile_runsLeft(R0), R22
-	SUBS $1, R22
-	MOVD R22, windowTile_runsLeft(R0)
-	MOVB termRun_endsChain(R12), R22
-	CMP $0, R22
-	MOVD $termRun__size(R12), R12
+	ADD $termRun__size, R12
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainGoesOn, R22
 	BEQ tile4x3_partial_run
-	MOVB windowTile_adds(R0), R22
-	CMP $0, R22
-	BEQ tile4x3_partial_store
-	MOVD windowTile_rows(R0), R2
-	MOVD windowTile_output(R0), R1
-	MOVD (windowRow_output+0*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	MOVD (termRun_chainEnd+chainEnd_top-termRun__size)(R12), R1
+	LSL $2, R1
+	MOVD windowTile_stack(R0), R22
+	ADD R22, R1
+	MOVD (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), R2
+	CMP $1, R2
+	BLT tile4x3_partial_add_end
+tile4x3_partial_add:
+	SUB $(4*const_stackSlot), R1
+	FMOVQ 0(R1), F29
 	WORD $0x4e3dd400 // fadd v0.4s, v0.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 16(R1), F29
 	WORD $0x4e3dd421 // fadd v1.4s, v1.4s, v29.4s
-	MOVD $32(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd442 // fadd v2.4s, v2.4s, v28.4s
-	MOVD (windowRow_output+1*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 32(R1), F29
+	WORD $0x4e3dd442 // fadd v2.4s, v2.4s, v29.4s
+	FMOVQ 48(R1), F29
 	WORD $0x4e3dd463 // fadd v3.4s, v3.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 64(R1), F29
 	WORD $0x4e3dd484 // fadd v4.4s, v4.4s, v29.4s
-	MOVD $32(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd4a5 // fadd v5.4s, v5.4s, v28.4s
-	MOVD (windowRow_output+2*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 80(R1), F29
+	WORD $0x4e3dd4a5 // fadd v5.4s, v5.4s, v29.4s
+	FMOVQ 96(R1), F29
 	WORD $0x4e3dd4c6 // fadd v6.4s, v6.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 112(R1), F29
 	WORD $0x4e3dd4e7 // fadd v7.4s, v7.4s, v29.4s
-	MOVD $32(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd508 // fadd v8.4s, v8.4s, v28.4s
-	MOVD (windowRow_output+3*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 128(R1), F29
+	WORD $0x4e3dd508 // fadd v8.4s, v8.4s, v29.4s
+	FMOVQ 144(R1), F29
 	WORD $0x4e3dd529 // fadd v9.4s, v9.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 160(R1), F29
 	WORD $0x4e3dd54a // fadd v10.4s, v10.4s, v29.4s
-	MOVD $32(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd56b // fadd v11.4s, v11.4s, v28.4s
-tile4x3_partial_store:
+	FMOVQ 176(R1), F29
+	WORD $0x4e3dd56b // fadd v11.4s, v11.4s, v29.4s
+	SUB $1, R2
+	CMP $1, R2
+	BGE tile4x3_partial_add
+tile4x3_partial_add_end:
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainFinishes, R22
+	BEQ tile4x3_partial_finish
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	FMOVQ F2, 32(R1)
+	FMOVQ F3, 48(R1)
+	FMOVQ F4, 64(R1)
+	FMOVQ F5, 80(R1)
+	FMOVQ F6, 96(R1)
+	FMOVQ F7, 112(R1)
+	FMOVQ F8, 128(R1)
+	FMOVQ F9, 144(R1)
+	FMOVQ F10, 160(R1)
+	FMOVQ F11, 176(R1)
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainWaits, R22
+	BEQ tile4x3_partial_zero
+	B tile4x3_partial_done
+tile4x3_partial_finish:
 	MOVD windowTile_rows(R0), R2
 	MOVD windowTile_output(R0), R1
 	MOVD (windowRow_output+0*windowRow__size)(R2), R3
@@ -22090,11 +22223,10 @@ tile4x3_partial_store:
 	FMOVQ F10, 16(R23)
 	MOVD $32(R23), R21
 	STORE_TAIL(F11, V11)
-	MOVD $1, R22
-	MOVB R22, windowTile_adds(R0)
-	MOVD windowTile_runsLeft(R0), R22
-	CMP $0, R22
-	BNE tile4x3_partial_zero
+tile4x3_partial_done:
+	MOVD windowTile_weights(R0), R22
+	SUB R22, R15
+	MOVD R15, windowTile_ahead(R0)
 	RET
 tile4x4_partial:
 	MOVD windowTile_rows(R0), R2
@@ -22176,6 +22308,10 @@ tile4x4_partial_run:
 	MOVD $(R23), R1
 	MOVD termRun_input(R12), R3
 	LSL $2, R3
+	MOVD termRun_inputStep(R12), R13
+	LSL $2, R13
+	MOVD termRun_weightStep(R12), R14
+	LSL $2, R14
 	PCALIGN $32
 tile4x4_partial_step:
 	FMOVQ 0(R1), F24
@@ -22212,67 +22348,79 @@ tile4x4_partial_step:
 	SUBS $1, R2
 	BNE tile4x4_partial_step
 tile4x4_partial_ran:
-	MOVD windowTile_runsLeft(R0), R22
-	SUBS $1, R22
-	MOVD R22, windowTile_runsLeft(R0)
-	MOVB termRun_endsChain(R12), R22
-	CMP $0, R22
-	MOVD $termRun__size(R12), R12
+	ADD $termRun__size, R12
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainGoesOn, R22
 	BEQ tile4x4_partial_run
-	MOVB windowTile_adds(R0), R22
-	CMP $0, R22
-	BEQ tile4x4_partial_store
-	MOVD windowTile_rows(R0), R2
-	MOVD windowTile_output(R0), R1
-	MOVD (windowRow_output+0*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	MOVD (termRun_chainEnd+chainEnd_top-termRun__size)(R12), R1
+	LSL $2, R1
+	MOVD windowTile_stack(R0), R22
+	ADD R22, R1
+	MOVD (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), R2
+	CMP $1, R2
+	BLT tile4x4_partial_add_end
+tile4x4_partial_add:
+	SUB $(4*const_stackSlot), R1
+	FMOVQ 0(R1), F29
 	WORD $0x4e3dd400 // fadd v0.4s, v0.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 16(R1), F29
 	WORD $0x4e3dd421 // fadd v1.4s, v1.4s, v29.4s
-	FMOVQ 32(R23), F29
+	FMOVQ 32(R1), F29
 	WORD $0x4e3dd442 // fadd v2.4s, v2.4s, v29.4s
-	MOVD $48(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd463 // fadd v3.4s, v3.4s, v28.4s
-	MOVD (windowRow_output+1*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 48(R1), F29
+	WORD $0x4e3dd463 // fadd v3.4s, v3.4s, v29.4s
+	FMOVQ 64(R1), F29
 	WORD $0x4e3dd484 // fadd v4.4s, v4.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 80(R1), F29
 	WORD $0x4e3dd4a5 // fadd v5.4s, v5.4s, v29.4s
-	FMOVQ 32(R23), F29
+	FMOVQ 96(R1), F29
 	WORD $0x4e3dd4c6 // fadd v6.4s, v6.4s, v29.4s
-	MOVD $48(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd4e7 // fadd v7.4s, v7.4s, v28.4s
-	MOVD (windowRow_output+2*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 112(R1), F29
+	WORD $0x4e3dd4e7 // fadd v7.4s, v7.4s, v29.4s
+	FMOVQ 128(R1), F29
 	WORD $0x4e3dd508 // fadd v8.4s, v8.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 144(R1), F29
 	WORD $0x4e3dd529 // fadd v9.4s, v9.4s, v29.4s
-	FMOVQ 32(R23), F29
+	FMOVQ 160(R1), F29
 	WORD $0x4e3dd54a // fadd v10.4s, v10.4s, v29.4s
-	MOVD $48(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd56b // fadd v11.4s, v11.4s, v28.4s
-	MOVD (windowRow_output+3*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 176(R1), F29
+	WORD $0x4e3dd56b // fadd v11.4s, v11.4s, v29.4s
+	FMOVQ 192(R1), F29
 	WORD $0x4e3dd58c // fadd v12.4s, v12.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 208(R1), F29
 	WORD $0x4e3dd5ad // fadd v13.4s, v13.4s, v29.4s
-	FMOVQ 32(R23), F29
+	FMOVQ 224(R1), F29
 	WORD $0x4e3dd5ce // fadd v14.4s, v14.4s, v29.4s
-	MOVD $48(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd5ef // fadd v15.4s, v15.4s, v28.4s
-tile4x4_partial_store:
+	FMOVQ 240(R1), F29
+	WORD $0x4e3dd5ef // fadd v15.4s, v15.4s, v29.4s
+	SUB $1, R2
+	CMP $1, R2
+	BGE tile4x4_partial_add
+tile4x4_partial_add_end:
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainFinishes, R22
+	BEQ tile4x4_partial_finish
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	FMOVQ F2, 32(R1)
+	FMOVQ F3, 48(R1)
+	FMOVQ F4, 64(R1)
+	FMOVQ F5, 80(R1)
+	FMOVQ F6, 96(R1)
+	FMOVQ F7, 112(R1)
+	FMOVQ F8, 128(R1)
+	FMOVQ F9, 144(R1)
+	FMOVQ F10, 160(R1)
+	FMOVQ F11, 176(R1)
+	FMOVQ F12, 192(R1)
+	FMOVQ F13, 208(R1)
+	FMOVQ F14, 224(R1)
+	FMOVQ F15, 240(R1)
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainWaits, R22
+	BEQ tile4x4_partial_zero
+	B tile4x4_partial_done
+tile4x4_partial_finish:
 	MOVD windowTile_rows(R0), R2
 	MOVD windowTile_output(R0), R1
 	MOVD (windowRow_output+0*windowRow__size)(R2), R3
@@ -22307,11 +22455,10 @@ tile4x4_partial_store:
 	FMOVQ F14, 32(R23)
 	MOVD $48(R23), R21
 	STORE_TAIL(F15, V15)
-	MOVD $1, R22
-	MOVB R22, windowTile_adds(R0)
-	MOVD windowTile_runsLeft(R0), R22
-	CMP $0, R22
-	BNE tile4x4_partial_zero
+tile4x4_partial_done:
+	MOVD windowTile_weights(R0), R22
+	SUB R22, R15
+	MOVD R15, windowTile_ahead(R0)
 	RET
 tile3x4:
 	MOVD windowTile_rows(R0), R2
@@ -22383,6 +22530,10 @@ tile3x4_run:
 	MOVD $(R23), R1
 	MOVD termRun_input(R12), R3
 	LSL $2, R3
+	MOVD termRun_inputStep(R12), R13
+	LSL $2, R13
+	MOVD termRun_weightStep(R12), R14
+	LSL $2, R14
 	PCALIGN $32
 tile3x4_step:
 	FMOVQ 0(R1), F24
@@ -22412,52 +22563,67 @@ tile3x4_step:
 	SUBS $1, R2
 	BNE tile3x4_step
 tile3x4_ran:
-	MOVD windowTile_runsLeft(R0), R22
-	SUBS $1, R22
-	MOVD R22, windowTile_runsLeft(R0)
-	MOVB termRun_endsChain(R12), R22
-	CMP $0, R22
-	MOVD $termRun__size(R12), R12
+	ADD $termRun__size, R12
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainGoesOn, R22
 	BEQ tile3x4_run
-	MOVB windowTile_adds(R0), R22
-	CMP $0, R22
-	BEQ tile3x4_store
-	MOVD windowTile_rows(R0), R2
-	MOVD windowTile_output(R0), R1
-	MOVD (windowRow_output+0*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	MOVD (termRun_chainEnd+chainEnd_top-termRun__size)(R12), R1
+	LSL $2, R1
+	MOVD windowTile_stack(R0), R22
+	ADD R22, R1
+	MOVD (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), R2
+	CMP $1, R2
+	BLT tile3x4_add_end
+tile3x4_add:
+	SUB $(4*const_stackSlot), R1
+	FMOVQ 0(R1), F29
 	WORD $0x4e3dd400 // fadd v0.4s, v0.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 16(R1), F29
 	WORD $0x4e3dd421 // fadd v1.4s, v1.4s, v29.4s
-	FMOVQ 32(R23), F29
+	FMOVQ 32(R1), F29
 	WORD $0x4e3dd442 // fadd v2.4s, v2.4s, v29.4s
-	FMOVQ 48(R23), F29
+	FMOVQ 48(R1), F29
 	WORD $0x4e3dd463 // fadd v3.4s, v3.4s, v29.4s
-	MOVD (windowRow_output+1*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 64(R1), F29
 	WORD $0x4e3dd484 // fadd v4.4s, v4.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 80(R1), F29
 	WORD $0x4e3dd4a5 // fadd v5.4s, v5.4s, v29.4s
-	FMOVQ 32(R23), F29
+	FMOVQ 96(R1), F29
 	WORD $0x4e3dd4c6 // fadd v6.4s, v6.4s, v29.4s
-	FMOVQ 48(R23), F29
+	FMOVQ 112(R1), F29
 	WORD $0x4e3dd4e7 // fadd v7.4s, v7.4s, v29.4s
-	MOVD (windowRow_output+2*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 128(R1), F29
 	WORD $0x4e3dd508 // fadd v8.4s, v8.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 144(R1), F29
 	WORD $0x4e3dd529 // fadd v9.4s, v9.4s, v29.4s
-	FMOVQ 32(R23), F29
+	FMOVQ 160(R1), F29
 	WORD $0x4e3dd54a // fadd v10.4s, v10.4s, v29.4s
-	FMOVQ 48(R23), F29
+	FMOVQ 176(R1), F29
 	WORD $0x4e3dd56b // fadd v11.4s, v11.4s, v29.4s
-tile3x4_store:
+	SUB $1, R2
+	CMP $1, R2
+	BGE tile3x4_add
+tile3x4_add_end:
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainFinishes, R22
+	BEQ tile3x4_finish
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	FMOVQ F2, 32(R1)
+	FMOVQ F3, 48(R1)
+	FMOVQ F4, 64(R1)
+	FMOVQ F5, 80(R1)
+	FMOVQ F6, 96(R1)
+	FMOVQ F7, 112(R1)
+	FMOVQ F8, 128(R1)
+	FMOVQ F9, 144(R1)
+	FMOVQ F10, 160(R1)
+	FMOVQ F11, 176(R1)
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainWaits, R22
+	BEQ tile3x4_zero
+	B tile3x4_done
+tile3x4_finish:
 	MOVD windowTile_rows(R0), R2
 	MOVD windowTile_output(R0), R1
 	MOVD (windowRow_output+0*windowRow__size)(R2), R3
@@ -22481,11 +22647,10 @@ tile3x4_store:
 	FMOVQ F9, 16(R23)
 	FMOVQ F10, 32(R23)
 	FMOVQ F11, 48(R23)
-	MOVD $1, R22
-	MOVB R22, windowTile_adds(R0)
-	MOVD windowTile_runsLeft(R0), R22
-	CMP $0, R22
-	BNE tile3x4_zero
+tile3x4_done:
+	MOVD windowTile_weights(R0), R22
+	SUB R22, R15
+	MOVD R15, windowTile_ahead(R0)
 	RET
 tile3x1_partial:
 	MOVD windowTile_rows(R0), R2
@@ -22534,6 +22699,10 @@ tile3x1_partial_run:
 	MOVD $(R23), R1
 	MOVD termRun_input(R12), R3
 	LSL $2, R3
+	MOVD termRun_inputStep(R12), R13
+	LSL $2, R13
+	MOVD termRun_weightStep(R12), R14
+	LSL $2, R14
 	PCALIGN $32
 tile3x1_partial_step:
 	MOVD $0(R1), R21
@@ -22552,37 +22721,40 @@ tile3x1_partial_step:
 	SUBS $1, R2
 	BNE tile3x1_partial_step
 tile3x1_partial_ran:
-	MOVD windowTile_runsLeft(R0), R22
-	SUBS $1, R22
-	MOVD R22, windowTile_runsLeft(R0)
-	MOVB termRun_endsChain(R12), R22
-	CMP $0, R22
-	MOVD $termRun__size(R12), R12
+	ADD $termRun__size, R12
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainGoesOn, R22
 	BEQ tile3x1_partial_run
-	MOVB windowTile_adds(R0), R22
-	CMP $0, R22
-	BEQ tile3x1_partial_store
-	MOVD windowTile_rows(R0), R2
-	MOVD windowTile_output(R0), R1
-	MOVD (windowRow_output+0*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	MOVD $0(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd400 // fadd v0.4s, v0.4s, v28.4s
-	MOVD (windowRow_output+1*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	MOVD $0(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd421 // fadd v1.4s, v1.4s, v28.4s
-	MOVD (windowRow_output+2*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	MOVD $0(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd442 // fadd v2.4s, v2.4s, v28.4s
-tile3x1_partial_store:
+	MOVD (termRun_chainEnd+chainEnd_top-termRun__size)(R12), R1
+	LSL $2, R1
+	MOVD windowTile_stack(R0), R22
+	ADD R22, R1
+	MOVD (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), R2
+	CMP $1, R2
+	BLT tile3x1_partial_add_end
+tile3x1_partial_add:
+	SUB $(4*const_stackSlot), R1
+	FMOVQ 0(R1), F29
+	WORD $0x4e3dd400 // fadd v0.4s, v0.4s, v29.4s
+	FMOVQ 16(R1), F29
+	WORD $0x4e3dd421 // fadd v1.4s, v1.4s, v29.4s
+	FMOVQ 32(R1), F29
+	WORD $0x4e3dd442 // fadd v2.4s, v2.4s, v29.4s
+	SUB $1, R2
+	CMP $1, R2
+	BGE tile3x1_partial_add
+tile3x1_partial_add_end:
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainFinishes, R22
+	BEQ tile3x1_partial_finish
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	FMOVQ F2, 32(R1)
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainWaits, R22
+	BEQ tile3x1_partial_zero
+	B tile3x1_partial_done
+tile3x1_partial_finish:
 	MOVD windowTile_rows(R0), R2
 	MOVD windowTile_output(R0), R1
 	MOVD (windowRow_output+0*windowRow__size)(R2), R3
@@ -22600,11 +22772,10 @@ tile3x1_partial_store:
 	ADD R3, R1, R23
 	MOVD $0(R23), R21
 	STORE_TAIL(F2, V2)
-	MOVD $1, R22
-	MOVB R22, windowTile_adds(R0)
-	MOVD windowTile_runsLeft(R0), R22
-	CMP $0, R22
-	BNE tile3x1_partial_zero
+tile3x1_partial_done:
+	MOVD windowTile_weights(R0), R22
+	SUB R22, R15
+	MOVD R15, windowTile_ahead(R0)
 	RET
 tile3x2_partial:
 	MOVD windowTile_rows(R0), R2
@@ -22659,6 +22830,10 @@ tile3x2_partial_run:
 	MOVD $(R23), R1
 	MOVD termRun_input(R12), R3
 	LSL $2, R3
+	MOVD termRun_inputStep(R12), R13
+	LSL $2, R13
+	MOVD termRun_weightStep(R12), R14
+	LSL $2, R14
 	PCALIGN $32
 tile3x2_partial_step:
 	FMOVQ 0(R1), F24
@@ -22681,43 +22856,49 @@ tile3x2_partial_step:
 	SUBS $1, R2
 	BNE tile3x2_partial_step
 tile3x2_partial_ran:
-	MOVD windowTile_runsLeft(R0), R22
-	SUBS $1, R22
-	MOVD R22, windowTile_runsLeft(R0)
-	MOVB termRun_endsChain(R12), R22
-	CMP $0, R22
-	MOVD $termRun__size(R12), R12
+	ADD $termRun__size, R12
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainGoesOn, R22
 	BEQ tile3x2_partial_run
-	MOVB windowTile_adds(R0), R22
-	CMP $0, R22
-	BEQ tile3x2_partial_store
-	MOVD windowTile_rows(R0), R2
-	MOVD windowTile_output(R0), R1
-	MOVD (windowRow_output+0*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	MOVD (termRun_chainEnd+chainEnd_top-termRun__size)(R12), R1
+	LSL $2, R1
+	MOVD windowTile_stack(R0), R22
+	ADD R22, R1
+	MOVD (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), R2
+	CMP $1, R2
+	BLT tile3x2_partial_add_end
+tile3x2_partial_add:
+	SUB $(4*const_stackSlot), R1
+	FMOVQ 0(R1), F29
 	WORD $0x4e3dd400 // fadd v0.4s, v0.4s, v29.4s
-	MOVD $16(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd421 // fadd v1.4s, v1.4s, v28.4s
-	MOVD (windowRow_output+1*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 16(R1), F29
+	WORD $0x4e3dd421 // fadd v1.4s, v1.4s, v29.4s
+	FMOVQ 32(R1), F29
 	WORD $0x4e3dd442 // fadd v2.4s, v2.4s, v29.4s
-	MOVD $16(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd463 // fadd v3.4s, v3.4s, v28.4s
-	MOVD (windowRow_output+2*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 48(R1), F29
+	WORD $0x4e3dd463 // fadd v3.4s, v3.4s, v29.4s
+	FMOVQ 64(R1), F29
 	WORD $0x4e3dd484 // fadd v4.4s, v4.4s, v29.4s
-	MOVD $16(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd4a5 // fadd v5.4s, v5.4s, v28.4s
-tile3x2_partial_store:
+	FMOVQ 80(R1), F29
+	WORD $0x4e3dd4a5 // fadd v5.4s, v5.4s, v29.4s
+	SUB $1, R2
+	CMP $1, R2
+	BGE tile3x2_partial_add
+tile3x2_partial_add_end:
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainFinishes, R22
+	BEQ tile3x2_partial_finish
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	FMOVQ F2, 32(R1)
+	FMOVQ F3, 48(R1)
+	FMOVQ F4, 64(R1)
+	FMOVQ F5, 80(R1)
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainWaits, R22
+	BEQ tile3x2_partial_zero
+	B tile3x2_partial_done
+tile3x2_partial_finish:
 	MOVD windowTile_rows(R0), R2
 	MOVD windowTile_output(R0), R1
 	MOVD (windowRow_output+0*windowRow__size)(R2), R3
@@ -22738,11 +22919,10 @@ tile3x2_partial_store:
 	FMOVQ F4, 0(R23)
 	MOVD $16(R23), R21
 	STORE_TAIL(F5, V5)
-	MOVD $1, R22
-	MOVB R22, windowTile_adds(R0)
-	MOVD windowTile_runsLeft(R0), R22
-	CMP $0, R22
-	BNE tile3x2_partial_zero
+tile3x2_partial_done:
+	MOVD windowTile_weights(R0), R22
+	SUB R22, R15
+	MOVD R15, windowTile_ahead(R0)
 	RET
 tile3x3_partial:
 	MOVD windowTile_rows(R0), R2
@@ -22803,6 +22983,10 @@ tile3x3_partial_run:
 	MOVD $(R23), R1
 	MOVD termRun_input(R12), R3
 	LSL $2, R3
+	MOVD termRun_inputStep(R12), R13
+	LSL $2, R13
+	MOVD termRun_weightStep(R12), R14
+	LSL $2, R14
 	PCALIGN $32
 tile3x3_partial_step:
 	FMOVQ 0(R1), F24
@@ -22829,49 +23013,58 @@ tile3x3_partial_step:
 	SUBS $1, R2
 	BNE tile3x3_partial_step
 tile3x3_partial_ran:
-	MOVD windowTile_runsLeft(R0), R22
-	SUBS $1, R22
-	MOVD R22, windowTile_runsLeft(R0)
-	MOVB termRun_endsChain(R12), R22
-	CMP $0, R22
-	MOVD $termRun__size(R12), R12
+	ADD $termRun__size, R12
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainGoesOn, R22
 	BEQ tile3x3_partial_run
-	MOVB windowTile_adds(R0), R22
-	CMP $0, R22
-	BEQ tile3x3_partial_store
-	MOVD windowTile_rows(R0), R2
-	MOVD windowTile_output(R0), R1
-	MOVD (windowRow_output+0*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	MOVD (termRun_chainEnd+chainEnd_top-termRun__size)(R12), R1
+	LSL $2, R1
+	MOVD windowTile_stack(R0), R22
+	ADD R22, R1
+	MOVD (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), R2
+	CMP $1, R2
+	BLT tile3x3_partial_add_end
+tile3x3_partial_add:
+	SUB $(4*const_stackSlot), R1
+	FMOVQ 0(R1), F29
 	WORD $0x4e3dd400 // fadd v0.4s, v0.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 16(R1), F29
 	WORD $0x4e3dd421 // fadd v1.4s, v1.4s, v29.4s
-	MOVD $32(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd442 // fadd v2.4s, v2.4s, v28.4s
-	MOVD (windowRow_output+1*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 32(R1), F29
+	WORD $0x4e3dd442 // fadd v2.4s, v2.4s, v29.4s
+	FMOVQ 48(R1), F29
 	WORD $0x4e3dd463 // fadd v3.4s, v3.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 64(R1), F29
 	WORD $0x4e3dd484 // fadd v4.4s, v4.4s, v29.4s
-	MOVD $32(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd4a5 // fadd v5.4s, v5.4s, v28.4s
-	MOVD (windowRow_output+2*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 80(R1), F29
+	WORD $0x4e3dd4a5 // fadd v5.4s, v5.4s, v29.4s
+	FMOVQ 96(R1), F29
 	WORD $0x4e3dd4c6 // fadd v6.4s, v6.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 112(R1), F29
 	WORD $0x4e3dd4e7 // fadd v7.4s, v7.4s, v29.4s
-	MOVD $32(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd508 // fadd v8.4s, v8.4s, v28.4s
-tile3x3_partial_store:
+	FMOVQ 128(R1), F29
+	WORD $0x4e3dd508 // fadd v8.4s, v8.4s, v29.4s
+	SUB $1, R2
+	CMP $1, R2
+	BGE tile3x3_partial_add
+tile3x3_partial_add_end:
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainFinishes, R22
+	BEQ tile3x3_partial_finish
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	FMOVQ F2, 32(R1)
+	FMOVQ F3, 48(R1)
+	FMOVQ F4, 64(R1)
+	FMOVQ F5, 80(R1)
+	FMOVQ F6, 96(R1)
+	FMOVQ F7, 112(R1)
+	FMOVQ F8, 128(R1)
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainWaits, R22
+	BEQ tile3x3_partial_zero
+	B tile3x3_partial_done
+tile3x3_partial_finish:
 	MOVD windowTile_rows(R0), R2
 	MOVD windowTile_output(R0), R1
 	MOVD (windowRow_output+0*windowRow__size)(R2), R3
@@ -22895,11 +23088,10 @@ tile3x3_partial_store:
 	FMOVQ F7, 16(R23)
 	MOVD $32(R23), R21
 	STORE_TAIL(F8, V8)
-	MOVD $1, R22
-	MOVB R22, windowTile_adds(R0)
-	MOVD windowTile_runsLeft(R0), R22
-	CMP $0, R22
-	BNE tile3x3_partial_zero
+tile3x3_partial_done:
+	MOVD windowTile_weights(R0), R22
+	SUB R22, R15
+	MOVD R15, windowTile_ahead(R0)
 	RET
 tile3x4_partial:
 	MOVD windowTile_rows(R0), R2
@@ -22966,6 +23158,10 @@ tile3x4_partial_run:
 	MOVD $(R23), R1
 	MOVD termRun_input(R12), R3
 	LSL $2, R3
+	MOVD termRun_inputStep(R12), R13
+	LSL $2, R13
+	MOVD termRun_weightStep(R12), R14
+	LSL $2, R14
 	PCALIGN $32
 tile3x4_partial_step:
 	FMOVQ 0(R1), F24
@@ -22996,55 +23192,67 @@ tile3x4_partial_step:
 	SUBS $1, R2
 	BNE tile3x4_partial_step
 tile3x4_partial_ran:
-	MOVD windowTile_runsLeft(R0), R22
-	SUBS $1, R22
-	MOVD R22, windowTile_runsLeft(R0)
-	MOVB termRun_endsChain(R12), R22
-	CMP $0, R22
-	MOVD $termRun__size(R12), R12
+	ADD $termRun__size, R12
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainGoesOn, R22
 	BEQ tile3x4_partial_run
-	MOVB windowTile_adds(R0), R22
-	CMP $0, R22
-	BEQ tile3x4_partial_store
-	MOVD windowTile_rows(R0), R2
-	MOVD windowTile_output(R0), R1
-	MOVD (windowRow_output+0*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	MOVD (termRun_chainEnd+chainEnd_top-termRun__size)(R12), R1
+	LSL $2, R1
+	MOVD windowTile_stack(R0), R22
+	ADD R22, R1
+	MOVD (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), R2
+	CMP $1, R2
+	BLT tile3x4_partial_add_end
+tile3x4_partial_add:
+	SUB $(4*const_stackSlot), R1
+	FMOVQ 0(R1), F29
 	WORD $0x4e3dd400 // fadd v0.4s, v0.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 16(R1), F29
 	WORD $0x4e3dd421 // fadd v1.4s, v1.4s, v29.4s
-	FMOVQ 32(R23), F29
+	FMOVQ 32(R1), F29
 	WORD $0x4e3dd442 // fadd v2.4s, v2.4s, v29.4s
-	MOVD $48(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd463 // fadd v3.4s, v3.4s, v28.4s
-	MOVD (windowRow_output+1*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 48(R1), F29
+	WORD $0x4e3dd463 // fadd v3.4s, v3.4s, v29.4s
+	FMOVQ 64(R1), F29
 	WORD $0x4e3dd484 // fadd v4.4s, v4.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 80(R1), F29
 	WORD $0x4e3dd4a5 // fadd v5.4s, v5.4s, v29.4s
-	FMOVQ 32(R23), F29
+	FMOVQ 96(R1), F29
 	WORD $0x4e3dd4c6 // fadd v6.4s, v6.4s, v29.4s
-	MOVD $48(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd4e7 // fadd v7.4s, v7.4s, v28.4s
-	MOVD (windowRow_output+2*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 112(R1), F29
+	WORD $0x4e3dd4e7 // fadd v7.4s, v7.4s, v29.4s
+	FMOVQ 128(R1), F29
 	WORD $0x4e3dd508 // fadd v8.4s, v8.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 144(R1), F29
 	WORD $0x4e3dd529 // fadd v9.4s, v9.4s, v29.4s
-	FMOVQ 32(R23), F29
+	FMOVQ 160(R1), F29
 	WORD $0x4e3dd54a // fadd v10.4s, v10.4s, v29.4s
-	MOVD $48(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd56b // fadd v11.4s, v11.4s, v28.4s
-tile3x4_partial_store:
+	FMOVQ 176(R1), F29
+	WORD $0x4e3dd56b // fadd v11.4s, v11.4s, v29.4s
+	SUB $1, R2
+	CMP $1, R2
+	BGE tile3x4_partial_add
+tile3x4_partial_add_end:
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainFinishes, R22
+	BEQ tile3x4_partial_finish
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	FMOVQ F2, 32(R1)
+	FMOVQ F3, 48(R1)
+	FMOVQ F4, 64(R1)
+	FMOVQ F5, 80(R1)
+	FMOVQ F6, 96(R1)
+	FMOVQ F7, 112(R1)
+	FMOVQ F8, 128(R1)
+	FMOVQ F9, 144(R1)
+	FMOVQ F10, 160(R1)
+	FMOVQ F11, 176(R1)
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainWaits, R22
+	BEQ tile3x4_partial_zero
+	B tile3x4_partial_done
+tile3x4_partial_finish:
 	MOVD windowTile_rows(R0), R2
 	MOVD windowTile_output(R0), R1
 	MOVD (windowRow_output+0*windowRow__size)(R2), R3
@@ -23071,11 +23279,10 @@ tile3x4_partial_store:
 	FMOVQ F10, 32(R23)
 	MOVD $48(R23), R21
 	STORE_TAIL(F11, V11)
-	MOVD $1, R22
-	MOVB R22, windowTile_adds(R0)
-	MOVD windowTile_runsLeft(R0), R22
-	CMP $0, R22
-	BNE tile3x4_partial_zero
+tile3x4_partial_done:
+	MOVD windowTile_weights(R0), R22
+	SUB R22, R15
+	MOVD R15, windowTile_ahead(R0)
 	RET
 tile2x4:
 	MOVD windowTile_rows(R0), R2
@@ -23131,6 +23338,10 @@ tile2x4_run:
 	MOVD $(R23), R1
 	MOVD termRun_input(R12), R3
 	LSL $2, R3
+	MOVD termRun_inputStep(R12), R13
+	LSL $2, R13
+	MOVD termRun_weightStep(R12), R14
+	LSL $2, R14
 	PCALIGN $32
 tile2x4_step:
 	FMOVQ 0(R1), F24
@@ -23154,41 +23365,55 @@ tile2x4_step:
 	SUBS $1, R2
 	BNE tile2x4_step
 tile2x4_ran:
-	MOVD windowTile_runsLeft(R0), R22
-	SUBS $1, R22
-	MOVD R22, windowTile_runsLeft(R0)
-	MOVB termRun_endsChain(R12), R22
-	CMP $0, R22
-	MOVD $termRun__size(R12), R12
+	ADD $termRun__size, R12
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainGoesOn, R22
 	BEQ tile2x4_run
-	MOVB windowTile_adds(R0), R22
-	CMP $0, R22
-	BEQ tile2x4_store
-	MOVD windowTile_rows(R0), R2
-	MOVD windowTile_output(R0), R1
-	MOVD (windowRow_output+0*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	MOVD (termRun_chainEnd+chainEnd_top-termRun__size)(R12), R1
+	LSL $2, R1
+	MOVD windowTile_stack(R0), R22
+	ADD R22, R1
+	MOVD (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), R2
+	CMP $1, R2
+	BLT tile2x4_add_end
+tile2x4_add:
+	SUB $(4*const_stackSlot), R1
+	FMOVQ 0(R1), F29
 	WORD $0x4e3dd400 // fadd v0.4s, v0.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 16(R1), F29
 	WORD $0x4e3dd421 // fadd v1.4s, v1.4s, v29.4s
-	FMOVQ 32(R23), F29
+	FMOVQ 32(R1), F29
 	WORD $0x4e3dd442 // fadd v2.4s, v2.4s, v29.4s
-	FMOVQ 48(R23), F29
+	FMOVQ 48(R1), F29
 	WORD $0x4e3dd463 // fadd v3.4s, v3.4s, v29.4s
-	MOVD (windowRow_output+1*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 64(R1), F29
 	WORD $0x4e3dd484 // fadd v4.4s, v4.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 80(R1), F29
 	WORD $0x4e3dd4a5 // fadd v5.4s, v5.4s, v29.4s
-	FMOVQ 32(R23), F29
+	FMOVQ 96(R1), F29
 	WORD $0x4e3dd4c6 // fadd v6.4s, v6.4s, v29.4s
-	FMOVQ 48(R23), F29
+	FMOVQ 112(R1), F29
 	WORD $0x4e3dd4e7 // fadd v7.4s, v7.4s, v29.4s
-tile2x4_store:
+	SUB $1, R2
+	CMP $1, R2
+	BGE tile2x4_add
+tile2x4_add_end:
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainFinishes, R22
+	BEQ tile2x4_finish
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	FMOVQ F2, 32(R1)
+	FMOVQ F3, 48(R1)
+	FMOVQ F4, 64(R1)
+	FMOVQ F5, 80(R1)
+	FMOVQ F6, 96(R1)
+	FMOVQ F7, 112(R1)
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainWaits, R22
+	BEQ tile2x4_zero
+	B tile2x4_done
+tile2x4_finish:
 	MOVD windowTile_rows(R0), R2
 	MOVD windowTile_output(R0), R1
 	MOVD (windowRow_output+0*windowRow__size)(R2), R3
@@ -23205,11 +23430,10 @@ tile2x4_store:
 	FMOVQ F5, 16(R23)
 	FMOVQ F6, 32(R23)
 	FMOVQ F7, 48(R23)
-	MOVD $1, R22
-	MOVB R22, windowTile_adds(R0)
-	MOVD windowTile_runsLeft(R0), R22
-	CMP $0, R22
-	BNE tile2x4_zero
+tile2x4_done:
+	MOVD windowTile_weights(R0), R22
+	SUB R22, R15
+	MOVD R15, windowTile_ahead(R0)
 	RET
 tile2x1_partial:
 	MOVD windowTile_rows(R0), R2
@@ -23249,6 +23473,10 @@ tile2x1_partial_run:
 	MOVD $(R23), R1
 	MOVD termRun_input(R12), R3
 	LSL $2, R3
+	MOVD termRun_inputStep(R12), R13
+	LSL $2, R13
+	MOVD termRun_weightStep(R12), R14
+	LSL $2, R14
 	PCALIGN $32
 tile2x1_partial_step:
 	MOVD $0(R1), R21
@@ -23264,31 +23492,37 @@ tile2x1_partial_step:
 	SUBS $1, R2
 	BNE tile2x1_partial_step
 tile2x1_partial_ran:
-	MOVD windowTile_runsLeft(R0), R22
-	SUBS $1, R22
-	MOVD R22, windowTile_runsLeft(R0)
-	MOVB termRun_endsChain(R12), R22
-	CMP $0, R22
-	MOVD $termRun__size(R12), R12
+	ADD $termRun__size, R12
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainGoesOn, R22
 	BEQ tile2x1_partial_run
-	MOVB windowTile_adds(R0), R22
-	CMP $0, R22
-	BEQ tile2x1_partial_store
-	MOVD windowTile_rows(R0), R2
-	MOVD windowTile_output(R0), R1
-	MOVD (windowRow_output+0*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	MOVD $0(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd400 // fadd v0.4s, v0.4s, v28.4s
-	MOVD (windowRow_output+1*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	MOVD $0(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd421 // fadd v1.4s, v1.4s, v28.4s
-tile2x1_partial_store:
+	MOVD (termRun_chainEnd+chainEnd_top-termRun__size)(R12), R1
+	LSL $2, R1
+	MOVD windowTile_stack(R0), R22
+	ADD R22, R1
+	MOVD (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), R2
+	CMP $1, R2
+	BLT tile2x1_partial_add_end
+tile2x1_partial_add:
+	SUB $(4*const_stackSlot), R1
+	FMOVQ 0(R1), F29
+	WORD $0x4e3dd400 // fadd v0.4s, v0.4s, v29.4s
+	FMOVQ 16(R1), F29
+	WORD $0x4e3dd421 // fadd v1.4s, v1.4s, v29.4s
+	SUB $1, R2
+	CMP $1, R2
+	BGE tile2x1_partial_add
+tile2x1_partial_add_end:
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainFinishes, R22
+	BEQ tile2x1_partial_finish
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainWaits, R22
+	BEQ tile2x1_partial_zero
+	B tile2x1_partial_done
+tile2x1_partial_finish:
 	MOVD windowTile_rows(R0), R2
 	MOVD windowTile_output(R0), R1
 	MOVD (windowRow_output+0*windowRow__size)(R2), R3
@@ -23301,11 +23535,10 @@ tile2x1_partial_store:
 	ADD R3, R1, R23
 	MOVD $0(R23), R21
 	STORE_TAIL(F1, V1)
-	MOVD $1, R22
-	MOVB R22, windowTile_adds(R0)
-	MOVD windowTile_runsLeft(R0), R22
-	CMP $0, R22
-	BNE tile2x1_partial_zero
+tile2x1_partial_done:
+	MOVD windowTile_weights(R0), R22
+	SUB R22, R15
+	MOVD R15, windowTile_ahead(R0)
 	RET
 tile2x2_partial:
 	MOVD windowTile_rows(R0), R2
@@ -23349,6 +23582,10 @@ tile2x2_partial_run:
 	MOVD $(R23), R1
 	MOVD termRun_input(R12), R3
 	LSL $2, R3
+	MOVD termRun_inputStep(R12), R13
+	LSL $2, R13
+	MOVD termRun_weightStep(R12), R14
+	LSL $2, R14
 	PCALIGN $32
 tile2x2_partial_step:
 	FMOVQ 0(R1), F24
@@ -23367,35 +23604,43 @@ tile2x2_partial_step:
 	SUBS $1, R2
 	BNE tile2x2_partial_step
 tile2x2_partial_ran:
-	MOVD windowTile_runsLeft(R0), R22
-	SUBS $1, R22
-	MOVD R22, windowTile_runsLeft(R0)
-	MOVB termRun_endsChain(R12), R22
-	CMP $0, R22
-	MOVD $termRun__size(R12), R12
+	ADD $termRun__size, R12
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainGoesOn, R22
 	BEQ tile2x2_partial_run
-	MOVB windowTile_adds(R0), R22
-	CMP $0, R22
-	BEQ tile2x2_partial_store
-	MOVD windowTile_rows(R0), R2
-	MOVD windowTile_output(R0), R1
-	MOVD (windowRow_output+0*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	MOVD (termRun_chainEnd+chainEnd_top-termRun__size)(R12), R1
+	LSL $2, R1
+	MOVD windowTile_stack(R0), R22
+	ADD R22, R1
+	MOVD (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), R2
+	CMP $1, R2
+	BLT tile2x2_partial_add_end
+tile2x2_partial_add:
+	SUB $(4*const_stackSlot), R1
+	FMOVQ 0(R1), F29
 	WORD $0x4e3dd400 // fadd v0.4s, v0.4s, v29.4s
-	MOVD $16(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd421 // fadd v1.4s, v1.4s, v28.4s
-	MOVD (windowRow_output+1*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 16(R1), F29
+	WORD $0x4e3dd421 // fadd v1.4s, v1.4s, v29.4s
+	FMOVQ 32(R1), F29
 	WORD $0x4e3dd442 // fadd v2.4s, v2.4s, v29.4s
-	MOVD $16(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd463 // fadd v3.4s, v3.4s, v28.4s
-tile2x2_partial_store:
+	FMOVQ 48(R1), F29
+	WORD $0x4e3dd463 // fadd v3.4s, v3.4s, v29.4s
+	SUB $1, R2
+	CMP $1, R2
+	BGE tile2x2_partial_add
+tile2x2_partial_add_end:
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainFinishes, R22
+	BEQ tile2x2_partial_finish
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	FMOVQ F2, 32(R1)
+	FMOVQ F3, 48(R1)
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainWaits, R22
+	BEQ tile2x2_partial_zero
+	B tile2x2_partial_done
+tile2x2_partial_finish:
 	MOVD windowTile_rows(R0), R2
 	MOVD windowTile_output(R0), R1
 	MOVD (windowRow_output+0*windowRow__size)(R2), R3
@@ -23410,11 +23655,10 @@ tile2x2_partial_store:
 	FMOVQ F2, 0(R23)
 	MOVD $16(R23), R21
 	STORE_TAIL(F3, V3)
-	MOVD $1, R22
-	MOVB R22, windowTile_adds(R0)
-	MOVD windowTile_runsLeft(R0), R22
-	CMP $0, R22
-	BNE tile2x2_partial_zero
+tile2x2_partial_done:
+	MOVD windowTile_weights(R0), R22
+	SUB R22, R15
+	MOVD R15, windowTile_ahead(R0)
 	RET
 tile2x3_partial:
 	MOVD windowTile_rows(R0), R2
@@ -23462,6 +23706,10 @@ tile2x3_partial_run:
 	MOVD $(R23), R1
 	MOVD termRun_input(R12), R3
 	LSL $2, R3
+	MOVD termRun_inputStep(R12), R13
+	LSL $2, R13
+	MOVD termRun_weightStep(R12), R14
+	LSL $2, R14
 	PCALIGN $32
 tile2x3_partial_step:
 	FMOVQ 0(R1), F24
@@ -23483,39 +23731,49 @@ tile2x3_partial_step:
 	SUBS $1, R2
 	BNE tile2x3_partial_step
 tile2x3_partial_ran:
-	MOVD windowTile_runsLeft(R0), R22
-	SUBS $1, R22
-	MOVD R22, windowTile_runsLeft(R0)
-	MOVB termRun_endsChain(R12), R22
-	CMP $0, R22
-	MOVD $termRun__size(R12), R12
+	ADD $termRun__size, R12
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainGoesOn, R22
 	BEQ tile2x3_partial_run
-	MOVB windowTile_adds(R0), R22
-	CMP $0, R22
-	BEQ tile2x3_partial_store
-	MOVD windowTile_rows(R0), R2
-	MOVD windowTile_output(R0), R1
-	MOVD (windowRow_output+0*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	MOVD (termRun_chainEnd+chainEnd_top-termRun__size)(R12), R1
+	LSL $2, R1
+	MOVD windowTile_stack(R0), R22
+	ADD R22, R1
+	MOVD (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), R2
+	CMP $1, R2
+	BLT tile2x3_partial_add_end
+tile2x3_partial_add:
+	SUB $(4*const_stackSlot), R1
+	FMOVQ 0(R1), F29
 	WORD $0x4e3dd400 // fadd v0.4s, v0.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 16(R1), F29
 	WORD $0x4e3dd421 // fadd v1.4s, v1.4s, v29.4s
-	MOVD $32(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd442 // fadd v2.4s, v2.4s, v28.4s
-	MOVD (windowRow_output+1*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 32(R1), F29
+	WORD $0x4e3dd442 // fadd v2.4s, v2.4s, v29.4s
+	FMOVQ 48(R1), F29
 	WORD $0x4e3dd463 // fadd v3.4s, v3.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 64(R1), F29
 	WORD $0x4e3dd484 // fadd v4.4s, v4.4s, v29.4s
-	MOVD $32(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd4a5 // fadd v5.4s, v5.4s, v28.4s
-tile2x3_partial_store:
+	FMOVQ 80(R1), F29
+	WORD $0x4e3dd4a5 // fadd v5.4s, v5.4s, v29.4s
+	SUB $1, R2
+	CMP $1, R2
+	BGE tile2x3_partial_add
+tile2x3_partial_add_end:
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainFinishes, R22
+	BEQ tile2x3_partial_finish
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	FMOVQ F2, 32(R1)
+	FMOVQ F3, 48(R1)
+	FMOVQ F4, 64(R1)
+	FMOVQ F5, 80(R1)
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainWaits, R22
+	BEQ tile2x3_partial_zero
+	B tile2x3_partial_done
+tile2x3_partial_finish:
 	MOVD windowTile_rows(R0), R2
 	MOVD windowTile_output(R0), R1
 	MOVD (windowRow_output+0*windowRow__size)(R2), R3
@@ -23532,11 +23790,10 @@ tile2x3_partial_store:
 	FMOVQ F4, 16(R23)
 	MOVD $32(R23), R21
 	STORE_TAIL(F5, V5)
-	MOVD $1, R22
-	MOVB R22, windowTile_adds(R0)
-	MOVD windowTile_runsLeft(R0), R22
-	CMP $0, R22
-	BNE tile2x3_partial_zero
+tile2x3_partial_done:
+	MOVD windowTile_weights(R0), R22
+	SUB R22, R15
+	MOVD R15, windowTile_ahead(R0)
 	RET
 tile2x4_partial:
 	MOVD windowTile_rows(R0), R2
@@ -23588,6 +23845,10 @@ tile2x4_partial_run:
 	MOVD $(R23), R1
 	MOVD termRun_input(R12), R3
 	LSL $2, R3
+	MOVD termRun_inputStep(R12), R13
+	LSL $2, R13
+	MOVD termRun_weightStep(R12), R14
+	LSL $2, R14
 	PCALIGN $32
 tile2x4_partial_step:
 	FMOVQ 0(R1), F24
@@ -23612,43 +23873,55 @@ tile2x4_partial_step:
 	SUBS $1, R2
 	BNE tile2x4_partial_step
 tile2x4_partial_ran:
-	MOVD windowTile_runsLeft(R0), R22
-	SUBS $1, R22
-	MOVD R22, windowTile_runsLeft(R0)
-	MOVB termRun_endsChain(R12), R22
-	CMP $0, R22
-	MOVD $termRun__size(R12), R12
+	ADD $termRun__size, R12
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainGoesOn, R22
 	BEQ tile2x4_partial_run
-	MOVB windowTile_adds(R0), R22
-	CMP $0, R22
-	BEQ tile2x4_partial_store
-	MOVD windowTile_rows(R0), R2
-	MOVD windowTile_output(R0), R1
-	MOVD (windowRow_output+0*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	MOVD (termRun_chainEnd+chainEnd_top-termRun__size)(R12), R1
+	LSL $2, R1
+	MOVD windowTile_stack(R0), R22
+	ADD R22, R1
+	MOVD (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), R2
+	CMP $1, R2
+	BLT tile2x4_partial_add_end
+tile2x4_partial_add:
+	SUB $(4*const_stackSlot), R1
+	FMOVQ 0(R1), F29
 	WORD $0x4e3dd400 // fadd v0.4s, v0.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 16(R1), F29
 	WORD $0x4e3dd421 // fadd v1.4s, v1.4s, v29.4s
-	FMOVQ 32(R23), F29
+	FMOVQ 32(R1), F29
 	WORD $0x4e3dd442 // fadd v2.4s, v2.4s, v29.4s
-	MOVD $48(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd463 // fadd v3.4s, v3.4s, v28.4s
-	MOVD (windowRow_output+1*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 48(R1), F29
+	WORD $0x4e3dd463 // fadd v3.4s, v3.4s, v29.4s
+	FMOVQ 64(R1), F29
 	WORD $0x4e3dd484 // fadd v4.4s, v4.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 80(R1), F29
 	WORD $0x4e3dd4a5 // fadd v5.4s, v5.4s, v29.4s
-	FMOVQ 32(R23), F29
+	FMOVQ 96(R1), F29
 	WORD $0x4e3dd4c6 // fadd v6.4s, v6.4s, v29.4s
-	MOVD $48(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd4e7 // fadd v7.4s, v7.4s, v28.4s
-tile2x4_partial_store:
+	FMOVQ 112(R1), F29
+	WORD $0x4e3dd4e7 // fadd v7.4s, v7.4s, v29.4s
+	SUB $1, R2
+	CMP $1, R2
+	BGE tile2x4_partial_add
+tile2x4_partial_add_end:
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainFinishes, R22
+	BEQ tile2x4_partial_finish
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	FMOVQ F2, 32(R1)
+	FMOVQ F3, 48(R1)
+	FMOVQ F4, 64(R1)
+	FMOVQ F5, 80(R1)
+	FMOVQ F6, 96(R1)
+	FMOVQ F7, 112(R1)
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainWaits, R22
+	BEQ tile2x4_partial_zero
+	B tile2x4_partial_done
+tile2x4_partial_finish:
 	MOVD windowTile_rows(R0), R2
 	MOVD windowTile_output(R0), R1
 	MOVD (windowRow_output+0*windowRow__size)(R2), R3
@@ -23667,11 +23940,10 @@ tile2x4_partial_store:
 	FMOVQ F6, 32(R23)
 	MOVD $48(R23), R21
 	STORE_TAIL(F7, V7)
-	MOVD $1, R22
-	MOVB R22, windowTile_adds(R0)
-	MOVD windowTile_runsLeft(R0), R22
-	CMP $0, R22
-	BNE tile2x4_partial_zero
+tile2x4_partial_done:
+	MOVD windowTile_weights(R0), R22
+	SUB R22, R15
+	MOVD R15, windowTile_ahead(R0)
 	RET
 tile1x4:
 	MOVD windowTile_rows(R0), R2
@@ -23711,6 +23983,10 @@ tile1x4_run:
 	MOVD $(R23), R1
 	MOVD termRun_input(R12), R3
 	LSL $2, R3
+	MOVD termRun_inputStep(R12), R13
+	LSL $2, R13
+	MOVD termRun_weightStep(R12), R14
+	LSL $2, R14
 	PCALIGN $32
 tile1x4_step:
 	FMOVQ 0(R1), F24
@@ -23728,30 +24004,43 @@ tile1x4_step:
 	SUBS $1, R2
 	BNE tile1x4_step
 tile1x4_ran:
-	MOVD windowTile_runsLeft(R0), R22
-	SUBS $1, R22
-	MOVD R22, windowTile_runsLeft(R0)
-	MOVB termRun_endsChain(R12), R22
-	CMP $0, R22
-	MOVD $termRun__size(R12), R12
+	ADD $termRun__size, R12
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainGoesOn, R22
 	BEQ tile1x4_run
-	MOVB windowTile_adds(R0), R22
-	CMP $0, R22
-	BEQ tile1x4_store
-	MOVD windowTile_rows(R0), R2
-	MOVD windowTile_output(R0), R1
-	MOVD (windowRow_output+0*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	MOVD (termRun_chainEnd+chainEnd_top-termRun__size)(R12), R1
+	LSL $2, R1
+	MOVD windowTile_stack(R0), R22
+	ADD R22, R1
+	MOVD (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), R2
+	CMP $1, R2
+	BLT tile1x4_add_end
+tile1x4_add:
+	SUB $(4*const_stackSlot), R1
+	FMOVQ 0(R1), F29
 	WORD $0x4e3dd400 // fadd v0.4s, v0.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 16(R1), F29
 	WORD $0x4e3dd421 // fadd v1.4s, v1.4s, v29.4s
-	FMOVQ 32(R23), F29
+	FMOVQ 32(R1), F29
 	WORD $0x4e3dd442 // fadd v2.4s, v2.4s, v29.4s
-	FMOVQ 48(R23), F29
+	FMOVQ 48(R1), F29
 	WORD $0x4e3dd463 // fadd v3.4s, v3.4s, v29.4s
-tile1x4_store:
+	SUB $1, R2
+	CMP $1, R2
+	BGE tile1x4_add
+tile1x4_add_end:
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainFinishes, R22
+	BEQ tile1x4_finish
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	FMOVQ F2, 32(R1)
+	FMOVQ F3, 48(R1)
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainWaits, R22
+	BEQ tile1x4_zero
+	B tile1x4_done
+tile1x4_finish:
 	MOVD windowTile_rows(R0), R2
 	MOVD windowTile_output(R0), R1
 	MOVD (windowRow_output+0*windowRow__size)(R2), R3
@@ -23761,11 +24050,10 @@ tile1x4_store:
 	FMOVQ F1, 16(R23)
 	FMOVQ F2, 32(R23)
 	FMOVQ F3, 48(R23)
-	MOVD $1, R22
-	MOVB R22, windowTile_adds(R0)
-	MOVD windowTile_runsLeft(R0), R22
-	CMP $0, R22
-	BNE tile1x4_zero
+tile1x4_done:
+	MOVD windowTile_weights(R0), R22
+	SUB R22, R15
+	MOVD R15, windowTile_ahead(R0)
 	RET
 tile1x1_partial:
 	MOVD windowTile_rows(R0), R2
@@ -23796,6 +24084,10 @@ tile1x1_partial_run:
 	MOVD $(R23), R1
 	MOVD termRun_input(R12), R3
 	LSL $2, R3
+	MOVD termRun_inputStep(R12), R13
+	LSL $2, R13
+	MOVD termRun_weightStep(R12), R14
+	LSL $2, R14
 	PCALIGN $32
 tile1x1_partial_step:
 	MOVD $0(R1), R21
@@ -23808,25 +24100,34 @@ tile1x1_partial_step:
 	SUBS $1, R2
 	BNE tile1x1_partial_step
 tile1x1_partial_ran:
-	MOVD windowTile_runsLeft(R0), R22
-	SUBS $1, R22
-	MOVD R22, windowTile_runsLeft(R0)
-	MOVB termRun_endsChain(R12), R22
-	CMP $0, R22
-	MOVD $termRun__size(R12), R12
+	ADD $termRun__size, R12
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainGoesOn, R22
 	BEQ tile1x1_partial_run
-	MOVB windowTile_adds(R0), R22
-	CMP $0, R22
-	BEQ tile1x1_partial_store
-	MOVD windowTile_rows(R0), R2
-	MOVD windowTile_output(R0), R1
-	MOVD (windowRow_output+0*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	MOVD $0(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd400 // fadd v0.4s, v0.4s, v28.4s
-tile1x1_partial_store:
+	MOVD (termRun_chainEnd+chainEnd_top-termRun__size)(R12), R1
+	LSL $2, R1
+	MOVD windowTile_stack(R0), R22
+	ADD R22, R1
+	MOVD (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), R2
+	CMP $1, R2
+	BLT tile1x1_partial_add_end
+tile1x1_partial_add:
+	SUB $(4*const_stackSlot), R1
+	FMOVQ 0(R1), F29
+	WORD $0x4e3dd400 // fadd v0.4s, v0.4s, v29.4s
+	SUB $1, R2
+	CMP $1, R2
+	BGE tile1x1_partial_add
+tile1x1_partial_add_end:
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainFinishes, R22
+	BEQ tile1x1_partial_finish
+	FMOVQ F0, 0(R1)
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainWaits, R22
+	BEQ tile1x1_partial_zero
+	B tile1x1_partial_done
+tile1x1_partial_finish:
 	MOVD windowTile_rows(R0), R2
 	MOVD windowTile_output(R0), R1
 	MOVD (windowRow_output+0*windowRow__size)(R2), R3
@@ -23834,11 +24135,10 @@ tile1x1_partial_store:
 	ADD R3, R1, R23
 	MOVD $0(R23), R21
 	STORE_TAIL(F0, V0)
-	MOVD $1, R22
-	MOVB R22, windowTile_adds(R0)
-	MOVD windowTile_runsLeft(R0), R22
-	CMP $0, R22
-	BNE tile1x1_partial_zero
+tile1x1_partial_done:
+	MOVD windowTile_weights(R0), R22
+	SUB R22, R15
+	MOVD R15, windowTile_ahead(R0)
 	RET
 tile1x2_partial:
 	MOVD windowTile_rows(R0), R2
@@ -23871,6 +24171,10 @@ tile1x2_partial_run:
 	MOVD $(R23), R1
 	MOVD termRun_input(R12), R3
 	LSL $2, R3
+	MOVD termRun_inputStep(R12), R13
+	LSL $2, R13
+	MOVD termRun_weightStep(R12), R14
+	LSL $2, R14
 	PCALIGN $32
 tile1x2_partial_step:
 	FMOVQ 0(R1), F24
@@ -23885,27 +24189,37 @@ tile1x2_partial_step:
 	SUBS $1, R2
 	BNE tile1x2_partial_step
 tile1x2_partial_ran:
-	MOVD windowTile_runsLeft(R0), R22
-	SUBS $1, R22
-	MOVD R22, windowTile_runsLeft(R0)
-	MOVB termRun_endsChain(R12), R22
-	CMP $0, R22
-	MOVD $termRun__size(R12), R12
+	ADD $termRun__size, R12
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainGoesOn, R22
 	BEQ tile1x2_partial_run
-	MOVB windowTile_adds(R0), R22
-	CMP $0, R22
-	BEQ tile1x2_partial_store
-	MOVD windowTile_rows(R0), R2
-	MOVD windowTile_output(R0), R1
-	MOVD (windowRow_output+0*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	MOVD (termRun_chainEnd+chainEnd_top-termRun__size)(R12), R1
+	LSL $2, R1
+	MOVD windowTile_stack(R0), R22
+	ADD R22, R1
+	MOVD (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), R2
+	CMP $1, R2
+	BLT tile1x2_partial_add_end
+tile1x2_partial_add:
+	SUB $(4*const_stackSlot), R1
+	FMOVQ 0(R1), F29
 	WORD $0x4e3dd400 // fadd v0.4s, v0.4s, v29.4s
-	MOVD $16(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd421 // fadd v1.4s, v1.4s, v28.4s
-tile1x2_partial_store:
+	FMOVQ 16(R1), F29
+	WORD $0x4e3dd421 // fadd v1.4s, v1.4s, v29.4s
+	SUB $1, R2
+	CMP $1, R2
+	BGE tile1x2_partial_add
+tile1x2_partial_add_end:
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainFinishes, R22
+	BEQ tile1x2_partial_finish
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainWaits, R22
+	BEQ tile1x2_partial_zero
+	B tile1x2_partial_done
+tile1x2_partial_finish:
 	MOVD windowTile_rows(R0), R2
 	MOVD windowTile_output(R0), R1
 	MOVD (windowRow_output+0*windowRow__size)(R2), R3
@@ -23914,11 +24228,10 @@ tile1x2_partial_store:
 	FMOVQ F0, 0(R23)
 	MOVD $16(R23), R21
 	STORE_TAIL(F1, V1)
-	MOVD $1, R22
-	MOVB R22, windowTile_adds(R0)
-	MOVD windowTile_runsLeft(R0), R22
-	CMP $0, R22
-	BNE tile1x2_partial_zero
+tile1x2_partial_done:
+	MOVD windowTile_weights(R0), R22
+	SUB R22, R15
+	MOVD R15, windowTile_ahead(R0)
 	RET
 tile1x3_partial:
 	MOVD windowTile_rows(R0), R2
@@ -23953,6 +24266,10 @@ tile1x3_partial_run:
 	MOVD $(R23), R1
 	MOVD termRun_input(R12), R3
 	LSL $2, R3
+	MOVD termRun_inputStep(R12), R13
+	LSL $2, R13
+	MOVD termRun_weightStep(R12), R14
+	LSL $2, R14
 	PCALIGN $32
 tile1x3_partial_step:
 	FMOVQ 0(R1), F24
@@ -23969,29 +24286,40 @@ tile1x3_partial_step:
 	SUBS $1, R2
 	BNE tile1x3_partial_step
 tile1x3_partial_ran:
-	MOVD windowTile_runsLeft(R0), R22
-	SUBS $1, R22
-	MOVD R22, windowTile_runsLeft(R0)
-	MOVB termRun_endsChain(R12), R22
-	CMP $0, R22
-	MOVD $termRun__size(R12), R12
+	ADD $termRun__size, R12
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainGoesOn, R22
 	BEQ tile1x3_partial_run
-	MOVB windowTile_adds(R0), R22
-	CMP $0, R22
-	BEQ tile1x3_partial_store
-	MOVD windowTile_rows(R0), R2
-	MOVD windowTile_output(R0), R1
-	MOVD (windowRow_output+0*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	MOVD (termRun_chainEnd+chainEnd_top-termRun__size)(R12), R1
+	LSL $2, R1
+	MOVD windowTile_stack(R0), R22
+	ADD R22, R1
+	MOVD (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), R2
+	CMP $1, R2
+	BLT tile1x3_partial_add_end
+tile1x3_partial_add:
+	SUB $(4*const_stackSlot), R1
+	FMOVQ 0(R1), F29
 	WORD $0x4e3dd400 // fadd v0.4s, v0.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 16(R1), F29
 	WORD $0x4e3dd421 // fadd v1.4s, v1.4s, v29.4s
-	MOVD $32(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd442 // fadd v2.4s, v2.4s, v28.4s
-tile1x3_partial_store:
+	FMOVQ 32(R1), F29
+	WORD $0x4e3dd442 // fadd v2.4s, v2.4s, v29.4s
+	SUB $1, R2
+	CMP $1, R2
+	BGE tile1x3_partial_add
+tile1x3_partial_add_end:
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainFinishes, R22
+	BEQ tile1x3_partial_finish
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	FMOVQ F2, 32(R1)
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainWaits, R22
+	BEQ tile1x3_partial_zero
+	B tile1x3_partial_done
+tile1x3_partial_finish:
 	MOVD windowTile_rows(R0), R2
 	MOVD windowTile_output(R0), R1
 	MOVD (windowRow_output+0*windowRow__size)(R2), R3
@@ -24001,11 +24329,10 @@ tile1x3_partial_store:
 	FMOVQ F1, 16(R23)
 	MOVD $32(R23), R21
 	STORE_TAIL(F2, V2)
-	MOVD $1, R22
-	MOVB R22, windowTile_adds(R0)
-	MOVD windowTile_runsLeft(R0), R22
-	CMP $0, R22
-	BNE tile1x3_partial_zero
+tile1x3_partial_done:
+	MOVD windowTile_weights(R0), R22
+	SUB R22, R15
+	MOVD R15, windowTile_ahead(R0)
 	RET
 tile1x4_partial:
 	MOVD windowTile_rows(R0), R2
@@ -24042,6 +24369,10 @@ tile1x4_partial_run:
 	MOVD $(R23), R1
 	MOVD termRun_input(R12), R3
 	LSL $2, R3
+	MOVD termRun_inputStep(R12), R13
+	LSL $2, R13
+	MOVD termRun_weightStep(R12), R14
+	LSL $2, R14
 	PCALIGN $32
 tile1x4_partial_step:
 	FMOVQ 0(R1), F24
@@ -24060,31 +24391,43 @@ tile1x4_partial_step:
 	SUBS $1, R2
 	BNE tile1x4_partial_step
 tile1x4_partial_ran:
-	MOVD windowTile_runsLeft(R0), R22
-	SUBS $1, R22
-	MOVD R22, windowTile_runsLeft(R0)
-	MOVB termRun_endsChain(R12), R22
-	CMP $0, R22
-	MOVD $termRun__size(R12), R12
+	ADD $termRun__size, R12
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainGoesOn, R22
 	BEQ tile1x4_partial_run
-	MOVB windowTile_adds(R0), R22
-	CMP $0, R22
-	BEQ tile1x4_partial_store
-	MOVD windowTile_rows(R0), R2
-	MOVD windowTile_output(R0), R1
-	MOVD (windowRow_output+0*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	MOVD (termRun_chainEnd+chainEnd_top-termRun__size)(R12), R1
+	LSL $2, R1
+	MOVD windowTile_stack(R0), R22
+	ADD R22, R1
+	MOVD (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), R2
+	CMP $1, R2
+	BLT tile1x4_partial_add_end
+tile1x4_partial_add:
+	SUB $(4*const_stackSlot), R1
+	FMOVQ 0(R1), F29
 	WORD $0x4e3dd400 // fadd v0.4s, v0.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 16(R1), F29
 	WORD $0x4e3dd421 // fadd v1.4s, v1.4s, v29.4s
-	FMOVQ 32(R23), F29
+	FMOVQ 32(R1), F29
 	WORD $0x4e3dd442 // fadd v2.4s, v2.4s, v29.4s
-	MOVD $48(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd463 // fadd v3.4s, v3.4s, v28.4s
-tile1x4_partial_store:
+	FMOVQ 48(R1), F29
+	WORD $0x4e3dd463 // fadd v3.4s, v3.4s, v29.4s
+	SUB $1, R2
+	CMP $1, R2
+	BGE tile1x4_partial_add
+tile1x4_partial_add_end:
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainFinishes, R22
+	BEQ tile1x4_partial_finish
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	FMOVQ F2, 32(R1)
+	FMOVQ F3, 48(R1)
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainWaits, R22
+	BEQ tile1x4_partial_zero
+	B tile1x4_partial_done
+tile1x4_partial_finish:
 	MOVD windowTile_rows(R0), R2
 	MOVD windowTile_output(R0), R1
 	MOVD (windowRow_output+0*windowRow__size)(R2), R3
@@ -24095,11 +24438,10 @@ tile1x4_partial_store:
 	FMOVQ F2, 32(R23)
 	MOVD $48(R23), R21
 	STORE_TAIL(F3, V3)
-	MOVD $1, R22
-	MOVB R22, windowTile_adds(R0)
-	MOVD windowTile_runsLeft(R0), R22
-	CMP $0, R22
-	BNE tile1x4_partial_zero
+tile1x4_partial_done:
+	MOVD windowTile_weights(R0), R22
+	SUB R22, R15
+	MOVD R15, windowTile_ahead(R0)
 	RET
 
 // func depthwiseTileNEON(t *windowTile)
@@ -24107,10 +24449,6 @@ TEXT ·depthwiseTileNEON(SB), NOSPLIT, $0-8
 	MOVD $constants<>(SB), R19
 	MOVD t+0(FP), R0
 	MOVD windowTile_runs(R0), R12
-	MOVD (windowTile_runs+8)(R0), R2
-	MOVD R2, windowTile_runsLeft(R0)
-	MOVD windowTile_inputStep(R0), R13
-	LSL $2, R13
 	MOVD windowTile_cols(R0), R2
 	MOVD $-1(R2), R3
 	AND $3, R3
@@ -24121,8 +24459,9 @@ TEXT ·depthwiseTileNEON(SB), NOSPLIT, $0-8
 	LSL $2, R14
 	SUB R14, R15
 	FMOVQ (R15), F31
-	MOVD windowTile_weightStep(R0), R14
-	LSL $2, R14
+	MOVD windowTile_weights(R0), R15
+	MOVD windowTile_ahead(R0), R22
+	ADD R22, R15
 	MOVD (windowTile_rows+8)(R0), R22
 	CMP $6, R22
 	BNE not_6_rows
@@ -24326,6 +24665,10 @@ tile6x4_run:
 	MOVD $(R23), R1
 	MOVD termRun_input(R12), R3
 	LSL $2, R3
+	MOVD termRun_inputStep(R12), R13
+	LSL $2, R13
+	MOVD termRun_weightStep(R12), R14
+	LSL $2, R14
 	PCALIGN $32
 tile6x4_step:
 	FMOVQ 0(R1), F24
@@ -24391,85 +24734,103 @@ tile6x4_step:
 	SUBS $1, R2
 	BNE tile6x4_step
 tile6x4_ran:
-	MOVD windowTile_runsLeft(R0), R22
-	SUBS $1, R22
-	MOVD R22, windowTile_runsLeft(R0)
-	MOVB termRun_endsChain(R12), R22
-	CMP $0, R22
-	MOVD $termRun__size(R12), R12
+	ADD $termRun__size, R12
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainGoesOn, R22
 	BEQ tile6x4_run
-	MOVB windowTile_adds(R0), R22
-	CMP $0, R22
-	BEQ tile6x4_store
-	MOVD windowTile_rows(R0), R2
-	MOVD windowTile_output(R0), R1
-	MOVD (windowRow_output+0*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	MOVD (termRun_chainEnd+chainEnd_top-termRun__size)(R12), R1
+	LSL $2, R1
+	MOVD windowTile_stack(R0), R22
+	ADD R22, R1
+	MOVD (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), R2
+	CMP $1, R2
+	BLT tile6x4_add_end
+tile6x4_add:
+	SUB $(4*const_stackSlot), R1
+	FMOVQ 0(R1), F29
 	WORD $0x4e3dd400 // fadd v0.4s, v0.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 16(R1), F29
 	WORD $0x4e3dd421 // fadd v1.4s, v1.4s, v29.4s
-	FMOVQ 32(R23), F29
+	FMOVQ 32(R1), F29
 	WORD $0x4e3dd442 // fadd v2.4s, v2.4s, v29.4s
-	FMOVQ 48(R23), F29
+	FMOVQ 48(R1), F29
 	WORD $0x4e3dd463 // fadd v3.4s, v3.4s, v29.4s
-	MOVD (windowRow_output+1*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 64(R1), F29
 	WORD $0x4e3dd484 // fadd v4.4s, v4.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 80(R1), F29
 	WORD $0x4e3dd4a5 // fadd v5.4s, v5.4s, v29.4s
-	FMOVQ 32(R23), F29
+	FMOVQ 96(R1), F29
 	WORD $0x4e3dd4c6 // fadd v6.4s, v6.4s, v29.4s
-	FMOVQ 48(R23), F29
+	FMOVQ 112(R1), F29
 	WORD $0x4e3dd4e7 // fadd v7.4s, v7.4s, v29.4s
-	MOVD (windowRow_output+2*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 128(R1), F29
 	WORD $0x4e3dd508 // fadd v8.4s, v8.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 144(R1), F29
 	WORD $0x4e3dd529 // fadd v9.4s, v9.4s, v29.4s
-	FMOVQ 32(R23), F29
+	FMOVQ 160(R1), F29
 	WORD $0x4e3dd54a // fadd v10.4s, v10.4s, v29.4s
-	FMOVQ 48(R23), F29
+	FMOVQ 176(R1), F29
 	WORD $0x4e3dd56b // fadd v11.4s, v11.4s, v29.4s
-	MOVD (windowRow_output+3*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 192(R1), F29
 	WORD $0x4e3dd58c // fadd v12.4s, v12.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 208(R1), F29
 	WORD $0x4e3dd5ad // fadd v13.4s, v13.4s, v29.4s
-	FMOVQ 32(R23), F29
+	FMOVQ 224(R1), F29
 	WORD $0x4e3dd5ce // fadd v14.4s, v14.4s, v29.4s
-	FMOVQ 48(R23), F29
+	FMOVQ 240(R1), F29
 	WORD $0x4e3dd5ef // fadd v15.4s, v15.4s, v29.4s
-	MOVD (windowRow_output+4*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 256(R1), F29
 	WORD $0x4e3dd610 // fadd v16.4s, v16.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 272(R1), F29
 	WORD $0x4e3dd631 // fadd v17.4s, v17.4s, v29.4s
-	FMOVQ 32(R23), F29
+	FMOVQ 288(R1), F29
 	WORD $0x4e3dd652 // fadd v18.4s, v18.4s, v29.4s
-	FMOVQ 48(R23), F29
+	FMOVQ 304(R1), F29
 	WORD $0x4e3dd673 // fadd v19.4s, v19.4s, v29.4s
-	MOVD (windowRow_output+5*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 320(R1), F29
 	WORD $0x4e3dd694 // fadd v20.4s, v20.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 336(R1), F29
 	WORD $0x4e3dd6b5 // fadd v21.4s, v21.4s, v29.4s
-	FMOVQ 32(R23), F29
+	FMOVQ 352(R1), F29
 	WORD $0x4e3dd6d6 // fadd v22.4s, v22.4s, v29.4s
-	FMOVQ 48(R23), F29
+	FMOVQ 368(R1), F29
 	WORD $0x4e3dd6f7 // fadd v23.4s, v23.4s, v29.4s
-tile6x4_store:
+	SUB $1, R2
+	CMP $1, R2
+	BGE tile6x4_add
+tile6x4_add_end:
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainFinishes, R22
+	BEQ tile6x4_finish
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	FMOVQ F2, 32(R1)
+	FMOVQ F3, 48(R1)
+	FMOVQ F4, 64(R1)
+	FMOVQ F5, 80(R1)
+	FMOVQ F6, 96(R1)
+	FMOVQ F7, 112(R1)
+	FMOVQ F8, 128(R1)
+	FMOVQ F9, 144(R1)
+	FMOVQ F10, 160(R1)
+	FMOVQ F11, 176(R1)
+	FMOVQ F12, 192(R1)
+	FMOVQ F13, 208(R1)
+	FMOVQ F14, 224(R1)
+	FMOVQ F15, 240(R1)
+	FMOVQ F16, 256(R1)
+	FMOVQ F17, 272(R1)
+	FMOVQ F18, 288(R1)
+	FMOVQ F19, 304(R1)
+	FMOVQ F20, 320(R1)
+	FMOVQ F21, 336(R1)
+	FMOVQ F22, 352(R1)
+	FMOVQ F23, 368(R1)
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainWaits, R22
+	BEQ tile6x4_zero
+	B tile6x4_done
+tile6x4_finish:
 	MOVD windowTile_rows(R0), R2
 	MOVD windowTile_output(R0), R1
 	MOVD (windowRow_output+0*windowRow__size)(R2), R3
@@ -24514,11 +24875,10 @@ tile6x4_store:
 	FMOVQ F21, 16(R23)
 	FMOVQ F22, 32(R23)
 	FMOVQ F23, 48(R23)
-	MOVD $1, R22
-	MOVB R22, windowTile_adds(R0)
-	MOVD windowTile_runsLeft(R0), R22
-	CMP $0, R22
-	BNE tile6x4_zero
+tile6x4_done:
+	MOVD windowTile_weights(R0), R22
+	SUB R22, R15
+	MOVD R15, windowTile_ahead(R0)
 	RET
 tile6x1_partial:
 	MOVD windowTile_rows(R0), R2
@@ -24594,6 +24954,10 @@ tile6x1_partial_run:
 	MOVD $(R23), R1
 	MOVD termRun_input(R12), R3
 	LSL $2, R3
+	MOVD termRun_inputStep(R12), R13
+	LSL $2, R13
+	MOVD termRun_weightStep(R12), R14
+	LSL $2, R14
 	PCALIGN $32
 tile6x1_partial_step:
 	MOVD $0(R1), R21
@@ -24627,55 +24991,49 @@ tile6x1_partial_step:
 	SUBS $1, R2
 	BNE tile6x1_partial_step
 tile6x1_partial_ran:
-	MOVD windowTile_runsLeft(R0), R22
-	SUBS $1, R22
-	MOVD R22, windowTile_runsLeft(R0)
-	MOVB termRun_endsChain(R12), R22
-	CMP $0, R22
-	MOVD $termRun__size(R12), R12
+	ADD $termRun__size, R12
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainGoesOn, R22
 	BEQ tile6x1_partial_run
-	MOVB windowTile_adds(R0), R22
-	CMP $0, R22
-	BEQ tile6x1_partial_store
-	MOVD windowTile_rows(R0), R2
-	MOVD windowTile_output(R0), R1
-	MOVD (windowRow_output+0*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	MOVD $0(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd400 // fadd v0.4s, v0.4s, v28.4s
-	MOVD (windowRow_output+1*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	MOVD $0(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd421 // fadd v1.4s, v1.4s, v28.4s
-	MOVD (windowRow_output+2*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	MOVD $0(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd442 // fadd v2.4s, v2.4s, v28.4s
-	MOVD (windowRow_output+3*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	MOVD $0(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd463 // fadd v3.4s, v3.4s, v28.4s
-	MOVD (windowRow_output+4*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	MOVD $0(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd484 // fadd v4.4s, v4.4s, v28.4s
-	MOVD (windowRow_output+5*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	MOVD $0(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd4a5 // fadd v5.4s, v5.4s, v28.4s
-tile6x1_partial_store:
+	MOVD (termRun_chainEnd+chainEnd_top-termRun__size)(R12), R1
+	LSL $2, R1
+	MOVD windowTile_stack(R0), R22
+	ADD R22, R1
+	MOVD (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), R2
+	CMP $1, R2
+	BLT tile6x1_partial_add_end
+tile6x1_partial_add:
+	SUB $(4*const_stackSlot), R1
+	FMOVQ 0(R1), F29
+	WORD $0x4e3dd400 // fadd v0.4s, v0.4s, v29.4s
+	FMOVQ 16(R1), F29
+	WORD $0x4e3dd421 // fadd v1.4s, v1.4s, v29.4s
+	FMOVQ 32(R1), F29
+	WORD $0x4e3dd442 // fadd v2.4s, v2.4s, v29.4s
+	FMOVQ 48(R1), F29
+	WORD $0x4e3dd463 // fadd v3.4s, v3.4s, v29.4s
+	FMOVQ 64(R1), F29
+	WORD $0x4e3dd484 // fadd v4.4s, v4.4s, v29.4s
+	FMOVQ 80(R1), F29
+	WORD $0x4e3dd4a5 // fadd v5.4s, v5.4s, v29.4s
+	SUB $1, R2
+	CMP $1, R2
+	BGE tile6x1_partial_add
+tile6x1_partial_add_end:
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainFinishes, R22
+	BEQ tile6x1_partial_finish
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	FMOVQ F2, 32(R1)
+	FMOVQ F3, 48(R1)
+	FMOVQ F4, 64(R1)
+	FMOVQ F5, 80(R1)
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainWaits, R22
+	BEQ tile6x1_partial_zero
+	B tile6x1_partial_done
+tile6x1_partial_finish:
 	MOVD windowTile_rows(R0), R2
 	MOVD windowTile_output(R0), R1
 	MOVD (windowRow_output+0*windowRow__size)(R2), R3
@@ -24708,11 +25066,10 @@ tile6x1_partial_store:
 	ADD R3, R1, R23
 	MOVD $0(R23), R21
 	STORE_TAIL(F5, V5)
-	MOVD $1, R22
-	MOVB R22, windowTile_adds(R0)
-	MOVD windowTile_runsLeft(R0), R22
-	CMP $0, R22
-	BNE tile6x1_partial_zero
+tile6x1_partial_done:
+	MOVD windowTile_weights(R0), R22
+	SUB R22, R15
+	MOVD R15, windowTile_ahead(R0)
 	RET
 tile6x2_partial:
 	MOVD windowTile_rows(R0), R2
@@ -24800,6 +25157,10 @@ tile6x2_partial_run:
 	MOVD $(R23), R1
 	MOVD termRun_input(R12), R3
 	LSL $2, R3
+	MOVD termRun_inputStep(R12), R13
+	LSL $2, R13
+	MOVD termRun_weightStep(R12), R14
+	LSL $2, R14
 	PCALIGN $32
 tile6x2_partial_step:
 	FMOVQ 0(R1), F24
@@ -24846,67 +25207,67 @@ tile6x2_partial_step:
 	SUBS $1, R2
 	BNE tile6x2_partial_step
 tile6x2_partial_ran:
-	MOVD windowTile_runsLeft(R0), R22
-	SUBS $1, R22
-	MOVD R22, windowTile_runsLeft(R0)
-	MOVB termRun_endsChain(R12), R22
-	CMP $0, R22
-	MOVD $termRun__size(R12), R12
+	ADD $termRun__size, R12
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainGoesOn, R22
 	BEQ tile6x2_partial_run
-	MOVB windowTile_adds(R0), R22
-	CMP $0, R22
-	BEQ tile6x2_partial_store
-	MOVD windowTile_rows(R0), R2
-	MOVD windowTile_output(R0), R1
-	MOVD (windowRow_output+0*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	MOVD (termRun_chainEnd+chainEnd_top-termRun__size)(R12), R1
+	LSL $2, R1
+	MOVD windowTile_stack(R0), R22
+	ADD R22, R1
+	MOVD (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), R2
+	CMP $1, R2
+	BLT tile6x2_partial_add_end
+tile6x2_partial_add:
+	SUB $(4*const_stackSlot), R1
+	FMOVQ 0(R1), F29
 	WORD $0x4e3dd400 // fadd v0.4s, v0.4s, v29.4s
-	MOVD $16(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd421 // fadd v1.4s, v1.4s, v28.4s
-	MOVD (windowRow_output+1*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 16(R1), F29
+	WORD $0x4e3dd421 // fadd v1.4s, v1.4s, v29.4s
+	FMOVQ 32(R1), F29
 	WORD $0x4e3dd442 // fadd v2.4s, v2.4s, v29.4s
-	MOVD $16(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd463 // fadd v3.4s, v3.4s, v28.4s
-	MOVD (windowRow_output+2*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 48(R1), F29
+	WORD $0x4e3dd463 // fadd v3.4s, v3.4s, v29.4s
+	FMOVQ 64(R1), F29
 	WORD $0x4e3dd484 // fadd v4.4s, v4.4s, v29.4s
-	MOVD $16(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd4a5 // fadd v5.4s, v5.4s, v28.4s
-	MOVD (windowRow_output+3*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 80(R1), F29
+	WORD $0x4e3dd4a5 // fadd v5.4s, v5.4s, v29.4s
+	FMOVQ 96(R1), F29
 	WORD $0x4e3dd4c6 // fadd v6.4s, v6.4s, v29.4s
-	MOVD $16(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd4e7 // fadd v7.4s, v7.4s, v28.4s
-	MOVD (windowRow_output+4*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 112(R1), F29
+	WORD $0x4e3dd4e7 // fadd v7.4s, v7.4s, v29.4s
+	FMOVQ 128(R1), F29
 	WORD $0x4e3dd508 // fadd v8.4s, v8.4s, v29.4s
-	MOVD $16(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd529 // fadd v9.4s, v9.4s, v28.4s
-	MOVD (windowRow_output+5*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 144(R1), F29
+	WORD $0x4e3dd529 // fadd v9.4s, v9.4s, v29.4s
+	FMOVQ 160(R1), F29
 	WORD $0x4e3dd54a // fadd v10.4s, v10.4s, v29.4s
-	MOVD $16(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd56b // fadd v11.4s, v11.4s, v28.4s
-tile6x2_partial_store:
+	FMOVQ 176(R1), F29
+	WORD $0x4e3dd56b // fadd v11.4s, v11.4s, v29.4s
+	SUB $1, R2
+	CMP $1, R2
+	BGE tile6x2_partial_add
+tile6x2_partial_add_end:
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainFinishes, R22
+	BEQ tile6x2_partial_finish
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	FMOVQ F2, 32(R1)
+	FMOVQ F3, 48(R1)
+	FMOVQ F4, 64(R1)
+	FMOVQ F5, 80(R1)
+	FMOVQ F6, 96(R1)
+	FMOVQ F7, 112(R1)
+	FMOVQ F8, 128(R1)
+	FMOVQ F9, 144(R1)
+	FMOVQ F10, 160(R1)
+	FMOVQ F11, 176(R1)
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainWaits, R22
+	BEQ tile6x2_partial_zero
+	B tile6x2_partial_done
+tile6x2_partial_finish:
 	MOVD windowTile_rows(R0), R2
 	MOVD windowTile_output(R0), R1
 	MOVD (windowRow_output+0*windowRow__size)(R2), R3
@@ -24945,11 +25306,10 @@ tile6x2_partial_store:
 	FMOVQ F10, 0(R23)
 	MOVD $16(R23), R21
 	STORE_TAIL(F11, V11)
-	MOVD $1, R22
-	MOVB R22, windowTile_adds(R0)
-	MOVD windowTile_runsLeft(R0), R22
-	CMP $0, R22
-	BNE tile6x2_partial_zero
+tile6x2_partial_done:
+	MOVD windowTile_weights(R0), R22
+	SUB R22, R15
+	MOVD R15, windowTile_ahead(R0)
 	RET
 tile6x3_partial:
 	MOVD windowTile_rows(R0), R2
@@ -25049,6 +25409,10 @@ tile6x3_partial_run:
 	MOVD $(R23), R1
 	MOVD termRun_input(R12), R3
 	LSL $2, R3
+	MOVD termRun_inputStep(R12), R13
+	LSL $2, R13
+	MOVD termRun_weightStep(R12), R14
+	LSL $2, R14
 	PCALIGN $32
 tile6x3_partial_step:
 	FMOVQ 0(R1), F24
@@ -25108,79 +25472,85 @@ tile6x3_partial_step:
 	SUBS $1, R2
 	BNE tile6x3_partial_step
 tile6x3_partial_ran:
-	MOVD windowTile_runsLeft(R0), R22
-	SUBS $1, R22
-	MOVD R22, windowTile_runsLeft(R0)
-	MOVB termRun_endsChain(R12), R22
-	CMP $0, R22
-	MOVD $termRun__size(R12), R12
+	ADD $termRun__size, R12
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainGoesOn, R22
 	BEQ tile6x3_partial_run
-	MOVB windowTile_adds(R0), R22
-	CMP $0, R22
-	BEQ tile6x3_partial_store
-	MOVD windowTile_rows(R0), R2
-	MOVD windowTile_output(R0), R1
-	MOVD (windowRow_output+0*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	MOVD (termRun_chainEnd+chainEnd_top-termRun__size)(R12), R1
+	LSL $2, R1
+	MOVD windowTile_stack(R0), R22
+	ADD R22, R1
+	MOVD (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), R2
+	CMP $1, R2
+	BLT tile6x3_partial_add_end
+tile6x3_partial_add:
+	SUB $(4*const_stackSlot), R1
+	FMOVQ 0(R1), F29
 	WORD $0x4e3dd400 // fadd v0.4s, v0.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 16(R1), F29
 	WORD $0x4e3dd421 // fadd v1.4s, v1.4s, v29.4s
-	MOVD $32(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd442 // fadd v2.4s, v2.4s, v28.4s
-	MOVD (windowRow_output+1*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 32(R1), F29
+	WORD $0x4e3dd442 // fadd v2.4s, v2.4s, v29.4s
+	FMOVQ 48(R1), F29
 	WORD $0x4e3dd463 // fadd v3.4s, v3.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 64(R1), F29
 	WORD $0x4e3dd484 // fadd v4.4s, v4.4s, v29.4s
-	MOVD $32(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd4a5 // fadd v5.4s, v5.4s, v28.4s
-	MOVD (windowRow_output+2*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 80(R1), F29
+	WORD $0x4e3dd4a5 // fadd v5.4s, v5.4s, v29.4s
+	FMOVQ 96(R1), F29
 	WORD $0x4e3dd4c6 // fadd v6.4s, v6.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 112(R1), F29
 	WORD $0x4e3dd4e7 // fadd v7.4s, v7.4s, v29.4s
-	MOVD $32(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd508 // fadd v8.4s, v8.4s, v28.4s
-	MOVD (windowRow_output+3*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 128(R1), F29
+	WORD $0x4e3dd508 // fadd v8.4s, v8.4s, v29.4s
+	FMOVQ 144(R1), F29
 	WORD $0x4e3dd529 // fadd v9.4s, v9.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 160(R1), F29
 	WORD $0x4e3dd54a // fadd v10.4s, v10.4s, v29.4s
-	MOVD $32(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd56b // fadd v11.4s, v11.4s, v28.4s
-	MOVD (windowRow_output+4*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 176(R1), F29
+	WORD $0x4e3dd56b // fadd v11.4s, v11.4s, v29.4s
+	FMOVQ 192(R1), F29
 	WORD $0x4e3dd58c // fadd v12.4s, v12.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 208(R1), F29
 	WORD $0x4e3dd5ad // fadd v13.4s, v13.4s, v29.4s
-	MOVD $32(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd5ce // fadd v14.4s, v14.4s, v28.4s
-	MOVD (windowRow_output+5*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 224(R1), F29
+	WORD $0x4e3dd5ce // fadd v14.4s, v14.4s, v29.4s
+	FMOVQ 240(R1), F29
 	WORD $0x4e3dd5ef // fadd v15.4s, v15.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 256(R1), F29
 	WORD $0x4e3dd610 // fadd v16.4s, v16.4s, v29.4s
-	MOVD $32(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd631 // fadd v17.4s, v17.4s, v28.4s
-tile6x3_partial_store:
+	FMOVQ 272(R1), F29
+	WORD $0x4e3dd631 // fadd v17.4s, v17.4s, v29.4s
+	SUB $1, R2
+	CMP $1, R2
+	BGE tile6x3_partial_add
+tile6x3_partial_add_end:
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainFinishes, R22
+	BEQ tile6x3_partial_finish
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	FMOVQ F2, 32(R1)
+	FMOVQ F3, 48(R1)
+	FMOVQ F4, 64(R1)
+	FMOVQ F5, 80(R1)
+	FMOVQ F6, 96(R1)
+	FMOVQ F7, 112(R1)
+	FMOVQ F8, 128(R1)
+	FMOVQ F9, 144(R1)
+	FMOVQ F10, 160(R1)
+	FMOVQ F11, 176(R1)
+	FMOVQ F12, 192(R1)
+	FMOVQ F13, 208(R1)
+	FMOVQ F14, 224(R1)
+	FMOVQ F15, 240(R1)
+	FMOVQ F16, 256(R1)
+	FMOVQ F17, 272(R1)
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainWaits, R22
+	BEQ tile6x3_partial_zero
+	B tile6x3_partial_done
+tile6x3_partial_finish:
 	MOVD windowTile_rows(R0), R2
 	MOVD windowTile_output(R0), R1
 	MOVD (windowRow_output+0*windowRow__size)(R2), R3
@@ -25225,11 +25595,10 @@ tile6x3_partial_store:
 	FMOVQ F16, 16(R23)
 	MOVD $32(R23), R21
 	STORE_TAIL(F17, V17)
-	MOVD $1, R22
-	MOVB R22, windowTile_adds(R0)
-	MOVD windowTile_runsLeft(R0), R22
-	CMP $0, R22
-	BNE tile6x3_partial_zero
+tile6x3_partial_done:
+	MOVD windowTile_weights(R0), R22
+	SUB R22, R15
+	MOVD R15, windowTile_ahead(R0)
 	RET
 tile6x4_partial:
 	MOVD windowTile_rows(R0), R2
@@ -25341,6 +25710,10 @@ tile6x4_partial_run:
 	MOVD $(R23), R1
 	MOVD termRun_input(R12), R3
 	LSL $2, R3
+	MOVD termRun_inputStep(R12), R13
+	LSL $2, R13
+	MOVD termRun_weightStep(R12), R14
+	LSL $2, R14
 	PCALIGN $32
 tile6x4_partial_step:
 	FMOVQ 0(R1), F24
@@ -25413,91 +25786,103 @@ tile6x4_partial_step:
 	SUBS $1, R2
 	BNE tile6x4_partial_step
 tile6x4_partial_ran:
-	MOVD windowTile_runsLeft(R0), R22
-	SUBS $1, R22
-	MOVD R22, windowTile_runsLeft(R0)
-	MOVB termRun_endsChain(R12), R22
-	CMP $0, R22
-	MOVD $termRun__size(R12), R12
+	ADD $termRun__size, R12
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainGoesOn, R22
 	BEQ tile6x4_partial_run
-	MOVB windowTile_adds(R0), R22
-	CMP $0, R22
-	BEQ tile6x4_partial_store
-	MOVD windowTile_rows(R0), R2
-	MOVD windowTile_output(R0), R1
-	MOVD (windowRow_output+0*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	MOVD (termRun_chainEnd+chainEnd_top-termRun__size)(R12), R1
+	LSL $2, R1
+	MOVD windowTile_stack(R0), R22
+	ADD R22, R1
+	MOVD (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), R2
+	CMP $1, R2
+	BLT tile6x4_partial_add_end
+tile6x4_partial_add:
+	SUB $(4*const_stackSlot), R1
+	FMOVQ 0(R1), F29
 	WORD $0x4e3dd400 // fadd v0.4s, v0.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 16(R1), F29
 	WORD $0x4e3dd421 // fadd v1.4s, v1.4s, v29.4s
-	FMOVQ 32(R23), F29
+	FMOVQ 32(R1), F29
 	WORD $0x4e3dd442 // fadd v2.4s, v2.4s, v29.4s
-	MOVD $48(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd463 // fadd v3.4s, v3.4s, v28.4s
-	MOVD (windowRow_output+1*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 48(R1), F29
+	WORD $0x4e3dd463 // fadd v3.4s, v3.4s, v29.4s
+	FMOVQ 64(R1), F29
 	WORD $0x4e3dd484 // fadd v4.4s, v4.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 80(R1), F29
 	WORD $0x4e3dd4a5 // fadd v5.4s, v5.4s, v29.4s
-	FMOVQ 32(R23), F29
+	FMOVQ 96(R1), F29
 	WORD $0x4e3dd4c6 // fadd v6.4s, v6.4s, v29.4s
-	MOVD $48(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd4e7 // fadd v7.4s, v7.4s, v28.4s
-	MOVD (windowRow_output+2*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 112(R1), F29
+	WORD $0x4e3dd4e7 // fadd v7.4s, v7.4s, v29.4s
+	FMOVQ 128(R1), F29
 	WORD $0x4e3dd508 // fadd v8.4s, v8.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 144(R1), F29
 	WORD $0x4e3dd529 // fadd v9.4s, v9.4s, v29.4s
-	FMOVQ 32(R23), F29
+	FMOVQ 160(R1), F29
 	WORD $0x4e3dd54a // fadd v10.4s, v10.4s, v29.4s
-	MOVD $48(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd56b // fadd v11.4s, v11.4s, v28.4s
-	MOVD (windowRow_output+3*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 176(R1), F29
+	WORD $0x4e3dd56b // fadd v11.4s, v11.4s, v29.4s
+	FMOVQ 192(R1), F29
 	WORD $0x4e3dd58c // fadd v12.4s, v12.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 208(R1), F29
 	WORD $0x4e3dd5ad // fadd v13.4s, v13.4s, v29.4s
-	FMOVQ 32(R23), F29
+	FMOVQ 224(R1), F29
 	WORD $0x4e3dd5ce // fadd v14.4s, v14.4s, v29.4s
-	MOVD $48(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd5ef // fadd v15.4s, v15.4s, v28.4s
-	MOVD (windowRow_output+4*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 240(R1), F29
+	WORD $0x4e3dd5ef // fadd v15.4s, v15.4s, v29.4s
+	FMOVQ 256(R1), F29
 	WORD $0x4e3dd610 // fadd v16.4s, v16.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 272(R1), F29
 	WORD $0x4e3dd631 // fadd v17.4s, v17.4s, v29.4s
-	FMOVQ 32(R23), F29
+	FMOVQ 288(R1), F29
 	WORD $0x4e3dd652 // fadd v18.4s, v18.4s, v29.4s
-	MOVD $48(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd673 // fadd v19.4s, v19.4s, v28.4s
-	MOVD (windowRow_output+5*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 304(R1), F29
+	WORD $0x4e3dd673 // fadd v19.4s, v19.4s, v29.4s
+	FMOVQ 320(R1), F29
 	WORD $0x4e3dd694 // fadd v20.4s, v20.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 336(R1), F29
 	WORD $0x4e3dd6b5 // fadd v21.4s, v21.4s, v29.4s
-	FMOVQ 32(R23), F29
+	FMOVQ 352(R1), F29
 	WORD $0x4e3dd6d6 // fadd v22.4s, v22.4s, v29.4s
-	MOVD $48(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd6f7 // fadd v23.4s, v23.4s, v28.4s
-tile6x4_partial_store:
+	FMOVQ 368(R1), F29
+	WORD $0x4e3dd6f7 // fadd v23.4s, v23.4s, v29.4s
+	SUB $1, R2
+	CMP $1, R2
+	BGE tile6x4_partial_add
+tile6x4_partial_add_end:
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainFinishes, R22
+	BEQ tile6x4_partial_finish
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	FMOVQ F2, 32(R1)
+	FMOVQ F3, 48(R1)
+	FMOVQ F4, 64(R1)
+	FMOVQ F5, 80(R1)
+	FMOVQ F6, 96(R1)
+	FMOVQ F7, 112(R1)
+	FMOVQ F8, 128(R1)
+	FMOVQ F9, 144(R1)
+	FMOVQ F10, 160(R1)
+	FMOVQ F11, 176(R1)
+	FMOVQ F12, 192(R1)
+	FMOVQ F13, 208(R1)
+	FMOVQ F14, 224(R1)
+	FMOVQ F15, 240(R1)
+	FMOVQ F16, 256(R1)
+	FMOVQ F17, 272(R1)
+	FMOVQ F18, 288(R1)
+	FMOVQ F19, 304(R1)
+	FMOVQ F20, 320(R1)
+	FMOVQ F21, 336(R1)
+	FMOVQ F22, 352(R1)
+	FMOVQ F23, 368(R1)
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainWaits, R22
+	BEQ tile6x4_partial_zero
+	B tile6x4_partial_done
+tile6x4_partial_finish:
 	MOVD windowTile_rows(R0), R2
 	MOVD windowTile_output(R0), R1
 	MOVD (windowRow_output+0*windowRow__size)(R2), R3
@@ -25548,11 +25933,10 @@ tile6x4_partial_store:
 	FMOVQ F22, 32(R23)
 	MOVD $48(R23), R21
 	STORE_TAIL(F23, V23)
-	MOVD $1, R22
-	MOVB R22, windowTile_adds(R0)
-	MOVD windowTile_runsLeft(R0), R22
-	CMP $0, R22
-	BNE tile6x4_partial_zero
+tile6x4_partial_done:
+	MOVD windowTile_weights(R0), R22
+	SUB R22, R15
+	MOVD R15, windowTile_ahead(R0)
 	RET
 tile5x4:
 	MOVD windowTile_rows(R0), R2
@@ -25656,6 +26040,10 @@ tile5x4_run:
 	MOVD $(R23), R1
 	MOVD termRun_input(R12), R3
 	LSL $2, R3
+	MOVD termRun_inputStep(R12), R13
+	LSL $2, R13
+	MOVD termRun_weightStep(R12), R14
+	LSL $2, R14
 	PCALIGN $32
 tile5x4_step:
 	FMOVQ 0(R1), F24
@@ -25712,74 +26100,91 @@ tile5x4_step:
 	SUBS $1, R2
 	BNE tile5x4_step
 tile5x4_ran:
-	MOVD windowTile_runsLeft(R0), R22
-	SUBS $1, R22
-	MOVD R22, windowTile_runsLeft(R0)
-	MOVB termRun_endsChain(R12), R22
-	CMP $0, R22
-	MOVD $termRun__size(R12), R12
+	ADD $termRun__size, R12
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainGoesOn, R22
 	BEQ tile5x4_run
-	MOVB windowTile_adds(R0), R22
-	CMP $0, R22
-	BEQ tile5x4_store
-	MOVD windowTile_rows(R0), R2
-	MOVD windowTile_output(R0), R1
-	MOVD (windowRow_output+0*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	MOVD (termRun_chainEnd+chainEnd_top-termRun__size)(R12), R1
+	LSL $2, R1
+	MOVD windowTile_stack(R0), R22
+	ADD R22, R1
+	MOVD (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), R2
+	CMP $1, R2
+	BLT tile5x4_add_end
+tile5x4_add:
+	SUB $(4*const_stackSlot), R1
+	FMOVQ 0(R1), F29
 	WORD $0x4e3dd400 // fadd v0.4s, v0.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 16(R1), F29
 	WORD $0x4e3dd421 // fadd v1.4s, v1.4s, v29.4s
-	FMOVQ 32(R23), F29
+	FMOVQ 32(R1), F29
 	WORD $0x4e3dd442 // fadd v2.4s, v2.4s, v29.4s
-	FMOVQ 48(R23), F29
+	FMOVQ 48(R1), F29
 	WORD $0x4e3dd463 // fadd v3.4s, v3.4s, v29.4s
-	MOVD (windowRow_output+1*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 64(R1), F29
 	WORD $0x4e3dd484 // fadd v4.4s, v4.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 80(R1), F29
 	WORD $0x4e3dd4a5 // fadd v5.4s, v5.4s, v29.4s
-	FMOVQ 32(R23), F29
+	FMOVQ 96(R1), F29
 	WORD $0x4e3dd4c6 // fadd v6.4s, v6.4s, v29.4s
-	FMOVQ 48(R23), F29
+	FMOVQ 112(R1), F29
 	WORD $0x4e3dd4e7 // fadd v7.4s, v7.4s, v29.4s
-	MOVD (windowRow_output+2*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 128(R1), F29
 	WORD $0x4e3dd508 // fadd v8.4s, v8.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 144(R1), F29
 	WORD $0x4e3dd529 // fadd v9.4s, v9.4s, v29.4s
-	FMOVQ 32(R23), F29
+	FMOVQ 160(R1), F29
 	WORD $0x4e3dd54a // fadd v10.4s, v10.4s, v29.4s
-	FMOVQ 48(R23), F29
+	FMOVQ 176(R1), F29
 	WORD $0x4e3dd56b // fadd v11.4s, v11.4s, v29.4s
-	MOVD (windowRow_output+3*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 192(R1), F29
 	WORD $0x4e3dd58c // fadd v12.4s, v12.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 208(R1), F29
 	WORD $0x4e3dd5ad // fadd v13.4s, v13.4s, v29.4s
-	FMOVQ 32(R23), F29
+	FMOVQ 224(R1), F29
 	WORD $0x4e3dd5ce // fadd v14.4s, v14.4s, v29.4s
-	FMOVQ 48(R23), F29
+	FMOVQ 240(R1), F29
 	WORD $0x4e3dd5ef // fadd v15.4s, v15.4s, v29.4s
-	MOVD (windowRow_output+4*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 256(R1), F29
 	WORD $0x4e3dd610 // fadd v16.4s, v16.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 272(R1), F29
 	WORD $0x4e3dd631 // fadd v17.4s, v17.4s, v29.4s
-	FMOVQ 32(R23), F29
+	FMOVQ 288(R1), F29
 	WORD $0x4e3dd652 // fadd v18.4s, v18.4s, v29.4s
-	FMOVQ 48(R23), F29
+	FMOVQ 304(R1), F29
 	WORD $0x4e3dd673 // fadd v19.4s, v19.4s, v29.4s
-tile5x4_store:
+	SUB $1, R2
+	CMP $1, R2
+	BGE tile5x4_add
+tile5x4_add_end:
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainFinishes, R22
+	BEQ tile5x4_finish
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	FMOVQ F2, 32(R1)
+	FMOVQ F3, 48(R1)
+	FMOVQ F4, 64(R1)
+	FMOVQ F5, 80(R1)
+	FMOVQ F6, 96(R1)
+	FMOVQ F7, 112(R1)
+	FMOVQ F8, 128(R1)
+	FMOVQ F9, 144(R1)
+	FMOVQ F10, 160(R1)
+	FMOVQ F11, 176(R1)
+	FMOVQ F12, 192(R1)
+	FMOVQ F13, 208(R1)
+	FMOVQ F14, 224(R1)
+	FMOVQ F15, 240(R1)
+	FMOVQ F16, 256(R1)
+	FMOVQ F17, 272(R1)
+	FMOVQ F18, 288(R1)
+	FMOVQ F19, 304(R1)
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainWaits, R22
+	BEQ tile5x4_zero
+	B tile5x4_done
+tile5x4_finish:
 	MOVD windowTile_rows(R0), R2
 	MOVD windowTile_output(R0), R1
 	MOVD (windowRow_output+0*windowRow__size)(R2), R3
@@ -25817,11 +26222,10 @@ tile5x4_store:
 	FMOVQ F17, 16(R23)
 	FMOVQ F18, 32(R23)
 	FMOVQ F19, 48(R23)
-	MOVD $1, R22
-	MOVB R22, windowTile_adds(R0)
-	MOVD windowTile_runsLeft(R0), R22
-	CMP $0, R22
-	BNE tile5x4_zero
+tile5x4_done:
+	MOVD windowTile_weights(R0), R22
+	SUB R22, R15
+	MOVD R15, windowTile_ahead(R0)
 	RET
 tile5x1_partial:
 	MOVD windowTile_rows(R0), R2
@@ -25888,6 +26292,10 @@ tile5x1_partial_run:
 	MOVD $(R23), R1
 	MOVD termRun_input(R12), R3
 	LSL $2, R3
+	MOVD termRun_inputStep(R12), R13
+	LSL $2, R13
+	MOVD termRun_weightStep(R12), R14
+	LSL $2, R14
 	PCALIGN $32
 tile5x1_partial_step:
 	MOVD $0(R1), R21
@@ -25917,49 +26325,46 @@ tile5x1_partial_step:
 	SUBS $1, R2
 	BNE tile5x1_partial_step
 tile5x1_partial_ran:
-	MOVD windowTile_runsLeft(R0), R22
-	SUBS $1, R22
-	MOVD R22, windowTile_runsLeft(R0)
-	MOVB termRun_endsChain(R12), R22
-	CMP $0, R22
-	MOVD $termRun__size(R12), R12
+	ADD $termRun__size, R12
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainGoesOn, R22
 	BEQ tile5x1_partial_run
-	MOVB windowTile_adds(R0), R22
-	CMP $0, R22
-	BEQ tile5x1_partial_store
-	MOVD windowTile_rows(R0), R2
-	MOVD windowTile_output(R0), R1
-	MOVD (windowRow_output+0*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	MOVD $0(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd400 // fadd v0.4s, v0.4s, v28.4s
-	MOVD (windowRow_output+1*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	MOVD $0(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd421 // fadd v1.4s, v1.4s, v28.4s
-	MOVD (windowRow_output+2*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	MOVD $0(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd442 // fadd v2.4s, v2.4s, v28.4s
-	MOVD (windowRow_output+3*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	MOVD $0(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd463 // fadd v3.4s, v3.4s, v28.4s
-	MOVD (windowRow_output+4*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	MOVD $0(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd484 // fadd v4.4s, v4.4s, v28.4s
-tile5x1_partial_store:
+	MOVD (termRun_chainEnd+chainEnd_top-termRun__size)(R12), R1
+	LSL $2, R1
+	MOVD windowTile_stack(R0), R22
+	ADD R22, R1
+	MOVD (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), R2
+	CMP $1, R2
+	BLT tile5x1_partial_add_end
+tile5x1_partial_add:
+	SUB $(4*const_stackSlot), R1
+	FMOVQ 0(R1), F29
+	WORD $0x4e3dd400 // fadd v0.4s, v0.4s, v29.4s
+	FMOVQ 16(R1), F29
+	WORD $0x4e3dd421 // fadd v1.4s, v1.4s, v29.4s
+	FMOVQ 32(R1), F29
+	WORD $0x4e3dd442 // fadd v2.4s, v2.4s, v29.4s
+	FMOVQ 48(R1), F29
+	WORD $0x4e3dd463 // fadd v3.4s, v3.4s, v29.4s
+	FMOVQ 64(R1), F29
+	WORD $0x4e3dd484 // fadd v4.4s, v4.4s, v29.4s
+	SUB $1, R2
+	CMP $1, R2
+	BGE tile5x1_partial_add
+tile5x1_partial_add_end:
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainFinishes, R22
+	BEQ tile5x1_partial_finish
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	FMOVQ F2, 32(R1)
+	FMOVQ F3, 48(R1)
+	FMOVQ F4, 64(R1)
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainWaits, R22
+	BEQ tile5x1_partial_zero
+	B tile5x1_partial_done
+tile5x1_partial_finish:
 	MOVD windowTile_rows(R0), R2
 	MOVD windowTile_output(R0), R1
 	MOVD (windowRow_output+0*windowRow__size)(R2), R3
@@ -25987,11 +26392,10 @@ tile5x1_partial_store:
 	ADD R3, R1, R23
 	MOVD $0(R23), R21
 	STORE_TAIL(F4, V4)
-	MOVD $1, R22
-	MOVB R22, windowTile_adds(R0)
-	MOVD windowTile_runsLeft(R0), R22
-	CMP $0, R22
-	BNE tile5x1_partial_zero
+tile5x1_partial_done:
+	MOVD windowTile_weights(R0), R22
+	SUB R22, R15
+	MOVD R15, windowTile_ahead(R0)
 	RET
 tile5x2_partial:
 	MOVD windowTile_rows(R0), R2
@@ -26068,6 +26472,10 @@ tile5x2_partial_run:
 	MOVD $(R23), R1
 	MOVD termRun_input(R12), R3
 	LSL $2, R3
+	MOVD termRun_inputStep(R12), R13
+	LSL $2, R13
+	MOVD termRun_weightStep(R12), R14
+	LSL $2, R14
 	PCALIGN $32
 tile5x2_partial_step:
 	FMOVQ 0(R1), F24
@@ -26108,59 +26516,61 @@ tile5x2_partial_step:
 	SUBS $1, R2
 	BNE tile5x2_partial_step
 tile5x2_partial_ran:
-	MOVD windowTile_runsLeft(R0), R22
-	SUBS $1, R22
-	MOVD R22, windowTile_runsLeft(R0)
-	MOVB termRun_endsChain(R12), R22
-	CMP $0, R22
-	MOVD $termRun__size(R12), R12
+	ADD $termRun__size, R12
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainGoesOn, R22
 	BEQ tile5x2_partial_run
-	MOVB windowTile_adds(R0), R22
-	CMP $0, R22
-	BEQ tile5x2_partial_store
-	MOVD windowTile_rows(R0), R2
-	MOVD windowTile_output(R0), R1
-	MOVD (windowRow_output+0*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	MOVD (termRun_chainEnd+chainEnd_top-termRun__size)(R12), R1
+	LSL $2, R1
+	MOVD windowTile_stack(R0), R22
+	ADD R22, R1
+	MOVD (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), R2
+	CMP $1, R2
+	BLT tile5x2_partial_add_end
+tile5x2_partial_add:
+	SUB $(4*const_stackSlot), R1
+	FMOVQ 0(R1), F29
 	WORD $0x4e3dd400 // fadd v0.4s, v0.4s, v29.4s
-	MOVD $16(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd421 // fadd v1.4s, v1.4s, v28.4s
-	MOVD (windowRow_output+1*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 16(R1), F29
+	WORD $0x4e3dd421 // fadd v1.4s, v1.4s, v29.4s
+	FMOVQ 32(R1), F29
 	WORD $0x4e3dd442 // fadd v2.4s, v2.4s, v29.4s
-	MOVD $16(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd463 // fadd v3.4s, v3.4s, v28.4s
-	MOVD (windowRow_output+2*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 48(R1), F29
+	WORD $0x4e3dd463 // fadd v3.4s, v3.4s, v29.4s
+	FMOVQ 64(R1), F29
 	WORD $0x4e3dd484 // fadd v4.4s, v4.4s, v29.4s
-	MOVD $16(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd4a5 // fadd v5.4s, v5.4s, v28.4s
-	MOVD (windowRow_output+3*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 80(R1), F29
+	WORD $0x4e3dd4a5 // fadd v5.4s, v5.4s, v29.4s
+	FMOVQ 96(R1), F29
 	WORD $0x4e3dd4c6 // fadd v6.4s, v6.4s, v29.4s
-	MOVD $16(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd4e7 // fadd v7.4s, v7.4s, v28.4s
-	MOVD (windowRow_output+4*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 112(R1), F29
+	WORD $0x4e3dd4e7 // fadd v7.4s, v7.4s, v29.4s
+	FMOVQ 128(R1), F29
 	WORD $0x4e3dd508 // fadd v8.4s, v8.4s, v29.4s
-	MOVD $16(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd529 // fadd v9.4s, v9.4s, v28.4s
-tile5x2_partial_store:
+	FMOVQ 144(R1), F29
+	WORD $0x4e3dd529 // fadd v9.4s, v9.4s, v29.4s
+	SUB $1, R2
+	CMP $1, R2
+	BGE tile5x2_partial_add
+tile5x2_partial_add_end:
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainFinishes, R22
+	BEQ tile5x2_partial_finish
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	FMOVQ F2, 32(R1)
+	FMOVQ F3, 48(R1)
+	FMOVQ F4, 64(R1)
+	FMOVQ F5, 80(R1)
+	FMOVQ F6, 96(R1)
+	FMOVQ F7, 112(R1)
+	FMOVQ F8, 128(R1)
+	FMOVQ F9, 144(R1)
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainWaits, R22
+	BEQ tile5x2_partial_zero
+	B tile5x2_partial_done
+tile5x2_partial_finish:
 	MOVD windowTile_rows(R0), R2
 	MOVD windowTile_output(R0), R1
 	MOVD (windowRow_output+0*windowRow__size)(R2), R3
@@ -26193,11 +26603,10 @@ tile5x2_partial_store:
 	FMOVQ F8, 0(R23)
 	MOVD $16(R23), R21
 	STORE_TAIL(F9, V9)
-	MOVD $1, R22
-	MOVB R22, windowTile_adds(R0)
-	MOVD windowTile_runsLeft(R0), R22
-	CMP $0, R22
-	BNE tile5x2_partial_zero
+tile5x2_partial_done:
+	MOVD windowTile_weights(R0), R22
+	SUB R22, R15
+	MOVD R15, windowTile_ahead(R0)
 	RET
 tile5x3_partial:
 	MOVD windowTile_rows(R0), R2
@@ -26284,6 +26693,10 @@ tile5x3_partial_run:
 	MOVD $(R23), R1
 	MOVD termRun_input(R12), R3
 	LSL $2, R3
+	MOVD termRun_inputStep(R12), R13
+	LSL $2, R13
+	MOVD termRun_weightStep(R12), R14
+	LSL $2, R14
 	PCALIGN $32
 tile5x3_partial_step:
 	FMOVQ 0(R1), F24
@@ -26335,69 +26748,76 @@ tile5x3_partial_step:
 	SUBS $1, R2
 	BNE tile5x3_partial_step
 tile5x3_partial_ran:
-	MOVD windowTile_runsLeft(R0), R22
-	SUBS $1, R22
-	MOVD R22, windowTile_runsLeft(R0)
-	MOVB termRun_endsChain(R12), R22
-	CMP $0, R22
-	MOVD $termRun__size(R12), R12
+	ADD $termRun__size, R12
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainGoesOn, R22
 	BEQ tile5x3_partial_run
-	MOVB windowTile_adds(R0), R22
-	CMP $0, R22
-	BEQ tile5x3_partial_store
-	MOVD windowTile_rows(R0), R2
-	MOVD windowTile_output(R0), R1
-	MOVD (windowRow_output+0*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	MOVD (termRun_chainEnd+chainEnd_top-termRun__size)(R12), R1
+	LSL $2, R1
+	MOVD windowTile_stack(R0), R22
+	ADD R22, R1
+	MOVD (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), R2
+	CMP $1, R2
+	BLT tile5x3_partial_add_end
+tile5x3_partial_add:
+	SUB $(4*const_stackSlot), R1
+	FMOVQ 0(R1), F29
 	WORD $0x4e3dd400 // fadd v0.4s, v0.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 16(R1), F29
 	WORD $0x4e3dd421 // fadd v1.4s, v1.4s, v29.4s
-	MOVD $32(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd442 // fadd v2.4s, v2.4s, v28.4s
-	MOVD (windowRow_output+1*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 32(R1), F29
+	WORD $0x4e3dd442 // fadd v2.4s, v2.4s, v29.4s
+	FMOVQ 48(R1), F29
 	WORD $0x4e3dd463 // fadd v3.4s, v3.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 64(R1), F29
 	WORD $0x4e3dd484 // fadd v4.4s, v4.4s, v29.4s
-	MOVD $32(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd4a5 // fadd v5.4s, v5.4s, v28.4s
-	MOVD (windowRow_output+2*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 80(R1), F29
+	WORD $0x4e3dd4a5 // fadd v5.4s, v5.4s, v29.4s
+	FMOVQ 96(R1), F29
 	WORD $0x4e3dd4c6 // fadd v6.4s, v6.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 112(R1), F29
 	WORD $0x4e3dd4e7 // fadd v7.4s, v7.4s, v29.4s
-	MOVD $32(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd508 // fadd v8.4s, v8.4s, v28.4s
-	MOVD (windowRow_output+3*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 128(R1), F29
+	WORD $0x4e3dd508 // fadd v8.4s, v8.4s, v29.4s
+	FMOVQ 144(R1), F29
 	WORD $0x4e3dd529 // fadd v9.4s, v9.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 160(R1), F29
 	WORD $0x4e3dd54a // fadd v10.4s, v10.4s, v29.4s
-	MOVD $32(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd56b // fadd v11.4s, v11.4s, v28.4s
-	MOVD (windowRow_output+4*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 176(R1), F29
+	WORD $0x4e3dd56b // fadd v11.4s, v11.4s, v29.4s
+	FMOVQ 192(R1), F29
 	WORD $0x4e3dd58c // fadd v12.4s, v12.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 208(R1), F29
 	WORD $0x4e3dd5ad // fadd v13.4s, v13.4s, v29.4s
-	MOVD $32(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd5ce // fadd v14.4s, v14.4s, v28.4s
-tile5x3_partial_store:
+	FMOVQ 224(R1), F29
+	WORD $0x4e3dd5ce // fadd v14.4s, v14.4s, v29.4s
+	SUB $1, R2
+	CMP $1, R2
+	BGE tile5x3_partial_add
+tile5x3_partial_add_end:
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainFinishes, R22
+	BEQ tile5x3_partial_finish
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	FMOVQ F2, 32(R1)
+	FMOVQ F3, 48(R1)
+	FMOVQ F4, 64(R1)
+	FMOVQ F5, 80(R1)
+	FMOVQ F6, 96(R1)
+	FMOVQ F7, 112(R1)
+	FMOVQ F8, 128(R1)
+	FMOVQ F9, 144(R1)
+	FMOVQ F10, 160(R1)
+	FMOVQ F11, 176(R1)
+	FMOVQ F12, 192(R1)
+	FMOVQ F13, 208(R1)
+	FMOVQ F14, 224(R1)
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainWaits, R22
+	BEQ tile5x3_partial_zero
+	B tile5x3_partial_done
+tile5x3_partial_finish:
 	MOVD windowTile_rows(R0), R2
 	MOVD windowTile_output(R0), R1
 	MOVD (windowRow_output+0*windowRow__size)(R2), R3
@@ -26435,11 +26855,10 @@ tile5x3_partial_store:
 	FMOVQ F13, 16(R23)
 	MOVD $32(R23), R21
 	STORE_TAIL(F14, V14)
-	MOVD $1, R22
-	MOVB R22, windowTile_adds(R0)
-	MOVD windowTile_runsLeft(R0), R22
-	CMP $0, R22
-	BNE tile5x3_partial_zero
+tile5x3_partial_done:
+	MOVD windowTile_weights(R0), R22
+	SUB R22, R15
+	MOVD R15, windowTile_ahead(R0)
 	RET
 tile5x4_partial:
 	MOVD windowTile_rows(R0), R2
@@ -26536,6 +26955,10 @@ tile5x4_partial_run:
 	MOVD $(R23), R1
 	MOVD termRun_input(R12), R3
 	LSL $2, R3
+	MOVD termRun_inputStep(R12), R13
+	LSL $2, R13
+	MOVD termRun_weightStep(R12), R14
+	LSL $2, R14
 	PCALIGN $32
 tile5x4_partial_step:
 	FMOVQ 0(R1), F24
@@ -26598,79 +27021,91 @@ tile5x4_partial_step:
 	SUBS $1, R2
 	BNE tile5x4_partial_step
 tile5x4_partial_ran:
-	MOVD windowTile_runsLeft(R0), R22
-	SUBS $1, R22
-	MOVD R22, windowTile_runsLeft(R0)
-	MOVB termRun_endsChain(R12), R22
-	CMP $0, R22
-	MOVD $termRun__size(R12), R12
+	ADD $termRun__size, R12
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainGoesOn, R22
 	BEQ tile5x4_partial_run
-	MOVB windowTile_adds(R0), R22
-	CMP $0, R22
-	BEQ tile5x4_partial_store
-	MOVD windowTile_rows(R0), R2
-	MOVD windowTile_output(R0), R1
-	MOVD (windowRow_output+0*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	MOVD (termRun_chainEnd+chainEnd_top-termRun__size)(R12), R1
+	LSL $2, R1
+	MOVD windowTile_stack(R0), R22
+	ADD R22, R1
+	MOVD (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), R2
+	CMP $1, R2
+	BLT tile5x4_partial_add_end
+tile5x4_partial_add:
+	SUB $(4*const_stackSlot), R1
+	FMOVQ 0(R1), F29
 	WORD $0x4e3dd400 // fadd v0.4s, v0.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 16(R1), F29
 	WORD $0x4e3dd421 // fadd v1.4s, v1.4s, v29.4s
-	FMOVQ 32(R23), F29
+	FMOVQ 32(R1), F29
 	WORD $0x4e3dd442 // fadd v2.4s, v2.4s, v29.4s
-	MOVD $48(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd463 // fadd v3.4s, v3.4s, v28.4s
-	MOVD (windowRow_output+1*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 48(R1), F29
+	WORD $0x4e3dd463 // fadd v3.4s, v3.4s, v29.4s
+	FMOVQ 64(R1), F29
 	WORD $0x4e3dd484 // fadd v4.4s, v4.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 80(R1), F29
 	WORD $0x4e3dd4a5 // fadd v5.4s, v5.4s, v29.4s
-	FMOVQ 32(R23), F29
+	FMOVQ 96(R1), F29
 	WORD $0x4e3dd4c6 // fadd v6.4s, v6.4s, v29.4s
-	MOVD $48(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd4e7 // fadd v7.4s, v7.4s, v28.4s
-	MOVD (windowRow_output+2*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 112(R1), F29
+	WORD $0x4e3dd4e7 // fadd v7.4s, v7.4s, v29.4s
+	FMOVQ 128(R1), F29
 	WORD $0x4e3dd508 // fadd v8.4s, v8.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 144(R1), F29
 	WORD $0x4e3dd529 // fadd v9.4s, v9.4s, v29.4s
-	FMOVQ 32(R23), F29
+	FMOVQ 160(R1), F29
 	WORD $0x4e3dd54a // fadd v10.4s, v10.4s, v29.4s
-	MOVD $48(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd56b // fadd v11.4s, v11.4s, v28.4s
-	MOVD (windowRow_output+3*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 176(R1), F29
+	WORD $0x4e3dd56b // fadd v11.4s, v11.4s, v29.4s
+	FMOVQ 192(R1), F29
 	WORD $0x4e3dd58c // fadd v12.4s, v12.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 208(R1), F29
 	WORD $0x4e3dd5ad // fadd v13.4s, v13.4s, v29.4s
-	FMOVQ 32(R23), F29
+	FMOVQ 224(R1), F29
 	WORD $0x4e3dd5ce // fadd v14.4s, v14.4s, v29.4s
-	MOVD $48(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd5ef // fadd v15.4s, v15.4s, v28.4s
-	MOVD (windowRow_output+4*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 240(R1), F29
+	WORD $0x4e3dd5ef // fadd v15.4s, v15.4s, v29.4s
+	FMOVQ 256(R1), F29
 	WORD $0x4e3dd610 // fadd v16.4s, v16.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 272(R1), F29
 	WORD $0x4e3dd631 // fadd v17.4s, v17.4s, v29.4s
-	FMOVQ 32(R23), F29
+	FMOVQ 288(R1), F29
 	WORD $0x4e3dd652 // fadd v18.4s, v18.4s, v29.4s
-	MOVD $48(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd673 // fadd v19.4s, v19.4s, v28.4s
-tile5x4_partial_store:
+	FMOVQ 304(R1), F29
+	WORD $0x4e3dd673 // fadd v19.4s, v19.4s, v29.4s
+	SUB $1, R2
+	CMP $1, R2
+	BGE tile5x4_partial_add
+tile5x4_partial_add_end:
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainFinishes, R22
+	BEQ tile5x4_partial_finish
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	FMOVQ F2, 32(R1)
+	FMOVQ F3, 48(R1)
+	FMOVQ F4, 64(R1)
+	FMOVQ F5, 80(R1)
+	FMOVQ F6, 96(R1)
+	FMOVQ F7, 112(R1)
+	FMOVQ F8, 128(R1)
+	FMOVQ F9, 144(R1)
+	FMOVQ F10, 160(R1)
+	FMOVQ F11, 176(R1)
+	FMOVQ F12, 192(R1)
+	FMOVQ F13, 208(R1)
+	FMOVQ F14, 224(R1)
+	FMOVQ F15, 240(R1)
+	FMOVQ F16, 256(R1)
+	FMOVQ F17, 272(R1)
+	FMOVQ F18, 288(R1)
+	FMOVQ F19, 304(R1)
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainWaits, R22
+	BEQ tile5x4_partial_zero
+	B tile5x4_partial_done
+tile5x4_partial_finish:
 	MOVD windowTile_rows(R0), R2
 	MOVD windowTile_output(R0), R1
 	MOVD (windowRow_output+0*windowRow__size)(R2), R3
@@ -26713,11 +27148,10 @@ tile5x4_partial_store:
 	FMOVQ F18, 32(R23)
 	MOVD $48(R23), R21
 	STORE_TAIL(F19, V19)
-	MOVD $1, R22
-	MOVB R22, windowTile_adds(R0)
-	MOVD windowTile_runsLeft(R0), R22
-	CMP $0, R22
-	BNE tile5x4_partial_zero
+tile5x4_partial_done:
+	MOVD windowTile_weights(R0), R22
+	SUB R22, R15
+	MOVD R15, windowTile_ahead(R0)
 	RET
 tile4x4:
 	MOVD windowTile_rows(R0), R2
@@ -26805,6 +27239,10 @@ tile4x4_run:
 	MOVD $(R23), R1
 	MOVD termRun_input(R12), R3
 	LSL $2, R3
+	MOVD termRun_inputStep(R12), R13
+	LSL $2, R13
+	MOVD termRun_weightStep(R12), R14
+	LSL $2, R14
 	PCALIGN $32
 tile4x4_step:
 	FMOVQ 0(R1), F24
@@ -26852,63 +27290,79 @@ tile4x4_step:
 	SUBS $1, R2
 	BNE tile4x4_step
 tile4x4_ran:
-	MOVD windowTile_runsLeft(R0), R22
-	SUBS $1, R22
-	MOVD R22, windowTile_runsLeft(R0)
-	MOVB termRun_endsChain(R12), R22
-	CMP $0, R22
-	MOVD $termRun__size(R12), R12
+	ADD $termRun__size, R12
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainGoesOn, R22
 	BEQ tile4x4_run
-	MOVB windowTile_adds(R0), R22
-	CMP $0, R22
-	BEQ tile4x4_store
-	MOVD windowTile_rows(R0), R2
-	MOVD windowTile_output(R0), R1
-	MOVD (windowRow_output+0*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	MOVD (termRun_chainEnd+chainEnd_top-termRun__size)(R12), R1
+	LSL $2, R1
+	MOVD windowTile_stack(R0), R22
+	ADD R22, R1
+	MOVD (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), R2
+	CMP $1, R2
+	BLT tile4x4_add_end
+tile4x4_add:
+	SUB $(4*const_stackSlot), R1
+	FMOVQ 0(R1), F29
 	WORD $0x4e3dd400 // fadd v0.4s, v0.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 16(R1), F29
 	WORD $0x4e3dd421 // fadd v1.4s, v1.4s, v29.4s
-	FMOVQ 32(R23), F29
+	FMOVQ 32(R1), F29
 	WORD $0x4e3dd442 // fadd v2.4s, v2.4s, v29.4s
-	FMOVQ 48(R23), F29
+	FMOVQ 48(R1), F29
 	WORD $0x4e3dd463 // fadd v3.4s, v3.4s, v29.4s
-	MOVD (windowRow_output+1*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 64(R1), F29
 	WORD $0x4e3dd484 // fadd v4.4s, v4.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 80(R1), F29
 	WORD $0x4e3dd4a5 // fadd v5.4s, v5.4s, v29.4s
-	FMOVQ 32(R23), F29
+	FMOVQ 96(R1), F29
 	WORD $0x4e3dd4c6 // fadd v6.4s, v6.4s, v29.4s
-	FMOVQ 48(R23), F29
+	FMOVQ 112(R1), F29
 	WORD $0x4e3dd4e7 // fadd v7.4s, v7.4s, v29.4s
-	MOVD (windowRow_output+2*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 128(R1), F29
 	WORD $0x4e3dd508 // fadd v8.4s, v8.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 144(R1), F29
 	WORD $0x4e3dd529 // fadd v9.4s, v9.4s, v29.4s
-	FMOVQ 32(R23), F29
+	FMOVQ 160(R1), F29
 	WORD $0x4e3dd54a // fadd v10.4s, v10.4s, v29.4s
-	FMOVQ 48(R23), F29
+	FMOVQ 176(R1), F29
 	WORD $0x4e3dd56b // fadd v11.4s, v11.4s, v29.4s
-	MOVD (windowRow_output+3*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 192(R1), F29
 	WORD $0x4e3dd58c // fadd v12.4s, v12.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 208(R1), F29
 	WORD $0x4e3dd5ad // fadd v13.4s, v13.4s, v29.4s
-	FMOVQ 32(R23), F29
+	FMOVQ 224(R1), F29
 	WORD $0x4e3dd5ce // fadd v14.4s, v14.4s, v29.4s
-	FMOVQ 48(R23), F29
+	FMOVQ 240(R1), F29
 	WORD $0x4e3dd5ef // fadd v15.4s, v15.4s, v29.4s
-tile4x4_store:
+	SUB $1, R2
+	CMP $1, R2
+	BGE tile4x4_add
+tile4x4_add_end:
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainFinishes, R22
+	BEQ tile4x4_finish
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	FMOVQ F2, 32(R1)
+	FMOVQ F3, 48(R1)
+	FMOVQ F4, 64(R1)
+	FMOVQ F5, 80(R1)
+	FMOVQ F6, 96(R1)
+	FMOVQ F7, 112(R1)
+	FMOVQ F8, 128(R1)
+	FMOVQ F9, 144(R1)
+	FMOVQ F10, 160(R1)
+	FMOVQ F11, 176(R1)
+	FMOVQ F12, 192(R1)
+	FMOVQ F13, 208(R1)
+	FMOVQ F14, 224(R1)
+	FMOVQ F15, 240(R1)
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainWaits, R22
+	BEQ tile4x4_zero
+	B tile4x4_done
+tile4x4_finish:
 	MOVD windowTile_rows(R0), R2
 	MOVD windowTile_output(R0), R1
 	MOVD (windowRow_output+0*windowRow__size)(R2), R3
@@ -26939,11 +27393,10 @@ tile4x4_store:
 	FMOVQ F13, 16(R23)
 	FMOVQ F14, 32(R23)
 	FMOVQ F15, 48(R23)
-	MOVD $1, R22
-	MOVB R22, windowTile_adds(R0)
-	MOVD windowTile_runsLeft(R0), R22
-	CMP $0, R22
-	BNE tile4x4_zero
+tile4x4_done:
+	MOVD windowTile_weights(R0), R22
+	SUB R22, R15
+	MOVD R15, windowTile_ahead(R0)
 	RET
 tile4x1_partial:
 	MOVD windowTile_rows(R0), R2
@@ -27001,6 +27454,10 @@ tile4x1_partial_run:
 	MOVD $(R23), R1
 	MOVD termRun_input(R12), R3
 	LSL $2, R3
+	MOVD termRun_inputStep(R12), R13
+	LSL $2, R13
+	MOVD termRun_weightStep(R12), R14
+	LSL $2, R14
 	PCALIGN $32
 tile4x1_partial_step:
 	MOVD $0(R1), R21
@@ -27026,43 +27483,43 @@ tile4x1_partial_step:
 	SUBS $1, R2
 	BNE tile4x1_partial_step
 tile4x1_partial_ran:
-	MOVD windowTile_runsLeft(R0), R22
-	SUBS $1, R22
-	MOVD R22, windowTile_runsLeft(R0)
-	MOVB termRun_endsChain(R12), R22
-	CMP $0, R22
-	MOVD $termRun__size(R12), R12
+	ADD $termRun__size, R12
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainGoesOn, R22
 	BEQ tile4x1_partial_run
-	MOVB windowTile_adds(R0), R22
-	CMP $0, R22
-	BEQ tile4x1_partial_store
-	MOVD windowTile_rows(R0), R2
-	MOVD windowTile_output(R0), R1
-	MOVD (windowRow_output+0*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	MOVD $0(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd400 // fadd v0.4s, v0.4s, v28.4s
-	MOVD (windowRow_output+1*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	MOVD $0(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd421 // fadd v1.4s, v1.4s, v28.4s
-	MOVD (windowRow_output+2*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	MOVD $0(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd442 // fadd v2.4s, v2.4s, v28.4s
-	MOVD (windowRow_output+3*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	MOVD $0(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd463 // fadd v3.4s, v3.4s, v28.4s
-tile4x1_partial_store:
+	MOVD (termRun_chainEnd+chainEnd_top-termRun__size)(R12), R1
+	LSL $2, R1
+	MOVD windowTile_stack(R0), R22
+	ADD R22, R1
+	MOVD (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), R2
+	CMP $1, R2
+	BLT tile4x1_partial_add_end
+tile4x1_partial_add:
+	SUB $(4*const_stackSlot), R1
+	FMOVQ 0(R1), F29
+	WORD $0x4e3dd400 // fadd v0.4s, v0.4s, v29.4s
+	FMOVQ 16(R1), F29
+	WORD $0x4e3dd421 // fadd v1.4s, v1.4s, v29.4s
+	FMOVQ 32(R1), F29
+	WORD $0x4e3dd442 // fadd v2.4s, v2.4s, v29.4s
+	FMOVQ 48(R1), F29
+	WORD $0x4e3dd463 // fadd v3.4s, v3.4s, v29.4s
+	SUB $1, R2
+	CMP $1, R2
+	BGE tile4x1_partial_add
+tile4x1_partial_add_end:
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainFinishes, R22
+	BEQ tile4x1_partial_finish
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	FMOVQ F2, 32(R1)
+	FMOVQ F3, 48(R1)
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainWaits, R22
+	BEQ tile4x1_partial_zero
+	B tile4x1_partial_done
+tile4x1_partial_finish:
 	MOVD windowTile_rows(R0), R2
 	MOVD windowTile_output(R0), R1
 	MOVD (windowRow_output+0*windowRow__size)(R2), R3
@@ -27085,11 +27542,10 @@ tile4x1_partial_store:
 	ADD R3, R1, R23
 	MOVD $0(R23), R21
 	STORE_TAIL(F3, V3)
-	MOVD $1, R22
-	MOVB R22, windowTile_adds(R0)
-	MOVD windowTile_runsLeft(R0), R22
-	CMP $0, R22
-	BNE tile4x1_partial_zero
+tile4x1_partial_done:
+	MOVD windowTile_weights(R0), R22
+	SUB R22, R15
+	MOVD R15, windowTile_ahead(R0)
 	RET
 tile4x2_partial:
 	MOVD windowTile_rows(R0), R2
@@ -27155,6 +27611,10 @@ tile4x2_partial_run:
 	MOVD $(R23), R1
 	MOVD termRun_input(R12), R3
 	LSL $2, R3
+	MOVD termRun_inputStep(R12), R13
+	LSL $2, R13
+	MOVD termRun_weightStep(R12), R14
+	LSL $2, R14
 	PCALIGN $32
 tile4x2_partial_step:
 	FMOVQ 0(R1), F24
@@ -27189,51 +27649,55 @@ tile4x2_partial_step:
 	SUBS $1, R2
 	BNE tile4x2_partial_step
 tile4x2_partial_ran:
-	MOVD windowTile_runsLeft(R0), R22
-	SUBS $1, R22
-	MOVD R22, windowTile_runsLeft(R0)
-	MOVB termRun_endsChain(R12), R22
-	CMP $0, R22
-	MOVD $termRun__size(R12), R12
+	ADD $termRun__size, R12
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainGoesOn, R22
 	BEQ tile4x2_partial_run
-	MOVB windowTile_adds(R0), R22
-	CMP $0, R22
-	BEQ tile4x2_partial_store
-	MOVD windowTile_rows(R0), R2
-	MOVD windowTile_output(R0), R1
-	MOVD (windowRow_output+0*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	MOVD (termRun_chainEnd+chainEnd_top-termRun__size)(R12), R1
+	LSL $2, R1
+	MOVD windowTile_stack(R0), R22
+	ADD R22, R1
+	MOVD (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), R2
+	CMP $1, R2
+	BLT tile4x2_partial_add_end
+tile4x2_partial_add:
+	SUB $(4*const_stackSlot), R1
+	FMOVQ 0(R1), F29
 	WORD $0x4e3dd400 // fadd v0.4s, v0.4s, v29.4s
-	MOVD $16(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd421 // fadd v1.4s, v1.4s, v28.4s
-	MOVD (windowRow_output+1*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 16(R1), F29
+	WORD $0x4e3dd421 // fadd v1.4s, v1.4s, v29.4s
+	FMOVQ 32(R1), F29
 	WORD $0x4e3dd442 // fadd v2.4s, v2.4s, v29.4s
-	MOVD $16(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd463 // fadd v3.4s, v3.4s, v28.4s
-	MOVD (windowRow_output+2*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 48(R1), F29
+	WORD $0x4e3dd463 // fadd v3.4s, v3.4s, v29.4s
+	FMOVQ 64(R1), F29
 	WORD $0x4e3dd484 // fadd v4.4s, v4.4s, v29.4s
-	MOVD $16(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd4a5 // fadd v5.4s, v5.4s, v28.4s
-	MOVD (windowRow_output+3*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 80(R1), F29
+	WORD $0x4e3dd4a5 // fadd v5.4s, v5.4s, v29.4s
+	FMOVQ 96(R1), F29
 	WORD $0x4e3dd4c6 // fadd v6.4s, v6.4s, v29.4s
-	MOVD $16(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd4e7 // fadd v7.4s, v7.4s, v28.4s
-tile4x2_partial_store:
+	FMOVQ 112(R1), F29
+	WORD $0x4e3dd4e7 // fadd v7.4s, v7.4s, v29.4s
+	SUB $1, R2
+	CMP $1, R2
+	BGE tile4x2_partial_add
+tile4x2_partial_add_end:
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainFinishes, R22
+	BEQ tile4x2_partial_finish
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	FMOVQ F2, 32(R1)
+	FMOVQ F3, 48(R1)
+	FMOVQ F4, 64(R1)
+	FMOVQ F5, 80(R1)
+	FMOVQ F6, 96(R1)
+	FMOVQ F7, 112(R1)
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainWaits, R22
+	BEQ tile4x2_partial_zero
+	B tile4x2_partial_done
+tile4x2_partial_finish:
 	MOVD windowTile_rows(R0), R2
 	MOVD windowTile_output(R0), R1
 	MOVD (windowRow_output+0*windowRow__size)(R2), R3
@@ -27260,11 +27724,10 @@ tile4x2_partial_store:
 	FMOVQ F6, 0(R23)
 	MOVD $16(R23), R21
 	STORE_TAIL(F7, V7)
-	MOVD $1, R22
-	MOVB R22, windowTile_adds(R0)
-	MOVD windowTile_runsLeft(R0), R22
-	CMP $0, R22
-	BNE tile4x2_partial_zero
+tile4x2_partial_done:
+	MOVD windowTile_weights(R0), R22
+	SUB R22, R15
+	MOVD R15, windowTile_ahead(R0)
 	RET
 tile4x3_partial:
 	MOVD windowTile_rows(R0), R2
@@ -27338,6 +27801,10 @@ tile4x3_partial_run:
 	MOVD $(R23), R1
 	MOVD termRun_input(R12), R3
 	LSL $2, R3
+	MOVD termRun_inputStep(R12), R13
+	LSL $2, R13
+	MOVD termRun_weightStep(R12), R14
+	LSL $2, R14
 	PCALIGN $32
 tile4x3_partial_step:
 	FMOVQ 0(R1), F24
@@ -27381,59 +27848,67 @@ tile4x3_partial_step:
 	SUBS $1, R2
 	BNE tile4x3_partial_step
 tile4x3_partial_ran:
-	MOVD windowTile_runsLeft(R0), R22
-	SUBS $1, R22
-	MOVD R22, windowTile_runsLeft(R0)
-	MOVB termRun_endsChain(R12), R22
-	CMP $0, R22
-	MOVD $termRun__size(R12), R12
+	ADD $termRun__size, R12
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainGoesOn, R22
 	BEQ tile4x3_partial_run
-	MOVB windowTile_adds(R0), R22
-	CMP $0, R22
-	BEQ tile4x3_partial_store
-	MOVD windowTile_rows(R0), R2
-	MOVD windowTile_output(R0), R1
-	MOVD (windowRow_output+0*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	MOVD (termRun_chainEnd+chainEnd_top-termRun__size)(R12), R1
+	LSL $2, R1
+	MOVD windowTile_stack(R0), R22
+	ADD R22, R1
+	MOVD (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), R2
+	CMP $1, R2
+	BLT tile4x3_partial_add_end
+tile4x3_partial_add:
+	SUB $(4*const_stackSlot), R1
+	FMOVQ 0(R1), F29
 	WORD $0x4e3dd400 // fadd v0.4s, v0.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 16(R1), F29
 	WORD $0x4e3dd421 // fadd v1.4s, v1.4s, v29.4s
-	MOVD $32(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd442 // fadd v2.4s, v2.4s, v28.4s
-	MOVD (windowRow_output+1*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 32(R1), F29
+	WORD $0x4e3dd442 // fadd v2.4s, v2.4s, v29.4s
+	FMOVQ 48(R1), F29
 	WORD $0x4e3dd463 // fadd v3.4s, v3.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 64(R1), F29
 	WORD $0x4e3dd484 // fadd v4.4s, v4.4s, v29.4s
-	MOVD $32(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd4a5 // fadd v5.4s, v5.4s, v28.4s
-	MOVD (windowRow_output+2*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 80(R1), F29
+	WORD $0x4e3dd4a5 // fadd v5.4s, v5.4s, v29.4s
+	FMOVQ 96(R1), F29
 	WORD $0x4e3dd4c6 // fadd v6.4s, v6.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 112(R1), F29
 	WORD $0x4e3dd4e7 // fadd v7.4s, v7.4s, v29.4s
-	MOVD $32(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd508 // fadd v8.4s, v8.4s, v28.4s
-	MOVD (windowRow_output+3*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 128(R1), F29
+	WORD $0x4e3dd508 // fadd v8.4s, v8.4s, v29.4s
+	FMOVQ 144(R1), F29
 	WORD $0x4e3dd529 // fadd v9.4s, v9.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 160(R1), F29
 	WORD $0x4e3dd54a // fadd v10.4s, v10.4s, v29.4s
-	MOVD $32(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd56b // fadd v11.4s, v11.4s, v28.4s
-tile4x3_partial_store:
+	FMOVQ 176(R1), F29
+	WORD $0x4e3dd56b // fadd v11.4s, v11.4s, v29.4s
+	SUB $1, R2
+	CMP $1, R2
+	BGE tile4x3_partial_add
+tile4x3_partial_add_end:
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainFinishes, R22
+	BEQ tile4x3_partial_finish
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	FMOVQ F2, 32(R1)
+	FMOVQ F3, 48(R1)
+	FMOVQ F4, 64(R1)
+	FMOVQ F5, 80(R1)
+	FMOVQ F6, 96(R1)
+	FMOVQ F7, 112(R1)
+	FMOVQ F8, 128(R1)
+	FMOVQ F9, 144(R1)
+	FMOVQ F10, 160(R1)
+	FMOVQ F11, 176(R1)
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainWaits, R22
+	BEQ tile4x3_partial_zero
+	B tile4x3_partial_done
+tile4x3_partial_finish:
 	MOVD windowTile_rows(R0), R2
 	MOVD windowTile_output(R0), R1
 	MOVD (windowRow_output+0*windowRow__size)(R2), R3
@@ -27464,11 +27939,10 @@ tile4x3_partial_store:
 	FMOVQ F10, 16(R23)
 	MOVD $32(R23), R21
 	STORE_TAIL(F11, V11)
-	MOVD $1, R22
-	MOVB R22, windowTile_adds(R0)
-	MOVD windowTile_runsLeft(R0), R22
-	CMP $0, R22
-	BNE tile4x3_partial_zero
+tile4x3_partial_done:
+	MOVD windowTile_weights(R0), R22
+	SUB R22, R15
+	MOVD R15, windowTile_ahead(R0)
 	RET
 tile4x4_partial:
 	MOVD windowTile_rows(R0), R2
@@ -27550,6 +28024,10 @@ tile4x4_partial_run:
 	MOVD $(R23), R1
 	MOVD termRun_input(R12), R3
 	LSL $2, R3
+	MOVD termRun_inputStep(R12), R13
+	LSL $2, R13
+	MOVD termRun_weightStep(R12), R14
+	LSL $2, R14
 	PCALIGN $32
 tile4x4_partial_step:
 	FMOVQ 0(R1), F24
@@ -27602,67 +28080,79 @@ tile4x4_partial_step:
 	SUBS $1, R2
 	BNE tile4x4_partial_step
 tile4x4_partial_ran:
-	MOVD windowTile_runsLeft(R0), R22
-	SUBS $1, R22
-	MOVD R22, windowTile_runsLeft(R0)
-	MOVB termRun_endsChain(R12), R22
-	CMP $0, R22
-	MOVD $termRun__size(R12), R12
+	ADD $termRun__size, R12
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainGoesOn, R22
 	BEQ tile4x4_partial_run
-	MOVB windowTile_adds(R0), R22
-	CMP $0, R22
-	BEQ tile4x4_partial_store
-	MOVD windowTile_rows(R0), R2
-	MOVD windowTile_output(R0), R1
-	MOVD (windowRow_output+0*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	MOVD (termRun_chainEnd+chainEnd_top-termRun__size)(R12), R1
+	LSL $2, R1
+	MOVD windowTile_stack(R0), R22
+	ADD R22, R1
+	MOVD (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), R2
+	CMP $1, R2
+	BLT tile4x4_partial_add_end
+tile4x4_partial_add:
+	SUB $(4*const_stackSlot), R1
+	FMOVQ 0(R1), F29
 	WORD $0x4e3dd400 // fadd v0.4s, v0.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 16(R1), F29
 	WORD $0x4e3dd421 // fadd v1.4s, v1.4s, v29.4s
-	FMOVQ 32(R23), F29
+	FMOVQ 32(R1), F29
 	WORD $0x4e3dd442 // fadd v2.4s, v2.4s, v29.4s
-	MOVD $48(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd463 // fadd v3.4s, v3.4s, v28.4s
-	MOVD (windowRow_output+1*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 48(R1), F29
+	WORD $0x4e3dd463 // fadd v3.4s, v3.4s, v29.4s
+	FMOVQ 64(R1), F29
 	WORD $0x4e3dd484 // fadd v4.4s, v4.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 80(R1), F29
 	WORD $0x4e3dd4a5 // fadd v5.4s, v5.4s, v29.4s
-	FMOVQ 32(R23), F29
+	FMOVQ 96(R1), F29
 	WORD $0x4e3dd4c6 // fadd v6.4s, v6.4s, v29.4s
-	MOVD $48(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd4e7 // fadd v7.4s, v7.4s, v28.4s
-	MOVD (windowRow_output+2*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 112(R1), F29
+	WORD $0x4e3dd4e7 // fadd v7.4s, v7.4s, v29.4s
+	FMOVQ 128(R1), F29
 	WORD $0x4e3dd508 // fadd v8.4s, v8.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 144(R1), F29
 	WORD $0x4e3dd529 // fadd v9.4s, v9.4s, v29.4s
-	FMOVQ 32(R23), F29
+	FMOVQ 160(R1), F29
 	WORD $0x4e3dd54a // fadd v10.4s, v10.4s, v29.4s
-	MOVD $48(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd56b // fadd v11.4s, v11.4s, v28.4s
-	MOVD (windowRow_output+3*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 176(R1), F29
+	WORD $0x4e3dd56b // fadd v11.4s, v11.4s, v29.4s
+	FMOVQ 192(R1), F29
 	WORD $0x4e3dd58c // fadd v12.4s, v12.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 208(R1), F29
 	WORD $0x4e3dd5ad // fadd v13.4s, v13.4s, v29.4s
-	FMOVQ 32(R23), F29
+	FMOVQ 224(R1), F29
 	WORD $0x4e3dd5ce // fadd v14.4s, v14.4s, v29.4s
-	MOVD $48(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd5ef // fadd v15.4s, v15.4s, v28.4s
-tile4x4_partial_store:
+	FMOVQ 240(R1), F29
+	WORD $0x4e3dd5ef // fadd v15.4s, v15.4s, v29.4s
+	SUB $1, R2
+	CMP $1, R2
+	BGE tile4x4_partial_add
+tile4x4_partial_add_end:
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainFinishes, R22
+	BEQ tile4x4_partial_finish
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	FMOVQ F2, 32(R1)
+	FMOVQ F3, 48(R1)
+	FMOVQ F4, 64(R1)
+	FMOVQ F5, 80(R1)
+	FMOVQ F6, 96(R1)
+	FMOVQ F7, 112(R1)
+	FMOVQ F8, 128(R1)
+	FMOVQ F9, 144(R1)
+	FMOVQ F10, 160(R1)
+	FMOVQ F11, 176(R1)
+	FMOVQ F12, 192(R1)
+	FMOVQ F13, 208(R1)
+	FMOVQ F14, 224(R1)
+	FMOVQ F15, 240(R1)
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainWaits, R22
+	BEQ tile4x4_partial_zero
+	B tile4x4_partial_done
+tile4x4_partial_finish:
 	MOVD windowTile_rows(R0), R2
 	MOVD windowTile_output(R0), R1
 	MOVD (windowRow_output+0*windowRow__size)(R2), R3
@@ -27697,11 +28187,10 @@ tile4x4_partial_store:
 	FMOVQ F14, 32(R23)
 	MOVD $48(R23), R21
 	STORE_TAIL(F15, V15)
-	MOVD $1, R22
-	MOVB R22, windowTile_adds(R0)
-	MOVD windowTile_runsLeft(R0), R22
-	CMP $0, R22
-	BNE tile4x4_partial_zero
+tile4x4_partial_done:
+	MOVD windowTile_weights(R0), R22
+	SUB R22, R15
+	MOVD R15, windowTile_ahead(R0)
 	RET
 tile3x4:
 	MOVD windowTile_rows(R0), R2
@@ -27773,6 +28262,10 @@ tile3x4_run:
 	MOVD $(R23), R1
 	MOVD termRun_input(R12), R3
 	LSL $2, R3
+	MOVD termRun_inputStep(R12), R13
+	LSL $2, R13
+	MOVD termRun_weightStep(R12), R14
+	LSL $2, R14
 	PCALIGN $32
 tile3x4_step:
 	FMOVQ 0(R1), F24
@@ -27811,52 +28304,67 @@ tile3x4_step:
 	SUBS $1, R2
 	BNE tile3x4_step
 tile3x4_ran:
-	MOVD windowTile_runsLeft(R0), R22
-	SUBS $1, R22
-	MOVD R22, windowTile_runsLeft(R0)
-	MOVB termRun_endsChain(R12), R22
-	CMP $0, R22
-	MOVD $termRun__size(R12), R12
+	ADD $termRun__size, R12
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainGoesOn, R22
 	BEQ tile3x4_run
-	MOVB windowTile_adds(R0), R22
-	CMP $0, R22
-	BEQ tile3x4_store
-	MOVD windowTile_rows(R0), R2
-	MOVD windowTile_output(R0), R1
-	MOVD (windowRow_output+0*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	MOVD (termRun_chainEnd+chainEnd_top-termRun__size)(R12), R1
+	LSL $2, R1
+	MOVD windowTile_stack(R0), R22
+	ADD R22, R1
+	MOVD (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), R2
+	CMP $1, R2
+	BLT tile3x4_add_end
+tile3x4_add:
+	SUB $(4*const_stackSlot), R1
+	FMOVQ 0(R1), F29
 	WORD $0x4e3dd400 // fadd v0.4s, v0.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 16(R1), F29
 	WORD $0x4e3dd421 // fadd v1.4s, v1.4s, v29.4s
-	FMOVQ 32(R23), F29
+	FMOVQ 32(R1), F29
 	WORD $0x4e3dd442 // fadd v2.4s, v2.4s, v29.4s
-	FMOVQ 48(R23), F29
+	FMOVQ 48(R1), F29
 	WORD $0x4e3dd463 // fadd v3.4s, v3.4s, v29.4s
-	MOVD (windowRow_output+1*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 64(R1), F29
 	WORD $0x4e3dd484 // fadd v4.4s, v4.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 80(R1), F29
 	WORD $0x4e3dd4a5 // fadd v5.4s, v5.4s, v29.4s
-	FMOVQ 32(R23), F29
+	FMOVQ 96(R1), F29
 	WORD $0x4e3dd4c6 // fadd v6.4s, v6.4s, v29.4s
-	FMOVQ 48(R23), F29
+	FMOVQ 112(R1), F29
 	WORD $0x4e3dd4e7 // fadd v7.4s, v7.4s, v29.4s
-	MOVD (windowRow_output+2*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 128(R1), F29
 	WORD $0x4e3dd508 // fadd v8.4s, v8.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 144(R1), F29
 	WORD $0x4e3dd529 // fadd v9.4s, v9.4s, v29.4s
-	FMOVQ 32(R23), F29
+	FMOVQ 160(R1), F29
 	WORD $0x4e3dd54a // fadd v10.4s, v10.4s, v29.4s
-	FMOVQ 48(R23), F29
+	FMOVQ 176(R1), F29
 	WORD $0x4e3dd56b // fadd v11.4s, v11.4s, v29.4s
-tile3x4_store:
+	SUB $1, R2
+	CMP $1, R2
+	BGE tile3x4_add
+tile3x4_add_end:
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainFinishes, R22
+	BEQ tile3x4_finish
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	FMOVQ F2, 32(R1)
+	FMOVQ F3, 48(R1)
+	FMOVQ F4, 64(R1)
+	FMOVQ F5, 80(R1)
+	FMOVQ F6, 96(R1)
+	FMOVQ F7, 112(R1)
+	FMOVQ F8, 128(R1)
+	FMOVQ F9, 144(R1)
+	FMOVQ F10, 160(R1)
+	FMOVQ F11, 176(R1)
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainWaits, R22
+	BEQ tile3x4_zero
+	B tile3x4_done
+tile3x4_finish:
 	MOVD windowTile_rows(R0), R2
 	MOVD windowTile_output(R0), R1
 	MOVD (windowRow_output+0*windowRow__size)(R2), R3
@@ -27880,11 +28388,10 @@ tile3x4_store:
 	FMOVQ F9, 16(R23)
 	FMOVQ F10, 32(R23)
 	FMOVQ F11, 48(R23)
-	MOVD $1, R22
-	MOVB R22, windowTile_adds(R0)
-	MOVD windowTile_runsLeft(R0), R22
-	CMP $0, R22
-	BNE tile3x4_zero
+tile3x4_done:
+	MOVD windowTile_weights(R0), R22
+	SUB R22, R15
+	MOVD R15, windowTile_ahead(R0)
 	RET
 tile3x1_partial:
 	MOVD windowTile_rows(R0), R2
@@ -27933,6 +28440,10 @@ tile3x1_partial_run:
 	MOVD $(R23), R1
 	MOVD termRun_input(R12), R3
 	LSL $2, R3
+	MOVD termRun_inputStep(R12), R13
+	LSL $2, R13
+	MOVD termRun_weightStep(R12), R14
+	LSL $2, R14
 	PCALIGN $32
 tile3x1_partial_step:
 	MOVD $0(R1), R21
@@ -27954,37 +28465,40 @@ tile3x1_partial_step:
 	SUBS $1, R2
 	BNE tile3x1_partial_step
 tile3x1_partial_ran:
-	MOVD windowTile_runsLeft(R0), R22
-	SUBS $1, R22
-	MOVD R22, windowTile_runsLeft(R0)
-	MOVB termRun_endsChain(R12), R22
-	CMP $0, R22
-	MOVD $termRun__size(R12), R12
+	ADD $termRun__size, R12
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainGoesOn, R22
 	BEQ tile3x1_partial_run
-	MOVB windowTile_adds(R0), R22
-	CMP $0, R22
-	BEQ tile3x1_partial_store
-	MOVD windowTile_rows(R0), R2
-	MOVD windowTile_output(R0), R1
-	MOVD (windowRow_output+0*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	MOVD $0(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd400 // fadd v0.4s, v0.4s, v28.4s
-	MOVD (windowRow_output+1*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	MOVD $0(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd421 // fadd v1.4s, v1.4s, v28.4s
-	MOVD (windowRow_output+2*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	MOVD $0(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd442 // fadd v2.4s, v2.4s, v28.4s
-tile3x1_partial_store:
+	MOVD (termRun_chainEnd+chainEnd_top-termRun__size)(R12), R1
+	LSL $2, R1
+	MOVD windowTile_stack(R0), R22
+	ADD R22, R1
+	MOVD (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), R2
+	CMP $1, R2
+	BLT tile3x1_partial_add_end
+tile3x1_partial_add:
+	SUB $(4*const_stackSlot), R1
+	FMOVQ 0(R1), F29
+	WORD $0x4e3dd400 // fadd v0.4s, v0.4s, v29.4s
+	FMOVQ 16(R1), F29
+	WORD $0x4e3dd421 // fadd v1.4s, v1.4s, v29.4s
+	FMOVQ 32(R1), F29
+	WORD $0x4e3dd442 // fadd v2.4s, v2.4s, v29.4s
+	SUB $1, R2
+	CMP $1, R2
+	BGE tile3x1_partial_add
+tile3x1_partial_add_end:
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainFinishes, R22
+	BEQ tile3x1_partial_finish
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	FMOVQ F2, 32(R1)
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainWaits, R22
+	BEQ tile3x1_partial_zero
+	B tile3x1_partial_done
+tile3x1_partial_finish:
 	MOVD windowTile_rows(R0), R2
 	MOVD windowTile_output(R0), R1
 	MOVD (windowRow_output+0*windowRow__size)(R2), R3
@@ -28002,11 +28516,10 @@ tile3x1_partial_store:
 	ADD R3, R1, R23
 	MOVD $0(R23), R21
 	STORE_TAIL(F2, V2)
-	MOVD $1, R22
-	MOVB R22, windowTile_adds(R0)
-	MOVD windowTile_runsLeft(R0), R22
-	CMP $0, R22
-	BNE tile3x1_partial_zero
+tile3x1_partial_done:
+	MOVD windowTile_weights(R0), R22
+	SUB R22, R15
+	MOVD R15, windowTile_ahead(R0)
 	RET
 tile3x2_partial:
 	MOVD windowTile_rows(R0), R2
@@ -28061,6 +28574,10 @@ tile3x2_partial_run:
 	MOVD $(R23), R1
 	MOVD termRun_input(R12), R3
 	LSL $2, R3
+	MOVD termRun_inputStep(R12), R13
+	LSL $2, R13
+	MOVD termRun_weightStep(R12), R14
+	LSL $2, R14
 	PCALIGN $32
 tile3x2_partial_step:
 	FMOVQ 0(R1), F24
@@ -28089,43 +28606,49 @@ tile3x2_partial_step:
 	SUBS $1, R2
 	BNE tile3x2_partial_step
 tile3x2_partial_ran:
-	MOVD windowTile_runsLeft(R0), R22
-	SUBS $1, R22
-	MOVD R22, windowTile_runsLeft(R0)
-	MOVB termRun_endsChain(R12), R22
-	CMP $0, R22
-	MOVD $termRun__size(R12), R12
+	ADD $termRun__size, R12
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainGoesOn, R22
 	BEQ tile3x2_partial_run
-	MOVB windowTile_adds(R0), R22
-	CMP $0, R22
-	BEQ tile3x2_partial_store
-	MOVD windowTile_rows(R0), R2
-	MOVD windowTile_output(R0), R1
-	MOVD (windowRow_output+0*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	MOVD (termRun_chainEnd+chainEnd_top-termRun__size)(R12), R1
+	LSL $2, R1
+	MOVD windowTile_stack(R0), R22
+	ADD R22, R1
+	MOVD (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), R2
+	CMP $1, R2
+	BLT tile3x2_partial_add_end
+tile3x2_partial_add:
+	SUB $(4*const_stackSlot), R1
+	FMOVQ 0(R1), F29
 	WORD $0x4e3dd400 // fadd v0.4s, v0.4s, v29.4s
-	MOVD $16(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd421 // fadd v1.4s, v1.4s, v28.4s
-	MOVD (windowRow_output+1*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 16(R1), F29
+	WORD $0x4e3dd421 // fadd v1.4s, v1.4s, v29.4s
+	FMOVQ 32(R1), F29
 	WORD $0x4e3dd442 // fadd v2.4s, v2.4s, v29.4s
-	MOVD $16(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd463 // fadd v3.4s, v3.4s, v28.4s
-	MOVD (windowRow_output+2*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 48(R1), F29
+	WORD $0x4e3dd463 // fadd v3.4s, v3.4s, v29.4s
+	FMOVQ 64(R1), F29
 	WORD $0x4e3dd484 // fadd v4.4s, v4.4s, v29.4s
-	MOVD $16(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd4a5 // fadd v5.4s, v5.4s, v28.4s
-tile3x2_partial_store:
+	FMOVQ 80(R1), F29
+	WORD $0x4e3dd4a5 // fadd v5.4s, v5.4s, v29.4s
+	SUB $1, R2
+	CMP $1, R2
+	BGE tile3x2_partial_add
+tile3x2_partial_add_end:
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainFinishes, R22
+	BEQ tile3x2_partial_finish
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	FMOVQ F2, 32(R1)
+	FMOVQ F3, 48(R1)
+	FMOVQ F4, 64(R1)
+	FMOVQ F5, 80(R1)
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainWaits, R22
+	BEQ tile3x2_partial_zero
+	B tile3x2_partial_done
+tile3x2_partial_finish:
 	MOVD windowTile_rows(R0), R2
 	MOVD windowTile_output(R0), R1
 	MOVD (windowRow_output+0*windowRow__size)(R2), R3
@@ -28146,11 +28669,10 @@ tile3x2_partial_store:
 	FMOVQ F4, 0(R23)
 	MOVD $16(R23), R21
 	STORE_TAIL(F5, V5)
-	MOVD $1, R22
-	MOVB R22, windowTile_adds(R0)
-	MOVD windowTile_runsLeft(R0), R22
-	CMP $0, R22
-	BNE tile3x2_partial_zero
+tile3x2_partial_done:
+	MOVD windowTile_weights(R0), R22
+	SUB R22, R15
+	MOVD R15, windowTile_ahead(R0)
 	RET
 tile3x3_partial:
 	MOVD windowTile_rows(R0), R2
@@ -28211,6 +28733,10 @@ tile3x3_partial_run:
 	MOVD $(R23), R1
 	MOVD termRun_input(R12), R3
 	LSL $2, R3
+	MOVD termRun_inputStep(R12), R13
+	LSL $2, R13
+	MOVD termRun_weightStep(R12), R14
+	LSL $2, R14
 	PCALIGN $32
 tile3x3_partial_step:
 	FMOVQ 0(R1), F24
@@ -28246,49 +28772,58 @@ tile3x3_partial_step:
 	SUBS $1, R2
 	BNE tile3x3_partial_step
 tile3x3_partial_ran:
-	MOVD windowTile_runsLeft(R0), R22
-	SUBS $1, R22
-	MOVD R22, windowTile_runsLeft(R0)
-	MOVB termRun_endsChain(R12), R22
-	CMP $0, R22
-	MOVD $termRun__size(R12), R12
+	ADD $termRun__size, R12
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainGoesOn, R22
 	BEQ tile3x3_partial_run
-	MOVB windowTile_adds(R0), R22
-	CMP $0, R22
-	BEQ tile3x3_partial_store
-	MOVD windowTile_rows(R0), R2
-	MOVD windowTile_output(R0), R1
-	MOVD (windowRow_output+0*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	MOVD (termRun_chainEnd+chainEnd_top-termRun__size)(R12), R1
+	LSL $2, R1
+	MOVD windowTile_stack(R0), R22
+	ADD R22, R1
+	MOVD (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), R2
+	CMP $1, R2
+	BLT tile3x3_partial_add_end
+tile3x3_partial_add:
+	SUB $(4*const_stackSlot), R1
+	FMOVQ 0(R1), F29
 	WORD $0x4e3dd400 // fadd v0.4s, v0.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 16(R1), F29
 	WORD $0x4e3dd421 // fadd v1.4s, v1.4s, v29.4s
-	MOVD $32(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd442 // fadd v2.4s, v2.4s, v28.4s
-	MOVD (windowRow_output+1*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 32(R1), F29
+	WORD $0x4e3dd442 // fadd v2.4s, v2.4s, v29.4s
+	FMOVQ 48(R1), F29
 	WORD $0x4e3dd463 // fadd v3.4s, v3.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 64(R1), F29
 	WORD $0x4e3dd484 // fadd v4.4s, v4.4s, v29.4s
-	MOVD $32(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd4a5 // fadd v5.4s, v5.4s, v28.4s
-	MOVD (windowRow_output+2*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 80(R1), F29
+	WORD $0x4e3dd4a5 // fadd v5.4s, v5.4s, v29.4s
+	FMOVQ 96(R1), F29
 	WORD $0x4e3dd4c6 // fadd v6.4s, v6.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 112(R1), F29
 	WORD $0x4e3dd4e7 // fadd v7.4s, v7.4s, v29.4s
-	MOVD $32(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd508 // fadd v8.4s, v8.4s, v28.4s
-tile3x3_partial_store:
+	FMOVQ 128(R1), F29
+	WORD $0x4e3dd508 // fadd v8.4s, v8.4s, v29.4s
+	SUB $1, R2
+	CMP $1, R2
+	BGE tile3x3_partial_add
+tile3x3_partial_add_end:
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainFinishes, R22
+	BEQ tile3x3_partial_finish
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	FMOVQ F2, 32(R1)
+	FMOVQ F3, 48(R1)
+	FMOVQ F4, 64(R1)
+	FMOVQ F5, 80(R1)
+	FMOVQ F6, 96(R1)
+	FMOVQ F7, 112(R1)
+	FMOVQ F8, 128(R1)
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainWaits, R22
+	BEQ tile3x3_partial_zero
+	B tile3x3_partial_done
+tile3x3_partial_finish:
 	MOVD windowTile_rows(R0), R2
 	MOVD windowTile_output(R0), R1
 	MOVD (windowRow_output+0*windowRow__size)(R2), R3
@@ -28312,11 +28847,10 @@ tile3x3_partial_store:
 	FMOVQ F7, 16(R23)
 	MOVD $32(R23), R21
 	STORE_TAIL(F8, V8)
-	MOVD $1, R22
-	MOVB R22, windowTile_adds(R0)
-	MOVD windowTile_runsLeft(R0), R22
-	CMP $0, R22
-	BNE tile3x3_partial_zero
+tile3x3_partial_done:
+	MOVD windowTile_weights(R0), R22
+	SUB R22, R15
+	MOVD R15, windowTile_ahead(R0)
 	RET
 tile3x4_partial:
 	MOVD windowTile_rows(R0), R2
@@ -28383,6 +28917,10 @@ tile3x4_partial_run:
 	MOVD $(R23), R1
 	MOVD termRun_input(R12), R3
 	LSL $2, R3
+	MOVD termRun_inputStep(R12), R13
+	LSL $2, R13
+	MOVD termRun_weightStep(R12), R14
+	LSL $2, R14
 	PCALIGN $32
 tile3x4_partial_step:
 	FMOVQ 0(R1), F24
@@ -28425,55 +28963,67 @@ tile3x4_partial_step:
 	SUBS $1, R2
 	BNE tile3x4_partial_step
 tile3x4_partial_ran:
-	MOVD windowTile_runsLeft(R0), R22
-	SUBS $1, R22
-	MOVD R22, windowTile_runsLeft(R0)
-	MOVB termRun_endsChain(R12), R22
-	CMP $0, R22
-	MOVD $termRun__size(R12), R12
+	ADD $termRun__size, R12
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainGoesOn, R22
 	BEQ tile3x4_partial_run
-	MOVB windowTile_adds(R0), R22
-	CMP $0, R22
-	BEQ tile3x4_partial_store
-	MOVD windowTile_rows(R0), R2
-	MOVD windowTile_output(R0), R1
-	MOVD (windowRow_output+0*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	MOVD (termRun_chainEnd+chainEnd_top-termRun__size)(R12), R1
+	LSL $2, R1
+	MOVD windowTile_stack(R0), R22
+	ADD R22, R1
+	MOVD (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), R2
+	CMP $1, R2
+	BLT tile3x4_partial_add_end
+tile3x4_partial_add:
+	SUB $(4*const_stackSlot), R1
+	FMOVQ 0(R1), F29
 	WORD $0x4e3dd400 // fadd v0.4s, v0.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 16(R1), F29
 	WORD $0x4e3dd421 // fadd v1.4s, v1.4s, v29.4s
-	FMOVQ 32(R23), F29
+	FMOVQ 32(R1), F29
 	WORD $0x4e3dd442 // fadd v2.4s, v2.4s, v29.4s
-	MOVD $48(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd463 // fadd v3.4s, v3.4s, v28.4s
-	MOVD (windowRow_output+1*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 48(R1), F29
+	WORD $0x4e3dd463 // fadd v3.4s, v3.4s, v29.4s
+	FMOVQ 64(R1), F29
 	WORD $0x4e3dd484 // fadd v4.4s, v4.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 80(R1), F29
 	WORD $0x4e3dd4a5 // fadd v5.4s, v5.4s, v29.4s
-	FMOVQ 32(R23), F29
+	FMOVQ 96(R1), F29
 	WORD $0x4e3dd4c6 // fadd v6.4s, v6.4s, v29.4s
-	MOVD $48(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd4e7 // fadd v7.4s, v7.4s, v28.4s
-	MOVD (windowRow_output+2*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 112(R1), F29
+	WORD $0x4e3dd4e7 // fadd v7.4s, v7.4s, v29.4s
+	FMOVQ 128(R1), F29
 	WORD $0x4e3dd508 // fadd v8.4s, v8.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 144(R1), F29
 	WORD $0x4e3dd529 // fadd v9.4s, v9.4s, v29.4s
-	FMOVQ 32(R23), F29
+	FMOVQ 160(R1), F29
 	WORD $0x4e3dd54a // fadd v10.4s, v10.4s, v29.4s
-	MOVD $48(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd56b // fadd v11.4s, v11.4s, v28.4s
-tile3x4_partial_store:
+	FMOVQ 176(R1), F29
+	WORD $0x4e3dd56b // fadd v11.4s, v11.4s, v29.4s
+	SUB $1, R2
+	CMP $1, R2
+	BGE tile3x4_partial_add
+tile3x4_partial_add_end:
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainFinishes, R22
+	BEQ tile3x4_partial_finish
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	FMOVQ F2, 32(R1)
+	FMOVQ F3, 48(R1)
+	FMOVQ F4, 64(R1)
+	FMOVQ F5, 80(R1)
+	FMOVQ F6, 96(R1)
+	FMOVQ F7, 112(R1)
+	FMOVQ F8, 128(R1)
+	FMOVQ F9, 144(R1)
+	FMOVQ F10, 160(R1)
+	FMOVQ F11, 176(R1)
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainWaits, R22
+	BEQ tile3x4_partial_zero
+	B tile3x4_partial_done
+tile3x4_partial_finish:
 	MOVD windowTile_rows(R0), R2
 	MOVD windowTile_output(R0), R1
 	MOVD (windowRow_output+0*windowRow__size)(R2), R3
@@ -28500,11 +29050,10 @@ tile3x4_partial_store:
 	FMOVQ F10, 32(R23)
 	MOVD $48(R23), R21
 	STORE_TAIL(F11, V11)
-	MOVD $1, R22
-	MOVB R22, windowTile_adds(R0)
-	MOVD windowTile_runsLeft(R0), R22
-	CMP $0, R22
-	BNE tile3x4_partial_zero
+tile3x4_partial_done:
+	MOVD windowTile_weights(R0), R22
+	SUB R22, R15
+	MOVD R15, windowTile_ahead(R0)
 	RET
 tile2x4:
 	MOVD windowTile_rows(R0), R2
@@ -28560,6 +29109,10 @@ tile2x4_run:
 	MOVD $(R23), R1
 	MOVD termRun_input(R12), R3
 	LSL $2, R3
+	MOVD termRun_inputStep(R12), R13
+	LSL $2, R13
+	MOVD termRun_weightStep(R12), R14
+	LSL $2, R14
 	PCALIGN $32
 tile2x4_step:
 	FMOVQ 0(R1), F24
@@ -28589,41 +29142,55 @@ tile2x4_step:
 	SUBS $1, R2
 	BNE tile2x4_step
 tile2x4_ran:
-	MOVD windowTile_runsLeft(R0), R22
-	SUBS $1, R22
-	MOVD R22, windowTile_runsLeft(R0)
-	MOVB termRun_endsChain(R12), R22
-	CMP $0, R22
-	MOVD $termRun__size(R12), R12
+	ADD $termRun__size, R12
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainGoesOn, R22
 	BEQ tile2x4_run
-	MOVB windowTile_adds(R0), R22
-	CMP $0, R22
-	BEQ tile2x4_store
-	MOVD windowTile_rows(R0), R2
-	MOVD windowTile_output(R0), R1
-	MOVD (windowRow_output+0*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	MOVD (termRun_chainEnd+chainEnd_top-termRun__size)(R12), R1
+	LSL $2, R1
+	MOVD windowTile_stack(R0), R22
+	ADD R22, R1
+	MOVD (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), R2
+	CMP $1, R2
+	BLT tile2x4_add_end
+tile2x4_add:
+	SUB $(4*const_stackSlot), R1
+	FMOVQ 0(R1), F29
 	WORD $0x4e3dd400 // fadd v0.4s, v0.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 16(R1), F29
 	WORD $0x4e3dd421 // fadd v1.4s, v1.4s, v29.4s
-	FMOVQ 32(R23), F29
+	FMOVQ 32(R1), F29
 	WORD $0x4e3dd442 // fadd v2.4s, v2.4s, v29.4s
-	FMOVQ 48(R23), F29
+	FMOVQ 48(R1), F29
 	WORD $0x4e3dd463 // fadd v3.4s, v3.4s, v29.4s
-	MOVD (windowRow_output+1*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 64(R1), F29
 	WORD $0x4e3dd484 // fadd v4.4s, v4.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 80(R1), F29
 	WORD $0x4e3dd4a5 // fadd v5.4s, v5.4s, v29.4s
-	FMOVQ 32(R23), F29
+	FMOVQ 96(R1), F29
 	WORD $0x4e3dd4c6 // fadd v6.4s, v6.4s, v29.4s
-	FMOVQ 48(R23), F29
+	FMOVQ 112(R1), F29
 	WORD $0x4e3dd4e7 // fadd v7.4s, v7.4s, v29.4s
-tile2x4_store:
+	SUB $1, R2
+	CMP $1, R2
+	BGE tile2x4_add
+tile2x4_add_end:
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainFinishes, R22
+	BEQ tile2x4_finish
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	FMOVQ F2, 32(R1)
+	FMOVQ F3, 48(R1)
+	FMOVQ F4, 64(R1)
+	FMOVQ F5, 80(R1)
+	FMOVQ F6, 96(R1)
+	FMOVQ F7, 112(R1)
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainWaits, R22
+	BEQ tile2x4_zero
+	B tile2x4_done
+tile2x4_finish:
 	MOVD windowTile_rows(R0), R2
 	MOVD windowTile_output(R0), R1
 	MOVD (windowRow_output+0*windowRow__size)(R2), R3
@@ -28640,11 +29207,10 @@ tile2x4_store:
 	FMOVQ F5, 16(R23)
 	FMOVQ F6, 32(R23)
 	FMOVQ F7, 48(R23)
-	MOVD $1, R22
-	MOVB R22, windowTile_adds(R0)
-	MOVD windowTile_runsLeft(R0), R22
-	CMP $0, R22
-	BNE tile2x4_zero
+tile2x4_done:
+	MOVD windowTile_weights(R0), R22
+	SUB R22, R15
+	MOVD R15, windowTile_ahead(R0)
 	RET
 tile2x1_partial:
 	MOVD windowTile_rows(R0), R2
@@ -28684,6 +29250,10 @@ tile2x1_partial_run:
 	MOVD $(R23), R1
 	MOVD termRun_input(R12), R3
 	LSL $2, R3
+	MOVD termRun_inputStep(R12), R13
+	LSL $2, R13
+	MOVD termRun_weightStep(R12), R14
+	LSL $2, R14
 	PCALIGN $32
 tile2x1_partial_step:
 	MOVD $0(R1), R21
@@ -28701,31 +29271,37 @@ tile2x1_partial_step:
 	SUBS $1, R2
 	BNE tile2x1_partial_step
 tile2x1_partial_ran:
-	MOVD windowTile_runsLeft(R0), R22
-	SUBS $1, R22
-	MOVD R22, windowTile_runsLeft(R0)
-	MOVB termRun_endsChain(R12), R22
-	CMP $0, R22
-	MOVD $termRun__size(R12), R12
+	ADD $termRun__size, R12
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainGoesOn, R22
 	BEQ tile2x1_partial_run
-	MOVB windowTile_adds(R0), R22
-	CMP $0, R22
-	BEQ tile2x1_partial_store
-	MOVD windowTile_rows(R0), R2
-	MOVD windowTile_output(R0), R1
-	MOVD (windowRow_output+0*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	MOVD $0(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd400 // fadd v0.4s, v0.4s, v28.4s
-	MOVD (windowRow_output+1*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	MOVD $0(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd421 // fadd v1.4s, v1.4s, v28.4s
-tile2x1_partial_store:
+	MOVD (termRun_chainEnd+chainEnd_top-termRun__size)(R12), R1
+	LSL $2, R1
+	MOVD windowTile_stack(R0), R22
+	ADD R22, R1
+	MOVD (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), R2
+	CMP $1, R2
+	BLT tile2x1_partial_add_end
+tile2x1_partial_add:
+	SUB $(4*const_stackSlot), R1
+	FMOVQ 0(R1), F29
+	WORD $0x4e3dd400 // fadd v0.4s, v0.4s, v29.4s
+	FMOVQ 16(R1), F29
+	WORD $0x4e3dd421 // fadd v1.4s, v1.4s, v29.4s
+	SUB $1, R2
+	CMP $1, R2
+	BGE tile2x1_partial_add
+tile2x1_partial_add_end:
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainFinishes, R22
+	BEQ tile2x1_partial_finish
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainWaits, R22
+	BEQ tile2x1_partial_zero
+	B tile2x1_partial_done
+tile2x1_partial_finish:
 	MOVD windowTile_rows(R0), R2
 	MOVD windowTile_output(R0), R1
 	MOVD (windowRow_output+0*windowRow__size)(R2), R3
@@ -28738,11 +29314,10 @@ tile2x1_partial_store:
 	ADD R3, R1, R23
 	MOVD $0(R23), R21
 	STORE_TAIL(F1, V1)
-	MOVD $1, R22
-	MOVB R22, windowTile_adds(R0)
-	MOVD windowTile_runsLeft(R0), R22
-	CMP $0, R22
-	BNE tile2x1_partial_zero
+tile2x1_partial_done:
+	MOVD windowTile_weights(R0), R22
+	SUB R22, R15
+	MOVD R15, windowTile_ahead(R0)
 	RET
 tile2x2_partial:
 	MOVD windowTile_rows(R0), R2
@@ -28786,6 +29361,10 @@ tile2x2_partial_run:
 	MOVD $(R23), R1
 	MOVD termRun_input(R12), R3
 	LSL $2, R3
+	MOVD termRun_inputStep(R12), R13
+	LSL $2, R13
+	MOVD termRun_weightStep(R12), R14
+	LSL $2, R14
 	PCALIGN $32
 tile2x2_partial_step:
 	FMOVQ 0(R1), F24
@@ -28808,35 +29387,43 @@ tile2x2_partial_step:
 	SUBS $1, R2
 	BNE tile2x2_partial_step
 tile2x2_partial_ran:
-	MOVD windowTile_runsLeft(R0), R22
-	SUBS $1, R22
-	MOVD R22, windowTile_runsLeft(R0)
-	MOVB termRun_endsChain(R12), R22
-	CMP $0, R22
-	MOVD $termRun__size(R12), R12
+	ADD $termRun__size, R12
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainGoesOn, R22
 	BEQ tile2x2_partial_run
-	MOVB windowTile_adds(R0), R22
-	CMP $0, R22
-	BEQ tile2x2_partial_store
-	MOVD windowTile_rows(R0), R2
-	MOVD windowTile_output(R0), R1
-	MOVD (windowRow_output+0*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	MOVD (termRun_chainEnd+chainEnd_top-termRun__size)(R12), R1
+	LSL $2, R1
+	MOVD windowTile_stack(R0), R22
+	ADD R22, R1
+	MOVD (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), R2
+	CMP $1, R2
+	BLT tile2x2_partial_add_end
+tile2x2_partial_add:
+	SUB $(4*const_stackSlot), R1
+	FMOVQ 0(R1), F29
 	WORD $0x4e3dd400 // fadd v0.4s, v0.4s, v29.4s
-	MOVD $16(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd421 // fadd v1.4s, v1.4s, v28.4s
-	MOVD (windowRow_output+1*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 16(R1), F29
+	WORD $0x4e3dd421 // fadd v1.4s, v1.4s, v29.4s
+	FMOVQ 32(R1), F29
 	WORD $0x4e3dd442 // fadd v2.4s, v2.4s, v29.4s
-	MOVD $16(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd463 // fadd v3.4s, v3.4s, v28.4s
-tile2x2_partial_store:
+	FMOVQ 48(R1), F29
+	WORD $0x4e3dd463 // fadd v3.4s, v3.4s, v29.4s
+	SUB $1, R2
+	CMP $1, R2
+	BGE tile2x2_partial_add
+tile2x2_partial_add_end:
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainFinishes, R22
+	BEQ tile2x2_partial_finish
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	FMOVQ F2, 32(R1)
+	FMOVQ F3, 48(R1)
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainWaits, R22
+	BEQ tile2x2_partial_zero
+	B tile2x2_partial_done
+tile2x2_partial_finish:
 	MOVD windowTile_rows(R0), R2
 	MOVD windowTile_output(R0), R1
 	MOVD (windowRow_output+0*windowRow__size)(R2), R3
@@ -28851,11 +29438,10 @@ tile2x2_partial_store:
 	FMOVQ F2, 0(R23)
 	MOVD $16(R23), R21
 	STORE_TAIL(F3, V3)
-	MOVD $1, R22
-	MOVB R22, windowTile_adds(R0)
-	MOVD windowTile_runsLeft(R0), R22
-	CMP $0, R22
-	BNE tile2x2_partial_zero
+tile2x2_partial_done:
+	MOVD windowTile_weights(R0), R22
+	SUB R22, R15
+	MOVD R15, windowTile_ahead(R0)
 	RET
 tile2x3_partial:
 	MOVD windowTile_rows(R0), R2
@@ -28903,6 +29489,10 @@ tile2x3_partial_run:
 	MOVD $(R23), R1
 	MOVD termRun_input(R12), R3
 	LSL $2, R3
+	MOVD termRun_inputStep(R12), R13
+	LSL $2, R13
+	MOVD termRun_weightStep(R12), R14
+	LSL $2, R14
 	PCALIGN $32
 tile2x3_partial_step:
 	FMOVQ 0(R1), F24
@@ -28930,39 +29520,49 @@ tile2x3_partial_step:
 	SUBS $1, R2
 	BNE tile2x3_partial_step
 tile2x3_partial_ran:
-	MOVD windowTile_runsLeft(R0), R22
-	SUBS $1, R22
-	MOVD R22, windowTile_runsLeft(R0)
-	MOVB termRun_endsChain(R12), R22
-	CMP $0, R22
-	MOVD $termRun__size(R12), R12
+	ADD $termRun__size, R12
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainGoesOn, R22
 	BEQ tile2x3_partial_run
-	MOVB windowTile_adds(R0), R22
-	CMP $0, R22
-	BEQ tile2x3_partial_store
-	MOVD windowTile_rows(R0), R2
-	MOVD windowTile_output(R0), R1
-	MOVD (windowRow_output+0*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	MOVD (termRun_chainEnd+chainEnd_top-termRun__size)(R12), R1
+	LSL $2, R1
+	MOVD windowTile_stack(R0), R22
+	ADD R22, R1
+	MOVD (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), R2
+	CMP $1, R2
+	BLT tile2x3_partial_add_end
+tile2x3_partial_add:
+	SUB $(4*const_stackSlot), R1
+	FMOVQ 0(R1), F29
 	WORD $0x4e3dd400 // fadd v0.4s, v0.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 16(R1), F29
 	WORD $0x4e3dd421 // fadd v1.4s, v1.4s, v29.4s
-	MOVD $32(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd442 // fadd v2.4s, v2.4s, v28.4s
-	MOVD (windowRow_output+1*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 32(R1), F29
+	WORD $0x4e3dd442 // fadd v2.4s, v2.4s, v29.4s
+	FMOVQ 48(R1), F29
 	WORD $0x4e3dd463 // fadd v3.4s, v3.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 64(R1), F29
 	WORD $0x4e3dd484 // fadd v4.4s, v4.4s, v29.4s
-	MOVD $32(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd4a5 // fadd v5.4s, v5.4s, v28.4s
-tile2x3_partial_store:
+	FMOVQ 80(R1), F29
+	WORD $0x4e3dd4a5 // fadd v5.4s, v5.4s, v29.4s
+	SUB $1, R2
+	CMP $1, R2
+	BGE tile2x3_partial_add
+tile2x3_partial_add_end:
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainFinishes, R22
+	BEQ tile2x3_partial_finish
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	FMOVQ F2, 32(R1)
+	FMOVQ F3, 48(R1)
+	FMOVQ F4, 64(R1)
+	FMOVQ F5, 80(R1)
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainWaits, R22
+	BEQ tile2x3_partial_zero
+	B tile2x3_partial_done
+tile2x3_partial_finish:
 	MOVD windowTile_rows(R0), R2
 	MOVD windowTile_output(R0), R1
 	MOVD (windowRow_output+0*windowRow__size)(R2), R3
@@ -28979,11 +29579,10 @@ tile2x3_partial_store:
 	FMOVQ F4, 16(R23)
 	MOVD $32(R23), R21
 	STORE_TAIL(F5, V5)
-	MOVD $1, R22
-	MOVB R22, windowTile_adds(R0)
-	MOVD windowTile_runsLeft(R0), R22
-	CMP $0, R22
-	BNE tile2x3_partial_zero
+tile2x3_partial_done:
+	MOVD windowTile_weights(R0), R22
+	SUB R22, R15
+	MOVD R15, windowTile_ahead(R0)
 	RET
 tile2x4_partial:
 	MOVD windowTile_rows(R0), R2
@@ -29035,6 +29634,10 @@ tile2x4_partial_run:
 	MOVD $(R23), R1
 	MOVD termRun_input(R12), R3
 	LSL $2, R3
+	MOVD termRun_inputStep(R12), R13
+	LSL $2, R13
+	MOVD termRun_weightStep(R12), R14
+	LSL $2, R14
 	PCALIGN $32
 tile2x4_partial_step:
 	FMOVQ 0(R1), F24
@@ -29067,43 +29670,55 @@ tile2x4_partial_step:
 	SUBS $1, R2
 	BNE tile2x4_partial_step
 tile2x4_partial_ran:
-	MOVD windowTile_runsLeft(R0), R22
-	SUBS $1, R22
-	MOVD R22, windowTile_runsLeft(R0)
-	MOVB termRun_endsChain(R12), R22
-	CMP $0, R22
-	MOVD $termRun__size(R12), R12
+	ADD $termRun__size, R12
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainGoesOn, R22
 	BEQ tile2x4_partial_run
-	MOVB windowTile_adds(R0), R22
-	CMP $0, R22
-	BEQ tile2x4_partial_store
-	MOVD windowTile_rows(R0), R2
-	MOVD windowTile_output(R0), R1
-	MOVD (windowRow_output+0*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	MOVD (termRun_chainEnd+chainEnd_top-termRun__size)(R12), R1
+	LSL $2, R1
+	MOVD windowTile_stack(R0), R22
+	ADD R22, R1
+	MOVD (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), R2
+	CMP $1, R2
+	BLT tile2x4_partial_add_end
+tile2x4_partial_add:
+	SUB $(4*const_stackSlot), R1
+	FMOVQ 0(R1), F29
 	WORD $0x4e3dd400 // fadd v0.4s, v0.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 16(R1), F29
 	WORD $0x4e3dd421 // fadd v1.4s, v1.4s, v29.4s
-	FMOVQ 32(R23), F29
+	FMOVQ 32(R1), F29
 	WORD $0x4e3dd442 // fadd v2.4s, v2.4s, v29.4s
-	MOVD $48(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd463 // fadd v3.4s, v3.4s, v28.4s
-	MOVD (windowRow_output+1*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	FMOVQ 48(R1), F29
+	WORD $0x4e3dd463 // fadd v3.4s, v3.4s, v29.4s
+	FMOVQ 64(R1), F29
 	WORD $0x4e3dd484 // fadd v4.4s, v4.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 80(R1), F29
 	WORD $0x4e3dd4a5 // fadd v5.4s, v5.4s, v29.4s
-	FMOVQ 32(R23), F29
+	FMOVQ 96(R1), F29
 	WORD $0x4e3dd4c6 // fadd v6.4s, v6.4s, v29.4s
-	MOVD $48(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd4e7 // fadd v7.4s, v7.4s, v28.4s
-tile2x4_partial_store:
+	FMOVQ 112(R1), F29
+	WORD $0x4e3dd4e7 // fadd v7.4s, v7.4s, v29.4s
+	SUB $1, R2
+	CMP $1, R2
+	BGE tile2x4_partial_add
+tile2x4_partial_add_end:
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainFinishes, R22
+	BEQ tile2x4_partial_finish
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	FMOVQ F2, 32(R1)
+	FMOVQ F3, 48(R1)
+	FMOVQ F4, 64(R1)
+	FMOVQ F5, 80(R1)
+	FMOVQ F6, 96(R1)
+	FMOVQ F7, 112(R1)
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainWaits, R22
+	BEQ tile2x4_partial_zero
+	B tile2x4_partial_done
+tile2x4_partial_finish:
 	MOVD windowTile_rows(R0), R2
 	MOVD windowTile_output(R0), R1
 	MOVD (windowRow_output+0*windowRow__size)(R2), R3
@@ -29122,11 +29737,10 @@ tile2x4_partial_store:
 	FMOVQ F6, 32(R23)
 	MOVD $48(R23), R21
 	STORE_TAIL(F7, V7)
-	MOVD $1, R22
-	MOVB R22, windowTile_adds(R0)
-	MOVD windowTile_runsLeft(R0), R22
-	CMP $0, R22
-	BNE tile2x4_partial_zero
+tile2x4_partial_done:
+	MOVD windowTile_weights(R0), R22
+	SUB R22, R15
+	MOVD R15, windowTile_ahead(R0)
 	RET
 tile1x4:
 	MOVD windowTile_rows(R0), R2
@@ -29166,6 +29780,10 @@ tile1x4_run:
 	MOVD $(R23), R1
 	MOVD termRun_input(R12), R3
 	LSL $2, R3
+	MOVD termRun_inputStep(R12), R13
+	LSL $2, R13
+	MOVD termRun_weightStep(R12), R14
+	LSL $2, R14
 	PCALIGN $32
 tile1x4_step:
 	FMOVQ 0(R1), F24
@@ -29186,30 +29804,43 @@ tile1x4_step:
 	SUBS $1, R2
 	BNE tile1x4_step
 tile1x4_ran:
-	MOVD windowTile_runsLeft(R0), R22
-	SUBS $1, R22
-	MOVD R22, windowTile_runsLeft(R0)
-	MOVB termRun_endsChain(R12), R22
-	CMP $0, R22
-	MOVD $termRun__size(R12), R12
+	ADD $termRun__size, R12
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainGoesOn, R22
 	BEQ tile1x4_run
-	MOVB windowTile_adds(R0), R22
-	CMP $0, R22
-	BEQ tile1x4_store
-	MOVD windowTile_rows(R0), R2
-	MOVD windowTile_output(R0), R1
-	MOVD (windowRow_output+0*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	MOVD (termRun_chainEnd+chainEnd_top-termRun__size)(R12), R1
+	LSL $2, R1
+	MOVD windowTile_stack(R0), R22
+	ADD R22, R1
+	MOVD (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), R2
+	CMP $1, R2
+	BLT tile1x4_add_end
+tile1x4_add:
+	SUB $(4*const_stackSlot), R1
+	FMOVQ 0(R1), F29
 	WORD $0x4e3dd400 // fadd v0.4s, v0.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 16(R1), F29
 	WORD $0x4e3dd421 // fadd v1.4s, v1.4s, v29.4s
-	FMOVQ 32(R23), F29
+	FMOVQ 32(R1), F29
 	WORD $0x4e3dd442 // fadd v2.4s, v2.4s, v29.4s
-	FMOVQ 48(R23), F29
+	FMOVQ 48(R1), F29
 	WORD $0x4e3dd463 // fadd v3.4s, v3.4s, v29.4s
-tile1x4_store:
+	SUB $1, R2
+	CMP $1, R2
+	BGE tile1x4_add
+tile1x4_add_end:
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainFinishes, R22
+	BEQ tile1x4_finish
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	FMOVQ F2, 32(R1)
+	FMOVQ F3, 48(R1)
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainWaits, R22
+	BEQ tile1x4_zero
+	B tile1x4_done
+tile1x4_finish:
 	MOVD windowTile_rows(R0), R2
 	MOVD windowTile_output(R0), R1
 	MOVD (windowRow_output+0*windowRow__size)(R2), R3
@@ -29219,11 +29850,10 @@ tile1x4_store:
 	FMOVQ F1, 16(R23)
 	FMOVQ F2, 32(R23)
 	FMOVQ F3, 48(R23)
-	MOVD $1, R22
-	MOVB R22, windowTile_adds(R0)
-	MOVD windowTile_runsLeft(R0), R22
-	CMP $0, R22
-	BNE tile1x4_zero
+tile1x4_done:
+	MOVD windowTile_weights(R0), R22
+	SUB R22, R15
+	MOVD R15, windowTile_ahead(R0)
 	RET
 tile1x1_partial:
 	MOVD windowTile_rows(R0), R2
@@ -29254,6 +29884,10 @@ tile1x1_partial_run:
 	MOVD $(R23), R1
 	MOVD termRun_input(R12), R3
 	LSL $2, R3
+	MOVD termRun_inputStep(R12), R13
+	LSL $2, R13
+	MOVD termRun_weightStep(R12), R14
+	LSL $2, R14
 	PCALIGN $32
 tile1x1_partial_step:
 	MOVD $0(R1), R21
@@ -29267,25 +29901,34 @@ tile1x1_partial_step:
 	SUBS $1, R2
 	BNE tile1x1_partial_step
 tile1x1_partial_ran:
-	MOVD windowTile_runsLeft(R0), R22
-	SUBS $1, R22
-	MOVD R22, windowTile_runsLeft(R0)
-	MOVB termRun_endsChain(R12), R22
-	CMP $0, R22
-	MOVD $termRun__size(R12), R12
+	ADD $termRun__size, R12
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainGoesOn, R22
 	BEQ tile1x1_partial_run
-	MOVB windowTile_adds(R0), R22
-	CMP $0, R22
-	BEQ tile1x1_partial_store
-	MOVD windowTile_rows(R0), R2
-	MOVD windowTile_output(R0), R1
-	MOVD (windowRow_output+0*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	MOVD $0(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd400 // fadd v0.4s, v0.4s, v28.4s
-tile1x1_partial_store:
+	MOVD (termRun_chainEnd+chainEnd_top-termRun__size)(R12), R1
+	LSL $2, R1
+	MOVD windowTile_stack(R0), R22
+	ADD R22, R1
+	MOVD (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), R2
+	CMP $1, R2
+	BLT tile1x1_partial_add_end
+tile1x1_partial_add:
+	SUB $(4*const_stackSlot), R1
+	FMOVQ 0(R1), F29
+	WORD $0x4e3dd400 // fadd v0.4s, v0.4s, v29.4s
+	SUB $1, R2
+	CMP $1, R2
+	BGE tile1x1_partial_add
+tile1x1_partial_add_end:
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainFinishes, R22
+	BEQ tile1x1_partial_finish
+	FMOVQ F0, 0(R1)
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainWaits, R22
+	BEQ tile1x1_partial_zero
+	B tile1x1_partial_done
+tile1x1_partial_finish:
 	MOVD windowTile_rows(R0), R2
 	MOVD windowTile_output(R0), R1
 	MOVD (windowRow_output+0*windowRow__size)(R2), R3
@@ -29293,11 +29936,10 @@ tile1x1_partial_store:
 	ADD R3, R1, R23
 	MOVD $0(R23), R21
 	STORE_TAIL(F0, V0)
-	MOVD $1, R22
-	MOVB R22, windowTile_adds(R0)
-	MOVD windowTile_runsLeft(R0), R22
-	CMP $0, R22
-	BNE tile1x1_partial_zero
+tile1x1_partial_done:
+	MOVD windowTile_weights(R0), R22
+	SUB R22, R15
+	MOVD R15, windowTile_ahead(R0)
 	RET
 tile1x2_partial:
 	MOVD windowTile_rows(R0), R2
@@ -29330,6 +29972,10 @@ tile1x2_partial_run:
 	MOVD $(R23), R1
 	MOVD termRun_input(R12), R3
 	LSL $2, R3
+	MOVD termRun_inputStep(R12), R13
+	LSL $2, R13
+	MOVD termRun_weightStep(R12), R14
+	LSL $2, R14
 	PCALIGN $32
 tile1x2_partial_step:
 	FMOVQ 0(R1), F24
@@ -29346,27 +29992,37 @@ tile1x2_partial_step:
 	SUBS $1, R2
 	BNE tile1x2_partial_step
 tile1x2_partial_ran:
-	MOVD windowTile_runsLeft(R0), R22
-	SUBS $1, R22
-	MOVD R22, windowTile_runsLeft(R0)
-	MOVB termRun_endsChain(R12), R22
-	CMP $0, R22
-	MOVD $termRun__size(R12), R12
+	ADD $termRun__size, R12
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainGoesOn, R22
 	BEQ tile1x2_partial_run
-	MOVB windowTile_adds(R0), R22
-	CMP $0, R22
-	BEQ tile1x2_partial_store
-	MOVD windowTile_rows(R0), R2
-	MOVD windowTile_output(R0), R1
-	MOVD (windowRow_output+0*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	MOVD (termRun_chainEnd+chainEnd_top-termRun__size)(R12), R1
+	LSL $2, R1
+	MOVD windowTile_stack(R0), R22
+	ADD R22, R1
+	MOVD (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), R2
+	CMP $1, R2
+	BLT tile1x2_partial_add_end
+tile1x2_partial_add:
+	SUB $(4*const_stackSlot), R1
+	FMOVQ 0(R1), F29
 	WORD $0x4e3dd400 // fadd v0.4s, v0.4s, v29.4s
-	MOVD $16(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd421 // fadd v1.4s, v1.4s, v28.4s
-tile1x2_partial_store:
+	FMOVQ 16(R1), F29
+	WORD $0x4e3dd421 // fadd v1.4s, v1.4s, v29.4s
+	SUB $1, R2
+	CMP $1, R2
+	BGE tile1x2_partial_add
+tile1x2_partial_add_end:
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainFinishes, R22
+	BEQ tile1x2_partial_finish
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainWaits, R22
+	BEQ tile1x2_partial_zero
+	B tile1x2_partial_done
+tile1x2_partial_finish:
 	MOVD windowTile_rows(R0), R2
 	MOVD windowTile_output(R0), R1
 	MOVD (windowRow_output+0*windowRow__size)(R2), R3
@@ -29375,11 +30031,10 @@ tile1x2_partial_store:
 	FMOVQ F0, 0(R23)
 	MOVD $16(R23), R21
 	STORE_TAIL(F1, V1)
-	MOVD $1, R22
-	MOVB R22, windowTile_adds(R0)
-	MOVD windowTile_runsLeft(R0), R22
-	CMP $0, R22
-	BNE tile1x2_partial_zero
+tile1x2_partial_done:
+	MOVD windowTile_weights(R0), R22
+	SUB R22, R15
+	MOVD R15, windowTile_ahead(R0)
 	RET
 tile1x3_partial:
 	MOVD windowTile_rows(R0), R2
@@ -29414,6 +30069,10 @@ tile1x3_partial_run:
 	MOVD $(R23), R1
 	MOVD termRun_input(R12), R3
 	LSL $2, R3
+	MOVD termRun_inputStep(R12), R13
+	LSL $2, R13
+	MOVD termRun_weightStep(R12), R14
+	LSL $2, R14
 	PCALIGN $32
 tile1x3_partial_step:
 	FMOVQ 0(R1), F24
@@ -29433,29 +30092,40 @@ tile1x3_partial_step:
 	SUBS $1, R2
 	BNE tile1x3_partial_step
 tile1x3_partial_ran:
-	MOVD windowTile_runsLeft(R0), R22
-	SUBS $1, R22
-	MOVD R22, windowTile_runsLeft(R0)
-	MOVB termRun_endsChain(R12), R22
-	CMP $0, R22
-	MOVD $termRun__size(R12), R12
+	ADD $termRun__size, R12
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainGoesOn, R22
 	BEQ tile1x3_partial_run
-	MOVB windowTile_adds(R0), R22
-	CMP $0, R22
-	BEQ tile1x3_partial_store
-	MOVD windowTile_rows(R0), R2
-	MOVD windowTile_output(R0), R1
-	MOVD (windowRow_output+0*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	MOVD (termRun_chainEnd+chainEnd_top-termRun__size)(R12), R1
+	LSL $2, R1
+	MOVD windowTile_stack(R0), R22
+	ADD R22, R1
+	MOVD (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), R2
+	CMP $1, R2
+	BLT tile1x3_partial_add_end
+tile1x3_partial_add:
+	SUB $(4*const_stackSlot), R1
+	FMOVQ 0(R1), F29
 	WORD $0x4e3dd400 // fadd v0.4s, v0.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 16(R1), F29
 	WORD $0x4e3dd421 // fadd v1.4s, v1.4s, v29.4s
-	MOVD $32(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd442 // fadd v2.4s, v2.4s, v28.4s
-tile1x3_partial_store:
+	FMOVQ 32(R1), F29
+	WORD $0x4e3dd442 // fadd v2.4s, v2.4s, v29.4s
+	SUB $1, R2
+	CMP $1, R2
+	BGE tile1x3_partial_add
+tile1x3_partial_add_end:
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainFinishes, R22
+	BEQ tile1x3_partial_finish
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	FMOVQ F2, 32(R1)
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainWaits, R22
+	BEQ tile1x3_partial_zero
+	B tile1x3_partial_done
+tile1x3_partial_finish:
 	MOVD windowTile_rows(R0), R2
 	MOVD windowTile_output(R0), R1
 	MOVD (windowRow_output+0*windowRow__size)(R2), R3
@@ -29465,11 +30135,10 @@ tile1x3_partial_store:
 	FMOVQ F1, 16(R23)
 	MOVD $32(R23), R21
 	STORE_TAIL(F2, V2)
-	MOVD $1, R22
-	MOVB R22, windowTile_adds(R0)
-	MOVD windowTile_runsLeft(R0), R22
-	CMP $0, R22
-	BNE tile1x3_partial_zero
+tile1x3_partial_done:
+	MOVD windowTile_weights(R0), R22
+	SUB R22, R15
+	MOVD R15, windowTile_ahead(R0)
 	RET
 tile1x4_partial:
 	MOVD windowTile_rows(R0), R2
@@ -29506,6 +30175,10 @@ tile1x4_partial_run:
 	MOVD $(R23), R1
 	MOVD termRun_input(R12), R3
 	LSL $2, R3
+	MOVD termRun_inputStep(R12), R13
+	LSL $2, R13
+	MOVD termRun_weightStep(R12), R14
+	LSL $2, R14
 	PCALIGN $32
 tile1x4_partial_step:
 	FMOVQ 0(R1), F24
@@ -29528,31 +30201,43 @@ tile1x4_partial_step:
 	SUBS $1, R2
 	BNE tile1x4_partial_step
 tile1x4_partial_ran:
-	MOVD windowTile_runsLeft(R0), R22
-	SUBS $1, R22
-	MOVD R22, windowTile_runsLeft(R0)
-	MOVB termRun_endsChain(R12), R22
-	CMP $0, R22
-	MOVD $termRun__size(R12), R12
+	ADD $termRun__size, R12
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainGoesOn, R22
 	BEQ tile1x4_partial_run
-	MOVB windowTile_adds(R0), R22
-	CMP $0, R22
-	BEQ tile1x4_partial_store
-	MOVD windowTile_rows(R0), R2
-	MOVD windowTile_output(R0), R1
-	MOVD (windowRow_output+0*windowRow__size)(R2), R3
-	LSL $2, R3
-	ADD R3, R1, R23
-	FMOVQ 0(R23), F29
+	MOVD (termRun_chainEnd+chainEnd_top-termRun__size)(R12), R1
+	LSL $2, R1
+	MOVD windowTile_stack(R0), R22
+	ADD R22, R1
+	MOVD (termRun_chainEnd+chainEnd_adds-termRun__size)(R12), R2
+	CMP $1, R2
+	BLT tile1x4_partial_add_end
+tile1x4_partial_add:
+	SUB $(4*const_stackSlot), R1
+	FMOVQ 0(R1), F29
 	WORD $0x4e3dd400 // fadd v0.4s, v0.4s, v29.4s
-	FMOVQ 16(R23), F29
+	FMOVQ 16(R1), F29
 	WORD $0x4e3dd421 // fadd v1.4s, v1.4s, v29.4s
-	FMOVQ 32(R23), F29
+	FMOVQ 32(R1), F29
 	WORD $0x4e3dd442 // fadd v2.4s, v2.4s, v29.4s
-	MOVD $48(R23), R21
-	LOAD_TAIL(F28, V28)
-	WORD $0x4e3cd463 // fadd v3.4s, v3.4s, v28.4s
-tile1x4_partial_store:
+	FMOVQ 48(R1), F29
+	WORD $0x4e3dd463 // fadd v3.4s, v3.4s, v29.4s
+	SUB $1, R2
+	CMP $1, R2
+	BGE tile1x4_partial_add
+tile1x4_partial_add_end:
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainFinishes, R22
+	BEQ tile1x4_partial_finish
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	FMOVQ F2, 32(R1)
+	FMOVQ F3, 48(R1)
+	MOVD (termRun_chainEnd+chainEnd_then-termRun__size)(R12), R22
+	CMP $const_chainWaits, R22
+	BEQ tile1x4_partial_zero
+	B tile1x4_partial_done
+tile1x4_partial_finish:
 	MOVD windowTile_rows(R0), R2
 	MOVD windowTile_output(R0), R1
 	MOVD (windowRow_output+0*windowRow__size)(R2), R3
@@ -29563,11 +30248,10 @@ tile1x4_partial_store:
 	FMOVQ F2, 32(R23)
 	MOVD $48(R23), R21
 	STORE_TAIL(F3, V3)
-	MOVD $1, R22
-	MOVB R22, windowTile_adds(R0)
-	MOVD windowTile_runsLeft(R0), R22
-	CMP $0, R22
-	BNE tile1x4_partial_zero
+tile1x4_partial_done:
+	MOVD windowTile_weights(R0), R22
+	SUB R22, R15
+	MOVD R15, windowTile_ahead(R0)
 	RET
 
 DATA constants<>+0(SB)/4, $0x80000000

@@ -33,6 +33,11 @@ type Product struct {
 	// its end, and the running total after each slab is added.
 	HalfPartials  bool
 	NaNOnOverflow bool
+
+	// These may be nil. The rows of Then are those of all the batch.
+	KeepA, KeepB Keeper
+	Schedules    *Schedules
+	Then         Sequel
 }
 
 // MatMul computes m.C. If K is 0 that is zeros, or what Continue keeps.
@@ -59,6 +64,7 @@ func (c contraction) run(p *Pool) {
 		if !c.Continue {
 			clear(c.C)
 		}
+		c.Then.runOnAll(p, c.Batch*c.M, c.N)
 		return
 	}
 	if !c.A.holds(c.Batch, c.M, c.K) || !c.B.holds(c.Batch, c.K, c.N) {
@@ -67,11 +73,21 @@ func (c contraction) run(p *Pool) {
 	if n := len(c.Slabs); n > 0 && (c.Slabs[0] != 0 || c.Slabs[n-1] != c.K || !slices.IsSorted(c.Slabs)) {
 		panic("kernel: slabs must ascend from 0 to K")
 	}
+	rows, cols, then := c.Batch*c.M, c.N, c.Then
+	c.simplify()
+	if !c.runPacked(p) {
+		c.runInBlocks(p)
+	} else if c.Then != nil {
+		return
+	}
+	then.runOnAll(p, rows, cols)
+}
+
+func (c contraction) runInBlocks(p *Pool) {
 	if len(c.FanIns) > 1 {
 		c.runInStages(p)
 		return
 	}
-	c.simplify()
 	// A skinny product costs what a wider one would: it wastes lanes, or waits for memory.
 	work := c.Batch * max(c.M, tileRows) * max(c.N, c.level.lanes()) * c.K
 	if p.splits(work, productGrain) {
@@ -97,6 +113,7 @@ func (c contraction) runInStages(p *Pool) {
 		if part.K > 0 {
 			part.A.Data, part.B.Data = c.A.Data[begin*c.A.ColStride:], c.B.Data[begin*c.B.RowStride:]
 		}
+		part.KeepA, part.KeepB, part.Then = nil, nil, nil
 		part.run(p)
 	}
 	sum.compute(c.C, 0, c.FanIns[1:])
@@ -115,6 +132,7 @@ func (c *contraction) simplify() {
 	if c.N == 1 {
 		// Vectors run along rows of C, and a single column is laid out as a single row is.
 		c.M, c.N, c.A, c.B = 1, c.M, c.B.transposed(), c.A.transposed()
+		c.KeepB, c.Then = c.KeepA, nil
 	}
 	if c.N == 1 {
 		c.B.ColStride = 1

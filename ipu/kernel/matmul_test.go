@@ -69,6 +69,12 @@ func randomProduct(r *rand.Rand, batch, m, k, n int) *Product {
 	return p
 }
 
+func packAfresh(n int, pack func([]uint32)) []uint32 {
+	packed := make([]uint32, n)
+	pack(packed)
+	return packed
+}
+
 func TestMatMulFollowsItsDefinition(t *testing.T) {
 	r := newRandom()
 	var shapes [][4]int
@@ -96,7 +102,13 @@ func TestMatMulFollowsItsDefinition(t *testing.T) {
 				}
 				c := contraction{*p, l, productTerm}
 				c.C = guarded(t, r, p.C)
+				var seen []float32
+				c.Then, seen = copyRowsOf(c.C, c.N)
+				if r.IntN(2) == 0 {
+					c.KeepA, c.KeepB = packAfresh, packAfresh
+				}
 				c.run(pool)
+				checkBits(t, seen, c.C, "the sequel", l, shape)
 				checkBits(t, c.C, want, l, pool.Threads(), shape, p.Slabs, p.Continue, p.HalfPartials)
 			}
 		}

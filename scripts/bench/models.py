@@ -13,7 +13,7 @@ class FirstOutput(torch.nn.Module):
         self.model = model
 
     def forward(self, x):
-        return self.model(x)[0]
+        return self.model(x, attention_mask=torch.ones_like(x))[0]
 
 
 def vision(name):

@@ -12,6 +12,7 @@ const (
 	currentRun      = "R12"
 	inputStepBytes  = "R13"
 	weightStepBytes = "R14"
+	laterWeights    = "R15" // to prefetch
 )
 
 // rowInputs are the registers that point to each row's input.
@@ -22,6 +23,11 @@ func windowField(name string) string { return "windowTile_" + name + "(" + tileA
 func windowFieldLength(name string) string { return "(windowTile_" + name + "+8)(" + tileArgs + ")" }
 
 func runField(name string) string { return "termRun_" + name + "(" + currentRun + ")" }
+
+// endField is a field of the chainEnd of the run before the current one.
+func endField(name string) string {
+	return "(termRun_chainEnd+chainEnd_" + name + "-termRun__size)(" + currentRun + ")"
+}
 
 func rowField(name string, row int, rows string) string {
 	return fmt.Sprintf("(windowRow_%s+%d*windowRow__size)(%s)", name, row, rows)
@@ -47,15 +53,13 @@ func assembleWindow(a *assembler, depthwise bool) {
 	const cols, lastLanes = depthLeft, inputBytes
 	a.op("MOVQ", a.arg("t"), tileArgs)
 	a.op("MOVQ", windowField("runs"), currentRun)
-	a.op("MOVQ", windowFieldLength("runs"), cols)
-	a.op("MOVQ", cols, windowField("runsLeft"))
-	a.loadStride(windowField("inputStep"), inputStepBytes)
 	a.op("MOVQ", windowField("cols"), cols)
 	a.op("LEAQ", "-1("+cols+")", lastLanes)
 	a.op("ANDQ", imm(a.lanes-1), lastLanes)
 	a.op("INCQ", lastLanes)
 	a.setTailMask(lastLanes)
-	a.loadStride(windowField("weightStep"), weightStepBytes)
+	a.op("MOVQ", windowField("weights"), laterWeights)
+	a.op("ADDQ", windowField("ahead"), laterWeights)
 	for _, shape := range chooseShape(a, []int{6, 5, 4, 3, 2, 1}, windowFieldLength("rows"), cols) {
 		windowShape{shape, depthwise}.assemble()
 	}
@@ -103,6 +107,8 @@ func (s windowShape) assemble() {
 	s.op("MOVQ", runField("weights"), inputBytes)
 	s.op("LEAQ", "("+rowOfB+")("+inputBytes+"*4)", rowOfB)
 	s.loadStride(runField("input"), inputBytes)
+	s.loadStride(runField("inputStep"), inputStepBytes)
+	s.loadStride(runField("weightStep"), weightStepBytes)
 	s.op("PCALIGN", "$32")
 	s.label(id + "_step")
 	s.step()
@@ -110,12 +116,11 @@ func (s windowShape) assemble() {
 	s.op("JNE", id+"_step")
 
 	s.label(id + "_ran")
-	s.op("DECQ", windowField("runsLeft"))
-	s.op("CMPB", runField("endsChain"), "$0")
-	s.op("LEAQ", "termRun__size("+currentRun+")", currentRun) // unlike an addition, this keeps the flags
-	s.op("JEQ", id+"_run")
-	s.finishChain()
-	s.jumpIf(windowField("runsLeft"), "NE", "$0", id+"_zero")
+	s.op("ADDQ", "$termRun__size", currentRun)
+	s.jumpIf(endField("then"), "EQ", "$const_chainGoesOn", id+"_run")
+	s.endChain()
+	s.op("SUBQ", windowField("weights"), laterWeights)
+	s.op("MOVQ", laterWeights, windowField("ahead"))
 	s.ret()
 }
 
@@ -144,22 +149,34 @@ func (s windowShape) step() {
 			s.op("PREFETCHT0", fmt.Sprintf("%d(%s)(%s*2)", line, rowOfB, weightStepBytes))
 		}
 	}
+	if !s.depthwise && !s.isNEON() {
+		s.op("PREFETCHT1", "("+laterWeights+")")
+		s.op("ADDQ", windowField("aheadStep"), laterWeights)
+	}
 	s.op("ADDQ", inputStepBytes, inputBytes)
 	s.op("ADDQ", weightStepBytes, rowOfB)
 }
 
-// finishChain stores the totals, or adds them to the output. Every later chain is added.
-func (s windowShape) finishChain() {
-	s.op("CMPB", windowField("adds"), "$0")
-	s.op("JEQ", s.id()+"_store")
-	s.eachOutput(func(total, address string, masked bool) {
-		if masked {
-			s.load(address, s.ofInput(), true)
-			address = s.ofInput()
+// endChain adds sums from the stack to the totals, and stores those. It falls through if the call is over.
+func (s windowShape) endChain() {
+	const slot, addsLeft, slotBytes = rowOfB, depthLeft, "$(4*const_stackSlot)"
+	id, totals := s.id(), s.vectors(0, s.rows*s.width)
+	s.loadStride(endField("top"), slot)
+	s.op("ADDQ", windowField("stack"), slot)
+	s.op("MOVQ", endField("adds"), addsLeft)
+	s.whileAtLeast(id+"_add", addsLeft, 1, func() {
+		s.op("SUBQ", slotBytes, slot)
+		for i, total := range totals {
+			s.op("VADDPS", s.at(i, slot), total, total)
 		}
-		s.op("VADDPS", address, total, total)
 	})
-	s.label(s.id() + "_store")
+	s.jumpIf(endField("then"), "EQ", "$const_chainFinishes", id+"_finish")
+	for i, total := range totals {
+		s.store(total, s.at(i, slot), false)
+	}
+	s.jumpIf(endField("then"), "EQ", "$const_chainWaits", id+"_zero")
+	s.op("JMP", id+"_done")
+	s.label(id + "_finish")
 	s.eachOutput(s.store)
-	s.op("MOVB", "$1", windowField("adds"))
+	s.label(id + "_done")
 }
