@@ -48,15 +48,10 @@ func (r *reduceStep) computeSet() *ipu.ComputeSet {
 func (r *reduceStep) Bare(i int) ipu.Vertex {
 	stage, from := r.stage, r.fields[0].DType
 	tile, width, vector := stage.Work.Tiles()[i], stage.Work.Cols(), r.target.VectorWidth(from)
-	outs, n, work := stage.Work.Rects(tile), 0, 0
+	outs, n, blocks := stage.Work.Rects(tile), 0, 0
 	for _, rect := range outs {
-		rows := rect.Row1 - rect.Row0
-		inputs := stage.Cuts[rect.Row1] - stage.Cuts[rect.Row0]
-		cols := rect.Col1 - rect.Col0
-		n += inputs * cols
-		if width > 1 {
-			work += rows * cycles.ReduceRows(layout.CeilDiv(inputs, rows), cols, vector)
-		}
+		n += (stage.Cuts[rect.Row1] - stage.Cuts[rect.Row0]) * (rect.Col1 - rect.Col0)
+		blocks += rect.Row1 - rect.Row0
 	}
 	v := ipu.Vertex{Tile: tile, StateBytes: 4 * len(outs)}
 	switch runs := stage.Work.Counts().At(tile); {
@@ -65,7 +60,10 @@ func (r *reduceStep) Bare(i int) ipu.Vertex {
 	case width == 1:
 		v.Cycles = cycles.ReduceRuns(r.target, runs, n, vector, r.To == dtype.Float32)
 	default:
-		v.Cycles = cycles.Shared(r.target, work)
+		v.Cycles = cycles.Columns{
+			Blocks: blocks, Rows: layout.CeilDiv(n, runs), Cols: layout.CeilDiv(runs, blocks), From: from,
+			Adds: !r.Multiplies && r.Op.OfPartials() == kernel.Sum,
+		}.Cycles(r.target)
 	}
 	if from.IsFloat() {
 		v.Flops = n

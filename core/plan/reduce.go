@@ -112,12 +112,15 @@ func (r Reduction) leastOnTile() int {
 	return 4 * r.Vector
 }
 
-// middleFanIn is how many rows a middle stage should reduce to one, or 0 if going straight to the result is quicker.
+// middleFanIn is how many rows a middle stage should reduce to one, or 0 to go straight to the result.
 func (r Reduction) middleFanIn(m Machine, starts []int) int {
 	const partialBytes = 4
 	longest := 0
 	for i := range r.Outer {
 		longest = max(longest, starts[i+1]-starts[i])
+	}
+	if r.Width > 1 {
+		return r.columnsFanIn(m, starts[r.Outer], longest)
 	}
 	stage := func(rows, fanIn int) int {
 		outputs := min(rows*r.Width, max(r.leastOnTile(), ceilDiv(rows*r.Width, m.Range.Len())))
@@ -136,6 +139,19 @@ func (r Reduction) middleFanIn(m Machine, starts []int) int {
 		}
 	}
 	return best
+}
+
+// columnsFanIn is middleFanIn for results of several columns, by poplibs' rule. That saves exchange code,
+// so it adds a stage only where much is left to reduce.
+func (r Reduction) columnsFanIn(m Machine, rows, longest int) int {
+	const leastLeft = 64 // partials for each result, and in a tile's piece of a middle stage
+	tiles := m.Range.Len()
+	cols := max(2*r.Vector, r.Outer*r.Width/tiles)
+	fanIn := max(leastLeft, rows*r.Width/tiles) / cols
+	if rows <= leastLeft*r.Outer || fanIn >= longest {
+		return 0
+	}
+	return max(r.Gain, fanIn)
 }
 
 // onOwnTiles is the stage in which every tile reduces what it holds, and each group's first row in its result.

@@ -85,18 +85,17 @@ const (
 func Gather(t *target.Target, hits, misses, words int) int {
 	const setup, eachMiss = 30, 8
 	eachHit := 19 + 2*layout.CeilDiv(words, 2)
-	return byIndex(t, setup, hits, eachHit, misses, eachMiss)
-}
-
-// ScatterAdd adds to rows, counted as Gather does.
-func ScatterAdd(t *target.Target, hits, misses, words int) int {
-	const setup, eachMiss = 36, 5
-	eachHit := 8 + 3*words
-	return byIndex(t, setup, hits, eachHit, misses, eachMiss)
-}
-
-// byIndex is a vertex whose workers share the indices. The costs are in worker cycles.
-func byIndex(t *target.Target, setup, hits, eachHit, misses, eachMiss int) int {
 	busiest := layout.CeilDiv(hits, t.Workers)*eachHit + layout.CeilDiv(misses, t.Workers)*eachMiss
 	return Launch + t.Workers*(setup+busiest)
+}
+
+// ScatterAdd adds to rows, counted as Gather does. Two indices may name the same row, so the workers cannot share them
+// out: one takes them all, as in the release of poplibs whose benchmarks are published.
+func ScatterAdd(t *target.Target, hits, misses, words int) int {
+	const setup, eachMiss = 36, 5
+	if hits+misses == 1 {
+		words = layout.CeilDiv(words, t.Workers) // they can share a single row
+	}
+	eachHit := 8 + 3*words
+	return Launch + t.Workers*(setup+hits*eachHit+misses*eachMiss)
 }

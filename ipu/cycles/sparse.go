@@ -42,7 +42,7 @@ func (s Sparse) Permute(values int) int {
 func (s Sparse) Forward(rows, values, ways int) int {
 	vectors := layout.CeilDiv(layout.CeilDiv(s.Z, s.VectorWidth(s.DType)), ways)
 	pairs, odd := vectors/2, vectors%2
-	row := 12 + pairs*s.byType(12, 17) + odd*s.byType(11, 14)
+	row := s.byType(13, 12) + pairs*s.byType(12, 17) + odd*s.byType(11, 14)
 	if vectors <= 2 { // these have loops of their own
 		row = pairs*s.byType(13, 15) + odd*11
 	}
