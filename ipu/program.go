@@ -206,6 +206,14 @@ func (p *Program) Shown() []*Program {
 	return shown
 }
 
+// StandFor notes that one Copy makes several others, which then no longer count as programs that run on their own.
+func (g *Graph) StandFor(merged *Program, parts []*Program) {
+	merged.Merges = parts
+	for _, part := range parts {
+		g.supersede(part)
+	}
+}
+
 // Unmerged lists programs as the user wrote them, with each merged copy taken apart again.
 func Unmerged(programs []*Program) []*Program {
 	written := make([]*Program, 0, len(programs))

@@ -77,7 +77,7 @@ func mergedCopy(g *graph.Graph, parts []*ipu.Program) *ipu.Program {
 		steps = []*ipu.Program{lower.CopyProgram(g, parts[0].Step.Set.Reads[0], parts[0].Step.Set.Writes[0])}
 	}
 	p := outlined(steps[0], outline)
-	p.Merges = parts
+	g.StandFor(p, parts)
 	g.NoteMerged(p, parts)
 	return p
 }
