@@ -20,6 +20,8 @@ func TestStagesOfReductions(t *testing.T) {
 		{"a few tiles", Reduction{Outer: 1, Length: 256, Width: 1}, linear(256, 32), []string{"own tiles", "final"}},
 		{"every tile", Reduction{Outer: 1, Length: 1472 * 32, Width: 1}, linear(1472*32, 32), []string{"own tiles", "middle", "final"}},
 		{"one element a tile", Reduction{Outer: 1, Length: 1472, Width: 1}, linear(1472, 1), []string{"middle", "final"}},
+		{"64 partials of each column", Reduction{Outer: 1, Length: 256, Width: 8}, linear(2048, 32), []string{"own tiles", "final"}},
+		{"65 of them", Reduction{Outer: 1, Length: 260, Width: 8}, linear(2080, 32), []string{"own tiles", "middle", "final"}},
 		{"one row a tile", Reduction{Outer: 1, Length: 4, Width: 32}, linear(128, 32), []string{""}},
 	} {
 		c.r.Vector, c.r.Gain = 2, 2

@@ -23,14 +23,25 @@ for (dtype of ["float32", "float16"]) {
   atMost(`gelu of ${dtype}`, ofLarge((x) => fr.nn.gelu(x)), nineOps)
   atMost(`tanh gelu of ${dtype}`, ofLarge((x) => fr.nn.gelu(x, {approximate: "tanh"})), nineOps / 2)
   for (const [name, f] of Object.entries({
-    layerNorm: (x) => fr.nn.layerNorm(x, variable(1024), variable(1024)),
+    layerNorm: (x) => fr.nn.layerNorm(x, variable(x.shape[1]), variable(x.shape[1])),
     softmax: (x) => x.softmax(),
   })) {
-    const ofRows = (rows) => measure(() => f(variable(rows, 1024))).cycles
-    atMost(`${name} of one row of ${dtype}`, ofRows(1), ofRows(16))
+    for (const width of [16, 100, 1024, 50000]) {
+      const ofRows = (rows) => measure(() => f(variable(rows, width))).cycles
+      atMost(`${name} of one row of ${width} ${dtype}`, ofRows(1), ofRows(16))
+    }
   }
 }
 
+dtype = "float32"
+const [asPlanned, linear] = [false, true].map((mapped) => measure(() => {
+  const x = variable(9000, 6000)
+  if (mapped) fr.mapping.setDefault(fr.mapping.linear(), [x])
+  x.matMul(variable(6000, 300))
+}).peak)
+atMost("a sliced operand that lies otherwise is copied", asPlanned + 0.8 * 9000 * 6000 * 4 / 1472, linear)
+
+dtype = "float16"
 const flat = measure(() => variable(256, 128).matMul(variable(128, 192)))
 equal("a batch of rows is one product", measure(() => variable(4, 64, 128).matMul(variable(128, 192))), flat)
 equal("linear lays its weights out", measure(() => fr.nn.linear(variable(4, 64, 128), variable(192, 128))).cycles, flat.cycles)
