@@ -13,8 +13,8 @@ function run(build) {
   })
   fr.emit(build(a, b))
   witnessFigures()
-  const {cycles, steps} = fr.profile()
-  return {a: a.toArray(), b: b.toArray(), cycles, exchanges: steps.filter((step) => step.kind === "exchange").length}
+  const {cycles, steps} = fr.profile(), ran = steps.filter((step) => step.count > 0)
+  return {a: a.toArray(), b: b.toArray(), cycles, exchanges: ran.filter((step) => step.kind === "exchange").length}
 }
 
 const shifts = (a, b) => range(3).map((i) => ipu.Copy(a[i], b[i + 1]))
