@@ -9,8 +9,8 @@ import (
 	"frepl/viz/text"
 )
 
-// Module is a scope with all that lies inside it, or else the calls of one op in a scope. Scopes whose names differ
-// only in their numbers, as repeated layers' do, are one module.
+// Module is a scope with all that lies inside it, or else the calls of one op in a scope. Scopes that do the same work
+// under names that differ only in their numbers, as repeated layers do, are one module.
 type Module struct {
 	Name     string
 	Copies   int // the scopes that were folded into it
@@ -27,10 +27,13 @@ func Modules(steps []profile.Superstep) *Module {
 // Cycles is the module's time over all runs.
 func (m *Module) Cycles() int { return m.figures.total() }
 
-// Label is the module's name. A scope's ends in a slash, and in the number of its copies.
+// Label is the module's name. A scope's ends in a slash or a star, and in the number of its copies.
 func (m *Module) Label() text.Line {
 	if len(m.Children) == 0 {
 		return text.Normal.Line(m.Name)
+	}
+	if strings.HasSuffix(m.Name, "*") {
+		return text.Join(scopeStyle.Line(m.Name), times(m.Copies))
 	}
 	return text.Join(scopeStyle.Line(m.Name+"/"), times(m.Copies))
 }
@@ -41,17 +44,20 @@ func modulesAt(steps []profile.Superstep, depth int) (modules []*Module) {
 	type key struct{ scope, op string }
 	for _, group := range groupBy(steps, func(s profile.Superstep) key {
 		if name := frame(s); name != "" {
-			return key{scope: unnumbered(name)}
+			return key{scope: unnumbered(strings.ReplaceAll(name, "*", "0"))}
 		}
 		return key{op: s.Title()}
 	}) {
-		m := &Module{Name: group[0].Title(), Steps: group, figures: tallyOf(group)}
-		if frame(group[0]) != "" {
-			copies := groupBy(group, frame)
-			m.Name = familyName(copies, func(copy []profile.Superstep) string { return frame(copy[0]) })
-			m.Copies, m.Children = len(copies), modulesAt(group, depth+1)
+		if frame(group[0]) == "" {
+			modules = append(modules, &Module{Name: group[0].Title(), Steps: group, figures: tallyOf(group)})
+			continue
 		}
-		modules = append(modules, m)
+		stretches := equalStretches(scopesOf(group, frame))
+		for _, stretch := range stretches {
+			m := stretch.module(len(stretches) == 1)
+			m.Children, m.figures = modulesAt(m.Steps, depth+1), tallyOf(m.Steps)
+			modules = append(modules, m)
+		}
 	}
 	largestFirst(modules, (*Module).Cycles)
 	return modules

@@ -71,6 +71,9 @@ func (s Screen) Ops(target profile.Target, schedule profile.Schedule, q OpsQuery
 		{Title: "bal", Right: true, Optional: 3}, {Title: "memory", Right: true, Optional: 5},
 		{Title: "source", Optional: 1},
 	}}
+	if q.By == "module" {
+		t.Columns[0].ShrinkTo = out.Width / 2 // the branches of the tree take room too
+	}
 	if sorted := slices.Index(OpsOrders, q.Sort); sorted > 0 && q.Sort != "name" {
 		t.Columns[sorted+2].Optional = 0
 	}

@@ -144,14 +144,17 @@ func arrange(entries []*entry, scope string, backward bool) []*entry {
 }
 
 // nextFrame is the part of a scope's path that comes right after outer, or "".
+// The code that equal modules share, "layer.*/up", lies inside each of them.
 func nextFrame(scope, outer string) string {
-	if outer != "" {
-		outer += "/"
+	for name := range strings.FieldsFuncSeq(outer, func(c rune) bool { return c == '/' }) {
+		var frame string
+		frame, scope, _ = strings.Cut(scope, "/")
+		if stem, isShared := strings.CutSuffix(frame, "*"); isShared && strings.HasPrefix(name, stem) {
+			continue
+		}
+		if frame != name {
+			return ""
+		}
 	}
-	rest, inside := strings.CutPrefix(scope, outer)
-	if !inside {
-		return ""
-	}
-	frame, _, _ := strings.Cut(rest, "/")
-	return frame
+	return FrameAt(scope, 0)
 }

@@ -1,6 +1,7 @@
 package viz
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize"
@@ -24,7 +25,8 @@ func (s Screen) Variables(tensors []Named) text.Page {
 		return out.Page()
 	}
 	t := text.Table{Columns: []text.Column{
-		{Title: "name", Path: true, ShrinkTo: max(12, out.Width*2/5)}, {Title: "kind", Optional: 6}, {Title: "dtype", Optional: 3},
+		{Title: "name", Path: true, ShrinkTo: max(12, out.Width*2/5)},
+		{Title: "kind", Optional: 6}, {Title: "dtype", Optional: 3},
 		{Title: "shape", ShrinkTo: 12},
 		{Title: "bytes", Right: true}, {Title: "tiles", Right: true, Optional: 1},
 		{Title: "most on one", Right: true, Optional: 7},
@@ -32,8 +34,8 @@ func (s Screen) Variables(tensors []Named) text.Page {
 		{Title: "made at", Optional: 4},
 	}}
 	unplaced := false
-	for _, named := range tensors {
-		v := named.Tensor
+	for _, family := range tensorFamilies(tensors, len(tensors) > out.Room()) {
+		v := together(family)
 		on := spreadOf(v.TileBytes)
 		tiles, most, layout := text.Normal.Line(units.Exact(on.used)), text.Normal.Line(units.Bytes(on.most)),
 			text.Normal.Line(v.Layout)
@@ -43,7 +45,9 @@ func (s Screen) Variables(tensors []Named) text.Page {
 		case v.TileBytes == nil:
 			tiles, most, layout, unplaced = text.Dim.Line("-"), text.Dim.Line("-"), text.Warning.Line("none yet"), true
 		}
-		t.AddFor(text.ID{Kind: text.Tensor, Name: named.Name}, text.Strong.Line(named.Name), text.Dim.Line(v.Kind),
+		name := familyName(family, func(member Named) string { return member.Name })
+		t.AddFor(text.ID{Kind: text.Tensor, Name: family[0].Name},
+			text.Join(text.Strong.Line(name), times(len(family))), text.Dim.Line(v.Kind),
 			text.Normal.Line(v.DType), text.Normal.Line(units.Shape(v.Shape)),
 			text.Normal.Line(units.Bytes(v.Bytes)), tiles, most, layout, SourceText(v.LayoutSource),
 			SourceText(v.Source))
@@ -53,6 +57,31 @@ func (s Screen) Variables(tensors []Named) text.Page {
 		out.Say(text.Dim, "A variable gets its layout, and its tiles, from its first use.")
 	}
 	return out.Page()
+}
+
+// tensorFamilies gives each tensor a row, or with fold one to those of repeated layers.
+func tensorFamilies(tensors []Named, fold bool) [][]Named {
+	type key struct{ name, kind, dtype, shape, layout, source string }
+	return groupBy(tensors, func(named Named) key {
+		if !fold {
+			return key{name: named.Name}
+		}
+		v := named.Tensor
+		return key{unnumbered(named.Name), v.Kind, v.DType, units.Shape(v.Shape), v.Layout, v.Source}
+	})
+}
+
+// together is the first of a family, with the bytes of all.
+func together(family []Named) profile.Tensor {
+	sum := family[0].Tensor
+	sum.TileBytes = slices.Clone(sum.TileBytes)
+	for _, member := range family[1:] {
+		sum.Bytes += member.Tensor.Bytes
+		for tile := range sum.TileBytes {
+			sum.TileBytes[tile] += at(member.Tensor.TileBytes, tile)
+		}
+	}
+	return sum
 }
 
 // Target describes the simulated machine.

@@ -50,8 +50,9 @@ func TestAModelAsTheFile(t *testing.T) {
 		{"report -o page.html sum.onnx --dim n=1", "", 0, `Wrote`},
 		{
 			"", ":load big.onnx --dim batch=1\n:ops\n:edit 1 const model = 1\n", 1,
-			`Loaded big.*layer\.\*.*nothing was changed`,
+			`Loaded big.*layer\.\* ×10 .*nothing was changed`,
 		},
+		{"-i big.onnx --dim batch=1", ":prog\n:vars\n", 0, `Call.*├ attention/.*layer\.0…9\.up\.weight ×10 +\S* *\S* *\[128, 32\] +160 KiB`},
 		{"", "1\n:load big.onnx --dim batch=1\n", 1, `session has data.*absent\.data.*--no-run`},
 		{"check big.onnx --dim batch=1 --train --dtype float16", "", 0, `^ok`},
 		{"-i big.onnx --dim batch=256", ":advise\n", 0, `DOES NOT FIT.*dtype: "float16".*smaller batch`},

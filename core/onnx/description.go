@@ -35,6 +35,7 @@ func Describe(path string) (d Description, err error) {
 func describe(model *format.Model) Description {
 	g := model.Graph
 	operators.Check(g)
+	untie(g)
 	d := Description{graph: g, outputs: withNamedDims(g.Outputs), firstNode: map[string]int{}}
 	// Older files list the weights among the inputs too.
 	stored := map[string]bool{}

@@ -149,6 +149,17 @@ func TestViewsNameAWeightAfterItsModuleIfTheExporterMadeItsNameUp(t *testing.T) 
 		equal("the graph's", Object.keys(fr.variables()), ["block/up/weight", "block/up/bias", "val_4"])`)
 }
 
+func TestVectorsThatTheExporterStoredOnceAreTrainedApart(t *testing.T) {
+	g := &graph{}
+	g.Node("Identity", nil, []string{g.Weight("a.bias", []int{2}, 1, 1)}, []string{"b.bias"},
+		onnxtest.Message{}.Text(3, "Identity_0"))
+	g.Output("y", g.Op("Add", nil, g.Op("Mul", nil, g.Input("x", format.Float32, 2), "a.bias"), "b.bias"))
+	run(t, core.Config{}, g.Save(t), `
+		const model = fr.onnx.load(path)
+		model.call({x: fr.constant([3, 4])}).y.sum().backward()
+		equal("the gradients", ["a.bias", "b.bias"].map((name) => model.variables[name].grad().toArray()), [[3, 4], [1, 1]])`)
+}
+
 func TestAConvolutionsBiasMovesIntoItsNorm(t *testing.T) {
 	g := &graph{}
 	one := func(name string, value float32) string { return g.Weight(name, []int{1}, value) }

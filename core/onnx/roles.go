@@ -29,8 +29,9 @@ type storedTensor struct {
 	use    use
 }
 
-// madeUpName matches the names that exporters give to the weights that they transpose or merge.
-var madeUpName = regexp.MustCompile(`^(onnx::\w+|val)_\d+$`)
+// madeUpName matches the names that exporters give to the weights that they transpose or merge. A bias that comes
+// from a batch norm is named after the convolution's input: "relu_1_bias".
+var madeUpName = regexp.MustCompile(`^((onnx::\w+|val)_\d+|\w+_bias)$`)
 
 // plainName is what views call a weight whose name in the file says nothing, or else "".
 func (t storedTensor) plainName() string {

@@ -33,7 +33,7 @@ func TestModulesAndLinesOfBothExporters(t *testing.T) {
 		want = append(want, place)
 	}
 	add("encoder/layer.0 net.py:7", "", message{}.Text(3, "/encoder/layer.0/Relu").
-		Text(6, "/lib/torch/nn/functional.py(1704): relu\n/work/net.py(7): forward\n"))
+		Text(6, "/lib/torch/nn/functional.py(1704): relu\n/envs/torch/lib/net.py(7): forward\n"))
 	add("encoder/layer.1/act net.py:12", "", message{}.Pair(9, "pkg.torch.onnx.stack_trace", traceback),
 		scopes("['', 'encoder', 'encoder.layer.1', 'encoder.layer.1.act', 'relu']"))
 	add("encoder/layer.1 ", "") // an optimiser's node, between its neighbours

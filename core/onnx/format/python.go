@@ -50,12 +50,17 @@ func appendFrame(frames []fault.Source, file, number string) []fault.Source {
 func usersFrames(frames []fault.Source) Trace {
 	var trace Trace
 	for i, frame := range frames {
-		if !strings.Contains(frame.File, "/torch/") || trace == nil && i == len(frames)-1 {
+		if !inPyTorch(frame.File) || trace == nil && i == len(frames)-1 {
 			frame.File = strings.Clone(frame.File[strings.LastIndexByte(frame.File, '/')+1:])
 			trace = append(trace, frame)
 		}
 	}
 	return trace
+}
+
+// inPyTorch is not misled by an environment or a project whose folder is named torch.
+func inPyTorch(file string) bool {
+	return strings.Contains(file, "-packages/torch/") || strings.Contains(file, "/torch/nn/")
 }
 
 // Line is the innermost line, or the zero Source if there is none.

@@ -56,12 +56,38 @@ const modulesOf = step => [...step.scope.split("/").filter(Boolean), opOf(step) 
 /** The frames of the flame chart that a step is in, the outermost first. */
 const framesOf = new Map(steps.map(step => [step, [...step.backward ? ["backward"] : [], ...modulesOf(step)]]));
 
-/** Like tallies, but names that differ only in numbers, as repeated layers' do, are one.
+/** @param {string} name */
+const familyOf = name => name.replace(/\d+/g, "*");
+
+/** Cuts a family of scopes where their work changes, as :ops does: a block's conv1 and conv2 are not copies.
+ * The work of equal modules is in the code that they share, "layer.*", so their own scopes go with that.
+ * @param {Tally[]} family */
+function equalStretches(family) {
+  const most = 12, shared = family.find(scope => scope.name.endsWith("*"));
+  const work = (/** @type {Tally} */ scope) => sum(scope.steps.map(step => step.backward ? 0 : step.flops));
+  /** @type {Tally[][]} */
+  const stretches = [];
+  let previous = -1;
+  for (const scope of family) {
+    const flops = work(shared && work(scope) === 0 ? shared : scope);
+    if (flops !== previous) stretches.push([]);
+    stretches[stretches.length - 1].push(scope);
+    previous = flops;
+  }
+  return stretches.length > most ? [family] : stretches;
+}
+
+/** Like tallies, but scopes that do the same work under names that differ only in numbers are one.
  * @param {Step[]} some @param {(step: Step) => string} nameOf */
 function foldedTallies(some, nameOf) {
-  return [...tallies(some, step => nameOf(step).replace(/\d+/g, "*")).values()].map(tally => {
-    const names = new Set(tally.steps.map(nameOf));
-    return {...tally, name: names.size > 1 ? `${tally.name} ×${names.size}` : nameOf(tally.steps[0])};
+  return [...tallies(some, step => familyOf(nameOf(step))).values()].flatMap(family => {
+    const stretches = equalStretches([...tallies(family.steps, nameOf).values()]);
+    return stretches.map(scopes => {
+      const copies = scopes.map(scope => scope.name).filter(name => !name.endsWith("*"));
+      const names = stretches.length > 1 ? `${copies[0]}…${copies[copies.length - 1]}` : family.name;
+      const name = copies.length > 1 ? `${names} ×${copies.length}` : scopes[0].name;
+      return [...tallies(scopes.flatMap(scope => scope.steps), () => name).values()][0];
+    });
   });
 }
 
