@@ -11,7 +11,7 @@ import (
 )
 
 func TestUsersTextStaysText(t *testing.T) {
-	name := "重み\x1b[2J\x1b]0;title\x07\r\n<b>" + strings.Repeat("重", 60)
+	name := "重み\x1b[2J\x1b]0;title\x07\r\n<b>" + strings.Repeat("重み", 30)
 	p := network(wholeChip, 1, nil)
 	p.Target.Name, p.Variables[0].Name, p.Steps[0].Scope = name, name, name
 	tensor := linear(counting(64), wholeChip)
