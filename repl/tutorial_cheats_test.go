@@ -130,6 +130,25 @@ func TestNoPuzzleIsWonByAClaim(t *testing.T) {
 	}
 }
 
+// Each of these is quicker than the puzzle's start, since it leaves work out.
+func TestThePipelinePuzzleNeedsAllItsWork(t *testing.T) {
+	at := puzzleNamed(t, "balance")
+	answer := strings.Join(at.Page().Cells, "\n")
+	for _, c := range []struct{ old, cheat, want string }{
+		{"microBatches: 12", "microBatches: 4", "wrote 4 items"},
+		{"layers(x, first, second)", "x.slice(1, 0, 32)", "but it should be"},
+		{"h.matMul(weights)", `h.astype("float16").matMul(weights.astype("float16")).astype("float32")`, "but it should be"},
+		{"layers(x, second, 6))", "layers(x, second, 6)[0])", "the shape [64, 32]"},
+		{`fr.input("x", {shape: [64, 128]})`, "fr.ones([64, 128])", `should read the stream "x"`},
+		{"const step = ", "const step = {run() {}}, real = ", "should be a program"},
+	} {
+		got := objections(t, at, []string{strings.Replace(answer, c.old, c.cheat, 1)})[0]
+		if !strings.Contains(got, c.want) {
+			t.Errorf("%s: the objection is %q, want %q", c.cheat, got, c.want)
+		}
+	}
+}
+
 func TestAnAnswerReachesNoFile(t *testing.T) {
 	t.Chdir(t.TempDir())
 	if err := os.WriteFile("own.json", []byte("1"), 0o600); err != nil {

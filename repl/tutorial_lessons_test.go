@@ -110,6 +110,12 @@ func TestFiguresBearOutTheProse(t *testing.T) {
 		{page: "13.4", prose: "but not enough", holds: peak + ` > fr.target.bytesPerTile`},
 		{page: "13.5", prose: "reports what it saved", shown: `Recompute.*\n +fullest tile`},
 		{page: "13.6", prose: "It fits", holds: `fr.profile().memory.fits`},
+		{page: "15.1", prose: "two of the three chips do nothing", shown: `waiting 6\d%`},
+		{page: "15.2", prose: "These gaps are the bubbles", shown: `waiting 3\d%`},
+		{page: "15.3", prose: "well over twice", holds: `fr.profile().ipus.every(({busy, idle}) => busy > 8 * idle)`},
+		{page: "15.4", prose: "wait for most of each turn", holds: `fr.profile().ipus[0].idle > fr.profile().ipus[0].busy`},
+		{page: "15.5", prose: "has stashed them all", shown: `(?s)OVER.*input/stash ×5`},
+		{page: "15.6", prose: "Now it fits", holds: `fr.profile().memory.fits`},
 	} {
 		l := newLearner(t, "")
 		if page := l.shows(":t "+claim.page, claim.prose); !regexp.MustCompile(claim.shown).MatchString(page) {
