@@ -51,8 +51,9 @@ func (g *Graph) Has(s *Step) bool { return s.Index < len(g.steps) && g.steps[s.I
 
 // Stage is a stage of a pipeline, as views name it.
 type Stage struct {
-	Name string
-	IPU  int
+	Name    string
+	IPU     int
+	Borrows string // a tensor that it fetches from another IPU for each micro batch, if any
 }
 
 // AddStage notes that an IPU runs a stage.

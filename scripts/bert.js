@@ -74,4 +74,5 @@ step.run()
 
 const weights = Object.values(fr.variables()).filter((v) => v.requiresGrad)
 const parameters = weights.reduce((sum, v) => sum + v.shape.reduce((a, b) => a * b), 0)
-console.log(`BERT ${name}: ${parameters} parameters, ${Math.round(fr.profile().throughput.samplesPerSecond)} samples/s`)
+console.log(`BERT ${name}: ${parameters} parameters`)
+fr.command(":cycles")

@@ -49,4 +49,5 @@ step.run()
 
 const weights = Object.values(fr.variables()).filter((v) => v.requiresGrad)
 const parameters = weights.reduce((sum, v) => sum + v.shape.reduce((a, b) => a * b), 0)
-console.log(`ResNet-50: ${parameters} parameters, ${Math.round(fr.profile().throughput.samplesPerSecond)} samples/s`)
+console.log(`ResNet-50: ${parameters} parameters`)
+fr.command(":cycles")

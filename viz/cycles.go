@@ -28,7 +28,7 @@ func (s Screen) Cycles(target profile.Target, schedule profile.Schedule, words [
 	all, spent := tallyOf(steps), effortOf(steps, tiles)
 	phrases := costPhrases(all.cost)
 	out.Facts(slices.Concat(phrases[:1], []text.Line{text.Dim.Line(units.Duration(all.total(), target.ClockHz))},
-		phrases[1:], selection(schedule, words, all.total()))...)
+		ratePhrase(schedule), phrases[1:], selection(schedule, words, all.total()))...)
 
 	below := s.page()
 	below.Add(below.activityKeys("the mean tile:", spent.mean, all.total())...)

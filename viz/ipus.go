@@ -43,9 +43,18 @@ func slowestIPU(ipus []profile.IPU) string {
 	sentence := fmt.Sprintf("%s is the slowest: it is busy for %s of the time, and %s for %s.",
 		ipuName(most, ipus[most]), units.Percent(ipus[most].Busy, elapsed),
 		ipuName(least, ipus[least]), units.Percent(ipus[least].Busy, elapsed))
+	if 50*(ipus[most].Busy-ipus[least].Busy) < elapsed {
+		sentence = fmt.Sprintf("%s is the slowest, but only just: all are busy for about %s of the time.",
+			ipuName(most, ipus[most]), units.Percent(ipus[most].Busy, elapsed))
+	}
+	waitsLong := 4*ipus[most].Idle > elapsed
+	borrower := slices.IndexFunc(ipus, func(chip profile.IPU) bool { return chip.Borrows != "" })
 	switch {
 	case !isPipelined(ipus):
-	case ipus[most].Idle > ipus[most].Busy-ipus[least].Busy && 4*ipus[most].Idle > elapsed:
+	case waitsLong && borrower >= 0:
+		sentence += fmt.Sprintf(" The IPUs wait for each other, as IPU %d fetches %s from another for every micro batch. "+
+			"Make it inside the stage, or put all the stages that use it on one IPU.", borrower, ipus[borrower].Borrows)
+	case waitsLong && ipus[most].Idle > ipus[most].Busy-ipus[least].Busy:
 		sentence += " Even it waits for much of the time: more micro batches would shrink the fill and the drain."
 	case 4*ipus[least].Busy < 3*ipus[most].Busy:
 		sentence += " Move layers off it."
@@ -65,7 +74,8 @@ func (p *page) ipuCycles(target profile.Target, schedule profile.Schedule, steps
 	})
 	phrases[1] = text.Join(text.Dim.Line("critical path: "), phrases[1])
 	duration := text.Dim.Line(units.Duration(elapsed.Total, target.ClockHz))
-	p.Facts(slices.Concat(slices.Insert(phrases, 1, duration), selection(schedule, nil, elapsed.Total))...)
+	p.Facts(slices.Concat(phrases[:1], []text.Line{duration}, ratePhrase(schedule), phrases[1:],
+		selection(schedule, nil, elapsed.Total))...)
 
 	const shareWidth = 6
 	margin := len(fmt.Sprint("IPU ", len(schedule.Lanes)-1)) + 1

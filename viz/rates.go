@@ -80,3 +80,11 @@ func useOfIPUs(left, right *profile.Profile) (sentences []string) {
 	}
 	return sentences
 }
+
+// ratePhrase has the samples a second for a view's headline, if any were counted.
+func ratePhrase(schedule profile.Schedule) []text.Line {
+	if schedule.Throughput == nil || schedule.Throughput.SamplesPerSecond == 0 {
+		return nil
+	}
+	return []text.Line{text.Strong.Line(units.Rate(schedule.Throughput.SamplesPerSecond) + " samples/s")}
+}

@@ -42,7 +42,7 @@ func checkRealModel(t *testing.T, path, parameters string) {
 		t.Fatal(err)
 	}
 	output, err := frepl(t, t.TempDir(), "--no-run", "--tiles=4", "--ipus=4", "--replicas=1", path).CombinedOutput()
-	if err != nil || !regexp.MustCompile(parameters+` parameters, \d+ samples/s`).Match(output) {
+	if err != nil || !regexp.MustCompile(parameters+` parameters\n(?s:.*)\d samples/s`).Match(output) {
 		t.Errorf("want %s parameters and a rate, got %v\n%s", parameters, err, output)
 	}
 }

@@ -83,8 +83,8 @@ func Build(g *graph.Graph, given []Stage, o Options) *program.Program {
 	b.place(given)
 	var handed api.Nested
 	for _, s := range b.stages {
-		g.AddStage(ipu.Stage{Name: s.span(), IPU: s.ipu})
 		handed = s.record(handed)
+		g.AddStage(ipu.Stage{Name: s.span(), IPU: s.ipu, Borrows: s.borrowed()})
 	}
 	b.requireOrderKept()
 	if b.trains() {

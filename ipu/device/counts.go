@@ -1,6 +1,7 @@
 package device
 
 import (
+	"cmp"
 	"slices"
 
 	"frepl/ipu"
@@ -71,6 +72,7 @@ func (c *Counts) IPUs() []profile.IPU {
 		if names := &ipus[stage.IPU].Stages; !slices.Contains(*names, stage.Name) {
 			*names = append(*names, stage.Name)
 		}
+		ipus[stage.IPU].Borrows = cmp.Or(ipus[stage.IPU].Borrows, stage.Borrows)
 	}
 	return ipus
 }

@@ -112,9 +112,10 @@ func withVaryingTime(fixed *profile.Work, t ipu.Tally) *profile.Work {
 func (o *Observer) Schedule() profile.Schedule {
 	steps := o.graph.Steps()
 	schedule := profile.Schedule{
-		Steps:   make([]profile.Superstep, len(steps)),
-		Elapsed: o.device.Counts.Elapsed(),
-		Lanes:   o.device.Counts.Lanes(),
+		Steps:      make([]profile.Superstep, len(steps)),
+		Elapsed:    o.device.Counts.Elapsed(),
+		Lanes:      o.device.Counts.Lanes(),
+		Throughput: o.device.Counts.Throughput(),
 	}
 	for i, s := range steps {
 		schedule.Steps[i] = o.Superstep(s)

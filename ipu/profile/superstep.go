@@ -82,6 +82,8 @@ type Schedule struct {
 	Waiting string // the stream that main waits for, if any
 	Elapsed Cycles // as in Profile
 	Lanes   []Lane // for each IPU
+	// Throughput is as in Profile.
+	Throughput *Throughput
 }
 
 // Liveness is one tile's memory over the supersteps of the program in which it peaks.

@@ -6,6 +6,8 @@ type IPU struct {
 	Idle int `json:"idle"`
 	// Stages names the stages of pipelines that it runs.
 	Stages []string `json:"stages,omitempty"`
+	// Borrows names a tensor that one of them fetches from another IPU for each micro batch.
+	Borrows string `json:"borrows,omitempty"`
 }
 
 // Lane is what one IPU has done over time.
