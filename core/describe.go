@@ -51,8 +51,14 @@ func (e *Engine) Codelets() []profile.Codelet { return codelet.Describe(e.curren
 func (e *Engine) Profile() *profile.Profile {
 	g := e.current()
 	p := g.Inspector.Profile()
-	p.Variables, p.Uncounted = []profile.Variable{}, uncounted(g)
+	p.Variables, p.Uncounted = e.Variables(), uncounted(g)
 	p.Codelets = codelet.Describe(g)
+	return p
+}
+
+// Variables is that part of the profile.
+func (e *Engine) Variables() []profile.Variable {
+	g, listed := e.current(), []profile.Variable{}
 	add := func(name string, t *graph.Tensor) {
 		placement := t.View.Variable().Placement()
 		entry := profile.Variable{
@@ -63,7 +69,7 @@ func (e *Engine) Profile() *profile.Profile {
 			entry.Bytes, entry.Tiles = t.Len()*t.DType().Size(), len(placement.Tiles())
 			entry.Layout, entry.LayoutSource = placement.Reason.Label, placement.ChosenAt.String()
 		}
-		p.Variables = append(p.Variables, entry)
+		listed = append(listed, entry)
 	}
 	for _, entry := range g.Variables.Entries {
 		if latest, _ := g.Variables.Find(entry.Name); latest != entry.Value {
@@ -79,7 +85,7 @@ func (e *Engine) Profile() *profile.Profile {
 			add(t.Name, t)
 		}
 	}
-	return p
+	return listed
 }
 
 // Memory is every tile's bytes.

@@ -4,6 +4,7 @@ import (
 	"frepl/core/graph"
 	"frepl/core/program"
 	"frepl/ipu"
+	"frepl/ipu/profile"
 )
 
 // Rehearsal is the part of a Config for building a session's graph again, only to measure it.
@@ -11,6 +12,8 @@ type Rehearsal struct {
 	Memos ipu.Memos
 	// StandIns, with NoRun, gives zeros for any data, so that code written for a real run gets to its end.
 	StandIns bool
+	// SkipsOverflow is for those who ask Engine.Overflow only of the builds that matter to them.
+	SkipsOverflow bool
 	// WatchDrift runs every step with narrow floats in float32 too, for Engine.Drift.
 	WatchDrift bool
 }
@@ -45,6 +48,12 @@ func (e *Engine) RunTheRest() (some bool, err error) {
 	err = graph.Caught(func() { some = program.RunTheRest(g) })
 	return some, err
 }
+
+// Peaks is every tile's bytes, without the gaps that the allocator leaves.
+func (e *Engine) Peaks() profile.Memory { return e.current().Inspector.Memory.Peaks() }
+
+// Overflow finds a tile that does not fit, gaps included. For a crowded graph it can take longer than the build did.
+func (e *Engine) Overflow() profile.Overfull { return e.current().Inspector.Memory.Overflow(e.Peaks()) }
 
 // Rate is the samples a second of the latest run that counted any, or 0.
 func (e *Engine) Rate() float64 {

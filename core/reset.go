@@ -35,6 +35,7 @@ func (e *Engine) replaceGraph(c Config, target *target.Target) {
 		drift.Watch(lowered, device)
 	}
 	e.session.Live = graph.New(&e.session, lowered, device)
+	e.session.Live.Inspector.SkipsOverflow = c.SkipsOverflow
 	*graph.State[Config](e.session.Live) = c
 }
 

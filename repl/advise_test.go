@@ -206,7 +206,7 @@ console.log(fr.drain("v").at(19).join())`,
 console.log(w.reduce((x, w) => fr.matMul(x, w), fr.ones([2, 400])).mean().item())`,
 	},
 	"more IPUs": {
-		title: "more IPUs, and keep float32", program: wide, flags: "--ipus 2 --replicas 1", inexact: true,
+		title: "among more IPUs, and keep float32", program: wide, flags: "--ipus 2 --replicas 1", inexact: true,
 		byHand: []string{"fr.matMul(x, w[i])", "fr.onIpu(Math.floor(i * 2 / 4), () => fr.matMul(x, w[i]))"},
 	},
 }

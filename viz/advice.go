@@ -15,10 +15,13 @@ import (
 // Advice shows what could be changed: each edit, and what it was measured to do. Unless whole, it keeps
 // to one screen by shortening the later changes. The plan keeps its edits, since it only works with them all.
 func (s Screen) Advice(advice profile.Advice, whole bool) text.Page {
+	if whole {
+		return s.advicePage(advice, slices.Repeat([]int{wholeLines}, len(advice.Changes))).Page()
+	}
 	details := slices.Repeat([]int{everyEdit}, len(advice.Changes))
 	out := s.advicePage(advice, details)
 	shorten := func(from, to int) {
-		for i := len(details) - 1; i >= from && out.Room() < 0 && !whole; i-- {
+		for i := len(details) - 1; i >= from && out.Room() < 0; i-- {
 			details[i] = min(details[i], to)
 			out = s.advicePage(advice, details)
 		}
@@ -35,6 +38,7 @@ const (
 	noEdits
 	firstEdit
 	everyEdit
+	wholeLines
 )
 
 func (s Screen) advicePage(advice profile.Advice, details []int) *page {
@@ -95,13 +99,8 @@ func (p *page) change(number int, change profile.Change, detail int) (shortened 
 		p.indented(text.Normal, strings.TrimPrefix(change.Source+": "+change.Untried, ": "))
 		return false
 	}
-	after := change.After
+	phrases := outcomeChange(change.Before, change.After, change.MicroBatches)
 	if change.MicroBatches > 0 {
-		after.Cycles /= change.MicroBatches
-	}
-	phrases := outcomeChange(change.Before, after)
-	if change.MicroBatches > 0 {
-		phrases[1] = text.Join(phrases[1], text.Normal.Line(" a micro batch"))
 		phrases = slices.Insert(phrases, 2,
 			text.Normal.Linef("%s for all %d", units.Brief(change.After.Cycles), change.MicroBatches))
 	}
@@ -121,11 +120,11 @@ func (p *page) change(number int, change profile.Change, detail int) (shortened 
 	if change.Caveat != "" {
 		p.indented(text.Warning, "but "+change.Caveat)
 	}
-	return p.edits(change.Lines, detail == firstEdit)
+	return p.edits(change.Lines, detail == firstEdit, detail == wholeLines)
 }
 
-// outcomeChange gives the saving and the price.
-func outcomeChange(before, after profile.Outcome) []text.Line {
+// outcomeChange gives the saving and the price. If microBatches is not 0, after does the work of before so many times.
+func outcomeChange(before, after profile.Outcome, microBatches int) []text.Line {
 	figure := func(name string, from, to int, format func(int) string) text.Line {
 		style := text.Good
 		if to == from {
@@ -137,7 +136,10 @@ func outcomeChange(before, after profile.Outcome) []text.Line {
 			style.Linef("(%s)", units.Signed(to-from, func(n int) string { return units.Percent(n, from) })))
 	}
 	phrases := []text.Line{figure("fullest tile", before.Peak, after.Peak, units.Bytes),
-		figure("cycles", before.Cycles, after.Cycles, units.Brief)}
+		figure("cycles", before.Cycles, after.Cycles/max(microBatches, 1), units.Brief)}
+	if microBatches > 0 {
+		phrases[1] = text.Join(phrases[1], text.Normal.Line(" a micro batch"))
+	}
 	if before.Rate > 0 && after.Rate > 0 && after.Rate != before.Rate {
 		phrases = append(phrases, text.Normal.Linef("samples/s %s → %s", units.Rate(before.Rate), units.Rate(after.Rate)))
 	}
@@ -162,7 +164,8 @@ func (p *page) plan(advice profile.Advice) {
 		p.Say(text.Bad, "Nothing that was tried makes it fit. "+subject+" came nearest.")
 	}
 	if len(advice.Plan) > 1 {
-		p.indentedFacts(outcomeChange(advice.Now, advice.Planned)[:2])
+		last := advice.Changes[advice.Plan[len(advice.Plan)-1]-1]
+		p.indentedFacts(outcomeChange(advice.Now, advice.Planned, last.MicroBatches)[:2])
 	}
 }
 

@@ -12,15 +12,15 @@ import (
 )
 
 // edits shows what each line becomes, or deletes. If folded, the lines that only get the same words as the first are
-// just numbered, which it reports.
-func (p *page) edits(lines []profile.EditedLine, folded bool) (anyFolded bool) {
+// just numbered, which it reports. If whole, no line is shortened.
+func (p *page) edits(lines []profile.EditedLine, folded, whole bool) (anyFolded bool) {
 	var alike []string
 	for i, edit := range lines {
 		if folded && i > 0 && edit.File == lines[0].File && insertion(edit) != "" &&
 			insertion(edit) == insertion(lines[0]) {
 			alike = append(alike, strconv.Itoa(edit.Line))
 		} else {
-			p.edit(edit)
+			p.edit(edit, whole)
 		}
 	}
 	if len(alike) > 0 {
@@ -53,7 +53,7 @@ func insertion(edit profile.EditedLine) string {
 
 // edit shows a line's place, and its new text after a plus. Where text goes, the old line comes first, after a minus.
 // What an edit changes is never cut: it is wrapped, and the unchanged ends of the line give way.
-func (p *page) edit(edit profile.EditedLine) {
+func (p *page) edit(edit profile.EditedLine, whole bool) {
 	start, old, edited, end := differing(edit)
 	place := text.Dim.Line(text.CutStart(fmt.Sprintf("%s:%d", edit.File[strings.LastIndexAny(edit.File, `/\`)+1:],
 		edit.Line), p.Width/4))
@@ -61,6 +61,9 @@ func (p *page) edit(edit profile.EditedLine) {
 	room := max(p.Width-margin.Width()-2, 8)
 	const leastContext = 12
 	spare := max(room-max(len(old), len(edited)), 2*leastContext)
+	if whole {
+		spare = len(start) + len(end)
+	}
 	if keep := max(spare-len(end), spare*2/3); len(start) > keep {
 		start = append([]rune("…"), start[len(start)-keep+1:]...)
 	}

@@ -16,6 +16,8 @@ import (
 // Inspector answers questions about one graph and the device that runs it.
 type Inspector struct {
 	Memory *memory.Model
+	// SkipsOverflow leaves that out of a Summary, and so spares it the allocator.
+	SkipsOverflow bool
 
 	graph  *ipu.Graph
 	device *device.Device
@@ -53,7 +55,7 @@ func (in *Inspector) Profile() *profile.Profile {
 func (in *Inspector) Summary() profile.Summary {
 	peaks := in.Memory.Peaks()
 	fullest := slices.Max(peaks.Peak)
-	return profile.Summary{
+	summary := profile.Summary{
 		Steps:        in.countPhases(),
 		Cycles:       in.device.Counts.Cycles(),
 		StepCycles:   in.device.Counts.StepCycles(),
@@ -61,8 +63,11 @@ func (in *Inspector) Summary() profile.Summary {
 		FullestTile:  slices.Index(peaks.Peak, fullest),
 		FullestBytes: fullest,
 		Capacity:     in.graph.Target.BytesPerTile,
-		Overflow:     in.Memory.Overflow(peaks),
 	}
+	if !in.SkipsOverflow {
+		summary.Overflow = in.Memory.Overflow(peaks)
+	}
+	return summary
 }
 
 func (in *Inspector) countPhases() int {

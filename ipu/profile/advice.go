@@ -32,7 +32,7 @@ type Change struct {
 	Lines         []EditedLine // with the edits of OnTopOf in both their old and their new text
 	Flags         string
 	OnTopOf       []int // the changes that Before already has
-	InsteadOf     []int // earlier changes that edit one of its lines in another way
+	InsteadOf     []int // earlier changes that edit one of its lines in another way, or choose the IPUs too
 	Before, After Outcome
 	MicroBatches  int // if not 0, After does the work of Before this many times
 }

@@ -4,8 +4,9 @@
 // So what is quoted is what the user gets by typing the edit: no figure here is an estimate.
 //
 // A survey is one unchanged replay that notes which calls made which steps. The finders (layouts.go,
-// matmuls.go, recompute.go, unrolled.go, stored.go, transfers.go, resorts.go, ipus.go, pipeline.go, optimizers.go)
-// turn it into candidates. They may be hopeful, since a trial that shows no gain is dropped. Start at Advise.
+// matmuls.go, recompute.go, unrolled.go, stored.go, transfers.go, resorts.go, ipus.go, pipeline.go, borrowed.go,
+// optimizers.go) turn it into candidates. They may be hopeful, since a trial that shows no gain is dropped.
+// Start at Advise.
 package advice
 
 import (
@@ -29,11 +30,10 @@ type candidate struct {
 }
 
 type way struct {
-	edit  edit
-	flags []string
-	// title and caveat, if they are set, replace the candidate's.
-	title, caveat string
-	microBatches  int // if it makes the program do its work this many times
+	edit         edit
+	flags        []string
+	caveat       string // if it is set, it replaces the candidate's
+	microBatches int    // if it makes the program do its work this many times
 	// needless may tell, from what the best way so far gave, that this one would be no better.
 	needless func(best measurement) bool
 }
@@ -71,7 +71,8 @@ func Advise(ctx context.Context, session Session, thorough bool) (profile.Advice
 	}
 	var trials []*trial
 	for _, c := range slices.Concat(s.badLayouts(), s.recomputation(), s.matMulOptions(), s.unrolledLoops(),
-		s.repeatedLayers(), s.hostTransfers(), s.importedOptions(), s.pipelineOptions(), s.stateOptions()) {
+		s.repeatedLayers(), s.hostTransfers(), s.importedOptions(), s.borrowedByStages(), s.pipelineOptions(),
+		s.stateOptions()) {
 		trials = append(trials, b.try(c, nil, s.measurement))
 	}
 	var plan []*trial
@@ -105,7 +106,7 @@ func (b *builder) try(c candidate, onTopOf []*trial, before measurement) *trial 
 		if t.untried == "" && w.needless != nil && w.needless(t.after) {
 			continue
 		}
-		after, err := b.measure(c.topic, join(onTopOf, w))
+		after, err := b.measure(c.topic, join(onTopOf, w), before)
 		switch {
 		case err != nil && t.untried != "":
 			t.untried = "with the edit made, " + err.Error()
@@ -116,7 +117,7 @@ func (b *builder) try(c candidate, onTopOf []*trial, before measurement) *trial 
 			break
 		}
 	}
-	t.candidate.title, t.candidate.caveat = cmp.Or(t.way.title, c.title), cmp.Or(t.way.caveat, c.caveat)
+	t.caveat = cmp.Or(t.way.caveat, c.caveat)
 	return t
 }
 
@@ -137,21 +138,29 @@ func join(trials []*trial, more ...way) (joined way) {
 	}
 	for _, w := range more {
 		joined.edit, joined.flags = append(joined.edit, w.edit...), append(joined.flags, w.flags...)
+		joined.microBatches = w.microBatches
 	}
 	return joined
 }
 
 // gain is the larger of the shares of the peak and of the cycles that the change saves.
 func (t *trial) gain() float64 {
-	share := func(before, after int) float64 { return float64(before-after) / float64(max(before, 1)) }
-	memory := share(t.before.Peak, t.after.Peak)
-	time := share(t.before.Cycles, t.after.Cycles/max(t.way.microBatches, 1))
-	switch {
-	case t.untried != "" || t.before.Fits && !t.after.Fits:
+	if t.untried != "" {
 		return 0
-	case !t.before.Fits:
+	}
+	return gainOf(t.before, t.after, t.way.microBatches)
+}
+
+func gainOf(before, after measurement, microBatches int) float64 {
+	share := func(before, after int) float64 { return float64(before-after) / float64(max(before, 1)) }
+	memory := share(before.Peak, after.Peak)
+	time := share(before.Cycles, after.Cycles/max(microBatches, 1))
+	switch {
+	case before.Fits && !after.Fits:
+		return 0
+	case !before.Fits:
 		return max(memory, time/2)
-	case time < 0 && t.before.Peak < t.before.capacity/2:
+	case time < 0 && before.Peak < before.capacity/2:
 		return memory + time // memory is not scarce, so it is worth no more than its price
 	}
 	return max(memory, time)
@@ -186,7 +195,8 @@ func report(trials, plan []*trial) (advice profile.Advice) {
 			change.OnTopOf, change.Before, change.After = numbers(t.onTopOf), t.before.Outcome, t.after.Outcome
 		}
 		for j, earlier := range advice.Changes[:i] {
-			if !slices.Contains(t.onTopOf, trials[j]) && shareALine(earlier.Lines, change.Lines) {
+			clash := shareALine(earlier.Lines, change.Lines) || earlier.Flags != "" && change.Flags != ""
+			if clash && !slices.Contains(t.onTopOf, trials[j]) {
 				change.InsteadOf = append(change.InsteadOf, j+1)
 			}
 		}

@@ -98,7 +98,12 @@ func (b *builder) surveyOnce() (s *survey, faithful bool, err error) {
 	if err != nil {
 		return nil, false, err
 	}
-	faithful = b.Paused || engine.Summary() == b.Engine.Summary()
+	own, replayed := b.Engine.Summary(), engine.Summary()
+	replayed.Overflow = own.Overflow // the same graph has the same gaps, so the allocator need not run again
+	faithful = b.Paused || replayed == own
+	if replayed != own {
+		replayed.Overflow = engine.Overflow()
+	}
 	if !b.withData {
 		some, err := engine.RunTheRest()
 		if err != nil {
@@ -108,7 +113,7 @@ func (b *builder) surveyOnce() (s *survey, faithful bool, err error) {
 			b.notes = []string{"The cycles count one run of what has not yet run."}
 		}
 	}
-	s.finish(build{engine, engine.Lowered(), measured(engine)})
+	s.finish(build{engine, engine.Lowered(), measured(engine).withOverflow(replayed.Overflow)})
 	return s, faithful, nil
 }
 
@@ -129,7 +134,8 @@ func quickToRun(engine *core.Engine) bool {
 }
 
 // measure builds the session with a change made. Its error is one line.
-func (b *builder) measure(task string, w way) (measurement, error) {
+// If the change saves next to nothing of a build that fits, it will not be shown, so its gaps are not looked for.
+func (b *builder) measure(task string, w way, before measurement) (measurement, error) {
 	texts, ok := w.edit.revised()
 	if !ok {
 		return measurement{}, errors.New("it would overlap another edit")
@@ -151,6 +157,10 @@ func (b *builder) measure(task string, w way) (measurement, error) {
 	if m.unplaced > b.unplaced {
 		return measurement{}, errors.New("a variable that no op uses has no layout, and would not be counted")
 	}
+	if before.Fits && gainOf(before, m, w.microBatches) < 1.0/worthMentioning {
+		return m, nil
+	}
+	m = m.withOverflow(engine.Overflow())
 	b.measured[key] = m
 	return m, nil
 }
@@ -171,7 +181,8 @@ func (b *builder) replay(flags []string, hooks jsbind.Hooks) (*core.Engine, erro
 		}
 		return watch(call)
 	}
-	engine, err := b.Replay(ctx, Replay{flags, hooks, !b.withData, core.Rehearsal{Memos: b.memos, StandIns: !b.withData && !b.NoRun}})
+	rehearsal := core.Rehearsal{Memos: b.memos, StandIns: !b.withData && !b.NoRun, SkipsOverflow: true}
+	engine, err := b.Replay(ctx, Replay{flags, hooks, !b.withData, rehearsal})
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
 	}
@@ -181,14 +192,22 @@ func (b *builder) replay(flags []string, hooks jsbind.Hooks) (*core.Engine, erro
 	return engine, err
 }
 
+// measured goes by the bytes alone.
 func measured(engine *core.Engine) measurement {
-	memory, capacity := engine.Memory(), engine.Target().BytesPerTile
-	peaks := memory.Demand(capacity)
+	peaks, capacity := engine.Peaks().Peak, engine.Target().BytesPerTile
 	m := measurement{Outcome: profile.Outcome{Peak: slices.Max(peaks), Cycles: engine.Summary().Cycles}, capacity: capacity}
 	m.Rate, m.fullestIPU = engine.Rate(), slices.Index(peaks, m.Peak)/engine.Target().TilesPerIPU
 	for _, peak := range peaks {
 		m.bytes, m.excess = m.bytes+peak, m.excess+max(peak-capacity, 0)
 	}
 	m.Fits, m.unplaced = m.excess == 0, engine.Unplaced()
+	return m
+}
+
+// withOverflow counts the gaps, where they alone keep a build from fitting.
+func (m measurement) withOverflow(overflow profile.Overfull) measurement {
+	if m.Fits && overflow.Needs > 0 {
+		m.Fits, m.Peak, m.excess = false, overflow.Needs, overflow.Needs-m.capacity
+	}
 	return m
 }

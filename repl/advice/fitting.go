@@ -19,7 +19,7 @@ func (b *builder) combine(trials []*trial, now measurement) ([]*trial, measureme
 	for _, t := range trials {
 		after, err := t.after, error(nil)
 		if len(plan) > 0 {
-			after, err = b.measure("changes together", join(plan, t.way))
+			after, err = b.measure("changes together", join(plan, t.way), now)
 		}
 		// Precision is not given up for a small step.
 		if err == nil && after.nearerThan(now) && (t.caveat == "" || after.Fits || after.Peak < now.Peak*9/10) {
@@ -38,7 +38,7 @@ func (b *builder) stack(plan []*trial) {
 	for i := 1; i < len(plan); i++ {
 		t := plan[i]
 		t.onTopOf, t.before = plan[:i:i], plan[i-1].after
-		if after, err := b.measure("changes together", join(plan[:i+1])); err == nil {
+		if after, err := b.measure("changes together", join(plan[:i+1]), t.before); err == nil {
 			t.after = after
 		} else {
 			t.after = t.before // it only builds with the later changes
@@ -55,7 +55,7 @@ func (m measurement) nearerThan(other measurement) bool {
 func (b *builder) prune(plan []*trial, planned measurement) ([]*trial, measurement) {
 	for i := len(plan) - 2; i >= 0 && len(plan) > 2; i-- {
 		fewer := slices.Delete(slices.Clone(plan), i, i+1)
-		if after, err := b.measure("fewer changes", join(fewer)); err == nil && after.Fits {
+		if after, err := b.measure("fewer changes", join(fewer), measurement{}); err == nil && after.Fits {
 			plan, planned = fewer, after
 		}
 	}
@@ -90,19 +90,34 @@ func (b *builder) resort(s *survey, plan []*trial, planned measurement) (resorts
 	if !nearest.Fits {
 		adopt(offer(s.smallerBatch(), longer, nearest), false)
 	}
+	onMoreIPUs := s.sharingOut
+	if s.layers() == nil {
+		onMoreIPUs = s.spreadingOverIPUs
+	}
 	if onTopOf, before := longer, nearest; !nearest.Fits {
-		adopt(offer(s.moreIPUs(before.bytes), onTopOf, before), false)
-		adopt(offer(s.pipelineOnMoreIPUs(before.bytes), onTopOf, before), true)
+		adopt(offer(s.sharingOut(before.bytes), onTopOf, before), false)
+		pipelines := offer(s.pipelineOnMoreIPUs(before.bytes), onTopOf, before)
+		if !nearest.Fits {
+			onMoreIPUs = s.pipelineOnMoreIPUs
+			adopt(pipelines, true)
+		}
+		if !nearest.Fits {
+			onMoreIPUs = s.spreadingOverIPUs
+			adopt(offer(onMoreIPUs(before.bytes), onTopOf, before), false)
+		}
 	}
 	if halved && !s.isPipelined() { // for those who cannot give up the precision
-		exact := s.moreIPUs(planned.bytes)
-		exact[0].title += ", and keep float32"
-		for i, w := range exact[0].ways {
-			if w.title != "" {
-				exact[0].ways[i].title += ", and keep float32"
+		exact := onMoreIPUs(planned.bytes)
+		for i := range exact {
+			exact[i].title += ", and keep float32"
+			exact[i].ways = exact[i].ways[max(len(exact[i].ways)-2, 0):] // the gentler ones were hardly enough in float16
+		}
+		for _, c := range exact {
+			if t := b.try(c, plan, planned); t.after.Fits {
+				resorts = append(resorts, t)
+				adopt([]*trial{t}, true)
 			}
 		}
-		adopt(offer(exact, plan, planned), false)
 	}
 	return resorts, longer, nearest
 }

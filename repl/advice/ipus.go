@@ -29,10 +29,34 @@ func (s *survey) flagsFor(ipusInReplica int) []string {
 	return []string{fmt.Sprintf("--ipus=%d", ipusInReplica*replicas), fmt.Sprintf("--replicas=%d", replicas)}
 }
 
-// moreIPUs gives each replica enough IPUs for the bytes of a build, and each IPU its share of the layers.
-func (s *survey) moreIPUs(bytes int) []candidate {
-	const alone = "Use more IPUs for each replica"
-	c := candidate{topic: "more IPUs", title: alone}
+const inTurns = "the IPUs take turns, as nothing is pipelined"
+
+// sharingOut gives each replica enough IPUs for the bytes of a build, and puts each layer on one of them.
+// The ends of the model go on the first.
+func (s *survey) sharingOut(bytes int) []candidate {
+	layers := s.layers()
+	if layers == nil || s.isPipelined() {
+		return nil
+	}
+	sizes, _ := s.enoughIPUs(bytes)
+	c := candidate{
+		topic: "the layers on more IPUs", at: layers.place(), caveat: inTurns,
+		title: fmt.Sprintf("Share the %d layers out among more IPUs", layers.turns()),
+	}
+	ends := s.endsOf(layers)
+	for _, n := range sizes {
+		first := ends.firstIPUOfLayers(n)
+		c.ways = append(c.ways, way{
+			edit: slices.Concat(s.placeLayers(layers, first, n), ends.onFirstIPU()), flags: s.flagsFor(n),
+			needless: func(best measurement) bool { return first > 0 && best.fullestIPU == 0 },
+		})
+	}
+	return []candidate{c}
+}
+
+// spreadingOverIPUs is the last resort: ops that no one IPU can hold are spread over all of them.
+func (s *survey) spreadingOverIPUs(bytes int) []candidate {
+	c := candidate{topic: "more IPUs", title: "Use more IPUs for each replica"}
 	if s.isPipelined() {
 		c.title, c.at = "Cut the pipeline in other places, or over more IPUs", s.sites("pipeline")[0].at()
 		c.obstacle = ":fit searches for the cuts"
@@ -40,38 +64,20 @@ func (s *survey) moreIPUs(bytes int) []candidate {
 	}
 	var sizes []int
 	sizes, c.obstacle = s.enoughIPUs(bytes)
+	c.caveat = "each op is spread over all of them, and crosses their links"
 	layers := s.layers()
 	if layers != nil {
-		c.title, c.at = fmt.Sprintf("Share the %d layers out among more IPUs", layers.turns()), layers.place()
-		c.caveat = "the IPUs take turns, as nothing is pipelined"
-		c.ways = s.sharingOut(layers, sizes, c.caveat)
+		c.title, c.at = fmt.Sprintf("Share the %d layers out, and spread the rest over all the IPUs", layers.turns()), layers.place()
+		c.caveat = inTurns + ", and the ops outside the loop cross their links"
 	}
 	for _, n := range sizes {
-		c.ways = append(c.ways, way{
-			flags: s.flagsFor(n), title: alone, caveat: "each op is spread over all of them, and crosses their links",
-			needless: func(measurement) bool { return layers != nil },
-		})
+		w := way{flags: s.flagsFor(n)}
+		if layers != nil {
+			w.edit = s.placeLayers(layers, 0, n)
+		}
+		c.ways = append(c.ways, w)
 	}
 	return []candidate{c}
-}
-
-// sharingOut puts each layer on an IPU. The ends of the model go on the first, unless they are too large for one.
-func (s *survey) sharingOut(layers *loop, sizes []int, caveat string) (list []way) {
-	ends := s.endsOf(layers)
-	if pinned := ends.onFirstIPU(); len(pinned) > 0 {
-		for _, n := range sizes {
-			first := ends.firstIPUOfLayers(n)
-			list = append(list, way{
-				edit: slices.Concat(s.placeLayers(layers, first, n), pinned), flags: s.flagsFor(n),
-				needless: func(best measurement) bool { return first > 0 && best.fullestIPU == 0 },
-			})
-		}
-		caveat += ", and the ops outside the loop are spread over them all, since one cannot hold them"
-	}
-	for _, n := range sizes {
-		list = append(list, way{edit: s.placeLayers(layers, 0, n), flags: s.flagsFor(n), caveat: caveat})
-	}
-	return list
 }
 
 // placeLayers deals the turns of a loop out to the IPUs from first up to end.

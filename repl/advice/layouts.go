@@ -41,7 +41,7 @@ func (p *placed) add(v *views.Variable) {
 func (s *survey) placedVariables() []*placed {
 	var groups []*placed
 	byPlace := map[fault.Source]*placed{}
-	for _, listed := range s.engine.Profile().Variables {
+	for _, listed := range s.engine.Variables() {
 		t := s.engine.Variable(listed.Name)
 		if t == nil || listed.Tiles == 0 {
 			continue

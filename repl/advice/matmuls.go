@@ -71,6 +71,12 @@ func (list products) where(wanted func(product) bool) products {
 // set gives an option to those of the products whose text allows it.
 func (list products) set(key, value string) (e edit) {
 	for _, p := range list {
+		isInside := func(outer product) bool {
+			return outer.call != nil && outer.call != p.call && outer.isLayer() && outer.call.holdsPlace(p.at())
+		}
+		if p.isLayer() && slices.ContainsFunc(list, isInside) {
+			continue // the wrapper round the other holds it too
+		}
 		if p.isLayer() {
 			e = append(e, p.call.surround(fmt.Sprintf("fr.planning({%s: %s}, () => ", key, value), ")")...)
 		} else {

@@ -34,18 +34,38 @@ func (s *survey) pipelineOnMoreIPUs(bytes int) []candidate {
 		return nil
 	}
 	c, cut, ends := pipelining(layers), s.cutOf(layers), s.endsOf(layers)
-	for _, n := range sizes {
-		first := ends.firstIPUOfLayers(n)
-		if cut == nil || n != sizes[0] && sizes[0]-first >= layers.turns() {
-			break
-		}
-		w := cut.way(ipuOfLayer(cut.index, layers.turns(), first, n), n)
-		w.flags = s.flagsFor(n)
-		w.needless = func(best measurement) bool { return first > 0 && best.fullestIPU == 0 }
+	if cut == nil {
+		return []candidate{c}
+	}
+	add := func(ipus int, thrift thrift) {
+		first := ends.firstIPUOfLayers(ipus)
+		w := cut.way(ipuOfLayer(cut.index, layers.turns(), first, ipus), ipus, thrift)
+		w.flags = s.flagsFor(ipus)
+		// More IPUs for the layers do nothing for the one that has the ends.
+		w.needless = func(best measurement) bool { return ipus != sizes[0] && first > 0 && best.fullestIPU == 0 }
 		c.ways = append(c.ways, w)
+	}
+	add(sizes[0], asItIs)
+	add(sizes[0], lessRoom)
+	most := lessRoom
+	if cut.remoteOptimizer != "" {
+		most = stateOffChip
+		add(sizes[0], most)
+	}
+	if len(sizes) > 1 && sizes[0]-ends.firstIPUOfLayers(sizes[0]) < layers.turns() {
+		add(sizes[1], most)
 	}
 	return []candidate{c}
 }
+
+// thrift is how much time a pipeline gives up for memory. Each level includes the one before.
+type thrift int
+
+const (
+	asItIs thrift = iota
+	lessRoom
+	stateOffChip
+)
 
 // pipelineOfPlacedLayers is for layers that fr.onIpu has put on IPUs, where they take turns.
 func (s *survey) pipelineOfPlacedLayers() []candidate {
@@ -60,7 +80,7 @@ func (s *survey) pipelineOfPlacedLayers() []candidate {
 	c := pipelining(layers)
 	placing := layers.paths[slices.IndexFunc(layers.paths, func(p *path) bool { return p.op == "onIpu" })]
 	if args, cut := s.call(placing.at()).arguments(), s.cutOf(layers); cut != nil && len(args) == 2 && !spansLines(args[0].code()) {
-		c.ways = []way{cut.way(args[0].code(), ipus)}
+		c.ways = []way{cut.way(args[0].code(), ipus, asItIs)}
 	}
 	return []candidate{c}
 }
@@ -77,14 +97,16 @@ func pipelining(layers *loop) candidate {
 //
 //	fr.program(() => { start…; for (…) {…}; end…; loss.backward(); update })
 type cut struct {
-	layers         *loop
-	program, block *node
-	index, turns   string // the name that counts the turns, and the arguments of an Array.from that makes them
-	handed         string // from each stage to the next
-	training       edit   // takes the backward pass and the update out
-	loss           string // to return, if training has not
-	optimizer      string
-	caveat         string
+	layers          *loop
+	program, block  *node
+	index, turns    string // the name that counts the turns, and the arguments of an Array.from that makes them
+	handed          string // from each stage to the next
+	training        edit   // takes the backward pass and the update out
+	loss            string // to return, if training has not
+	optimizer       string
+	remoteOptimizer string // the same with its state off the chip, if that can be written
+	unborrowing     edit   // makes in the stages what they would fetch from other IPUs
+	caveat          string
 }
 
 // cutOf is nil unless the layers are in such a program.
@@ -110,6 +132,7 @@ func (s *survey) cutOf(layers *loop) *cut {
 	if c.turns == "" || spansLines(c.turns) || len(names) == 0 || !s.takeTrainingOut(c, c.block.children[place+1:]) {
 		return nil
 	}
+	c.unborrowing, _ = s.makeAtEachUse(layers.paths)
 	return c
 }
 
@@ -170,7 +193,8 @@ func (s *survey) takeTrainingOut(c *cut, statements []*node) (ok bool) {
 		case call.callee() == "backward" && len(args) == 1 && backward == nil:
 			backward, c.loss = call, args[0].code()
 		case call.callee() == "adamUpdate" && update == nil:
-			update, c.optimizer, c.caveat = call, s.adamW(call, false), "; and "+adamCaveat
+			update, c.caveat = call, "; and "+adamCaveat
+			c.optimizer, c.remoteOptimizer = s.adamW(call, false), s.adamW(call, true)
 		case call.callee() == "step" && len(args) == 2 && update == nil:
 			update, c.optimizer = call, args[0].code()
 		}
@@ -183,7 +207,7 @@ func (s *survey) takeTrainingOut(c *cut, statements []*node) (ok bool) {
 }
 
 // way writes the pipeline for so many IPUs. ipu is code for the IPU of a turn.
-func (c *cut) way(ipu string, ipus int) way {
+func (c *cut) way(ipu string, ipus int, thrift thrift) way {
 	// With these, filling and draining take a fifth of the time.
 	microBatches := 8 * ipus
 	source, body := c.block.source, c.layers.body
@@ -204,17 +228,25 @@ func (c *cut) way(ipu string, ipus int) way {
 	}
 	options, result := fmt.Sprintf("microBatches: %d", microBatches), ""
 	caveat := fmt.Sprintf("a run takes %d batches from its streams", microBatches)
-	if c.optimizer != "" {
-		options += ", recompute: true, optimizer: " + c.optimizer
+	before, after, optimizer := "", "", c.optimizer
+	if thrift >= lessRoom {
+		before, after = "fr.planning({"+proportion+": 0.15}, () => ", ")"
+	}
+	if thrift == stateOffChip {
+		optimizer = c.remoteOptimizer
+	}
+	if optimizer != "" {
+		options += ", recompute: true, optimizer: " + optimizer
 		result = source.separator(closing) + "return " + c.loss + " "
 		caveat += ", and updates every weight once, by their mean gradient" + c.caveat
 	}
 	return way{
 		microBatches: microBatches, caveat: caveat,
 		edit: all(
-			edit{{source, offset(c.program.Idx0()), open, "fr.pipeline([() => "}},
+			edit{{source, offset(c.program.Idx0()), open, before + "fr.pipeline([() => "}},
 			edit{{source, offset(c.layers.Idx0()), bodyBegin, header}}, turn, append(edit{}, c.training...),
-			edit{{source, closing, offset(c.program.Idx1()), result + "}}], {" + options + "})"}},
+			edit{{source, closing, offset(c.program.Idx1()), result + "}}], {" + options + "})" + after}},
+			append(edit{}, c.unborrowing...),
 		),
 	}
 }

@@ -37,6 +37,9 @@ func (s *survey) keptForBackward() map[*path]int {
 
 // recomputation finds the repeated part of the forward pass that keeps the most: a loop's turns, or a function's calls.
 func (s *survey) recomputation() []candidate {
+	if len(s.sites("backward")) == 0 {
+		return nil // a pipeline has its own option
+	}
 	kept := s.keptForBackward()
 	keptBy := func(paths []*path) (bytes int) {
 		for _, p := range paths {

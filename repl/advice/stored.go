@@ -11,7 +11,7 @@ import (
 	"frepl/ipu"
 )
 
-const fnCaveat = "It is then called once, so all that differs between its calls must be in its arguments."
+const fnCaveat = "it is then called once, so all that differs between its calls must be in its arguments"
 
 // repeatedLayers finds the function or loop whose calls or turns write out the most code, to store that once.
 func (s *survey) repeatedLayers() []candidate {
