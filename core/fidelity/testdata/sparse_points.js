@@ -38,7 +38,7 @@ function atBestBatch(dtype, multiply) {
   }
 }
 
-const elements = randomPattern(1, 1 / 16)
+const elements = randomPattern(1, 1 / 16), fewerElements = randomPattern(1, 1 / 64)
 
 // That benchmark's dynamic products always have float32 partials. The dense ones' are not recorded, so they get the quicker kind.
 for (const [blockSize, dtype, coo, dynamic, fixed] of [[1, "float32", elements, 0.9, 1.4], [16, "float16", randomPattern(16, 1 / 16), 1.9, 4.9]]) {
@@ -48,7 +48,18 @@ for (const [blockSize, dtype, coo, dynamic, fixed] of [[1, "float32", elements, 
   compare({...point, kind: "ceiling", published: fixed})
 }
 
-for (const [oneIn, coo, published] of [[64, randomPattern(1, 1 / 64), 6.16], [16, elements, 10.23]]) {
+{
+  // The published loop feeds each result back in, so that copy is part of both figures.
+  const looped = (multiply) => perColumn(512, "float32", (x, batch) => {
+    x.assign(multiply(x, batch))
+    return x
+  })
+  const ours = looped(dense("float32")) / looped(sparse(fewerElements, 1))
+  const workload = "4096², density 1/64, 1 × 1 float32, batch 512, times as fast as dense"
+  compare({kind: "speed-up", workload, published: 1.59, ours, source: "SpMM"})
+}
+
+for (const [oneIn, coo, published] of [[64, fewerElements, 6.16], [16, elements, 10.23]]) {
   const ours = 2 * coo.values.length / perColumn(1024, "float16", sparse(coo, 1)) * fr.target.clockHz / 1e12
   compare({kind: "ceiling", workload: `4096, 4096, 1024, density 1/${oneIn}, 1 × 1 float16, TFLOP/s`, published, ours, source: "SpMM"})
 }
