@@ -6,11 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/google/shlex"
-
 	"frepl/internal/fault"
 	"frepl/repl/modelfile"
 	"frepl/repl/notebook"
+	"frepl/repl/syntax"
 )
 
 // RunModel adds the cells that an ONNX model becomes, and stops at the first error. --timeout covers them all.
@@ -63,7 +62,7 @@ func (c *call) modelToLoad() (path string, o modelfile.Options, err error) {
 	if !hasFlags && modelfile.Is(c.path()) {
 		return c.path(), o, nil
 	}
-	words, _ := shlex.Split(strings.ReplaceAll(c.arg, `\`, `\\`)) // a backslash is part of a path on Windows
+	words, _ := syntax.PathWords(c.arg) // with an open quote it is the name of some other file
 	if !hasFlags || !slices.ContainsFunc(words, modelfile.Is) {
 		return "", o, nil
 	}

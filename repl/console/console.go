@@ -41,19 +41,22 @@ func New(color string, width int) *Console {
 func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
 
 // canDraw reports whether file is a terminal that obeys escape codes.
-func canDraw(file *os.File) bool { return isTerminal(file) && !isDumb() }
+func canDraw(file *os.File) bool { return isTerminal(file) && !isDumb(file) }
 
-func isDumb() bool { return os.Getenv("TERM") == "dumb" }
+func isDumb(file *os.File) bool {
+	return os.Getenv("TERM") == "dumb" || isTerminal(file) && !enableEscapes(file)
+}
 
 // Interactive reports whether a person is typing the input.
 func (c *Console) Interactive() bool { return isTerminal(os.Stdin) }
 
 func (c *Console) colors(file *os.File) bool {
+	draws := canDraw(file) // this also readies a Windows console, so it comes first
 	if c.color != "auto" {
 		return c.color == "always"
 	}
 	forced := os.Getenv("CLICOLOR_FORCE")
-	return os.Getenv("NO_COLOR") == "" && (canDraw(file) || forced != "" && forced != "0")
+	return os.Getenv("NO_COLOR") == "" && (draws || forced != "" && forced != "0")
 }
 
 func size(file *os.File) (width, height int) {
@@ -156,7 +159,7 @@ func screenFile() *os.File {
 
 // restore puts the terminal back as it was before the prompt.
 func (c *Console) restore() {
-	if !isDumb() {
+	if !isDumb(screenFile()) {
 		fmt.Fprint(screenFile(), pasteModeOff)
 	}
 	_ = term.Restore(int(os.Stdin.Fd()), c.original) // it may have gone away

@@ -5,21 +5,27 @@ import (
 	"errors"
 	"os"
 	"os/exec"
+	"runtime"
+	"strings"
 
 	"github.com/google/shlex"
 
 	"frepl/core/files"
 	"frepl/internal/fault"
+	"frepl/repl/syntax"
 )
 
 // Editor opens text in $VISUAL or $EDITOR. It is nil if neither is set.
 func (c *Console) Editor() func(text string) (string, error) {
-	setting := cmp.Or(os.Getenv("VISUAL"), os.Getenv("EDITOR"))
-	words, err := shlex.Split(setting)
-	if err != nil || len(words) == 0 {
+	setting := strings.TrimSpace(cmp.Or(os.Getenv("VISUAL"), os.Getenv("EDITOR")))
+	if setting == "" {
 		return nil
 	}
 	return func(text string) (string, error) {
+		words, err := editorCommand(setting, runtime.GOOS)
+		if err != nil || len(words) == 0 {
+			return "", fault.New("the editor (%s) is not a command", setting).WithFix("check the quotes in VISUAL or EDITOR")
+		}
 		file, err := os.CreateTemp("", "frepl-cell-*.js")
 		if err != nil {
 			return "", err
@@ -39,4 +45,15 @@ func (c *Console) Editor() func(text string) (string, error) {
 		}
 		return files.ReadText(file.Name())
 	}
+}
+
+// editorCommand is the program and the arguments that a setting names. A program's path alone needs no quotes.
+func editorCommand(setting, system string) ([]string, error) {
+	if _, err := exec.LookPath(setting); err == nil {
+		return []string{setting}, nil
+	}
+	if system == "windows" {
+		return syntax.PathWords(setting)
+	}
+	return shlex.Split(setting)
 }

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"io"
 	"os"
+	"runtime"
 	"strings"
 	"unicode"
 
@@ -63,6 +64,9 @@ func newLineEditor(keys *bufio.Reader, screen *os.File, color bool) (l *lineEdit
 
 // canEdit reports whether readline can take over. It can only start with its cursor at the end.
 func (l *lineEditor) canEdit(draft *editor.Editor) bool {
+	if runtime.GOOS == "windows" { // there it misplaces a line that fills the width, and never learns of a new width
+		return false
+	}
 	return draft.After() == "" && len(draft.Before()) <= longestLine &&
 		!strings.ContainsFunc(draft.Before(), unicode.IsControl)
 }

@@ -7,9 +7,9 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime"
 	"strings"
 
-	"github.com/chzyer/readline"
 	"golang.org/x/term"
 
 	"frepl/internal/ending"
@@ -28,13 +28,17 @@ func (c *Console) Prompt(session *repl.Session, stateDir, opening string) (err e
 	_, release := ending.Catch(os.Interrupt) // or a Ctrl-C between two cells would end the session
 	defer release()
 
-	screen, keys := screenFile(), bufio.NewReader(os.Stdin)
+	screen := screenFile()
 	out := c.Output()
 	out.Cost, out.Shorten = c.status.above(screen), isTerminal(os.Stdout)
-	read := (&plainPrompt{session: session, lines: keys, screen: screen, history: historyIn(stateDir)}).read
-	if !isDumb() {
+	var read func() (string, error)
+	if isDumb(screen) {
+		p := &plainPrompt{session: session, lines: bufio.NewReader(os.Stdin), screen: screen, history: historyIn(stateDir)}
+		read = p.read
+	} else {
 		p := &prompt{
-			session: session, keys: keys, screen: screen, color: c.colors(screen), history: historyIn(stateDir),
+			session: session, keys: bufio.NewReader(rawKeys(os.Stdin)), screen: screen, color: c.colors(screen),
+			cooked: c.original, history: historyIn(stateDir),
 		}
 		if err := p.open(); err != nil {
 			return err
@@ -78,7 +82,7 @@ type prompt struct {
 	screen  *os.File
 	color   bool
 	line    *lineEditor
-	raw     readline.RawMode
+	cooked  *term.State // the terminal's mode while a cell runs
 	history history
 	recall  recall
 
@@ -99,12 +103,12 @@ func (p *prompt) open() (err error) {
 
 func (p *prompt) enterRawMode() error {
 	fmt.Fprint(p.screen, pasteModeOn)
-	return p.raw.Enter()
+	return makeRaw(os.Stdin)
 }
 
 func (p *prompt) exitRawMode() {
 	fmt.Fprint(p.screen, pasteModeOff)
-	_ = p.raw.Exit() // the terminal may have gone away
+	_ = term.Restore(int(os.Stdin.Fd()), p.cooked) // the terminal may have gone away
 }
 
 // read returns one complete input.
@@ -130,6 +134,9 @@ func (p *prompt) read() (string, error) {
 		switch {
 		case pressed.name == "ctrl-c":
 			return p.cancel(), nil
+		case pressed.name == "ctrl-d" && p.draft.Text() == "":
+			p.leave("")
+			return "", io.EOF
 		case pressed.name == "alt-enter",
 			pressed.name == "enter" && p.draft.OnLastLine() && !p.session.Incomplete(p.draft.Text()):
 			return p.accept(), nil
@@ -170,14 +177,22 @@ func (p *prompt) handle(pressed key) error {
 		fmt.Fprint(p.screen, eraseScreen)
 		p.blockCursorRow = 0
 	case "ctrl-z":
-		p.eraseBlock()
-		p.exitRawMode()
-		p.line.readline.Terminal.SleepToResume()
-		return p.enterRawMode()
+		return p.suspend()
 	default:
 		p.edit(pressed)
 	}
 	return nil
+}
+
+// suspend stops the process until the shell resumes it. Windows has no such thing.
+func (p *prompt) suspend() error {
+	if runtime.GOOS == "windows" {
+		return nil
+	}
+	p.eraseBlock()
+	p.exitRawMode()
+	p.line.readline.Terminal.SleepToResume()
+	return p.enterRawMode()
 }
 
 // cancel drops the draft. One of several lines took some work, so ↑ brings it back.
