@@ -113,7 +113,7 @@ func (r *Runtime) resolve(dir string, request goja.Value) string {
 func displayPath(path string) string {
 	if dir, err := os.Getwd(); err == nil {
 		if relative, err := filepath.Rel(dir, path); err == nil && filepath.IsLocal(relative) {
-			return relative
+			return filepath.ToSlash(relative) // so that profiles from any system name the same lines
 		}
 	}
 	return path

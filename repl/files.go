@@ -2,6 +2,7 @@ package repl
 
 import (
 	"os"
+	"path/filepath"
 	"strings"
 )
 
@@ -55,7 +56,7 @@ func (c *call) path() string {
 }
 
 func expandHome(path string) string {
-	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(path, "~/") {
+	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(filepath.ToSlash(path), "~/") {
 		return home + path[1:]
 	}
 	return path

@@ -74,7 +74,10 @@ func setAside(path string) (original, error) {
 		return original{}, err
 	}
 	old := original{path: path, copy: kept.Name(), modified: info.ModTime()}
-	old.cancelRemove = ending.Defer(func() { _ = os.Remove(kept.Name()) })
+	old.cancelRemove = ending.Defer(func() {
+		_ = kept.Close() // Windows does not remove a file that is open
+		_ = os.Remove(kept.Name())
+	})
 	if err := errors.Join(files.CopyOf(path)(kept), kept.Close()); err != nil {
 		old.discard()
 		return original{}, err

@@ -20,7 +20,7 @@ func Target(path string) (target string, isStream bool) {
 		link, err := os.Readlink(path)
 		if err != nil {
 			info, err := os.Stat(path)
-			return path, err == nil && !info.Mode().IsRegular()
+			return AsSpelled(path), err == nil && !info.Mode().IsRegular()
 		}
 		if !filepath.IsAbs(link) {
 			link = filepath.Dir(path) + string(filepath.Separator) + link

@@ -8,6 +8,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
+	"time"
 
 	"github.com/natefinch/atomic"
 
@@ -42,6 +44,8 @@ func WriteWhole(path string, content func(io.Writer) error) error {
 		return contentErr
 	case errors.Is(err, errReadOnly):
 		return fault.New("cannot write %s: it is read-only", path).WithFix("use another name, or make it writable")
+	case errors.Is(err, errInUse):
+		return fault.New("cannot write %s: another program has it open", path).WithFix("close it there, or use another name")
 	case errors.Is(err, fs.ErrNotExist):
 		return fault.New("cannot write %s: the folder %s does not exist", path, filepath.Dir(path))
 	}
@@ -50,7 +54,8 @@ func WriteWhole(path string, content func(io.Writer) error) error {
 
 // writeStream appends, since the shell may have opened the stream on a log with >>.
 func writeStream(path string, content func(io.Writer) error) error {
-	if info, err := os.Stat(path); err == nil {
+	// On Windows no name leads to the standard streams, and SameFile takes all devices and pipes for one.
+	if info, err := os.Stat(path); err == nil && runtime.GOOS != "windows" {
 		for _, standard := range []*os.File{os.Stdout, os.Stderr} {
 			if own, err := standard.Stat(); err == nil && os.SameFile(info, own) {
 				return content(standard) // opened again, it would have a position of its own
@@ -64,7 +69,10 @@ func writeStream(path string, content func(io.Writer) error) error {
 	return errors.Join(content(stream), stream.Close())
 }
 
-var errReadOnly = errors.New("read-only")
+var (
+	errReadOnly = errors.New("read-only")
+	errInUse    = errors.New("in use")
+)
 
 // replace writes a partial file beside the target, and then renames it.
 func replace(target string, content func(io.Writer) error) error {
@@ -75,10 +83,13 @@ func replace(target string, content func(io.Writer) error) error {
 	}
 
 	partialPath := filepath.Join(filepath.Dir(target), ".frepl-partial-"+rand.Text())
-	remove := func() { _ = os.Remove(partialPath) } // it is gone if it was renamed
+	var partial *os.File
+	remove := func() {
+		_ = partial.Close()        // Windows does not remove a file that is open
+		_ = os.Remove(partialPath) // it is gone if it was renamed
+	}
 	defer ending.Defer(remove)()
 	defer remove()
-	var partial *os.File
 	err = ending.NotDuring(func() (err error) {
 		partial, err = os.OpenFile(partialPath, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 		return err
@@ -87,15 +98,26 @@ func replace(target string, content func(io.Writer) error) error {
 		return err
 	}
 	if exists {
-		_ = partial.Chmod(old.Mode().Perm()) // some file systems have no permissions
+		_ = copyPermissions(partial, target, old) // some file systems have no permissions
 	}
 	if err := errors.Join(content(partial), partial.Sync(), partial.Close()); err != nil {
 		return err
 	}
-	if exists && hasOtherNames(old) {
+	if exists && hasOtherNames(target, old) {
 		return ending.NotDuring(func() error { return overwrite(target, partialPath) })
 	}
-	return atomic.ReplaceFile(partialPath, target)
+	return rename(partialPath, target)
+}
+
+// rename waits a little for a file that is in use. On Windows, a virus scanner or an indexer opens each new file.
+func rename(from, to string) error {
+	for pause := time.Millisecond; pause < time.Second; pause *= 2 {
+		if err := atomic.ReplaceFile(from, to); !isInUse(err) {
+			return err
+		}
+		time.Sleep(pause)
+	}
+	return errInUse
 }
 
 // isReadOnly is needed because a rename asks only for the folder's permission. Root, too, respects the file's.
@@ -136,6 +158,10 @@ func systemCause(err error) error {
 	var pathErr *fs.PathError
 	if errors.As(err, &pathErr) {
 		return pathErr.Err
+	}
+	var renameErr *os.LinkError
+	if errors.As(err, &renameErr) {
+		return renameErr.Err
 	}
 	return err
 }

@@ -47,22 +47,42 @@ func TestWriteKeepsLinksAndPermissions(t *testing.T) {
 	}
 }
 
-func TestWriteGoesThroughEveryKindOfLink(t *testing.T) {
+func TestWriteGoesThroughADanglingLink(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		t.Skip("links need privileges on Windows")
 	}
 	t.Chdir(t.TempDir())
-	err := errors.Join(
-		os.Symlink("not yet.txt", "dangling"), os.WriteFile("first", nil, 0o600), os.Link("first", "second"),
-		WriteWhole("dangling", writeThen("new", nil)), WriteWhole("second", writeThen("new", nil)),
-	)
+	err := errors.Join(os.Symlink("not yet.txt", "dangling"), WriteWhole("dangling", writeThen("new", nil)))
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, other := range []string{"not yet.txt", "first"} {
-		if text, err := ReadText(other); text != "new" {
-			t.Errorf("%s holds %q (%v)", other, text, err)
-		}
+	if text, err := ReadText("not yet.txt"); text != "new" {
+		t.Errorf("it holds %q (%v)", text, err)
+	}
+}
+
+func TestWriteKeepsHardLinks(t *testing.T) {
+	path := scratchFile(t, "first", "old")
+	if err := errors.Join(os.Link(path, path+".link"), WriteWhole(path+".link", writeThen("new", nil))); err != nil {
+		t.Fatal(err)
+	}
+	if text, err := ReadText(path); text != "new" {
+		t.Errorf("the other name holds %q (%v)", text, err)
+	}
+}
+
+func TestWriteToTheNullDevice(t *testing.T) {
+	t.Chdir(t.TempDir())
+	printed, pipe, err := os.Pipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func(own *os.File) { os.Stdout = own }(os.Stdout)
+	os.Stdout = pipe
+	err = errors.Join(WriteWhole(os.DevNull, writeThen("gone", nil)), pipe.Close())
+	text, _ := io.ReadAll(printed)
+	if entries, _ := os.ReadDir("."); err != nil || len(entries) > 0 || len(text) > 0 {
+		t.Errorf("it leaves %v and prints %q (%v)", entries, text, err)
 	}
 }
 

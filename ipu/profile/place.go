@@ -47,14 +47,20 @@ func (p Place) matches(words []string, edge string) bool {
 	return !slices.ContainsFunc(words, func(word string) bool {
 		switch {
 		case word == "backward" && p.Backward, word == "forward" && !p.Backward:
-		case strings.HasSuffix("/"+p.Source, "/"+word), strings.HasSuffix("/"+p.File(), "/"+word):
-		case slices.ContainsFunc(p.Callers(), func(caller string) bool { return strings.HasSuffix("/"+caller, "/"+word) }):
+		case pathEndsIn(p.Source, word), pathEndsIn(p.File(), word):
+		case slices.ContainsFunc(p.Callers(), func(caller string) bool { return pathEndsIn(caller, word) }):
 		case containsWholeNumbers(strings.ToLower(edge+p.Path()+edge), strings.ToLower(edge+word+edge)):
 		default:
 			return true
 		}
 		return false
 	})
+}
+
+// pathEndsIn compares whole names, between slashes of either kind. The profile may come from Windows.
+func pathEndsIn(path, end string) bool {
+	slashed := func(text string) string { return "/" + strings.ReplaceAll(text, `\`, "/") }
+	return strings.HasSuffix(slashed(path), slashed(end))
 }
 
 func containsWholeNumbers(text, word string) bool {

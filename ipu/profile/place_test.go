@@ -16,4 +16,8 @@ func TestWordsPickPlaces(t *testing.T) {
 			t.Errorf("%q: got %v, want %v", words, got, want)
 		}
 	}
+	onWindows := Place{Source: `C:\models\train.js:31`}
+	if !onWindows.Matches([]string{"train.js", "models/train.js:31", `models\train.js`}) {
+		t.Error("a path with backslashes is not picked")
+	}
 }

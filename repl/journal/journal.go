@@ -64,7 +64,7 @@ type Journal struct {
 // New names a journal, under stateDir, for a session in workDir. terminal says that a person is typing it.
 // Nothing is written yet.
 func New(stateDir, workDir string, terminal bool) *Journal {
-	sum := sha256.Sum256([]byte(workDir))
+	sum := sha256.Sum256([]byte(files.AsSpelled(workDir)))
 	dir := filepath.Join(stateDir, "sessions", fmt.Sprintf("%x", sum[:8]))
 	name := fmt.Sprintf("%s-%d%s", time.Now().UTC().Format("20060102-150405.000000"), os.Getpid(), extension)
 	return &Journal{
