@@ -43,7 +43,7 @@ Each answer may take 10s and 1GiB, unless --timeout and --max-memory say otherwi
 			if err != nil {
 				return exit{statusFailed, err}
 			}
-			results := grader.Grade(cmd.Context(), args[1:])
+			results := grader.Grade(cmd.Context(), expandWildcards(args[1:]))
 			if err := grader.WriteCSV(cmd.OutOrStdout(), results); err != nil {
 				return exit{statusFailed, err}
 			}

@@ -24,7 +24,7 @@ func TestALessonIsWrittenSolvedHandedInAndGraded(t *testing.T) {
 	}
 	run(0, "", "tutorial", "new", "mine.md")
 	run(statusFailed, "", "tutorial", "new", "mine.md")
-	run(0, "", "tutorial", "check", "mine.md")
+	run(0, "", "tutorial", "check", "m*.md")
 	run(statusFailed, "", "tutorial", "handout", "mine.md", ".")
 	run(0, "", "tutorial", "handout", "mine.md", "class")
 	run(0, ":t submit blank.json\n:t next\n:edit 2 const y = x.square().sum(1)\n:t check\n:t submit =good.json\n",

@@ -107,7 +107,8 @@ func (a *app) runKernel(connectionFile string) error {
 func watchOver(ctx context.Context, kernel *jupyter.Kernel, stop func()) {
 	interrupts, _ := ending.Catch(os.Interrupt)
 	terminations, _ := ending.Catch(syscall.SIGTERM)
-	parent, dependent := os.Getppid(), os.Getenv("JPY_PARENT_PID") != ""
+	parent := os.Getenv("JPY_PARENT_PID") // a kernel that is meant to outlive Jupyter has none
+	ended := jupyterEnded(parent)
 	for ctx.Err() == nil {
 		select {
 		case <-interrupts:
@@ -115,7 +116,7 @@ func watchOver(ctx context.Context, kernel *jupyter.Kernel, stop func()) {
 		case <-terminations:
 			stop()
 		case <-time.After(time.Second):
-			if dependent && os.Getppid() != parent {
+			if parent != "" && ended() {
 				stop()
 			}
 		}

@@ -72,7 +72,7 @@ func (a *app) checkLessonCommand() *cobra.Command {
 		Use: "check FILE.md or FOLDER", Short: "Run a lesson's pages, and prove each puzzle's solution",
 		Args: needs(1, -1, "a lesson"),
 		RunE: func(cmd *cobra.Command, paths []string) (failure error) {
-			for _, path := range paths {
+			for _, path := range expandWildcards(paths) {
 				opened, err := openCourse(path)
 				if err != nil {
 					return err

@@ -2,6 +2,8 @@
 
 import os
 import signal
+import subprocess
+import sys
 import tempfile
 import unittest
 
@@ -122,6 +124,12 @@ class Kernel(unittest.TestCase):
         self.client.execute("for (;;);")
         self.assertEqual(self.ask(self.client.shutdown)["status"], "ok")
         self.assertEqual(self.manager.provisioner.process.wait(TIMEOUT), 0)
+
+    def test_kernel_ends_when_jupyter_dies(self):
+        jupyter = "import os, jupyter_client.manager as m; k = m.start_new_kernel(kernel_name='frepl'); " \
+            "os.remove(k[0].connection_file); os._exit(0)"
+        # The kernel inherits the pipe, so the pipe ends only when the kernel does.
+        subprocess.run([sys.executable, "-c", jupyter], stdout=subprocess.PIPE, timeout=TIMEOUT, check=True)
 
     def test_saved_notebook_brings_its_flags_but_installed_ones_win(self):
         with tempfile.TemporaryDirectory() as folder:
