@@ -52,7 +52,7 @@ var endlessCells = []string{
 var sampleWords = map[string][]string{
 	"EXPR":  {"w", "x", "y", "step", "w[1]", "x + 1", "losses", "fr.main"},
 	"CODE":  {"w *= 0.5", "step.run()", "nope", modelCell},
-	"FILE":  {"book.js", "book.ipynb", "page.html"},
+	"FILE":  {"book.js", "book.ipynb", "book.md", "page.html"},
 	"FLAGS": {"--tiles 8", "--target mk1", "--ipus 1", "--no-run", "--checked"},
 	"NAME":  {"first", "second", "matMul"},
 }

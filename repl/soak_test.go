@@ -14,6 +14,7 @@ import (
 	"testing"
 	"time"
 
+	"frepl/internal/onnxtest"
 	"frepl/repl/journal"
 	"frepl/repl/syntax"
 )
@@ -31,9 +32,12 @@ func TestSoak(t *testing.T) {
 	if *soakFor == 0 {
 		t.Skip("it needs a duration: -soak 1h -timeout 0")
 	}
-	t.Chdir(t.TempDir())
+	onnxtest.ChdirBesideSample(t)
 	random, worked := rand.New(rand.NewPCG(*soakSeed, 0)), map[string]int{}
 	edited, lasting := newSoaker(t, random, worked, "edited"), newSoaker(t, random, worked, "lasting")
+	for _, cell := range largerChanges { // the soak lets a cell fail, so one that is out of date would go unseen
+		lasting.enter(strings.ReplaceAll(cell, "SIZE", "16"), ":undo")
+	}
 	engine, started, interval := lasting.Engine(), time.Now(), min(time.Minute, *soakFor/12)
 	var samples []footprint
 	for time.Since(started) < *soakFor {
@@ -131,7 +135,7 @@ func (s *soaker) try(input string, patience time.Duration) error {
 }
 
 func (s *soaker) cell() string {
-	return strings.ReplaceAll(pick(s.random, modelChanges), "SIZE", fmt.Sprint(1<<s.random.IntN(8)))
+	return strings.ReplaceAll(pick(s.random, slices.Concat(modelChanges, largerChanges)), "SIZE", fmt.Sprint(1<<s.random.IntN(8)))
 }
 
 // someCell enters a cell that works, one that fails, or one that never ends.
@@ -166,9 +170,16 @@ func (s *soaker) passingInput() {
 // editingRound grows a notebook while it edits it, and then starts again.
 func (s *soaker) editingRound() {
 	for range 30 {
-		if s.random.IntN(2) == 0 {
+		switch n := s.random.IntN(12); {
+		case n == 0:
+			_ = s.try(pick(s.random, soakNotes), time.Minute)
+		case n == 1:
+			for _, input := range []string{":undo", ":undo", ":redo", ":redo"} {
+				_ = s.try(input, time.Minute)
+			}
+		case n < 7:
 			s.someCommand(func(command) bool { return true })
-		} else {
+		default:
 			s.someCell()
 		}
 	}
