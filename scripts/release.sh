@@ -19,7 +19,9 @@ for os in linux darwin windows; do
 		[ $os != windows ] || binary=frepl.exe format=zip
 		CGO_ENABLED=0 GOOS=$os GOARCH=$arch go build -buildvcs=true -trimpath -ldflags='-s -w' -o "$work/$binary" ./cmd/frepl
 		name=frepl-$version-$os-$arch
-		git archive --prefix="$name/" --add-file="$work/$binary" -o "$work/$name.$format" HEAD README.md CONTRIBUTING.md docs scripts tutorials
+		GOOS=$os GOARCH=$arch scripts/notices.sh >"$work/NOTICES.txt"
+		git archive --prefix="$name/" --add-file="$work/$binary" --add-file="$work/NOTICES.txt" -o "$work/$name.$format" \
+			HEAD README.md CHANGELOG.md CONTRIBUTING.md docs scripts tutorials
 		archives+=("$name.$format")
 	done
 done
