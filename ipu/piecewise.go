@@ -12,6 +12,10 @@ type Frame interface {
 	// Data is the variables as the host holds them, for a kernel that converts codes itself, a few at a time.
 	// What it writes there is not rounded afterwards.
 	views.Data
+	// IsCoded reports whether a view is a window on a variable that the host holds as codes.
+	IsCoded(views.View) bool
+	// Part runs a part of the kernel. Its outputs are then put in place, and what it was lent is taken back.
+	Part(run func())
 	Replica() int
 	// Pool is the threads that the kernel may use.
 	Pool() *kernel.Pool
@@ -54,6 +58,8 @@ type Piecewise struct {
 	MayFail bool
 	// TakesRepeats says that Run understands Piece.Repeats.
 	TakesRepeats bool
+	// OnHalves, if it is not 0, is what Run does with its two inputs, as an op on float16 codes.
+	OnHalves kernel.HalfOp
 }
 
 // Operand is a view, or if that does not exist a word, which every unit has once.

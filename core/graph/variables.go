@@ -140,7 +140,7 @@ func (g *Graph) NewVariable(name string, o VariableOptions) *Tensor {
 				"waits, and outside bodies").Throw()
 		}
 		if !g.Session.NoRun {
-			g.Device.Adopt(t.View.Variable(), g.Device.Load(from.View.Broadcast(t.Shape()), 0))
+			g.Device.AdoptCopy(t.View.Variable(), from.View.Broadcast(t.Shape()))
 		}
 	} else if o.Init.Data != nil {
 		initialise(g, t, *o.Init.Data)

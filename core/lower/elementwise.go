@@ -128,6 +128,7 @@ func MapTo(g *graph.Graph, e Elementwise, out []views.View, in []*graph.Tensor) 
 	m.Run = m.runPiece
 	m.MayFail = e.MayFail
 	m.TakesRepeats = e.WithScalar != nil
+	m.Piecewise.OnHalves = e.OnHalves
 	cs := &ipu.ComputeSet{Pieces: &m.Piecewise, Exact: e.Exact, TakesFloat8: e.Converts}
 	for _, view := range out {
 		m.Out = append(m.Out, view.Permute(order))

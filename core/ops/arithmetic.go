@@ -69,17 +69,23 @@ var (
 	Adding = Binary{
 		Codelet: "Add", Float: kernel.Add, Integer: func(a, b int64) int64 { return a + b },
 		Rates: cycles.Add, withScalar: cycles.AddScalar, words: lower.FloatPairKernel(kernel.AddWords),
-		variants: lower.Variants{Streaming: lower.FloatPairKernel(kernel.AddStreaming), WithScalar: kernel.AddScalar},
+		variants: lower.Variants{
+			Streaming: lower.FloatPairKernel(kernel.AddStreaming), WithScalar: kernel.AddScalar, OnHalves: kernel.AddHalves,
+		},
 	}
 	Subtracting = Binary{
 		Codelet: "Sub", Float: kernel.Sub, Integer: func(a, b int64) int64 { return a - b },
 		Rates: cycles.Add, withScalar: cycles.AddScalar, words: lower.FloatPairKernel(kernel.SubWords),
-		variants: lower.Variants{Streaming: lower.FloatPairKernel(kernel.SubStreaming), WithScalar: kernel.SubScalar},
+		variants: lower.Variants{
+			Streaming: lower.FloatPairKernel(kernel.SubStreaming), WithScalar: kernel.SubScalar, OnHalves: kernel.SubHalves,
+		},
 	}
 	Multiplying = Binary{
 		Codelet: "Mul", Float: kernel.Mul, Integer: func(a, b int64) int64 { return a * b },
 		Rates: cycles.Add, withScalar: cycles.AddScalar,
-		variants: lower.Variants{Streaming: lower.FloatPairKernel(kernel.MulStreaming), WithScalar: kernel.MulScalar},
+		variants: lower.Variants{
+			Streaming: lower.FloatPairKernel(kernel.MulStreaming), WithScalar: kernel.MulScalar, OnHalves: kernel.MulHalves,
+		},
 	}
 	dividing = Binary{
 		Codelet: "Div", Float: kernel.Div, Integer: func(a, b int64) int64 { return a / divisor(b) },

@@ -178,16 +178,18 @@ func (l *matMulLowering) emit(g *graph.Graph, a, b, out views.View) {
 	}
 	halfPartials, nanOnOverflow := l.Partials == dtype.Float16, g.Mode.NaNOnOverflow
 	g.Emit(g.Group(steps, since, func(f ipu.Frame) {
-		product := kernel.Product{
-			Batch: l.G, M: l.M, K: l.K, N: l.N, A: matrixOf(f.Read(a)), B: matrixOf(f.Read(b)),
-			Slabs: l.cuts.Slabs, HalfPartials: halfPartials, NaNOnOverflow: nanOnOverflow,
-			KeepA: lower.Keeper(f, a, "left factor"), KeepB: lower.Keeper(f, b, "right factor"), Schedules: l.schedules,
-		}
-		for _, stage := range l.stages {
-			product.FanIns = append(product.FanIns, stage.FanIn)
-		}
-		product.C = kernel.Floats(f.Output(out))
-		kernel.MatMul(f.Pool(), &product)
+		multiplyInBands(f, a, b, out, func(a, b, out views.View) {
+			product := kernel.Product{
+				Batch: a.Shape[0], M: a.Shape[1], K: l.K, N: b.Shape[2], A: matrixOf(f.Read(a)), B: matrixOf(f.Read(b)),
+				Slabs: l.cuts.Slabs, HalfPartials: halfPartials, NaNOnOverflow: nanOnOverflow, Schedules: l.schedules,
+				KeepA: lower.Keeper(f, a, "left factor"), KeepB: lower.Keeper(f, b, "right factor"),
+			}
+			for _, stage := range l.stages {
+				product.FanIns = append(product.FanIns, stage.FanIn)
+			}
+			product.C = kernel.Floats(f.Output(out))
+			kernel.MatMul(f.Pool(), &product)
+		})
 	}))
 }
 

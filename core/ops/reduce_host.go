@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"frepl/core/graph"
+	"frepl/core/lower"
 	"frepl/core/plan"
 	"frepl/ipu"
 	"frepl/ipu/kernel"
@@ -72,9 +73,16 @@ func (r Reduction) emitStages(
 		return kernel.NewTree(r.Op, cuts, width)
 	})
 	whole := func(f ipu.Frame) {
-		values := f.Floats(in)
-		totals := f.Output(out)
-		tree.Reduce(f.Pool(), kernel.Floats(totals), values, 0)
+		var totals []uint32
+		if codes, isCoded := lower.CodesOf(f, in); isCoded {
+			totals = f.Output(out)
+			decode := func(words []uint32, start int) { codes.Read(words, in.Offset()+start) }
+			tree.ReduceDecoded(f.Pool(), kernel.Floats(totals), decode)
+		} else {
+			values := f.Floats(in)
+			totals = f.Output(out)
+			tree.Reduce(f.Pool(), kernel.Floats(totals), values, 0)
+		}
 		r.divide(totals)
 	}
 	g.Emit(g.GroupPiecewise(steps, since, whole, &ipu.Piecewise{

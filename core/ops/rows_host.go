@@ -1,6 +1,7 @@
 package ops
 
 import (
+	"frepl/core/lower"
 	"frepl/ipu"
 	"frepl/ipu/kernel"
 	"frepl/ipu/views"
@@ -8,20 +9,20 @@ import (
 
 // The host may hold a table as codes. A step that names a few of its rows converts only those.
 
-// takesFewCodedRows reports whether that is so.
-func takesFewCodedRows(f ipu.Frame, table views.View, indices []uint32) bool {
-	return len(indices) < table.Shape[0] && table.Contiguous() && f.Readable(table.Variable()).IsCoded()
-}
-
 // gatherRows sets out to some rows of a matrix.
 func gatherRows(f ipu.Frame, table views.View, indices []uint32, out views.View) {
-	cols := table.Shape[1]
-	if !takesFewCodedRows(f, table, indices) {
+	codes, isCoded := lower.CodesOf(f, table)
+	if !isCoded {
 		rows := f.Dense(table)
-		kernel.GatherRows(f.Pool(), f.Output(out), rows, indices, cols)
+		kernel.GatherRows(f.Pool(), f.Output(out), rows, indices, table.Shape[1])
 		return
 	}
-	codes, found := f.Readable(table.Variable()), f.Output(out)
+	cols := table.Shape[1]
+	if found, isCoded := lower.OutputCodesOf(f, out); isCoded {
+		found.PickRows(f.Pool(), out.Offset(), codes, table.Offset(), indices, cols)
+		return
+	}
+	found := f.Output(out)
 	for k, index := range indices {
 		codes.Read(found[k*cols:][:cols], table.Offset()+int(index)*cols)
 	}
@@ -29,7 +30,7 @@ func gatherRows(f ipu.Frame, table views.View, indices []uint32, out views.View)
 
 // withRows lets update change some rows of a matrix. It may be given a matrix of only those, with indices to match.
 func withRows(f ipu.Frame, table views.View, indices []uint32, nanOnOverflow bool, update func(matrix, indices []uint32)) {
-	if !takesFewCodedRows(f, table, indices) {
+	if len(indices) >= table.Shape[0] || !table.Contiguous() || !f.IsCoded(table) {
 		update(f.Update(table), indices)
 		return
 	}

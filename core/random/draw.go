@@ -191,14 +191,27 @@ func Draw(g *graph.Graph, name string, loop cycles.Loop, view views.View, elemen
 		Tiles: work.Range(), Plan: key.Of("draw").Int(loop.Setup, loop.Cycles), Impure: true,
 		Merged: func(f ipu.Frame) {
 			const grain = 4 << 10
-			out, workers, tiles := f.Output(view), f.Workers(mode), work.Tiles()
+			workers, tiles := f.Workers(mode), work.Tiles()
+			codes, isCoded := lower.OutputCodesOf(f, view)
+			var out []uint32
+			if !isCoded {
+				out = f.Output(view)
+			}
 			work.Rects(tiles[0]) // A layout lists them when first asked, which must not be on two threads.
-			f.Pool().For(len(tiles), layout.CeilDiv(grain*len(tiles), len(out)), func(_, begin, end int) {
+			f.Pool().For(len(tiles), layout.CeilDiv(grain*len(tiles), view.Len()), func(_, begin, end int) {
+				var words []uint32
 				for _, tile := range tiles[begin:end] {
 					own, next := workers.OfTile(tile, target.Workers), 0
 					for _, r := range work.Rects(tile) {
-						for row := r.Row0; row < r.Row1; row++ {
-							next = fill(out[row*work.Cols():][r.Col0:r.Col1], own, next)
+						for row, n := r.Row0, r.Col1-r.Col0; row < r.Row1; row++ {
+							at := row*work.Cols() + r.Col0
+							if isCoded {
+								words = slices.Grow(words[:0], n)[:n]
+								next = fill(words, own, next)
+								codes.RoundAndWrite(view.Offset()+at, words, mode.NaNOnOverflow)
+							} else {
+								next = fill(out[at:][:n], own, next)
+							}
 						}
 					}
 				}

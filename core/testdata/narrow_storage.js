@@ -32,6 +32,8 @@ const results = [
   () => a + b, () => a * b[7], () => a * b.slice(1, 4, 5), () => ((a * b + 1).tanh() * a).softmax(), () => a.sum(0),
   () => a.matMul(b.transpose()), () => a.transpose().matMul(b), () => a[0].matMul(b.transpose()), () => a.matMul(b[0]),
   () => fr.forN(3, (i, x) => x * 0.7 + b, a), () => fr.fn((x) => x * 3)(a), () => fr.indexAdd(a, rows, b.slice(0, 0, 4)),
+  () => a - 3, () => a - b.transpose().reshape([ROWS, COLS]), () => a.reshape([COLS, ROWS]) * b[0].expandDims(1), () => a.sum(1),
+  () => a.gather(fr.arange(ROWS).flip(0)), () => fr.concat([a, a], 1).gather(fr.arange(ROWS)),
 ]
 for (const f of results) {
   show(`${f}`, f())
@@ -39,6 +41,19 @@ for (const f of results) {
   fr.program(() => kept.assign(f() * 3)).run()
   show(`${f} in a program`, kept)
 }
+a.slice(0, 1, ROWS).assign(a.slice(0, 0, ROWS - 1) + b.slice(0, 1, ROWS))
+let updated = a
+updated *= b
+updated -= b[2]
+show("updates in place", a)
+
+// Products whose factors are converted a band at a time.
+const [tall, batch] = [[700, 200], [40, 3, 700]].map((shape) => variable(noise(4, "float16", shape)))
+show("bands of columns", batch[0].matMul(tall))
+show("bands of rows", tall.matMul(tall[0]))
+show("bands of a batch", batch.matMul(batch.transpose()))
+show("an even row", tall.gather(fr.arange(90).flip(0)))
+
 fr.forN(3, () => {
   a.assign(a * 0.9 + b)
   b.assign(b - a * 0.3)

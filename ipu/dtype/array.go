@@ -13,12 +13,13 @@ type Array struct {
 	Codes  Type // whose codes it holds, or None if it holds words
 }
 
+const wordBytes = 4
+
 // chunkLen is how many strided codes are converted at a time.
 const chunkLen = 256
 
 // WordsFor is the length of the Memory of an array of n elements with the given Codes.
 func WordsFor(n int, codes Type) int {
-	const wordBytes = 4
 	if codes == None {
 		return n
 	}
@@ -28,7 +29,8 @@ func WordsFor(n int, codes Type) int {
 // IsCoded reports whether the array holds codes.
 func (a Array) IsCoded() bool { return a.Codes != None }
 
-func (a Array) halves() []uint16 {
+// Halves is the memory of an array of float16 codes.
+func (a Array) Halves() []uint16 {
 	return unsafe.Slice((*uint16)(unsafe.Pointer(unsafe.SliceData(a.Memory))), 2*len(a.Memory))
 }
 
@@ -52,7 +54,7 @@ func (a Array) Read(to []uint32, start int) {
 	case None:
 		copy(to, a.Memory[start:][:len(to)])
 	case Float16:
-		kernel.DecodeHalves(kernel.Floats(to), a.halves()[start:])
+		kernel.DecodeHalves(kernel.Floats(to), a.Halves()[start:])
 	default:
 		a.Codes.decodeFloat8s(to, a.quarters()[start:])
 	}
@@ -64,7 +66,7 @@ func (a Array) Write(start int, words []uint32) {
 	case None:
 		copy(a.Memory[start:][:len(words)], words)
 	case Float16:
-		kernel.EncodeHalves(a.halves()[start:][:len(words)], kernel.Floats(words), false)
+		kernel.EncodeHalves(a.Halves()[start:][:len(words)], kernel.Floats(words))
 	default:
 		a.Codes.EncodeFloat8(a.quarters()[start:], words)
 	}
@@ -83,11 +85,9 @@ func (a Array) Fill(word uint32) {
 
 // RoundAndWrite is Round and then Write, for a coded array. It may change the words.
 func (a Array) RoundAndWrite(start int, words []uint32, nanOnOverflow bool) {
-	if a.Codes == Float16 {
-		kernel.EncodeHalves(a.halves()[start:][:len(words)], kernel.Floats(words), nanOnOverflow)
-		return
+	if a.Codes != Float16 || nanOnOverflow { // or encoding does just the same
+		a.Codes.Round(words, nanOnOverflow)
 	}
-	a.Codes.Round(words, nanOnOverflow)
 	a.Write(start, words)
 }
 
@@ -113,7 +113,7 @@ func (a Array) ReadRun(to []uint32, start, stride int) {
 		var chunk [chunkLen]uint16
 		for done := 0; done < len(to); done += chunkLen {
 			n := min(chunkLen, len(to)-done)
-			gather(chunk[:n], a.halves(), start+done*stride, stride)
+			gather(chunk[:n], a.Halves(), start+done*stride, stride)
 			kernel.DecodeHalves(kernel.Floats(to[done:][:n]), chunk[:n])
 		}
 	default:
@@ -137,8 +137,8 @@ func (a Array) WriteRun(start, stride int, words []uint32) {
 		var chunk [chunkLen]uint16
 		for done := 0; done < len(words); done += chunkLen {
 			n := min(chunkLen, len(words)-done)
-			kernel.EncodeHalves(chunk[:n], kernel.Floats(words[done:]), false)
-			scatter(a.halves(), start+done*stride, stride, chunk[:n])
+			kernel.EncodeHalves(chunk[:n], kernel.Floats(words[done:]))
+			scatter(a.Halves(), start+done*stride, stride, chunk[:n])
 		}
 	default:
 		var chunk [chunkLen]uint8
@@ -148,6 +148,23 @@ func (a Array) WriteRun(start, stride int, words []uint32) {
 			scatter(a.quarters(), start+done*stride, stride, chunk[:n])
 		}
 	}
+}
+
+// PickRows sets the rows from start on to those that indices list, of a matrix in an array of the same codes.
+func (a Array) PickRows(pool *kernel.Pool, start int, table Array, tableStart int, indices []uint32, cols int) {
+	size := a.Codes.Size()
+	if (start|tableStart|cols)*size%wordBytes == 0 {
+		to, from := a.Memory[start*size/wordBytes:], table.Memory[tableStart*size/wordBytes:]
+		kernel.GatherRows(pool, to, from, indices, cols*size/wordBytes)
+		return
+	}
+	const grainBytes, rowCost = 128 << 10, 64
+	to, from, row := a.quarters()[start*size:], table.quarters()[tableStart*size:], cols*size
+	pool.For(len(indices), grainBytes/(row+rowCost), func(_, begin, end int) {
+		for k := begin; k < end; k++ {
+			copy(to[k*row:][:row], from[int(indices[k])*row:])
+		}
+	})
 }
 
 func gather[T uint8 | uint16 | uint32](to, from []T, start, stride int) {

@@ -27,6 +27,8 @@ type Plan struct {
 	streams              bool
 	// repeatable says that a piece can go through the stages again without waiting for the others.
 	repeatable bool
+	// onHalves, if it is not 0, is the whole plan.
+	onHalves kernel.HalfOp
 }
 
 // stage is one step of a plan.
@@ -125,14 +127,21 @@ func newPlan(c chain, sets []*ipu.ComputeSet, dead [][]*views.Variable) *Plan {
 	}
 	for _, t := range plan.outputs {
 		t.local = !t.keep && t.read && t.view.IsWhole() && slices.Contains(dead[t.last], t.view.Variable())
-		t.coded = !t.local && t.view.Contiguous() && storage.IsCoded(t.view)
+		t.coded = !t.local && convertsByPiece(t.view, t.perUnit)
 		t.roundsLate = t.coded && !t.read
 	}
 	for i := range plan.stages {
 		plan.planWrites(i, sets[i].Exact)
 	}
+	plan.chooseHalves(c.works[0].OnHalves)
 	plan.layOutArena()
 	return plan
+}
+
+// convertsByPiece reports whether a field is held as codes, and can go through a buffer. For a unit too long for the
+// caches, the frame's scratch memory does as well, and is given back.
+func convertsByPiece(view views.View, perUnit int) bool {
+	return view.Contiguous() && storage.IsCoded(view) && perUnit <= longestUnit
 }
 
 // planWrites decides which outputs a stage rounds, and whether it streams.
@@ -202,7 +211,7 @@ func (plan *Plan) newInput(operand ipu.Operand, work *ipu.Piecewise, index int, 
 		in.how, in.len = constant, units*in.perUnit
 	case overwritten:
 		in.how = snapshot
-	case view.Contiguous() && storage.IsCoded(view):
+	case convertsByPiece(view, in.perUnit):
 		in.how, in.len = decoded, units*in.perUnit
 	case view.Contiguous() || view.InnerStride() > 1 && period == view.Len():
 		in.how = whole

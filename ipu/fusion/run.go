@@ -125,6 +125,10 @@ func (r *Runner) runPart(worker, firstPiece, endPiece int) {
 	for piece := firstPiece; piece < endPiece; piece++ {
 		begin, end := piece*plan.unitsPerPiece, min((piece+1)*plan.unitsPerPiece, plan.units)
 		for range r.turns {
+			if plan.onHalves != 0 {
+				l.runOnHalves(plan, begin, end)
+				continue
+			}
 			l.decodeOutputs(plan, begin, end)
 			for i := range plan.stages {
 				l.runStage(&plan.stages[i], begin, end)
@@ -186,30 +190,7 @@ func (l *lane) runStage(s *stage, first, last int) {
 		l.Begin, l.End = begin, min(begin+s.unitsPerCall, stop)
 		l.In, l.Out = l.In[:0], l.Out[:0]
 		for i := range s.in {
-			in := &s.in[i]
-			from, n := begin*in.perUnit, (l.End-begin)*in.perUnit
-			var field []uint32
-			switch in.how {
-			case whole, snapshot, written:
-				field = l.read(in, first, from)
-			case constant:
-				field = l.arena[in.at:]
-			case periodic:
-				field = l.arena[in.at+from%in.cycle:]
-			case strided:
-				field = l.arena[in.at:]
-				kernel.ReadRange(field[:n], in.data, from)
-			case decoded:
-				field = l.arena[in.at:]
-				in.codes.Read(field[:n], in.View.Offset()+from)
-			case repeated:
-				field = l.arena[in.at:]
-				kernel.Repeat(field[:n], l.read(in, first, from/in.cycle), in.cycle, from%in.cycle)
-			case unrepeated:
-				field, l.Repeats = l.read(in, first, from/in.cycle), in.cycle
-				n = len(field)
-			}
-			l.In = append(l.In, field[:n])
+			l.In = append(l.In, l.fetch(&s.in[i], first))
 		}
 		for i, t := range s.out {
 			perUnit := s.outPerUnit[i]
@@ -220,6 +201,33 @@ func (l *lane) runStage(s *stage, first, last int) {
 			s.out[i].view.DType.Round(l.Out[i], s.nanOnOverflow)
 		}
 	}
+}
+
+// fetch gives an input for the call from l.Begin to l.End, within the piece that starts at the given unit.
+func (l *lane) fetch(in *input, first int) []uint32 {
+	from, n := l.Begin*in.perUnit, (l.End-l.Begin)*in.perUnit
+	var field []uint32
+	switch in.how {
+	case whole, snapshot, written:
+		field = l.read(in, first, from)
+	case constant:
+		field = l.arena[in.at:]
+	case periodic:
+		field = l.arena[in.at+from%in.cycle:]
+	case strided:
+		field = l.arena[in.at:]
+		kernel.ReadRange(field[:n], in.data, from)
+	case decoded:
+		field = l.arena[in.at:]
+		in.codes.Read(field[:n], in.View.Offset()+from)
+	case repeated:
+		field = l.arena[in.at:]
+		kernel.Repeat(field[:n], l.read(in, first, from/in.cycle), in.cycle, from%in.cycle)
+	case unrepeated:
+		field, l.Repeats = l.read(in, first, from/in.cycle), in.cycle
+		n = len(field)
+	}
+	return field[:n]
 }
 
 func (l *lane) read(in *input, firstUnit, element int) []uint32 {

@@ -718,22 +718,39 @@ func fillAVX2(dst []float32, value float32)
 //go:noescape
 func fillAVX512(dst []float32, value float32)
 
-func (l level) roundHalf(x []float32, overflow float32) {
+func (l level) roundHalfSaturating(x []float32) {
 	switch l {
 	case levelAVX2:
-		roundHalfAVX2(x, overflow)
+		roundHalfSaturatingAVX2(x)
 	case levelAVX512:
-		roundHalfAVX512(x, overflow)
+		roundHalfSaturatingAVX512(x)
 	default:
-		roundHalfGo(x, overflow)
+		roundHalfSaturatingGo(x)
 	}
 }
 
 //go:noescape
-func roundHalfAVX2(x []float32, overflow float32)
+func roundHalfSaturatingAVX2(x []float32)
 
 //go:noescape
-func roundHalfAVX512(x []float32, overflow float32)
+func roundHalfSaturatingAVX512(x []float32)
+
+func (l level) roundHalfOr(x []float32, overflow float32) {
+	switch l {
+	case levelAVX2:
+		roundHalfOrAVX2(x, overflow)
+	case levelAVX512:
+		roundHalfOrAVX512(x, overflow)
+	default:
+		roundHalfOrGo(x, overflow)
+	}
+}
+
+//go:noescape
+func roundHalfOrAVX2(x []float32, overflow float32)
+
+//go:noescape
+func roundHalfOrAVX512(x []float32, overflow float32)
 
 func (l level) adam(t []float32, m []float32, v []float32, grad []float32, betaM float32, betaV float32, oneMinusBetaM float32, oneMinusBetaV float32, epsilon float32, weightDecay float32, stepSize float32) {
 	switch l {
@@ -1347,22 +1364,175 @@ func decodeHalvesAVX2(dst []float32, src []uint16)
 //go:noescape
 func decodeHalvesAVX512(dst []float32, src []uint16)
 
-func (l level) encodeHalves(dst []uint16, src []float32, overflow float32) {
+func (l level) encodeHalves(dst []uint16, src []float32) {
 	switch l {
 	case levelAVX2:
-		encodeHalvesAVX2(dst, src, overflow)
+		encodeHalvesAVX2(dst, src)
 	case levelAVX512:
-		encodeHalvesAVX512(dst, src, overflow)
+		encodeHalvesAVX512(dst, src)
 	default:
-		encodeHalvesGo(dst, src, overflow)
+		encodeHalvesGo(dst, src)
 	}
 }
 
 //go:noescape
-func encodeHalvesAVX2(dst []uint16, src []float32, overflow float32)
+func encodeHalvesAVX2(dst []uint16, src []float32)
 
 //go:noescape
-func encodeHalvesAVX512(dst []uint16, src []float32, overflow float32)
+func encodeHalvesAVX512(dst []uint16, src []float32)
+
+func (l level) addHalves(dst []uint16, a []uint16, b []uint16) {
+	switch l {
+	case levelAVX2:
+		addHalvesAVX2(dst, a, b)
+	case levelAVX512:
+		addHalvesAVX512(dst, a, b)
+	default:
+		addHalvesGo(dst, a, b)
+	}
+}
+
+//go:noescape
+func addHalvesAVX2(dst []uint16, a []uint16, b []uint16)
+
+//go:noescape
+func addHalvesAVX512(dst []uint16, a []uint16, b []uint16)
+
+func (l level) addHalvesFloats(dst []uint16, a []uint16, b []float32) {
+	switch l {
+	case levelAVX2:
+		addHalvesFloatsAVX2(dst, a, b)
+	case levelAVX512:
+		addHalvesFloatsAVX512(dst, a, b)
+	default:
+		addHalvesFloatsGo(dst, a, b)
+	}
+}
+
+//go:noescape
+func addHalvesFloatsAVX2(dst []uint16, a []uint16, b []float32)
+
+//go:noescape
+func addHalvesFloatsAVX512(dst []uint16, a []uint16, b []float32)
+
+func (l level) addHalvesScalar(dst []uint16, a []uint16, b float32) {
+	switch l {
+	case levelAVX2:
+		addHalvesScalarAVX2(dst, a, b)
+	case levelAVX512:
+		addHalvesScalarAVX512(dst, a, b)
+	default:
+		addHalvesScalarGo(dst, a, b)
+	}
+}
+
+//go:noescape
+func addHalvesScalarAVX2(dst []uint16, a []uint16, b float32)
+
+//go:noescape
+func addHalvesScalarAVX512(dst []uint16, a []uint16, b float32)
+
+func (l level) subHalves(dst []uint16, a []uint16, b []uint16) {
+	switch l {
+	case levelAVX2:
+		subHalvesAVX2(dst, a, b)
+	case levelAVX512:
+		subHalvesAVX512(dst, a, b)
+	default:
+		subHalvesGo(dst, a, b)
+	}
+}
+
+//go:noescape
+func subHalvesAVX2(dst []uint16, a []uint16, b []uint16)
+
+//go:noescape
+func subHalvesAVX512(dst []uint16, a []uint16, b []uint16)
+
+func (l level) subHalvesFloats(dst []uint16, a []uint16, b []float32) {
+	switch l {
+	case levelAVX2:
+		subHalvesFloatsAVX2(dst, a, b)
+	case levelAVX512:
+		subHalvesFloatsAVX512(dst, a, b)
+	default:
+		subHalvesFloatsGo(dst, a, b)
+	}
+}
+
+//go:noescape
+func subHalvesFloatsAVX2(dst []uint16, a []uint16, b []float32)
+
+//go:noescape
+func subHalvesFloatsAVX512(dst []uint16, a []uint16, b []float32)
+
+func (l level) subHalvesScalar(dst []uint16, a []uint16, b float32) {
+	switch l {
+	case levelAVX2:
+		subHalvesScalarAVX2(dst, a, b)
+	case levelAVX512:
+		subHalvesScalarAVX512(dst, a, b)
+	default:
+		subHalvesScalarGo(dst, a, b)
+	}
+}
+
+//go:noescape
+func subHalvesScalarAVX2(dst []uint16, a []uint16, b float32)
+
+//go:noescape
+func subHalvesScalarAVX512(dst []uint16, a []uint16, b float32)
+
+func (l level) mulHalves(dst []uint16, a []uint16, b []uint16) {
+	switch l {
+	case levelAVX2:
+		mulHalvesAVX2(dst, a, b)
+	case levelAVX512:
+		mulHalvesAVX512(dst, a, b)
+	default:
+		mulHalvesGo(dst, a, b)
+	}
+}
+
+//go:noescape
+func mulHalvesAVX2(dst []uint16, a []uint16, b []uint16)
+
+//go:noescape
+func mulHalvesAVX512(dst []uint16, a []uint16, b []uint16)
+
+func (l level) mulHalvesFloats(dst []uint16, a []uint16, b []float32) {
+	switch l {
+	case levelAVX2:
+		mulHalvesFloatsAVX2(dst, a, b)
+	case levelAVX512:
+		mulHalvesFloatsAVX512(dst, a, b)
+	default:
+		mulHalvesFloatsGo(dst, a, b)
+	}
+}
+
+//go:noescape
+func mulHalvesFloatsAVX2(dst []uint16, a []uint16, b []float32)
+
+//go:noescape
+func mulHalvesFloatsAVX512(dst []uint16, a []uint16, b []float32)
+
+func (l level) mulHalvesScalar(dst []uint16, a []uint16, b float32) {
+	switch l {
+	case levelAVX2:
+		mulHalvesScalarAVX2(dst, a, b)
+	case levelAVX512:
+		mulHalvesScalarAVX512(dst, a, b)
+	default:
+		mulHalvesScalarGo(dst, a, b)
+	}
+}
+
+//go:noescape
+func mulHalvesScalarAVX2(dst []uint16, a []uint16, b float32)
+
+//go:noescape
+func mulHalvesScalarAVX512(dst []uint16, a []uint16, b float32)
 
 func (l level) addProduct(dst []float32, x []float32, factor float32) {
 	switch l {

@@ -508,17 +508,29 @@ func (l level) fill(dst []float32, value float32) {
 //go:noescape
 func fillNEON(dst []float32, value float32)
 
-func (l level) roundHalf(x []float32, overflow float32) {
+func (l level) roundHalfSaturating(x []float32) {
 	switch l {
 	case levelNEON:
-		roundHalfNEON(x, overflow)
+		roundHalfSaturatingNEON(x)
 	default:
-		roundHalfGo(x, overflow)
+		roundHalfSaturatingGo(x)
 	}
 }
 
 //go:noescape
-func roundHalfNEON(x []float32, overflow float32)
+func roundHalfSaturatingNEON(x []float32)
+
+func (l level) roundHalfOr(x []float32, overflow float32) {
+	switch l {
+	case levelNEON:
+		roundHalfOrNEON(x, overflow)
+	default:
+		roundHalfOrGo(x, overflow)
+	}
+}
+
+//go:noescape
+func roundHalfOrNEON(x []float32, overflow float32)
 
 func (l level) adam(t []float32, m []float32, v []float32, grad []float32, betaM float32, betaV float32, oneMinusBetaM float32, oneMinusBetaV float32, epsilon float32, weightDecay float32, stepSize float32) {
 	switch l {
@@ -952,17 +964,125 @@ func (l level) decodeHalves(dst []float32, src []uint16) {
 //go:noescape
 func decodeHalvesNEON(dst []float32, src []uint16)
 
-func (l level) encodeHalves(dst []uint16, src []float32, overflow float32) {
+func (l level) encodeHalves(dst []uint16, src []float32) {
 	switch l {
 	case levelNEON:
-		encodeHalvesNEON(dst, src, overflow)
+		encodeHalvesNEON(dst, src)
 	default:
-		encodeHalvesGo(dst, src, overflow)
+		encodeHalvesGo(dst, src)
 	}
 }
 
 //go:noescape
-func encodeHalvesNEON(dst []uint16, src []float32, overflow float32)
+func encodeHalvesNEON(dst []uint16, src []float32)
+
+func (l level) addHalves(dst []uint16, a []uint16, b []uint16) {
+	switch l {
+	case levelNEON:
+		addHalvesNEON(dst, a, b)
+	default:
+		addHalvesGo(dst, a, b)
+	}
+}
+
+//go:noescape
+func addHalvesNEON(dst []uint16, a []uint16, b []uint16)
+
+func (l level) addHalvesFloats(dst []uint16, a []uint16, b []float32) {
+	switch l {
+	case levelNEON:
+		addHalvesFloatsNEON(dst, a, b)
+	default:
+		addHalvesFloatsGo(dst, a, b)
+	}
+}
+
+//go:noescape
+func addHalvesFloatsNEON(dst []uint16, a []uint16, b []float32)
+
+func (l level) addHalvesScalar(dst []uint16, a []uint16, b float32) {
+	switch l {
+	case levelNEON:
+		addHalvesScalarNEON(dst, a, b)
+	default:
+		addHalvesScalarGo(dst, a, b)
+	}
+}
+
+//go:noescape
+func addHalvesScalarNEON(dst []uint16, a []uint16, b float32)
+
+func (l level) subHalves(dst []uint16, a []uint16, b []uint16) {
+	switch l {
+	case levelNEON:
+		subHalvesNEON(dst, a, b)
+	default:
+		subHalvesGo(dst, a, b)
+	}
+}
+
+//go:noescape
+func subHalvesNEON(dst []uint16, a []uint16, b []uint16)
+
+func (l level) subHalvesFloats(dst []uint16, a []uint16, b []float32) {
+	switch l {
+	case levelNEON:
+		subHalvesFloatsNEON(dst, a, b)
+	default:
+		subHalvesFloatsGo(dst, a, b)
+	}
+}
+
+//go:noescape
+func subHalvesFloatsNEON(dst []uint16, a []uint16, b []float32)
+
+func (l level) subHalvesScalar(dst []uint16, a []uint16, b float32) {
+	switch l {
+	case levelNEON:
+		subHalvesScalarNEON(dst, a, b)
+	default:
+		subHalvesScalarGo(dst, a, b)
+	}
+}
+
+//go:noescape
+func subHalvesScalarNEON(dst []uint16, a []uint16, b float32)
+
+func (l level) mulHalves(dst []uint16, a []uint16, b []uint16) {
+	switch l {
+	case levelNEON:
+		mulHalvesNEON(dst, a, b)
+	default:
+		mulHalvesGo(dst, a, b)
+	}
+}
+
+//go:noescape
+func mulHalvesNEON(dst []uint16, a []uint16, b []uint16)
+
+func (l level) mulHalvesFloats(dst []uint16, a []uint16, b []float32) {
+	switch l {
+	case levelNEON:
+		mulHalvesFloatsNEON(dst, a, b)
+	default:
+		mulHalvesFloatsGo(dst, a, b)
+	}
+}
+
+//go:noescape
+func mulHalvesFloatsNEON(dst []uint16, a []uint16, b []float32)
+
+func (l level) mulHalvesScalar(dst []uint16, a []uint16, b float32) {
+	switch l {
+	case levelNEON:
+		mulHalvesScalarNEON(dst, a, b)
+	default:
+		mulHalvesScalarGo(dst, a, b)
+	}
+}
+
+//go:noescape
+func mulHalvesScalarNEON(dst []uint16, a []uint16, b float32)
 
 func (l level) addProduct(dst []float32, x []float32, factor float32) {
 	switch l {

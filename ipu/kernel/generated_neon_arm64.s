@@ -5392,14 +5392,98 @@ single_end:
 swept:
 	RET
 
-// func roundHalfNEON(x []float32, overflow float32)
-TEXT ·roundHalfNEON(SB), NOSPLIT, $0-28
+// func roundHalfSaturatingNEON(x []float32)
+TEXT ·roundHalfSaturatingNEON(SB), NOSPLIT, $0-24
+	MOVD $constants<>(SB), R19
+	MOVD x_base+0(FP), R5
+	MOVD x_len+8(FP), R2
+	EORW R0, R0
+	FMOVQ 1360(R19), F28
+	FMOVQ 1376(R19), F27
+	FMOVQ 320(R19), F26
+	CMP $16, R2
+	BLT group_end
+group:
+	ADD R0, R5, R23
+	FMOVQ 0(R23), F0
+	WORD $0x4ea0f781 // fmin v1.4s, v28.4s, v0.4s
+	FMOVQ 16(R23), F2
+	WORD $0x4ea2f783 // fmin v3.4s, v28.4s, v2.4s
+	FMOVQ 32(R23), F4
+	WORD $0x4ea4f785 // fmin v5.4s, v28.4s, v4.4s
+	FMOVQ 48(R23), F6
+	WORD $0x4ea6f787 // fmin v7.4s, v28.4s, v6.4s
+	WORD $0x4e21f761 // fmax v1.4s, v27.4s, v1.4s
+	WORD $0x4e23f763 // fmax v3.4s, v27.4s, v3.4s
+	WORD $0x4e25f765 // fmax v5.4s, v27.4s, v5.4s
+	WORD $0x4e27f767 // fmax v7.4s, v27.4s, v7.4s
+	WORD $0x4e3acc01 // fmla v1.4s, v0.4s, v26.4s
+	WORD $0x4e3acc43 // fmla v3.4s, v2.4s, v26.4s
+	WORD $0x4e3acc85 // fmla v5.4s, v4.4s, v26.4s
+	WORD $0x4e3accc7 // fmla v7.4s, v6.4s, v26.4s
+	WORD $0x0e216821 // fcvtn v1.4h, v1.4s
+	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
+	WORD $0x0e216863 // fcvtn v3.4h, v3.4s
+	WORD $0x0e217863 // fcvtl v3.4s, v3.4h
+	WORD $0x0e2168a5 // fcvtn v5.4h, v5.4s
+	WORD $0x0e2178a5 // fcvtl v5.4s, v5.4h
+	WORD $0x0e2168e7 // fcvtn v7.4h, v7.4s
+	WORD $0x0e2178e7 // fcvtl v7.4s, v7.4h
+	FMOVQ F1, 0(R23)
+	FMOVQ F3, 16(R23)
+	FMOVQ F5, 32(R23)
+	FMOVQ F7, 48(R23)
+	ADD $64, R0
+	SUB $16, R2
+	CMP $16, R2
+	BGE group
+group_end:
+	CMP $4, R2
+	BLT single_end
+single:
+	ADD R0, R5, R23
+	FMOVQ 0(R23), F0
+	WORD $0x4ea0f781 // fmin v1.4s, v28.4s, v0.4s
+	WORD $0x4e21f761 // fmax v1.4s, v27.4s, v1.4s
+	WORD $0x4e3acc01 // fmla v1.4s, v0.4s, v26.4s
+	WORD $0x0e216821 // fcvtn v1.4h, v1.4s
+	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
+	FMOVQ F1, 0(R23)
+	ADD $16, R0
+	SUB $4, R2
+	CMP $4, R2
+	BGE single
+single_end:
+	CMP $0, R2
+	BEQ swept
+	MOVD R2, R20
+	MOVD $tailMasks<>+16(SB), R15
+	MOVD R2, R14
+	LSL $2, R14
+	SUB R14, R15
+	FMOVQ (R15), F31
+	ADD R0, R5, R23
+	MOVD $0(R23), R21
+	LOAD_TAIL(F0, V0)
+	WORD $0x4ea0f781 // fmin v1.4s, v28.4s, v0.4s
+	WORD $0x4e21f761 // fmax v1.4s, v27.4s, v1.4s
+	WORD $0x4e3acc01 // fmla v1.4s, v0.4s, v26.4s
+	WORD $0x0e216821 // fcvtn v1.4h, v1.4s
+	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
+	MOVD $0(R23), R21
+	STORE_TAIL(F1, V1)
+	ADD $16, R0
+swept:
+	RET
+
+// func roundHalfOrNEON(x []float32, overflow float32)
+TEXT ·roundHalfOrNEON(SB), NOSPLIT, $0-28
 	MOVD $constants<>(SB), R19
 	MOVD x_base+0(FP), R5
 	MOVD x_len+8(FP), R2
 	EORW R0, R0
 	FMOVQ 16(R19), F28
-	FMOVQ 1360(R19), F27
+	FMOVQ 1392(R19), F27
 	FMOVQ 256(R19), F26
 	FMOVQ 0(R19), F25
 	FMOVS overflow+24(FP), F24
@@ -5758,7 +5842,7 @@ TEXT ·geluNEON(SB), NOSPLIT, $0-48
 	EORW R0, R0
 	FMOVQ 32(R19), F28
 	FMOVQ 16(R19), F27
-	FMOVQ 1376(R19), F26
+	FMOVQ 1408(R19), F26
 	FMOVQ 1280(R19), F25
 	FMOVQ 0(R19), F24
 	FMOVQ 960(R19), F23
@@ -6111,9 +6195,9 @@ TEXT ·geluTanhNEON(SB), NOSPLIT, $0-48
 	MOVD x_base+24(FP), R4
 	MOVD dst_len+8(FP), R2
 	EORW R0, R0
-	FMOVQ 1392(R19), F28
-	FMOVQ 1408(R19), F27
-	FMOVQ 1424(R19), F26
+	FMOVQ 1424(R19), F28
+	FMOVQ 1440(R19), F27
+	FMOVQ 1456(R19), F26
 	FMOVQ 32(R19), F25
 	CMP $16, R2
 	BLT group_end
@@ -6464,7 +6548,7 @@ TEXT ·siluNEON(SB), NOSPLIT, $0-48
 	MOVD x_base+24(FP), R4
 	MOVD dst_len+8(FP), R2
 	EORW R0, R0
-	FMOVQ 1392(R19), F28
+	FMOVQ 1424(R19), F28
 	FMOVQ 32(R19), F27
 	FMOVQ 0(R19), F26
 	FMOVQ 80(R19), F25
@@ -7150,11 +7234,11 @@ TEXT ·hardSwishNEON(SB), NOSPLIT, $0-48
 	MOVD x_base+24(FP), R4
 	MOVD dst_len+8(FP), R2
 	EORW R0, R0
-	FMOVQ 1440(R19), F28
-	FMOVQ 1456(R19), F27
-	FMOVQ 1472(R19), F26
+	FMOVQ 1472(R19), F28
+	FMOVQ 1488(R19), F27
+	FMOVQ 1504(R19), F26
 	FMOVQ 32(R19), F25
-	FMOVQ 1488(R19), F24
+	FMOVQ 1520(R19), F24
 	CMP $16, R2
 	BLT group_end
 group:
@@ -7277,13 +7361,13 @@ group:
 	WORD $0x4e281c84 // and v4.16b, v4.16b, v8.16b
 	FMOVQ 16(R19), F8
 	WORD $0x4e281cc6 // and v6.16b, v6.16b, v8.16b
-	FMOVQ 1376(R19), F8
+	FMOVQ 1408(R19), F8
 	WORD $0x4ea0f508 // fmin v8.4s, v8.4s, v0.4s
-	FMOVQ 1376(R19), F0
+	FMOVQ 1408(R19), F0
 	WORD $0x4ea2f400 // fmin v0.4s, v0.4s, v2.4s
-	FMOVQ 1376(R19), F2
+	FMOVQ 1408(R19), F2
 	WORD $0x4ea4f442 // fmin v2.4s, v2.4s, v4.4s
-	FMOVQ 1376(R19), F4
+	FMOVQ 1408(R19), F4
 	WORD $0x4ea6f484 // fmin v4.4s, v4.4s, v6.4s
 	FMOVQ 1280(R19), F6
 	WORD $0x6e26dd06 // fmul v6.4s, v8.4s, v6.4s
@@ -7421,13 +7505,13 @@ group:
 	WORD $0x6e35fd6b // fdiv v11.4s, v11.4s, v21.4s
 	WORD $0x6e36fe31 // fdiv v17.4s, v17.4s, v22.4s
 	WORD $0x6e37fe52 // fdiv v18.4s, v18.4s, v23.4s
-	FMOVQ 1504(R19), F19
+	FMOVQ 1536(R19), F19
 	WORD $0x4e33cd1b // fmla v27.4s, v8.4s, v19.4s
-	FMOVQ 1504(R19), F8
+	FMOVQ 1536(R19), F8
 	WORD $0x4e28cc0b // fmla v11.4s, v0.4s, v8.4s
-	FMOVQ 1504(R19), F0
+	FMOVQ 1536(R19), F0
 	WORD $0x4e20cc51 // fmla v17.4s, v2.4s, v0.4s
-	FMOVQ 1504(R19), F0
+	FMOVQ 1536(R19), F0
 	WORD $0x4e20cc92 // fmla v18.4s, v4.4s, v0.4s
 	WORD $0x4ebb1f60 // orr v0.16b, v27.16b, v27.16b
 	WORD $0x4e3bce00 // fmla v0.4s, v16.4s, v27.4s
@@ -7629,7 +7713,7 @@ single:
 	WORD $0x6ea0e421 // fcmgt v1.4s, v1.4s, v0.4s
 	FMOVQ 16(R19), F2
 	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
-	FMOVQ 1376(R19), F2
+	FMOVQ 1408(R19), F2
 	WORD $0x4ea0f442 // fmin v2.4s, v2.4s, v0.4s
 	FMOVQ 1280(R19), F0
 	WORD $0x6e20dc40 // fmul v0.4s, v2.4s, v0.4s
@@ -7665,7 +7749,7 @@ single:
 	FMOVQ 1248(R19), F7
 	WORD $0x4e20ccc7 // fmla v7.4s, v6.4s, v0.4s
 	WORD $0x6e25fce7 // fdiv v7.4s, v7.4s, v5.4s
-	FMOVQ 1504(R19), F0
+	FMOVQ 1536(R19), F0
 	WORD $0x4e20cc47 // fmla v7.4s, v2.4s, v0.4s
 	WORD $0x4ea71ce0 // orr v0.16b, v7.16b, v7.16b
 	WORD $0x4e27cc80 // fmla v0.4s, v4.4s, v7.4s
@@ -7735,7 +7819,7 @@ single_end:
 	WORD $0x6ea0e421 // fcmgt v1.4s, v1.4s, v0.4s
 	FMOVQ 16(R19), F2
 	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
-	FMOVQ 1376(R19), F2
+	FMOVQ 1408(R19), F2
 	WORD $0x4ea0f442 // fmin v2.4s, v2.4s, v0.4s
 	FMOVQ 1280(R19), F0
 	WORD $0x6e20dc40 // fmul v0.4s, v2.4s, v0.4s
@@ -7771,7 +7855,7 @@ single_end:
 	FMOVQ 1248(R19), F7
 	WORD $0x4e20ccc7 // fmla v7.4s, v6.4s, v0.4s
 	WORD $0x6e25fce7 // fdiv v7.4s, v7.4s, v5.4s
-	FMOVQ 1504(R19), F0
+	FMOVQ 1536(R19), F0
 	WORD $0x4e20cc47 // fmla v7.4s, v2.4s, v0.4s
 	WORD $0x4ea71ce0 // orr v0.16b, v7.16b, v7.16b
 	WORD $0x4e27cc80 // fmla v0.4s, v4.4s, v7.4s
@@ -7835,10 +7919,10 @@ TEXT ·geluTanhGradientNEON(SB), NOSPLIT, $0-72
 	MOVD b_base+48(FP), R3
 	MOVD dst_len+8(FP), R2
 	EORW R0, R0
-	FMOVQ 1376(R19), F28
-	FMOVQ 1520(R19), F27
-	FMOVQ 1536(R19), F26
-	FMOVQ 1424(R19), F25
+	FMOVQ 1408(R19), F28
+	FMOVQ 1552(R19), F27
+	FMOVQ 1568(R19), F26
+	FMOVQ 1456(R19), F25
 	CMP $16, R2
 	BLT group_end
 group:
@@ -7871,16 +7955,16 @@ group:
 	WORD $0x6e29dc29 // fmul v9.4s, v1.4s, v9.4s
 	WORD $0x6e2adc4a // fmul v10.4s, v2.4s, v10.4s
 	WORD $0x6e2bdc6b // fmul v11.4s, v3.4s, v11.4s
-	FMOVQ 1408(R19), F12
+	FMOVQ 1440(R19), F12
 	WORD $0x4eb91f2d // orr v13.16b, v25.16b, v25.16b
 	WORD $0x4e24cd8d // fmla v13.4s, v12.4s, v4.4s
-	FMOVQ 1408(R19), F4
+	FMOVQ 1440(R19), F4
 	WORD $0x4eb91f2c // orr v12.16b, v25.16b, v25.16b
 	WORD $0x4e25cc8c // fmla v12.4s, v4.4s, v5.4s
-	FMOVQ 1408(R19), F4
+	FMOVQ 1440(R19), F4
 	WORD $0x4eb91f25 // orr v5.16b, v25.16b, v25.16b
 	WORD $0x4e26cc85 // fmla v5.4s, v4.4s, v6.4s
-	FMOVQ 1408(R19), F4
+	FMOVQ 1440(R19), F4
 	WORD $0x4eb91f26 // orr v6.16b, v25.16b, v25.16b
 	WORD $0x4e27cc86 // fmla v6.4s, v4.4s, v7.4s
 	WORD $0x6e2ddc00 // fmul v0.4s, v0.4s, v13.4s
@@ -8113,7 +8197,7 @@ single:
 	WORD $0x4eb91f22 // orr v2.16b, v25.16b, v25.16b
 	WORD $0x4e21cf42 // fmla v2.4s, v26.4s, v1.4s
 	WORD $0x6e22dc02 // fmul v2.4s, v0.4s, v2.4s
-	FMOVQ 1408(R19), F3
+	FMOVQ 1440(R19), F3
 	WORD $0x4eb91f24 // orr v4.16b, v25.16b, v25.16b
 	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
 	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
@@ -8193,7 +8277,7 @@ single_end:
 	WORD $0x4eb91f22 // orr v2.16b, v25.16b, v25.16b
 	WORD $0x4e21cf42 // fmla v2.4s, v26.4s, v1.4s
 	WORD $0x6e22dc02 // fmul v2.4s, v0.4s, v2.4s
-	FMOVQ 1408(R19), F3
+	FMOVQ 1440(R19), F3
 	WORD $0x4eb91f24 // orr v4.16b, v25.16b, v25.16b
 	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
 	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
@@ -8265,8 +8349,8 @@ TEXT ·siluGradientNEON(SB), NOSPLIT, $0-72
 	MOVD b_base+48(FP), R3
 	MOVD dst_len+8(FP), R2
 	EORW R0, R0
-	FMOVQ 1552(R19), F28
-	FMOVQ 1392(R19), F27
+	FMOVQ 1584(R19), F28
+	FMOVQ 1424(R19), F27
 	FMOVQ 0(R19), F26
 	FMOVQ 80(R19), F25
 	CMP $16, R2
@@ -8931,9 +9015,9 @@ TEXT ·hardSwishGradientNEON(SB), NOSPLIT, $0-72
 	MOVD b_base+48(FP), R3
 	MOVD dst_len+8(FP), R2
 	EORW R0, R0
-	FMOVQ 1440(R19), F28
-	FMOVQ 1456(R19), F27
-	FMOVQ 1568(R19), F26
+	FMOVQ 1472(R19), F28
+	FMOVQ 1488(R19), F27
+	FMOVQ 1600(R19), F26
 	FMOVQ 1280(R19), F25
 	FMOVQ 48(R19), F24
 	FMOVQ 32(R19), F23
@@ -18508,29 +18592,29 @@ TEXT ·decodeHalvesNEON(SB), NOSPLIT, $0-48
 	MOVD src_base+24(FP), R4
 	MOVD dst_len+8(FP), R2
 	CMP $16, R2
-	BLT vectors4_end
-vectors4:
+	BLT group_end
+group:
 	FMOVD 0(R4), F29
 	WORD $0x0e217ba0 // fcvtl v0.4s, v29.4h
-	FMOVQ F0, 0(R5)
 	FMOVD 8(R4), F29
 	WORD $0x0e217ba1 // fcvtl v1.4s, v29.4h
-	FMOVQ F1, 16(R5)
 	FMOVD 16(R4), F29
 	WORD $0x0e217ba2 // fcvtl v2.4s, v29.4h
-	FMOVQ F2, 32(R5)
 	FMOVD 24(R4), F29
 	WORD $0x0e217ba3 // fcvtl v3.4s, v29.4h
+	FMOVQ F0, 0(R5)
+	FMOVQ F1, 16(R5)
+	FMOVQ F2, 32(R5)
 	FMOVQ F3, 48(R5)
 	ADD $64, R5
 	ADD $32, R4
 	SUB $16, R2
 	CMP $16, R2
-	BGE vectors4
-vectors4_end:
+	BGE group
+group_end:
 	CMP $4, R2
-	BLT vectors1_end
-vectors1:
+	BLT single_end
+single:
 	FMOVD 0(R4), F29
 	WORD $0x0e217ba0 // fcvtl v0.4s, v29.4h
 	FMOVQ F0, 0(R5)
@@ -18538,70 +18622,757 @@ vectors1:
 	ADD $8, R4
 	SUB $4, R2
 	CMP $4, R2
-	BGE vectors1
-vectors1_end:
+	BGE single
+single_end:
 	RET
 
-// func encodeHalvesNEON(dst []uint16, src []float32, overflow float32)
-TEXT ·encodeHalvesNEON(SB), NOSPLIT, $0-52
+// func encodeHalvesNEON(dst []uint16, src []float32)
+TEXT ·encodeHalvesNEON(SB), NOSPLIT, $0-48
 	MOVD $constants<>(SB), R19
-	FMOVQ 16(R19), F28
-	FMOVQ 1360(R19), F27
-	FMOVQ 256(R19), F26
-	FMOVQ 0(R19), F25
-	FMOVS overflow+48(FP), F24
-	VDUP V24.S[0], V24.S4
 	MOVD dst_base+0(FP), R5
 	MOVD src_base+24(FP), R4
 	MOVD dst_len+8(FP), R2
-	CMP $8, R2
-	BLT vectors2_end
-vectors2:
+	FMOVQ 1360(R19), F28
+	FMOVQ 1376(R19), F27
+	FMOVQ 320(R19), F26
+	CMP $16, R2
+	BLT group_end
+group:
 	FMOVQ 0(R4), F0
-	WORD $0x4e3c1c01 // and v1.16b, v0.16b, v28.16b
+	WORD $0x4ea0f781 // fmin v1.4s, v28.4s, v0.4s
 	FMOVQ 16(R4), F2
-	WORD $0x4e3c1c43 // and v3.16b, v2.16b, v28.16b
-	WORD $0x6ea1e764 // fcmgt v4.4s, v27.4s, v1.4s
-	WORD $0x6ea3e765 // fcmgt v5.4s, v27.4s, v3.4s
-	WORD $0x6ea1e741 // fcmgt v1.4s, v26.4s, v1.4s
-	WORD $0x6ea3e743 // fcmgt v3.4s, v26.4s, v3.4s
-	WORD $0x4e391c06 // and v6.16b, v0.16b, v25.16b
-	WORD $0x4e391c47 // and v7.16b, v2.16b, v25.16b
-	WORD $0x4ea61f06 // orr v6.16b, v24.16b, v6.16b
-	WORD $0x4ea71f07 // orr v7.16b, v24.16b, v7.16b
-	WORD $0x6e601cc1 // bsl v1.16b, v6.16b, v0.16b
-	WORD $0x6e621ce3 // bsl v3.16b, v7.16b, v2.16b
-	WORD $0x6e611c04 // bsl v4.16b, v0.16b, v1.16b
-	WORD $0x6e631c45 // bsl v5.16b, v2.16b, v3.16b
-	WORD $0x0e21689e // fcvtn v30.4h, v4.4s
+	WORD $0x4ea2f783 // fmin v3.4s, v28.4s, v2.4s
+	FMOVQ 32(R4), F4
+	WORD $0x4ea4f785 // fmin v5.4s, v28.4s, v4.4s
+	FMOVQ 48(R4), F6
+	WORD $0x4ea6f787 // fmin v7.4s, v28.4s, v6.4s
+	WORD $0x4e21f761 // fmax v1.4s, v27.4s, v1.4s
+	WORD $0x4e23f763 // fmax v3.4s, v27.4s, v3.4s
+	WORD $0x4e25f765 // fmax v5.4s, v27.4s, v5.4s
+	WORD $0x4e27f767 // fmax v7.4s, v27.4s, v7.4s
+	WORD $0x4e3acc01 // fmla v1.4s, v0.4s, v26.4s
+	WORD $0x4e3acc43 // fmla v3.4s, v2.4s, v26.4s
+	WORD $0x4e3acc85 // fmla v5.4s, v4.4s, v26.4s
+	WORD $0x4e3accc7 // fmla v7.4s, v6.4s, v26.4s
+	WORD $0x0e21683e // fcvtn v30.4h, v1.4s
 	FMOVD F30, 0(R5)
-	WORD $0x0e2168be // fcvtn v30.4h, v5.4s
+	WORD $0x0e21687e // fcvtn v30.4h, v3.4s
 	FMOVD F30, 8(R5)
-	ADD $16, R5
-	ADD $32, R4
-	SUB $8, R2
-	CMP $8, R2
-	BGE vectors2
-vectors2_end:
+	WORD $0x0e2168be // fcvtn v30.4h, v5.4s
+	FMOVD F30, 16(R5)
+	WORD $0x0e2168fe // fcvtn v30.4h, v7.4s
+	FMOVD F30, 24(R5)
+	ADD $32, R5
+	ADD $64, R4
+	SUB $16, R2
+	CMP $16, R2
+	BGE group
+group_end:
 	CMP $4, R2
-	BLT vectors1_end
-vectors1:
+	BLT single_end
+single:
 	FMOVQ 0(R4), F0
-	WORD $0x4e3c1c01 // and v1.16b, v0.16b, v28.16b
-	WORD $0x6ea1e762 // fcmgt v2.4s, v27.4s, v1.4s
-	WORD $0x6ea1e741 // fcmgt v1.4s, v26.4s, v1.4s
-	WORD $0x4e391c03 // and v3.16b, v0.16b, v25.16b
-	WORD $0x4ea31f03 // orr v3.16b, v24.16b, v3.16b
-	WORD $0x6e601c61 // bsl v1.16b, v3.16b, v0.16b
-	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
-	WORD $0x0e21685e // fcvtn v30.4h, v2.4s
+	WORD $0x4ea0f781 // fmin v1.4s, v28.4s, v0.4s
+	WORD $0x4e21f761 // fmax v1.4s, v27.4s, v1.4s
+	WORD $0x4e3acc01 // fmla v1.4s, v0.4s, v26.4s
+	WORD $0x0e21683e // fcvtn v30.4h, v1.4s
 	FMOVD F30, 0(R5)
 	ADD $8, R5
 	ADD $16, R4
 	SUB $4, R2
 	CMP $4, R2
-	BGE vectors1
-vectors1_end:
+	BGE single
+single_end:
+	RET
+
+// func addHalvesNEON(dst []uint16, a []uint16, b []uint16)
+TEXT ·addHalvesNEON(SB), NOSPLIT, $0-72
+	MOVD $constants<>(SB), R19
+	MOVD dst_base+0(FP), R5
+	MOVD a_base+24(FP), R4
+	MOVD b_base+48(FP), R3
+	MOVD dst_len+8(FP), R2
+	FMOVQ 1360(R19), F28
+	FMOVQ 1376(R19), F27
+	FMOVQ 320(R19), F26
+	CMP $16, R2
+	BLT group_end
+group:
+	FMOVD 0(R4), F29
+	WORD $0x0e217ba0 // fcvtl v0.4s, v29.4h
+	FMOVD 0(R3), F29
+	WORD $0x0e217ba1 // fcvtl v1.4s, v29.4h
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	FMOVD 8(R4), F29
+	WORD $0x0e217ba1 // fcvtl v1.4s, v29.4h
+	FMOVD 8(R3), F29
+	WORD $0x0e217ba2 // fcvtl v2.4s, v29.4h
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	FMOVD 16(R4), F29
+	WORD $0x0e217ba2 // fcvtl v2.4s, v29.4h
+	FMOVD 16(R3), F29
+	WORD $0x0e217ba3 // fcvtl v3.4s, v29.4h
+	WORD $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
+	FMOVD 24(R4), F29
+	WORD $0x0e217ba3 // fcvtl v3.4s, v29.4h
+	FMOVD 24(R3), F29
+	WORD $0x0e217ba4 // fcvtl v4.4s, v29.4h
+	WORD $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
+	WORD $0x4ea0f784 // fmin v4.4s, v28.4s, v0.4s
+	WORD $0x4ea1f785 // fmin v5.4s, v28.4s, v1.4s
+	WORD $0x4ea2f786 // fmin v6.4s, v28.4s, v2.4s
+	WORD $0x4ea3f787 // fmin v7.4s, v28.4s, v3.4s
+	WORD $0x4e24f764 // fmax v4.4s, v27.4s, v4.4s
+	WORD $0x4e25f765 // fmax v5.4s, v27.4s, v5.4s
+	WORD $0x4e26f766 // fmax v6.4s, v27.4s, v6.4s
+	WORD $0x4e27f767 // fmax v7.4s, v27.4s, v7.4s
+	WORD $0x4e3acc04 // fmla v4.4s, v0.4s, v26.4s
+	WORD $0x4e3acc25 // fmla v5.4s, v1.4s, v26.4s
+	WORD $0x4e3acc46 // fmla v6.4s, v2.4s, v26.4s
+	WORD $0x4e3acc67 // fmla v7.4s, v3.4s, v26.4s
+	WORD $0x0e21689e // fcvtn v30.4h, v4.4s
+	FMOVD F30, 0(R5)
+	WORD $0x0e2168be // fcvtn v30.4h, v5.4s
+	FMOVD F30, 8(R5)
+	WORD $0x0e2168de // fcvtn v30.4h, v6.4s
+	FMOVD F30, 16(R5)
+	WORD $0x0e2168fe // fcvtn v30.4h, v7.4s
+	FMOVD F30, 24(R5)
+	ADD $32, R5
+	ADD $32, R4
+	ADD $32, R3
+	SUB $16, R2
+	CMP $16, R2
+	BGE group
+group_end:
+	CMP $4, R2
+	BLT single_end
+single:
+	FMOVD 0(R4), F29
+	WORD $0x0e217ba0 // fcvtl v0.4s, v29.4h
+	FMOVD 0(R3), F29
+	WORD $0x0e217ba1 // fcvtl v1.4s, v29.4h
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	WORD $0x4ea0f781 // fmin v1.4s, v28.4s, v0.4s
+	WORD $0x4e21f761 // fmax v1.4s, v27.4s, v1.4s
+	WORD $0x4e3acc01 // fmla v1.4s, v0.4s, v26.4s
+	WORD $0x0e21683e // fcvtn v30.4h, v1.4s
+	FMOVD F30, 0(R5)
+	ADD $8, R5
+	ADD $8, R4
+	ADD $8, R3
+	SUB $4, R2
+	CMP $4, R2
+	BGE single
+single_end:
+	RET
+
+// func addHalvesFloatsNEON(dst []uint16, a []uint16, b []float32)
+TEXT ·addHalvesFloatsNEON(SB), NOSPLIT, $0-72
+	MOVD $constants<>(SB), R19
+	MOVD dst_base+0(FP), R5
+	MOVD a_base+24(FP), R4
+	MOVD b_base+48(FP), R3
+	MOVD dst_len+8(FP), R2
+	FMOVQ 1360(R19), F28
+	FMOVQ 1376(R19), F27
+	FMOVQ 320(R19), F26
+	CMP $16, R2
+	BLT group_end
+group:
+	FMOVD 0(R4), F29
+	WORD $0x0e217ba0 // fcvtl v0.4s, v29.4h
+	FMOVQ 0(R3), F1
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	FMOVD 8(R4), F29
+	WORD $0x0e217ba1 // fcvtl v1.4s, v29.4h
+	FMOVQ 16(R3), F2
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	FMOVD 16(R4), F29
+	WORD $0x0e217ba2 // fcvtl v2.4s, v29.4h
+	FMOVQ 32(R3), F3
+	WORD $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
+	FMOVD 24(R4), F29
+	WORD $0x0e217ba3 // fcvtl v3.4s, v29.4h
+	FMOVQ 48(R3), F4
+	WORD $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
+	WORD $0x4ea0f784 // fmin v4.4s, v28.4s, v0.4s
+	WORD $0x4ea1f785 // fmin v5.4s, v28.4s, v1.4s
+	WORD $0x4ea2f786 // fmin v6.4s, v28.4s, v2.4s
+	WORD $0x4ea3f787 // fmin v7.4s, v28.4s, v3.4s
+	WORD $0x4e24f764 // fmax v4.4s, v27.4s, v4.4s
+	WORD $0x4e25f765 // fmax v5.4s, v27.4s, v5.4s
+	WORD $0x4e26f766 // fmax v6.4s, v27.4s, v6.4s
+	WORD $0x4e27f767 // fmax v7.4s, v27.4s, v7.4s
+	WORD $0x4e3acc04 // fmla v4.4s, v0.4s, v26.4s
+	WORD $0x4e3acc25 // fmla v5.4s, v1.4s, v26.4s
+	WORD $0x4e3acc46 // fmla v6.4s, v2.4s, v26.4s
+	WORD $0x4e3acc67 // fmla v7.4s, v3.4s, v26.4s
+	WORD $0x0e21689e // fcvtn v30.4h, v4.4s
+	FMOVD F30, 0(R5)
+	WORD $0x0e2168be // fcvtn v30.4h, v5.4s
+	FMOVD F30, 8(R5)
+	WORD $0x0e2168de // fcvtn v30.4h, v6.4s
+	FMOVD F30, 16(R5)
+	WORD $0x0e2168fe // fcvtn v30.4h, v7.4s
+	FMOVD F30, 24(R5)
+	ADD $32, R5
+	ADD $32, R4
+	ADD $64, R3
+	SUB $16, R2
+	CMP $16, R2
+	BGE group
+group_end:
+	CMP $4, R2
+	BLT single_end
+single:
+	FMOVD 0(R4), F29
+	WORD $0x0e217ba0 // fcvtl v0.4s, v29.4h
+	FMOVQ 0(R3), F1
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	WORD $0x4ea0f781 // fmin v1.4s, v28.4s, v0.4s
+	WORD $0x4e21f761 // fmax v1.4s, v27.4s, v1.4s
+	WORD $0x4e3acc01 // fmla v1.4s, v0.4s, v26.4s
+	WORD $0x0e21683e // fcvtn v30.4h, v1.4s
+	FMOVD F30, 0(R5)
+	ADD $8, R5
+	ADD $8, R4
+	ADD $16, R3
+	SUB $4, R2
+	CMP $4, R2
+	BGE single
+single_end:
+	RET
+
+// func addHalvesScalarNEON(dst []uint16, a []uint16, b float32)
+TEXT ·addHalvesScalarNEON(SB), NOSPLIT, $0-52
+	MOVD $constants<>(SB), R19
+	MOVD dst_base+0(FP), R5
+	MOVD a_base+24(FP), R4
+	MOVD dst_len+8(FP), R2
+	FMOVS b+48(FP), F28
+	VDUP V28.S[0], V28.S4
+	FMOVQ 1360(R19), F27
+	FMOVQ 1376(R19), F26
+	FMOVQ 320(R19), F25
+	CMP $16, R2
+	BLT group_end
+group:
+	FMOVD 0(R4), F29
+	WORD $0x0e217ba0 // fcvtl v0.4s, v29.4h
+	WORD $0x4e3cd400 // fadd v0.4s, v0.4s, v28.4s
+	FMOVD 8(R4), F29
+	WORD $0x0e217ba1 // fcvtl v1.4s, v29.4h
+	WORD $0x4e3cd421 // fadd v1.4s, v1.4s, v28.4s
+	FMOVD 16(R4), F29
+	WORD $0x0e217ba2 // fcvtl v2.4s, v29.4h
+	WORD $0x4e3cd442 // fadd v2.4s, v2.4s, v28.4s
+	FMOVD 24(R4), F29
+	WORD $0x0e217ba3 // fcvtl v3.4s, v29.4h
+	WORD $0x4e3cd463 // fadd v3.4s, v3.4s, v28.4s
+	WORD $0x4ea0f764 // fmin v4.4s, v27.4s, v0.4s
+	WORD $0x4ea1f765 // fmin v5.4s, v27.4s, v1.4s
+	WORD $0x4ea2f766 // fmin v6.4s, v27.4s, v2.4s
+	WORD $0x4ea3f767 // fmin v7.4s, v27.4s, v3.4s
+	WORD $0x4e24f744 // fmax v4.4s, v26.4s, v4.4s
+	WORD $0x4e25f745 // fmax v5.4s, v26.4s, v5.4s
+	WORD $0x4e26f746 // fmax v6.4s, v26.4s, v6.4s
+	WORD $0x4e27f747 // fmax v7.4s, v26.4s, v7.4s
+	WORD $0x4e39cc04 // fmla v4.4s, v0.4s, v25.4s
+	WORD $0x4e39cc25 // fmla v5.4s, v1.4s, v25.4s
+	WORD $0x4e39cc46 // fmla v6.4s, v2.4s, v25.4s
+	WORD $0x4e39cc67 // fmla v7.4s, v3.4s, v25.4s
+	WORD $0x0e21689e // fcvtn v30.4h, v4.4s
+	FMOVD F30, 0(R5)
+	WORD $0x0e2168be // fcvtn v30.4h, v5.4s
+	FMOVD F30, 8(R5)
+	WORD $0x0e2168de // fcvtn v30.4h, v6.4s
+	FMOVD F30, 16(R5)
+	WORD $0x0e2168fe // fcvtn v30.4h, v7.4s
+	FMOVD F30, 24(R5)
+	ADD $32, R5
+	ADD $32, R4
+	SUB $16, R2
+	CMP $16, R2
+	BGE group
+group_end:
+	CMP $4, R2
+	BLT single_end
+single:
+	FMOVD 0(R4), F29
+	WORD $0x0e217ba0 // fcvtl v0.4s, v29.4h
+	WORD $0x4e3cd400 // fadd v0.4s, v0.4s, v28.4s
+	WORD $0x4ea0f761 // fmin v1.4s, v27.4s, v0.4s
+	WORD $0x4e21f741 // fmax v1.4s, v26.4s, v1.4s
+	WORD $0x4e39cc01 // fmla v1.4s, v0.4s, v25.4s
+	WORD $0x0e21683e // fcvtn v30.4h, v1.4s
+	FMOVD F30, 0(R5)
+	ADD $8, R5
+	ADD $8, R4
+	SUB $4, R2
+	CMP $4, R2
+	BGE single
+single_end:
+	RET
+
+// func subHalvesNEON(dst []uint16, a []uint16, b []uint16)
+TEXT ·subHalvesNEON(SB), NOSPLIT, $0-72
+	MOVD $constants<>(SB), R19
+	MOVD dst_base+0(FP), R5
+	MOVD a_base+24(FP), R4
+	MOVD b_base+48(FP), R3
+	MOVD dst_len+8(FP), R2
+	FMOVQ 1360(R19), F28
+	FMOVQ 1376(R19), F27
+	FMOVQ 320(R19), F26
+	CMP $16, R2
+	BLT group_end
+group:
+	FMOVD 0(R4), F29
+	WORD $0x0e217ba0 // fcvtl v0.4s, v29.4h
+	FMOVD 0(R3), F29
+	WORD $0x0e217ba1 // fcvtl v1.4s, v29.4h
+	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
+	FMOVD 8(R4), F29
+	WORD $0x0e217ba1 // fcvtl v1.4s, v29.4h
+	FMOVD 8(R3), F29
+	WORD $0x0e217ba2 // fcvtl v2.4s, v29.4h
+	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
+	FMOVD 16(R4), F29
+	WORD $0x0e217ba2 // fcvtl v2.4s, v29.4h
+	FMOVD 16(R3), F29
+	WORD $0x0e217ba3 // fcvtl v3.4s, v29.4h
+	WORD $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
+	FMOVD 24(R4), F29
+	WORD $0x0e217ba3 // fcvtl v3.4s, v29.4h
+	FMOVD 24(R3), F29
+	WORD $0x0e217ba4 // fcvtl v4.4s, v29.4h
+	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
+	WORD $0x4ea0f784 // fmin v4.4s, v28.4s, v0.4s
+	WORD $0x4ea1f785 // fmin v5.4s, v28.4s, v1.4s
+	WORD $0x4ea2f786 // fmin v6.4s, v28.4s, v2.4s
+	WORD $0x4ea3f787 // fmin v7.4s, v28.4s, v3.4s
+	WORD $0x4e24f764 // fmax v4.4s, v27.4s, v4.4s
+	WORD $0x4e25f765 // fmax v5.4s, v27.4s, v5.4s
+	WORD $0x4e26f766 // fmax v6.4s, v27.4s, v6.4s
+	WORD $0x4e27f767 // fmax v7.4s, v27.4s, v7.4s
+	WORD $0x4e3acc04 // fmla v4.4s, v0.4s, v26.4s
+	WORD $0x4e3acc25 // fmla v5.4s, v1.4s, v26.4s
+	WORD $0x4e3acc46 // fmla v6.4s, v2.4s, v26.4s
+	WORD $0x4e3acc67 // fmla v7.4s, v3.4s, v26.4s
+	WORD $0x0e21689e // fcvtn v30.4h, v4.4s
+	FMOVD F30, 0(R5)
+	WORD $0x0e2168be // fcvtn v30.4h, v5.4s
+	FMOVD F30, 8(R5)
+	WORD $0x0e2168de // fcvtn v30.4h, v6.4s
+	FMOVD F30, 16(R5)
+	WORD $0x0e2168fe // fcvtn v30.4h, v7.4s
+	FMOVD F30, 24(R5)
+	ADD $32, R5
+	ADD $32, R4
+	ADD $32, R3
+	SUB $16, R2
+	CMP $16, R2
+	BGE group
+group_end:
+	CMP $4, R2
+	BLT single_end
+single:
+	FMOVD 0(R4), F29
+	WORD $0x0e217ba0 // fcvtl v0.4s, v29.4h
+	FMOVD 0(R3), F29
+	WORD $0x0e217ba1 // fcvtl v1.4s, v29.4h
+	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
+	WORD $0x4ea0f781 // fmin v1.4s, v28.4s, v0.4s
+	WORD $0x4e21f761 // fmax v1.4s, v27.4s, v1.4s
+	WORD $0x4e3acc01 // fmla v1.4s, v0.4s, v26.4s
+	WORD $0x0e21683e // fcvtn v30.4h, v1.4s
+	FMOVD F30, 0(R5)
+	ADD $8, R5
+	ADD $8, R4
+	ADD $8, R3
+	SUB $4, R2
+	CMP $4, R2
+	BGE single
+single_end:
+	RET
+
+// func subHalvesFloatsNEON(dst []uint16, a []uint16, b []float32)
+TEXT ·subHalvesFloatsNEON(SB), NOSPLIT, $0-72
+	MOVD $constants<>(SB), R19
+	MOVD dst_base+0(FP), R5
+	MOVD a_base+24(FP), R4
+	MOVD b_base+48(FP), R3
+	MOVD dst_len+8(FP), R2
+	FMOVQ 1360(R19), F28
+	FMOVQ 1376(R19), F27
+	FMOVQ 320(R19), F26
+	CMP $16, R2
+	BLT group_end
+group:
+	FMOVD 0(R4), F29
+	WORD $0x0e217ba0 // fcvtl v0.4s, v29.4h
+	FMOVQ 0(R3), F1
+	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
+	FMOVD 8(R4), F29
+	WORD $0x0e217ba1 // fcvtl v1.4s, v29.4h
+	FMOVQ 16(R3), F2
+	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
+	FMOVD 16(R4), F29
+	WORD $0x0e217ba2 // fcvtl v2.4s, v29.4h
+	FMOVQ 32(R3), F3
+	WORD $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
+	FMOVD 24(R4), F29
+	WORD $0x0e217ba3 // fcvtl v3.4s, v29.4h
+	FMOVQ 48(R3), F4
+	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
+	WORD $0x4ea0f784 // fmin v4.4s, v28.4s, v0.4s
+	WORD $0x4ea1f785 // fmin v5.4s, v28.4s, v1.4s
+	WORD $0x4ea2f786 // fmin v6.4s, v28.4s, v2.4s
+	WORD $0x4ea3f787 // fmin v7.4s, v28.4s, v3.4s
+	WORD $0x4e24f764 // fmax v4.4s, v27.4s, v4.4s
+	WORD $0x4e25f765 // fmax v5.4s, v27.4s, v5.4s
+	WORD $0x4e26f766 // fmax v6.4s, v27.4s, v6.4s
+	WORD $0x4e27f767 // fmax v7.4s, v27.4s, v7.4s
+	WORD $0x4e3acc04 // fmla v4.4s, v0.4s, v26.4s
+	WORD $0x4e3acc25 // fmla v5.4s, v1.4s, v26.4s
+	WORD $0x4e3acc46 // fmla v6.4s, v2.4s, v26.4s
+	WORD $0x4e3acc67 // fmla v7.4s, v3.4s, v26.4s
+	WORD $0x0e21689e // fcvtn v30.4h, v4.4s
+	FMOVD F30, 0(R5)
+	WORD $0x0e2168be // fcvtn v30.4h, v5.4s
+	FMOVD F30, 8(R5)
+	WORD $0x0e2168de // fcvtn v30.4h, v6.4s
+	FMOVD F30, 16(R5)
+	WORD $0x0e2168fe // fcvtn v30.4h, v7.4s
+	FMOVD F30, 24(R5)
+	ADD $32, R5
+	ADD $32, R4
+	ADD $64, R3
+	SUB $16, R2
+	CMP $16, R2
+	BGE group
+group_end:
+	CMP $4, R2
+	BLT single_end
+single:
+	FMOVD 0(R4), F29
+	WORD $0x0e217ba0 // fcvtl v0.4s, v29.4h
+	FMOVQ 0(R3), F1
+	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
+	WORD $0x4ea0f781 // fmin v1.4s, v28.4s, v0.4s
+	WORD $0x4e21f761 // fmax v1.4s, v27.4s, v1.4s
+	WORD $0x4e3acc01 // fmla v1.4s, v0.4s, v26.4s
+	WORD $0x0e21683e // fcvtn v30.4h, v1.4s
+	FMOVD F30, 0(R5)
+	ADD $8, R5
+	ADD $8, R4
+	ADD $16, R3
+	SUB $4, R2
+	CMP $4, R2
+	BGE single
+single_end:
+	RET
+
+// func subHalvesScalarNEON(dst []uint16, a []uint16, b float32)
+TEXT ·subHalvesScalarNEON(SB), NOSPLIT, $0-52
+	MOVD $constants<>(SB), R19
+	MOVD dst_base+0(FP), R5
+	MOVD a_base+24(FP), R4
+	MOVD dst_len+8(FP), R2
+	FMOVS b+48(FP), F28
+	VDUP V28.S[0], V28.S4
+	FMOVQ 1360(R19), F27
+	FMOVQ 1376(R19), F26
+	FMOVQ 320(R19), F25
+	CMP $16, R2
+	BLT group_end
+group:
+	FMOVD 0(R4), F29
+	WORD $0x0e217ba0 // fcvtl v0.4s, v29.4h
+	WORD $0x4ebcd400 // fsub v0.4s, v0.4s, v28.4s
+	FMOVD 8(R4), F29
+	WORD $0x0e217ba1 // fcvtl v1.4s, v29.4h
+	WORD $0x4ebcd421 // fsub v1.4s, v1.4s, v28.4s
+	FMOVD 16(R4), F29
+	WORD $0x0e217ba2 // fcvtl v2.4s, v29.4h
+	WORD $0x4ebcd442 // fsub v2.4s, v2.4s, v28.4s
+	FMOVD 24(R4), F29
+	WORD $0x0e217ba3 // fcvtl v3.4s, v29.4h
+	WORD $0x4ebcd463 // fsub v3.4s, v3.4s, v28.4s
+	WORD $0x4ea0f764 // fmin v4.4s, v27.4s, v0.4s
+	WORD $0x4ea1f765 // fmin v5.4s, v27.4s, v1.4s
+	WORD $0x4ea2f766 // fmin v6.4s, v27.4s, v2.4s
+	WORD $0x4ea3f767 // fmin v7.4s, v27.4s, v3.4s
+	WORD $0x4e24f744 // fmax v4.4s, v26.4s, v4.4s
+	WORD $0x4e25f745 // fmax v5.4s, v26.4s, v5.4s
+	WORD $0x4e26f746 // fmax v6.4s, v26.4s, v6.4s
+	WORD $0x4e27f747 // fmax v7.4s, v26.4s, v7.4s
+	WORD $0x4e39cc04 // fmla v4.4s, v0.4s, v25.4s
+	WORD $0x4e39cc25 // fmla v5.4s, v1.4s, v25.4s
+	WORD $0x4e39cc46 // fmla v6.4s, v2.4s, v25.4s
+	WORD $0x4e39cc67 // fmla v7.4s, v3.4s, v25.4s
+	WORD $0x0e21689e // fcvtn v30.4h, v4.4s
+	FMOVD F30, 0(R5)
+	WORD $0x0e2168be // fcvtn v30.4h, v5.4s
+	FMOVD F30, 8(R5)
+	WORD $0x0e2168de // fcvtn v30.4h, v6.4s
+	FMOVD F30, 16(R5)
+	WORD $0x0e2168fe // fcvtn v30.4h, v7.4s
+	FMOVD F30, 24(R5)
+	ADD $32, R5
+	ADD $32, R4
+	SUB $16, R2
+	CMP $16, R2
+	BGE group
+group_end:
+	CMP $4, R2
+	BLT single_end
+single:
+	FMOVD 0(R4), F29
+	WORD $0x0e217ba0 // fcvtl v0.4s, v29.4h
+	WORD $0x4ebcd400 // fsub v0.4s, v0.4s, v28.4s
+	WORD $0x4ea0f761 // fmin v1.4s, v27.4s, v0.4s
+	WORD $0x4e21f741 // fmax v1.4s, v26.4s, v1.4s
+	WORD $0x4e39cc01 // fmla v1.4s, v0.4s, v25.4s
+	WORD $0x0e21683e // fcvtn v30.4h, v1.4s
+	FMOVD F30, 0(R5)
+	ADD $8, R5
+	ADD $8, R4
+	SUB $4, R2
+	CMP $4, R2
+	BGE single
+single_end:
+	RET
+
+// func mulHalvesNEON(dst []uint16, a []uint16, b []uint16)
+TEXT ·mulHalvesNEON(SB), NOSPLIT, $0-72
+	MOVD $constants<>(SB), R19
+	MOVD dst_base+0(FP), R5
+	MOVD a_base+24(FP), R4
+	MOVD b_base+48(FP), R3
+	MOVD dst_len+8(FP), R2
+	FMOVQ 1360(R19), F28
+	FMOVQ 1376(R19), F27
+	FMOVQ 320(R19), F26
+	CMP $16, R2
+	BLT group_end
+group:
+	FMOVD 0(R4), F29
+	WORD $0x0e217ba0 // fcvtl v0.4s, v29.4h
+	FMOVD 0(R3), F29
+	WORD $0x0e217ba1 // fcvtl v1.4s, v29.4h
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	FMOVD 8(R4), F29
+	WORD $0x0e217ba1 // fcvtl v1.4s, v29.4h
+	FMOVD 8(R3), F29
+	WORD $0x0e217ba2 // fcvtl v2.4s, v29.4h
+	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	FMOVD 16(R4), F29
+	WORD $0x0e217ba2 // fcvtl v2.4s, v29.4h
+	FMOVD 16(R3), F29
+	WORD $0x0e217ba3 // fcvtl v3.4s, v29.4h
+	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
+	FMOVD 24(R4), F29
+	WORD $0x0e217ba3 // fcvtl v3.4s, v29.4h
+	FMOVD 24(R3), F29
+	WORD $0x0e217ba4 // fcvtl v4.4s, v29.4h
+	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
+	WORD $0x4ea0f784 // fmin v4.4s, v28.4s, v0.4s
+	WORD $0x4ea1f785 // fmin v5.4s, v28.4s, v1.4s
+	WORD $0x4ea2f786 // fmin v6.4s, v28.4s, v2.4s
+	WORD $0x4ea3f787 // fmin v7.4s, v28.4s, v3.4s
+	WORD $0x4e24f764 // fmax v4.4s, v27.4s, v4.4s
+	WORD $0x4e25f765 // fmax v5.4s, v27.4s, v5.4s
+	WORD $0x4e26f766 // fmax v6.4s, v27.4s, v6.4s
+	WORD $0x4e27f767 // fmax v7.4s, v27.4s, v7.4s
+	WORD $0x4e3acc04 // fmla v4.4s, v0.4s, v26.4s
+	WORD $0x4e3acc25 // fmla v5.4s, v1.4s, v26.4s
+	WORD $0x4e3acc46 // fmla v6.4s, v2.4s, v26.4s
+	WORD $0x4e3acc67 // fmla v7.4s, v3.4s, v26.4s
+	WORD $0x0e21689e // fcvtn v30.4h, v4.4s
+	FMOVD F30, 0(R5)
+	WORD $0x0e2168be // fcvtn v30.4h, v5.4s
+	FMOVD F30, 8(R5)
+	WORD $0x0e2168de // fcvtn v30.4h, v6.4s
+	FMOVD F30, 16(R5)
+	WORD $0x0e2168fe // fcvtn v30.4h, v7.4s
+	FMOVD F30, 24(R5)
+	ADD $32, R5
+	ADD $32, R4
+	ADD $32, R3
+	SUB $16, R2
+	CMP $16, R2
+	BGE group
+group_end:
+	CMP $4, R2
+	BLT single_end
+single:
+	FMOVD 0(R4), F29
+	WORD $0x0e217ba0 // fcvtl v0.4s, v29.4h
+	FMOVD 0(R3), F29
+	WORD $0x0e217ba1 // fcvtl v1.4s, v29.4h
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x4ea0f781 // fmin v1.4s, v28.4s, v0.4s
+	WORD $0x4e21f761 // fmax v1.4s, v27.4s, v1.4s
+	WORD $0x4e3acc01 // fmla v1.4s, v0.4s, v26.4s
+	WORD $0x0e21683e // fcvtn v30.4h, v1.4s
+	FMOVD F30, 0(R5)
+	ADD $8, R5
+	ADD $8, R4
+	ADD $8, R3
+	SUB $4, R2
+	CMP $4, R2
+	BGE single
+single_end:
+	RET
+
+// func mulHalvesFloatsNEON(dst []uint16, a []uint16, b []float32)
+TEXT ·mulHalvesFloatsNEON(SB), NOSPLIT, $0-72
+	MOVD $constants<>(SB), R19
+	MOVD dst_base+0(FP), R5
+	MOVD a_base+24(FP), R4
+	MOVD b_base+48(FP), R3
+	MOVD dst_len+8(FP), R2
+	FMOVQ 1360(R19), F28
+	FMOVQ 1376(R19), F27
+	FMOVQ 320(R19), F26
+	CMP $16, R2
+	BLT group_end
+group:
+	FMOVD 0(R4), F29
+	WORD $0x0e217ba0 // fcvtl v0.4s, v29.4h
+	FMOVQ 0(R3), F1
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	FMOVD 8(R4), F29
+	WORD $0x0e217ba1 // fcvtl v1.4s, v29.4h
+	FMOVQ 16(R3), F2
+	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	FMOVD 16(R4), F29
+	WORD $0x0e217ba2 // fcvtl v2.4s, v29.4h
+	FMOVQ 32(R3), F3
+	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
+	FMOVD 24(R4), F29
+	WORD $0x0e217ba3 // fcvtl v3.4s, v29.4h
+	FMOVQ 48(R3), F4
+	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
+	WORD $0x4ea0f784 // fmin v4.4s, v28.4s, v0.4s
+	WORD $0x4ea1f785 // fmin v5.4s, v28.4s, v1.4s
+	WORD $0x4ea2f786 // fmin v6.4s, v28.4s, v2.4s
+	WORD $0x4ea3f787 // fmin v7.4s, v28.4s, v3.4s
+	WORD $0x4e24f764 // fmax v4.4s, v27.4s, v4.4s
+	WORD $0x4e25f765 // fmax v5.4s, v27.4s, v5.4s
+	WORD $0x4e26f766 // fmax v6.4s, v27.4s, v6.4s
+	WORD $0x4e27f767 // fmax v7.4s, v27.4s, v7.4s
+	WORD $0x4e3acc04 // fmla v4.4s, v0.4s, v26.4s
+	WORD $0x4e3acc25 // fmla v5.4s, v1.4s, v26.4s
+	WORD $0x4e3acc46 // fmla v6.4s, v2.4s, v26.4s
+	WORD $0x4e3acc67 // fmla v7.4s, v3.4s, v26.4s
+	WORD $0x0e21689e // fcvtn v30.4h, v4.4s
+	FMOVD F30, 0(R5)
+	WORD $0x0e2168be // fcvtn v30.4h, v5.4s
+	FMOVD F30, 8(R5)
+	WORD $0x0e2168de // fcvtn v30.4h, v6.4s
+	FMOVD F30, 16(R5)
+	WORD $0x0e2168fe // fcvtn v30.4h, v7.4s
+	FMOVD F30, 24(R5)
+	ADD $32, R5
+	ADD $32, R4
+	ADD $64, R3
+	SUB $16, R2
+	CMP $16, R2
+	BGE group
+group_end:
+	CMP $4, R2
+	BLT single_end
+single:
+	FMOVD 0(R4), F29
+	WORD $0x0e217ba0 // fcvtl v0.4s, v29.4h
+	FMOVQ 0(R3), F1
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x4ea0f781 // fmin v1.4s, v28.4s, v0.4s
+	WORD $0x4e21f761 // fmax v1.4s, v27.4s, v1.4s
+	WORD $0x4e3acc01 // fmla v1.4s, v0.4s, v26.4s
+	WORD $0x0e21683e // fcvtn v30.4h, v1.4s
+	FMOVD F30, 0(R5)
+	ADD $8, R5
+	ADD $8, R4
+	ADD $16, R3
+	SUB $4, R2
+	CMP $4, R2
+	BGE single
+single_end:
+	RET
+
+// func mulHalvesScalarNEON(dst []uint16, a []uint16, b float32)
+TEXT ·mulHalvesScalarNEON(SB), NOSPLIT, $0-52
+	MOVD $constants<>(SB), R19
+	MOVD dst_base+0(FP), R5
+	MOVD a_base+24(FP), R4
+	MOVD dst_len+8(FP), R2
+	FMOVS b+48(FP), F28
+	VDUP V28.S[0], V28.S4
+	FMOVQ 1360(R19), F27
+	FMOVQ 1376(R19), F26
+	FMOVQ 320(R19), F25
+	CMP $16, R2
+	BLT group_end
+group:
+	FMOVD 0(R4), F29
+	WORD $0x0e217ba0 // fcvtl v0.4s, v29.4h
+	WORD $0x6e3cdc00 // fmul v0.4s, v0.4s, v28.4s
+	FMOVD 8(R4), F29
+	WORD $0x0e217ba1 // fcvtl v1.4s, v29.4h
+	WORD $0x6e3cdc21 // fmul v1.4s, v1.4s, v28.4s
+	FMOVD 16(R4), F29
+	WORD $0x0e217ba2 // fcvtl v2.4s, v29.4h
+	WORD $0x6e3cdc42 // fmul v2.4s, v2.4s, v28.4s
+	FMOVD 24(R4), F29
+	WORD $0x0e217ba3 // fcvtl v3.4s, v29.4h
+	WORD $0x6e3cdc63 // fmul v3.4s, v3.4s, v28.4s
+	WORD $0x4ea0f764 // fmin v4.4s, v27.4s, v0.4s
+	WORD $0x4ea1f765 // fmin v5.4s, v27.4s, v1.4s
+	WORD $0x4ea2f766 // fmin v6.4s, v27.4s, v2.4s
+	WORD $0x4ea3f767 // fmin v7.4s, v27.4s, v3.4s
+	WORD $0x4e24f744 // fmax v4.4s, v26.4s, v4.4s
+	WORD $0x4e25f745 // fmax v5.4s, v26.4s, v5.4s
+	WORD $0x4e26f746 // fmax v6.4s, v26.4s, v6.4s
+	WORD $0x4e27f747 // fmax v7.4s, v26.4s, v7.4s
+	WORD $0x4e39cc04 // fmla v4.4s, v0.4s, v25.4s
+	WORD $0x4e39cc25 // fmla v5.4s, v1.4s, v25.4s
+	WORD $0x4e39cc46 // fmla v6.4s, v2.4s, v25.4s
+	WORD $0x4e39cc67 // fmla v7.4s, v3.4s, v25.4s
+	WORD $0x0e21689e // fcvtn v30.4h, v4.4s
+	FMOVD F30, 0(R5)
+	WORD $0x0e2168be // fcvtn v30.4h, v5.4s
+	FMOVD F30, 8(R5)
+	WORD $0x0e2168de // fcvtn v30.4h, v6.4s
+	FMOVD F30, 16(R5)
+	WORD $0x0e2168fe // fcvtn v30.4h, v7.4s
+	FMOVD F30, 24(R5)
+	ADD $32, R5
+	ADD $32, R4
+	SUB $16, R2
+	CMP $16, R2
+	BGE group
+group_end:
+	CMP $4, R2
+	BLT single_end
+single:
+	FMOVD 0(R4), F29
+	WORD $0x0e217ba0 // fcvtl v0.4s, v29.4h
+	WORD $0x6e3cdc00 // fmul v0.4s, v0.4s, v28.4s
+	WORD $0x4ea0f761 // fmin v1.4s, v27.4s, v0.4s
+	WORD $0x4e21f741 // fmax v1.4s, v26.4s, v1.4s
+	WORD $0x4e39cc01 // fmla v1.4s, v0.4s, v25.4s
+	WORD $0x0e21683e // fcvtn v30.4h, v1.4s
+	FMOVD F30, 0(R5)
+	ADD $8, R5
+	ADD $8, R4
+	SUB $4, R2
+	CMP $4, R2
+	BGE single
+single_end:
 	RET
 
 // func addProductNEON(dst []float32, x []float32, factor float32)
@@ -30594,63 +31365,71 @@ DATA constants<>+1344(SB)/4, $0x3daaaa80
 DATA constants<>+1348(SB)/4, $0x3daaaa80
 DATA constants<>+1352(SB)/4, $0x3daaaa80
 DATA constants<>+1356(SB)/4, $0x3daaaa80
-DATA constants<>+1360(SB)/4, $0x477ff000
-DATA constants<>+1364(SB)/4, $0x477ff000
-DATA constants<>+1368(SB)/4, $0x477ff000
-DATA constants<>+1372(SB)/4, $0x477ff000
-DATA constants<>+1376(SB)/4, $0x41700000
-DATA constants<>+1380(SB)/4, $0x41700000
-DATA constants<>+1384(SB)/4, $0x41700000
-DATA constants<>+1388(SB)/4, $0x41700000
-DATA constants<>+1392(SB)/4, $0xc3500000
-DATA constants<>+1396(SB)/4, $0xc3500000
-DATA constants<>+1400(SB)/4, $0xc3500000
-DATA constants<>+1404(SB)/4, $0xc3500000
-DATA constants<>+1408(SB)/4, $0x3d922279
-DATA constants<>+1412(SB)/4, $0x3d922279
-DATA constants<>+1416(SB)/4, $0x3d922279
-DATA constants<>+1420(SB)/4, $0x3d922279
-DATA constants<>+1424(SB)/4, $0x3fcc422a
-DATA constants<>+1428(SB)/4, $0x3fcc422a
-DATA constants<>+1432(SB)/4, $0x3fcc422a
-DATA constants<>+1436(SB)/4, $0x3fcc422a
-DATA constants<>+1440(SB)/4, $0xc0400000
-DATA constants<>+1444(SB)/4, $0xc0400000
-DATA constants<>+1448(SB)/4, $0xc0400000
-DATA constants<>+1452(SB)/4, $0xc0400000
-DATA constants<>+1456(SB)/4, $0x40400000
-DATA constants<>+1460(SB)/4, $0x40400000
-DATA constants<>+1464(SB)/4, $0x40400000
-DATA constants<>+1468(SB)/4, $0x40400000
-DATA constants<>+1472(SB)/4, $0x40c00000
-DATA constants<>+1476(SB)/4, $0x40c00000
-DATA constants<>+1480(SB)/4, $0x40c00000
-DATA constants<>+1484(SB)/4, $0x40c00000
-DATA constants<>+1488(SB)/4, $0x3e2aaaab
-DATA constants<>+1492(SB)/4, $0x3e2aaaab
-DATA constants<>+1496(SB)/4, $0x3e2aaaab
-DATA constants<>+1500(SB)/4, $0x3e2aaaab
-DATA constants<>+1504(SB)/4, $0xbecc422a
-DATA constants<>+1508(SB)/4, $0xbecc422a
-DATA constants<>+1512(SB)/4, $0xbecc422a
-DATA constants<>+1516(SB)/4, $0xbecc422a
-DATA constants<>+1520(SB)/4, $0xc1700000
-DATA constants<>+1524(SB)/4, $0xc1700000
-DATA constants<>+1528(SB)/4, $0xc1700000
-DATA constants<>+1532(SB)/4, $0xc1700000
-DATA constants<>+1536(SB)/4, $0x3e5b33b6
-DATA constants<>+1540(SB)/4, $0x3e5b33b6
-DATA constants<>+1544(SB)/4, $0x3e5b33b6
-DATA constants<>+1548(SB)/4, $0x3e5b33b6
-DATA constants<>+1552(SB)/4, $0x43500000
-DATA constants<>+1556(SB)/4, $0x43500000
-DATA constants<>+1560(SB)/4, $0x43500000
-DATA constants<>+1564(SB)/4, $0x43500000
-DATA constants<>+1568(SB)/4, $0x3eaaaaab
-DATA constants<>+1572(SB)/4, $0x3eaaaaab
-DATA constants<>+1576(SB)/4, $0x3eaaaaab
-DATA constants<>+1580(SB)/4, $0x3eaaaaab
-GLOBL constants<>(SB), RODATA|NOPTR, $1584
+DATA constants<>+1360(SB)/4, $0x477fe000
+DATA constants<>+1364(SB)/4, $0x477fe000
+DATA constants<>+1368(SB)/4, $0x477fe000
+DATA constants<>+1372(SB)/4, $0x477fe000
+DATA constants<>+1376(SB)/4, $0xc77fe000
+DATA constants<>+1380(SB)/4, $0xc77fe000
+DATA constants<>+1384(SB)/4, $0xc77fe000
+DATA constants<>+1388(SB)/4, $0xc77fe000
+DATA constants<>+1392(SB)/4, $0x477ff000
+DATA constants<>+1396(SB)/4, $0x477ff000
+DATA constants<>+1400(SB)/4, $0x477ff000
+DATA constants<>+1404(SB)/4, $0x477ff000
+DATA constants<>+1408(SB)/4, $0x41700000
+DATA constants<>+1412(SB)/4, $0x41700000
+DATA constants<>+1416(SB)/4, $0x41700000
+DATA constants<>+1420(SB)/4, $0x41700000
+DATA constants<>+1424(SB)/4, $0xc3500000
+DATA constants<>+1428(SB)/4, $0xc3500000
+DATA constants<>+1432(SB)/4, $0xc3500000
+DATA constants<>+1436(SB)/4, $0xc3500000
+DATA constants<>+1440(SB)/4, $0x3d922279
+DATA constants<>+1444(SB)/4, $0x3d922279
+DATA constants<>+1448(SB)/4, $0x3d922279
+DATA constants<>+1452(SB)/4, $0x3d922279
+DATA constants<>+1456(SB)/4, $0x3fcc422a
+DATA constants<>+1460(SB)/4, $0x3fcc422a
+DATA constants<>+1464(SB)/4, $0x3fcc422a
+DATA constants<>+1468(SB)/4, $0x3fcc422a
+DATA constants<>+1472(SB)/4, $0xc0400000
+DATA constants<>+1476(SB)/4, $0xc0400000
+DATA constants<>+1480(SB)/4, $0xc0400000
+DATA constants<>+1484(SB)/4, $0xc0400000
+DATA constants<>+1488(SB)/4, $0x40400000
+DATA constants<>+1492(SB)/4, $0x40400000
+DATA constants<>+1496(SB)/4, $0x40400000
+DATA constants<>+1500(SB)/4, $0x40400000
+DATA constants<>+1504(SB)/4, $0x40c00000
+DATA constants<>+1508(SB)/4, $0x40c00000
+DATA constants<>+1512(SB)/4, $0x40c00000
+DATA constants<>+1516(SB)/4, $0x40c00000
+DATA constants<>+1520(SB)/4, $0x3e2aaaab
+DATA constants<>+1524(SB)/4, $0x3e2aaaab
+DATA constants<>+1528(SB)/4, $0x3e2aaaab
+DATA constants<>+1532(SB)/4, $0x3e2aaaab
+DATA constants<>+1536(SB)/4, $0xbecc422a
+DATA constants<>+1540(SB)/4, $0xbecc422a
+DATA constants<>+1544(SB)/4, $0xbecc422a
+DATA constants<>+1548(SB)/4, $0xbecc422a
+DATA constants<>+1552(SB)/4, $0xc1700000
+DATA constants<>+1556(SB)/4, $0xc1700000
+DATA constants<>+1560(SB)/4, $0xc1700000
+DATA constants<>+1564(SB)/4, $0xc1700000
+DATA constants<>+1568(SB)/4, $0x3e5b33b6
+DATA constants<>+1572(SB)/4, $0x3e5b33b6
+DATA constants<>+1576(SB)/4, $0x3e5b33b6
+DATA constants<>+1580(SB)/4, $0x3e5b33b6
+DATA constants<>+1584(SB)/4, $0x43500000
+DATA constants<>+1588(SB)/4, $0x43500000
+DATA constants<>+1592(SB)/4, $0x43500000
+DATA constants<>+1596(SB)/4, $0x43500000
+DATA constants<>+1600(SB)/4, $0x3eaaaaab
+DATA constants<>+1604(SB)/4, $0x3eaaaaab
+DATA constants<>+1608(SB)/4, $0x3eaaaaab
+DATA constants<>+1612(SB)/4, $0x3eaaaaab
+GLOBL constants<>(SB), RODATA|NOPTR, $1616
 
 DATA tailMasks<>+0(SB)/4, $0xffffffff
 DATA tailMasks<>+4(SB)/4, $0xffffffff

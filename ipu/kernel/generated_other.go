@@ -94,7 +94,9 @@ func (level) scaledAdd(dst []float32, a []float32, b []float32, c []float32) {
 
 func (level) fill(dst []float32, value float32) { fillGo(dst, value) }
 
-func (level) roundHalf(x []float32, overflow float32) { roundHalfGo(x, overflow) }
+func (level) roundHalfSaturating(x []float32) { roundHalfSaturatingGo(x) }
+
+func (level) roundHalfOr(x []float32, overflow float32) { roundHalfOrGo(x, overflow) }
 
 func (level) adam(t []float32, m []float32, v []float32, grad []float32, betaM float32, betaV float32, oneMinusBetaM float32, oneMinusBetaV float32, epsilon float32, weightDecay float32, stepSize float32) {
 	adamGo(t, m, v, grad, betaM, betaV, oneMinusBetaM, oneMinusBetaV, epsilon, weightDecay, stepSize)
@@ -198,9 +200,25 @@ func (level) transposeStrip(dst []uint32, src []uint32, dstStride int, srcStride
 
 func (level) decodeHalves(dst []float32, src []uint16) { decodeHalvesGo(dst, src) }
 
-func (level) encodeHalves(dst []uint16, src []float32, overflow float32) {
-	encodeHalvesGo(dst, src, overflow)
-}
+func (level) encodeHalves(dst []uint16, src []float32) { encodeHalvesGo(dst, src) }
+
+func (level) addHalves(dst []uint16, a []uint16, b []uint16) { addHalvesGo(dst, a, b) }
+
+func (level) addHalvesFloats(dst []uint16, a []uint16, b []float32) { addHalvesFloatsGo(dst, a, b) }
+
+func (level) addHalvesScalar(dst []uint16, a []uint16, b float32) { addHalvesScalarGo(dst, a, b) }
+
+func (level) subHalves(dst []uint16, a []uint16, b []uint16) { subHalvesGo(dst, a, b) }
+
+func (level) subHalvesFloats(dst []uint16, a []uint16, b []float32) { subHalvesFloatsGo(dst, a, b) }
+
+func (level) subHalvesScalar(dst []uint16, a []uint16, b float32) { subHalvesScalarGo(dst, a, b) }
+
+func (level) mulHalves(dst []uint16, a []uint16, b []uint16) { mulHalvesGo(dst, a, b) }
+
+func (level) mulHalvesFloats(dst []uint16, a []uint16, b []float32) { mulHalvesFloatsGo(dst, a, b) }
+
+func (level) mulHalvesScalar(dst []uint16, a []uint16, b float32) { mulHalvesScalarGo(dst, a, b) }
 
 func (level) addProduct(dst []float32, x []float32, factor float32) { addProductGo(dst, x, factor) }
 

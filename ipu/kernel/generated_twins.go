@@ -550,7 +550,17 @@ func fillGo(dst []float32, value float32) {
 	}
 }
 
-func roundHalfGo(x []float32, overflow float32) {
+func roundHalfSaturatingGo(x []float32) {
+	for i := range x {
+		v0 := choose(float32(65504) < x[i], float32(65504), x[i])
+		v1 := choose(float32(-65504) > v0, float32(-65504), v0)
+		v2 := fma(x[i], float32(1.1754944e-38), v1)
+		v3 := throughHalf(v2)
+		x[i] = v3
+	}
+}
+
+func roundHalfOrGo(x []float32, overflow float32) {
 	for i := range x {
 		v0 := fromBits(toBits(x[i]) & toBits(fromBits(0x7fffffff)))
 		v1 := v0 < float32(65520)
@@ -1000,5 +1010,120 @@ func weighDifferencesGo(dst []float32, from []float32, src []float32, point []fl
 func copyStreamingGo(dst []float32, x []float32) {
 	for i := range dst {
 		dst[i] = x[i]
+	}
+}
+
+func decodeHalvesGo(dst []float32, src []uint16) {
+	for i := range dst {
+		dst[i] = fromHalf(src[i])
+	}
+}
+
+func encodeHalvesGo(dst []uint16, src []float32) {
+	for i := range dst {
+		v0 := choose(float32(65504) < src[i], float32(65504), src[i])
+		v1 := choose(float32(-65504) > v0, float32(-65504), v0)
+		v2 := fma(src[i], float32(1.1754944e-38), v1)
+		v3 := toHalf(v2)
+		dst[i] = v3
+	}
+}
+
+func addHalvesGo(dst []uint16, a []uint16, b []uint16) {
+	for i := range dst {
+		v0 := fromHalf(a[i]) + fromHalf(b[i])
+		v1 := choose(float32(65504) < v0, float32(65504), v0)
+		v2 := choose(float32(-65504) > v1, float32(-65504), v1)
+		v3 := fma(v0, float32(1.1754944e-38), v2)
+		v4 := toHalf(v3)
+		dst[i] = v4
+	}
+}
+
+func addHalvesFloatsGo(dst []uint16, a []uint16, b []float32) {
+	for i := range dst {
+		v0 := fromHalf(a[i]) + b[i]
+		v1 := choose(float32(65504) < v0, float32(65504), v0)
+		v2 := choose(float32(-65504) > v1, float32(-65504), v1)
+		v3 := fma(v0, float32(1.1754944e-38), v2)
+		v4 := toHalf(v3)
+		dst[i] = v4
+	}
+}
+
+func addHalvesScalarGo(dst []uint16, a []uint16, b float32) {
+	for i := range dst {
+		v0 := fromHalf(a[i]) + b
+		v1 := choose(float32(65504) < v0, float32(65504), v0)
+		v2 := choose(float32(-65504) > v1, float32(-65504), v1)
+		v3 := fma(v0, float32(1.1754944e-38), v2)
+		v4 := toHalf(v3)
+		dst[i] = v4
+	}
+}
+
+func subHalvesGo(dst []uint16, a []uint16, b []uint16) {
+	for i := range dst {
+		v0 := fromHalf(a[i]) - fromHalf(b[i])
+		v1 := choose(float32(65504) < v0, float32(65504), v0)
+		v2 := choose(float32(-65504) > v1, float32(-65504), v1)
+		v3 := fma(v0, float32(1.1754944e-38), v2)
+		v4 := toHalf(v3)
+		dst[i] = v4
+	}
+}
+
+func subHalvesFloatsGo(dst []uint16, a []uint16, b []float32) {
+	for i := range dst {
+		v0 := fromHalf(a[i]) - b[i]
+		v1 := choose(float32(65504) < v0, float32(65504), v0)
+		v2 := choose(float32(-65504) > v1, float32(-65504), v1)
+		v3 := fma(v0, float32(1.1754944e-38), v2)
+		v4 := toHalf(v3)
+		dst[i] = v4
+	}
+}
+
+func subHalvesScalarGo(dst []uint16, a []uint16, b float32) {
+	for i := range dst {
+		v0 := fromHalf(a[i]) - b
+		v1 := choose(float32(65504) < v0, float32(65504), v0)
+		v2 := choose(float32(-65504) > v1, float32(-65504), v1)
+		v3 := fma(v0, float32(1.1754944e-38), v2)
+		v4 := toHalf(v3)
+		dst[i] = v4
+	}
+}
+
+func mulHalvesGo(dst []uint16, a []uint16, b []uint16) {
+	for i := range dst {
+		v0 := float32(fromHalf(a[i]) * fromHalf(b[i]))
+		v1 := choose(float32(65504) < v0, float32(65504), v0)
+		v2 := choose(float32(-65504) > v1, float32(-65504), v1)
+		v3 := fma(v0, float32(1.1754944e-38), v2)
+		v4 := toHalf(v3)
+		dst[i] = v4
+	}
+}
+
+func mulHalvesFloatsGo(dst []uint16, a []uint16, b []float32) {
+	for i := range dst {
+		v0 := float32(fromHalf(a[i]) * b[i])
+		v1 := choose(float32(65504) < v0, float32(65504), v0)
+		v2 := choose(float32(-65504) > v1, float32(-65504), v1)
+		v3 := fma(v0, float32(1.1754944e-38), v2)
+		v4 := toHalf(v3)
+		dst[i] = v4
+	}
+}
+
+func mulHalvesScalarGo(dst []uint16, a []uint16, b float32) {
+	for i := range dst {
+		v0 := float32(fromHalf(a[i]) * b)
+		v1 := choose(float32(65504) < v0, float32(65504), v0)
+		v2 := choose(float32(-65504) > v1, float32(-65504), v1)
+		v3 := fma(v0, float32(1.1754944e-38), v2)
+		v4 := toHalf(v3)
+		dst[i] = v4
 	}
 }

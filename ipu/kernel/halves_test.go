@@ -37,18 +37,45 @@ func TestHalvesOfAnyLengthAreEncodedAsTheyRound(t *testing.T) {
 	const guard = 0x1234
 	r := newRandom()
 	for n := range 150 {
-		x, overflow := awkward(r, n), halfOverflow(n%2 == 0)
+		x := awkward(r, n)
 		want := slices.Clone(x)
-		roundHalfGo(want, overflow)
+		roundHalfOrGo(want, halfOverflow(false))
 		for _, l := range levels() {
 			codes := slices.Repeat([]uint16{guard}, n+2)
-			l.encodeAllHalves(codes[1:][:n], x, overflow)
+			l.encodeAllHalves(codes[1:][:n], x)
 			if codes[0] != guard || codes[n+1] != guard {
 				t.Fatalf("%v wrote outside %d codes", l, n)
 			}
 			got := guarded(t, r, x)
 			l.decodeAllHalves(got, codes[1:])
 			checkBits(t, got, want, l)
+		}
+	}
+}
+
+func TestArithmeticOnHalvesIsThatOfFloatsRounded(t *testing.T) {
+	r := newRandom()
+	ops := map[HalfOp]func(dst, a, b []float32){AddHalves: addGo, SubHalves: subGo, MulHalves: mulGo}
+	for n := 1; n < 150; n++ {
+		a, b, x, y := make([]uint16, n), make([]uint16, n), make([]float32, n), make([]float32, n)
+		for i := range n {
+			a[i], b[i] = uint16(r.Uint32()), uint16(r.Uint32())
+			x[i], y[i] = halfValue(a[i]), halfValue(b[i])
+		}
+		for op, onFloats := range ops {
+			for _, l := range levels() {
+				check := func(right []float32, inPlace func(codes []uint16)) {
+					codes, got, want := slices.Clone(a), make([]float32, n), make([]float32, n)
+					inPlace(codes)
+					decodeHalvesGo(got, codes)
+					onFloats(want, x, right)
+					roundHalfOrGo(want, halfOverflow(false))
+					checkBits(t, got, want, l)
+				}
+				check(y, func(codes []uint16) { op.ofCodes(l, codes, codes, b) })
+				check(y, func(codes []uint16) { op.ofFloats(l, codes, codes, y) })
+				check(slices.Repeat(y[:1], n), func(codes []uint16) { op.ofScalar(l, codes, codes, y[0]) })
+			}
 		}
 	}
 }

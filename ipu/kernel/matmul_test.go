@@ -17,7 +17,7 @@ func definedOutput(m *Product, index int) float32 {
 	round := func(x float32) float32 {
 		one := [1]float32{x}
 		if m.HalfPartials {
-			roundHalfGo(one[:], halfOverflow(m.NaNOnOverflow))
+			roundHalfOrGo(one[:], halfOverflow(m.NaNOnOverflow))
 		}
 		return one[0]
 	}

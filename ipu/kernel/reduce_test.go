@@ -133,6 +133,9 @@ func TestTreeEqualsItsStages(t *testing.T) {
 			got := guarded(t, r, make([]float32, (rows-first)*width))
 			tree.Reduce(pool, got, src[tree.source(len(tree.cuts)-1, first)*width:], first)
 			checkBits(t, got, want[first*width:], op, width, first)
+			all := guarded(t, r, make([]float32, rows*width))
+			tree.ReduceDecoded(pool, all, func(words []uint32, start int) { copy(words, Words(src)[start:][:len(words)]) })
+			checkBits(t, all, want, op, width, "decoded")
 		}
 	}
 }

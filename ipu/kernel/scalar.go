@@ -52,9 +52,12 @@ func timesPowerOfTwo(x, n float32) float32 {
 	return float32(float64(x) * math.Float64frombits(uint64(int64(n)+1023)<<52))
 }
 
-// throughHalf rounds a value within the range of float16 to the nearest even one.
+// throughHalf rounds a value within the range of float16 to the nearest even one. Infinities and NaN stay.
 func throughHalf(x float32) float32 {
 	const signBit, exponentField, droppedBits = 1 << 31, 0xff << 23, 13
+	if toBits(x)&exponentField == exponentField {
+		return x
+	}
 	size := fromBits(toBits(x) &^ signBit)
 	// The last place of this number is float16's last place at x, so adding it does the rounding.
 	shift := fromBits(max(toBits(x)&exponentField, toBits(0x1p-14)) + droppedBits<<23)

@@ -39,9 +39,13 @@ func (t *Tree) Reduce(p *Pool, dst, src []float32, first int) { t.reduce(host, p
 func (t *Tree) reduce(l level, p *Pool, dst, src []float32, first int) {
 	last := len(t.cuts) - 1
 	w := treeWalk{Tree: t, level: l, src: src, firstRow: t.source(last, first), right: t.width}
-	end := first + len(dst)/t.width
-	elements := (t.source(last, end) - w.firstRow) * t.width
-	if elements > len(src) {
+	w.reduceAll(p, dst, first)
+}
+
+func (w treeWalk) reduceAll(p *Pool, dst []float32, first int) {
+	last, end := len(w.cuts)-1, first+len(dst)/w.width
+	elements := (w.source(last, end) - w.firstRow) * w.width
+	if w.decode == nil && elements > len(w.src) {
 		panic("kernel: reduction outside its arrays")
 	}
 	if work := elements + (end-first)*segmentCost; p.splits(work, reduceGrain) {
@@ -64,7 +68,8 @@ type treeWalk struct {
 	*Tree
 	level       level
 	src         []float32
-	firstRow    int // that src holds
+	decode      Decoder // in place of src, if it is not nil
+	firstRow    int     // that src holds
 	left, right int
 }
 
@@ -78,7 +83,9 @@ func (w treeWalk) runInParallel(p *Pool, dst []float32, first, end, work int) {
 		defer workspaces.Put(space)
 		n := (cuts[rows] - cuts[0]) * w.width
 		partials := reserve(&space.a, n)[:n]
-		(&Tree{w.op, w.cuts[:stage], w.width, w.room}).reduce(w.level, p, partials, w.src, cuts[0])
+		earlier := w
+		earlier.Tree = &Tree{w.op, w.cuts[:stage], w.width, w.room}
+		earlier.reduceAll(p, partials, cuts[0])
 		(&Tree{w.op.OfPartials(), w.cuts[stage:], w.width, w.room}).reduce(w.level, p, dst, partials, first)
 	case rows < enough && rows < bands:
 		// Wide bands stream best, so each thread gets one.
@@ -106,6 +113,10 @@ func (w *treeWalk) run(stage int, dst []float32, begin, end int) {
 
 // rows computes a stage's rows begin..end. The stages before it have equal shares of scratch.
 func (w *treeWalk) rows(stage int, dst []float32, begin, end int, scratch []float32) {
+	if stage == 0 && w.decode != nil {
+		w.decodedRows(dst, begin, end)
+		return
+	}
 	cuts, width := w.cuts[stage], w.width
 	last := reduction{w.level, w.op, dst, w.src, cuts[begin : end+1], width, width == 1, w.firstRow}
 	if stage == 0 {

@@ -10,8 +10,9 @@ import (
 // Frame lends a replica's data to one kernel at a time. It is an ipu.Frame, which says what each method does.
 type Frame struct {
 	*replicaData
-	scratch [][]uint32
-	outputs []output
+	scratch  [][]uint32
+	outputs  []output
+	rounding Rounding // of the running kernel
 }
 
 type output struct {
@@ -41,11 +42,23 @@ func (f *Frame) MoveTo(replica int) { f.replicaData = &f.data.replicas[replica] 
 // Run runs a kernel on one replica, then rounds its float16 outputs and puts them in place.
 func (f *Frame) Run(run func(ipu.Frame), replica int, rounding Rounding) {
 	f.MoveTo(replica)
+	f.rounding = rounding
 	run(f)
-	for i := range f.outputs {
-		f.finish(&f.outputs[i], rounding)
-	}
+	f.finishFrom(0)
 	f.Close()
+}
+
+func (f *Frame) Part(run func()) {
+	scratch, outputs := len(f.scratch), len(f.outputs)
+	run()
+	f.finishFrom(outputs)
+	f.takeBackFrom(scratch, outputs)
+}
+
+func (f *Frame) finishFrom(first int) {
+	for i := first; i < len(f.outputs); i++ {
+		f.finish(&f.outputs[i], f.rounding)
+	}
 }
 
 func (f *Frame) finish(out *output, rounding Rounding) {
@@ -65,7 +78,7 @@ func (f *Frame) finish(out *output, rounding Rounding) {
 		return
 	}
 	view, words := out.view, out.data
-	if IsCoded(view) {
+	if f.IsCoded(view) {
 		view, words = view.InMemoryOrder(words, f)
 	}
 	view.Scatter(words, f.replicaData, f.Pool())
@@ -73,12 +86,20 @@ func (f *Frame) finish(out *output, rounding Rounding) {
 
 // Close takes back all that the frame has lent.
 func (f *Frame) Close() {
-	for _, array := range f.scratch {
-		f.data.heap.give(array)
-	}
-	f.scratch, f.outputs = f.scratch[:0], f.outputs[:0]
+	f.takeBackFrom(0, 0)
 	f.data.giveBackThawed()
 }
+
+func (f *Frame) takeBackFrom(scratch, outputs int) {
+	for _, array := range f.scratch[scratch:] {
+		f.data.heap.give(array)
+	}
+	clear(f.scratch[scratch:])
+	clear(f.outputs[outputs:])
+	f.scratch, f.outputs = f.scratch[:scratch], f.outputs[:outputs]
+}
+
+func (f *Frame) IsCoded(view views.View) bool { return IsCoded(view) && !f.data.options.Checked }
 
 func (f *Frame) Replica() int { return f.replica }
 
@@ -107,7 +128,7 @@ func (f *Frame) Dense(view views.View) []uint32 {
 func (f *Frame) Floats(view views.View) []float32 { return kernel.Floats(f.Dense(view)) }
 
 func (f *Frame) Snapshot(view views.View) []uint32 {
-	if IsCoded(view) && !f.data.options.Checked {
+	if f.IsCoded(view) {
 		return f.Dense(view) // which is a copy already
 	}
 	return f.pack(f.Read(view), view.Len())

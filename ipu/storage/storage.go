@@ -197,6 +197,15 @@ func (d *Data) Adopt(v *views.Variable, words []uint32) {
 	}
 }
 
+// AdoptCopy makes a view's elements on replica 0 the first value of a new variable of their dtype, on every replica.
+func (d *Data) AdoptCopy(v *views.Variable, from views.View) {
+	if from.IsWhole() {
+		d.Fill(v, func(array dtype.Array) { copy(array.Memory, d.Readable(from.Variable(), 0).Memory) })
+	} else {
+		d.Adopt(v, d.Load(from, 0))
+	}
+}
+
 // Fill gives a new variable its first value, on every replica. fill must write all of the array.
 func (d *Data) Fill(v *views.Variable, fill func(dtype.Array)) {
 	if d.options.NoData {

@@ -31,14 +31,14 @@ func relu(x *expr) *expr { return abs(atLeast(zero(), x)).orOnNEON(neonMax(zero(
 func asWord(condition *expr) *expr { return choose(condition, bits(1), bits(0)) }
 
 // roundHalf rounds to float16. A finite value too large for it takes the magnitude of overflow.
-func roundHalf(x, overflow *expr) *expr { return withinHalf(x, throughHalf(x), overflow) }
-
-// withinHalf is inRange where float16 can hold x, and otherwise what roundHalf gives.
-func withinHalf(x, inRange, overflow *expr) *expr {
+func roundHalf(x, overflow *expr) *expr {
 	size := abs(x)
 	tooLarge := choose(less(size, infinity()), withSignOf(x, overflow), x)
-	return choose(less(size, num(largestHalf+16)), inRange, tooLarge)
+	return choose(less(size, num(largestHalf+16)), throughHalf(x), tooLarge)
 }
+
+// roundHalfSaturating is roundHalf for an overflow of 65504, in half the instructions.
+func roundHalfSaturating(x *expr) *expr { return throughHalf(saturateHalf(x)) }
 
 // adam returns the new t, m and v.
 func adam(t, m, v, grad *expr) []*expr {
@@ -97,7 +97,11 @@ func elementwiseRoutines() []routine {
 			formula: func([]*expr) []*expr { return []*expr{scalar("value")} },
 		}.routine(),
 		elementwise{
-			name: "roundHalf", arrays: []string{"x"}, scalars: []string{"overflow"},
+			name: "roundHalfSaturating", arrays: []string{"x"},
+			formula: func(in []*expr) []*expr { return []*expr{roundHalfSaturating(in[0])} },
+		}.routine(),
+		elementwise{
+			name: "roundHalfOr", arrays: []string{"x"}, scalars: []string{"overflow"},
 			formula: func(in []*expr) []*expr { return []*expr{roundHalf(in[0], scalar("overflow"))} },
 		}.routine(),
 		elementwise{
