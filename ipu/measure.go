@@ -127,13 +127,18 @@ func (g *Graph) measureOutline(cs *ComputeSet, k key.Key) *Cost {
 	return superstepCost(in, compute, exchange.Exchange{}, false)
 }
 
-// measureCopyOutline is for a copy to all of one variable. Its vertices take only what the exchange does not bring.
+// measureCopyOutline is for copies to whole variables. Its vertices take only what the exchange does not bring.
 func (g *Graph) measureCopyOutline(cs *ComputeSet, in exchange.Exchange) *Cost {
-	const fields = 2
-	load, to := newLoad(cs), cs.Writes[0].Variable()
+	load := newLoad(cs)
 	for i := range cs.Count {
 		v := cs.Outline.Bare(i)
-		if local := to.BytesOn(v.Tile) - in.Received.At(v.Tile); local > 0 {
+		local, fields := -in.Received.At(v.Tile), 0
+		for _, to := range cs.Writes {
+			if bytes := to.Variable().BytesOn(v.Tile); bytes > 0 {
+				local, fields = local+bytes, fields+2
+			}
+		}
+		if local > 0 {
 			load.add(&v, v.Cycles+layout.CeilDiv(local, g.Target.DataPathBytes), fields)
 		}
 	}

@@ -14,7 +14,11 @@ import (
 func (cs *ComputeSet) mayOverwriteInputs() bool {
 	const mostPairs = 256 // beyond which the test would not be quick
 	if len(cs.Reads)*len(cs.Writes) > mostPairs {
-		return true
+		isWritten, reads := cs.writtenVariables(), false
+		for _, read := range cs.Reads {
+			read.EachVariable(func(v *views.Variable) { reads = reads || isWritten[v] })
+		}
+		return reads
 	}
 	for _, write := range cs.Writes {
 		for _, read := range cs.Reads {
@@ -24,6 +28,14 @@ func (cs *ComputeSet) mayOverwriteInputs() bool {
 		}
 	}
 	return false
+}
+
+func (cs *ComputeSet) writtenVariables() map[*views.Variable]bool {
+	isWritten := map[*views.Variable]bool{}
+	for _, write := range cs.Writes {
+		write.EachVariable(func(v *views.Variable) { isWritten[v] = true })
+	}
+	return isWritten
 }
 
 // updatesInPlace reports whether an input of a vertex is one that the vertex is meant to change where it lies.
@@ -40,10 +52,7 @@ func (cs *ComputeSet) overwrittenInputs(vertices []Vertex) (bytes layout.Vector)
 	if !cs.mayOverwriteInputs() {
 		return bytes
 	}
-	isWritten := map[*views.Variable]bool{}
-	for _, write := range cs.Writes {
-		write.EachVariable(func(v *views.Variable) { isWritten[v] = true })
-	}
+	isWritten := cs.writtenVariables()
 	var read, written views.Spans
 	addLocal := func(to *views.Spans, view views.View, tile int) {
 		view.Footprint().Runs(func(v *views.Variable, start, stride, count int) {

@@ -91,6 +91,9 @@ func (g *Graph) LayoutOf(view views.View) *layout.Layout {
 		if rank := len(view.Shape); rank > 0 {
 			cols = view.Shape[rank-1]
 		}
+		if rows, isTranspose := view.TransposeOfWhole(); isTranspose && view.Variable().Layout().Cols() == rows {
+			return view.Variable().Layout().Transposed()
+		}
 		return layout.Compact(view.Len(), cols, view.Stretches)
 	})
 }

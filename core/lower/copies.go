@@ -6,6 +6,7 @@ import (
 	"frepl/core/graph"
 	"frepl/ipu"
 	"frepl/ipu/cycles"
+	"frepl/ipu/exchange"
 	"frepl/ipu/kernel"
 	"frepl/ipu/key"
 	"frepl/ipu/layout"
@@ -64,7 +65,7 @@ func (c *Copies) Programs(g *graph.Graph) []*ipu.Program {
 		span = span.And(works[i].Range())
 	}
 	tiles := tilesOf(works, span)
-	return []*ipu.Program{g.ExecuteAs(ipu.Copy, identity, &ipu.ComputeSet{
+	cs := &ipu.ComputeSet{
 		Codelets: []ipu.Codelet{{Name: "Copy", CodeBytes: CopyCodeBytes}}, Reads: c.from, Writes: c.to,
 		Count: len(tiles), Tiles: span, Plan: key.Of("copies").Bool(c.sourcesOverlap()),
 		IsCopy: true, Exact: true, Irregular: c.sourcesOverlap(),
@@ -83,7 +84,52 @@ func (c *Copies) Programs(g *graph.Graph) []*ipu.Program {
 				kernel.Copy(f.Pool(), views.Packed(f.Output(to), to.Shape), values)
 			}
 		},
-	})}
+	}
+	if c.arePlain() {
+		cs.Outline = &copiesOutline{from: c.from, works: works, tiles: tiles}
+	}
+	return []*ipu.Program{g.ExecuteAs(ipu.Copy, identity, cs)}
+}
+
+// arePlain reports whether each copy fills a whole variable, from elements that nothing else in the step touches.
+func (c *Copies) arePlain() bool {
+	isWritten := map[*views.Variable]bool{}
+	for _, to := range c.to {
+		if !to.IsWhole() {
+			return false
+		}
+		isWritten[to.Variable()] = true
+	}
+	return !c.sourcesOverlap() && !slices.ContainsFunc(c.from, func(from views.View) bool {
+		return from.Variable() == nil || from.MayRepeat() || isWritten[from.Variable()]
+	})
+}
+
+// copiesOutline prices plain copies without making their vertices.
+type copiesOutline struct {
+	from  []views.View
+	works []*layout.Layout
+	tiles []int
+}
+
+func (o *copiesOutline) Bare(i int) ipu.Vertex {
+	return ipu.Vertex{Tile: o.tiles[i], Cycles: cycles.CopyStart}
+}
+
+func (o *copiesOutline) Wiring() key.Key {
+	wiring := key.Of("copies")
+	for _, work := range o.works {
+		wiring = wiring.With(work.KeyFrom(o.tiles[0]))
+	}
+	return wiring
+}
+
+func (o *copiesOutline) Fetch(t *exchange.Traffic) {
+	for i, work := range o.works {
+		if !o.from[i].LiesAs(work) {
+			t.Shares(o.from[i], work.Cols(), work.Tiles(), work.Rects)
+		}
+	}
 }
 
 // sourcesOverlap matters because a field is not the same copy on every tile.

@@ -66,7 +66,7 @@ func PlanReduction(m Machine, r Reduction, in *layout.Layout) Stages {
 	for i := range starts {
 		starts[i] = i * r.Length
 	}
-	if in != nil {
+	if in != nil && !r.isShredded(in) {
 		first, groups := r.onOwnTiles(in)
 		rows := len(first.Cuts) - 1
 		if rows == r.Outer {
@@ -152,6 +152,21 @@ func (r Reduction) columnsFanIn(m Machine, rows, longest int) int {
 		return 0
 	}
 	return max(r.Gain, fanIn)
+}
+
+// isShredded reports whether rows are cut into more pieces than one IPU has the memory to keep track of. Only a tensor
+// that spans many IPUs can be. Its rows are brought together first, as planning each piece would take gigabytes.
+func (r Reduction) isShredded(in *layout.Layout) bool {
+	const mostPartials = 1 << 23
+	pieces := 0
+	if r.Width == 1 {
+		in.Each(func(_ int, rect layout.Rect) {
+			if rect.Col1-rect.Col0 < in.Cols() {
+				pieces += rect.Row1 - rect.Row0
+			}
+		})
+	}
+	return pieces > mostPartials
 }
 
 // onOwnTiles is the stage in which every tile reduces what it holds, and each group's first row in its result.

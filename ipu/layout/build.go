@@ -78,19 +78,42 @@ func Compact(n, cols int, stretches Stretches) *Layout {
 	if cols <= 1 || cols >= n {
 		return Build(n, stretches)
 	}
+	return Build(cols, stretches).compacted()
+}
+
+// compacted is l, or the same as a single row if that has no more pieces.
+func (l *Layout) compacted() *Layout {
 	// The single row may have a piece for each row of the matrix, so it is only counted until it has won.
-	flatPieces, last := 0, -1
-	banded := Build(cols, func(emit func(tile, count int)) {
-		stretches(func(tile, count int) {
-			if emit(tile, count); tile != last && count > 0 {
-				flatPieces, last = flatPieces+1, tile
-			}
-		})
-	})
-	if banded.Pieces() < flatPieces {
-		return banded
+	flatPieces, last, row := 0, -1, 0
+	for i, b := range l.bands {
+		rows, first, final := l.rowEnds[i]-row, b.tiles[0], b.tiles[len(b.tiles)-1]
+		flatPieces += rows * len(b.tiles)
+		if first == last {
+			flatPieces--
+		}
+		if first == final {
+			flatPieces -= rows - 1
+		}
+		last, row = final, l.rowEnds[i]
 	}
-	return banded.WithCols(n)
+	if l.Pieces() < flatPieces {
+		return l
+	}
+	return l.WithCols(l.Len())
+}
+
+// Transposed is the layout of the transposed matrix. It takes time by the piece, not by the row.
+func (l *Layout) Transposed() *Layout {
+	colCuts := []int{0}
+	for _, b := range l.bands {
+		colCuts = append(colCuts, b.colEnds...)
+	}
+	slices.Sort(colCuts)
+	colCuts = slices.Compact(colCuts)
+	rowCuts := append([]int{0}, l.rowEnds...)
+	return Grid(colCuts, rowCuts, func(i, j int) int {
+		return l.bands[j].tiles[firstAbove(l.bands[j].colEnds, colCuts[i])] + l.moved
+	}).compacted()
 }
 
 // WithCols is the same mapping, seen as a matrix of another width.

@@ -50,6 +50,14 @@ func TestEveryFormAgreesWithAListOfOwners(t *testing.T) {
 				emit(tile, 1)
 			}
 		})
+		transposed := Compact(len(want), rows, func(emit func(tile, count int)) {
+			for i := range want {
+				emit(want[i%rows*cols+i/rows]+7, 1)
+			}
+		})
+		if got := flat.WithCols(cols).Moved(7).Transposed(); min(rows, cols) > 1 && got.Key() != transposed.Key() {
+			t.Fatalf("the transpose of %v is %v", want, owners(got))
+		}
 		for _, l := range []*Layout{flat, flat.WithCols(cols), flat.WithCols(rows), flat.WithCols(1), Compact(len(want), cols, flat.Stretches)} {
 			start, stride := random.IntN(len(want)), random.IntN(2*cols)
 			count, seen := 1+(len(want)-1-start)/max(1, stride), 0

@@ -69,6 +69,14 @@ func (v View) Contiguous() bool { return v.Variable() != nil && v.contiguous() }
 // IsWhole reports whether v is all of one variable, in its order.
 func (v View) IsWhole() bool { return v.Contiguous() && v.Len() == v.Variable().Len }
 
+// TransposeOfWhole reports whether v is all of a variable, as a matrix whose columns follow each other in memory.
+func (v View) TransposeOfWhole() (rows int, ok bool) {
+	if len(v.Shape) != 2 || min(v.Shape[0], v.Shape[1]) < 2 {
+		return 0, false
+	}
+	return v.Shape[0], v.Permute([]int{1, 0}).IsWhole()
+}
+
 // joined is v's concatenation, if v is exactly that. Pushing a view's changes into the parts keeps runs long.
 func (v View) joined() *concatenation {
 	if c, ok := v.source.(*concatenation); ok && slices.Equal(c.shape, v.Shape) && v.contiguous() {
