@@ -64,7 +64,7 @@ func (c *Copies) Programs(g *graph.Graph) []*ipu.Program {
 		works[i] = g.LayoutOf(to)
 		span = span.And(works[i].Range())
 	}
-	tiles := tilesOf(works, span)
+	tiles := tilesOf(g, works, span)
 	cs := &ipu.ComputeSet{
 		Codelets: []ipu.Codelet{{Name: "Copy", CodeBytes: CopyCodeBytes}}, Reads: c.from, Writes: c.to,
 		Count: len(tiles), Tiles: span, Plan: key.Of("copies").Bool(c.sourcesOverlap()),
@@ -147,14 +147,20 @@ func (c *Copies) sourcesOverlap() (overlap bool) {
 	return overlap
 }
 
-func tilesOf(layouts []*layout.Layout, span layout.Range) []int {
-	var tiles []int
-	for tile := span.Begin; tile < span.End; tile++ {
-		if slices.ContainsFunc(layouts, func(l *layout.Layout) bool { return l.Counts().At(tile) > 0 }) {
-			tiles = append(tiles, tile)
-		}
+// tilesOf lists the tiles that hold some of the layouts. All the calls of a function share one list.
+func tilesOf(g *graph.Graph, layouts []*layout.Layout, span layout.Range) []int {
+	k := key.Of("tilesOf")
+	for _, l := range layouts {
+		k = k.With(l.Key())
 	}
-	return tiles
+	return ipu.Memo(g.Graph, k, func() (tiles []int) {
+		for tile := span.Begin; tile < span.End; tile++ {
+			if slices.ContainsFunc(layouts, func(l *layout.Layout) bool { return l.Counts().At(tile) > 0 }) {
+				tiles = append(tiles, tile)
+			}
+		}
+		return tiles
+	})
 }
 
 func (c *Copies) vertex(works []*layout.Layout, tile int) ipu.Vertex {

@@ -22,7 +22,8 @@ func Decls() []api.Decl {
 			Doc: "Imports an ONNX model. `dims` gives sizes to its named dimensions, " +
 				"`dtype` converts its float weights " +
 				"and so its arithmetic, and `name` goes before its variables' names. An FP8 `dtype` gives float16 with " +
-				"FP8 products and convolutions; `masterWeights` keeps their weights in float16, for training.",
+				"FP8 products and convolutions; `masterWeights` keeps their weights in float16, for training. " +
+				"With `frozen`, no weight requires grad, and no step keeps anything for a backward pass.",
 		},
 		{
 			Name: "Model.call", Params: "inputs", Func: (*Model).Call,

@@ -21,6 +21,8 @@ type Options struct {
 	Name  string           `json:"name"`
 	// MasterWeights keeps in float16 the weights that would be FP8, so that they can be trained.
 	MasterWeights bool `json:"masterWeights"`
+	// Frozen weights do not require grad, so repeated modules keep nothing for a backward pass.
+	Frozen bool `json:"frozen"`
 }
 
 // Model is a file's graph, with its weights as variables. Each call builds it anew, for the shapes that it is given.

@@ -36,6 +36,16 @@ func TestTinyGPTAgreesWithPyTorch(t *testing.T) {
 		t.TempDir()+"/tuned.safetensors")
 }
 
+func TestAFrozenModelKeepsNothingForGradients(t *testing.T) {
+	run(t, core.Config{NoRun: true}, tinyGPT, `
+		const saves = (frozen) => {
+			fr.reset()
+			const {logits} = fr.onnx.load(path, {frozen}).call({tokens: fr.zeros([1, 32], "int32")})
+			return [logits.requiresGrad, steps().some((step) => step.name.includes("save"))]
+		}
+		equal("gradients and saving", [saves(false), saves(true)], [[true, true], [false, false]])`)
+}
+
 func TestStagesMakeUpTheModel(t *testing.T) {
 	run(t, core.Config{IPUs: 3, Replicas: 1}, tinyGPT, tinyGPTAgainstPyTorch+`
 		refused(() => model.stages(["blocks.2", "blocks.1"]), /must come after/)

@@ -120,7 +120,7 @@ func (m *Model) requireRoom(g *graph.Graph, source *format.Source, variables []s
 
 func (m *Model) declare(g *graph.Graph, t storedTensor, o Options) (variable *graph.Tensor) {
 	defer graph.Swap(&g.Origin.Scope, origin.JoinNames(g.Origin.Scope, t.module))()
-	name, trained := origin.JoinNames(o.Name, t.name), t.role == weightRole && !m.dtypeOf(t, o).IsFloat8()
+	name, trained := origin.JoinNames(o.Name, t.name), t.role == weightRole && !o.Frozen && !m.dtypeOf(t, o).IsFloat8()
 	if plain := t.plainName(); plain != "" {
 		if _, taken := g.Variables.Find(origin.JoinNames(o.Name, plain)); !taken {
 			name = origin.JoinNames(o.Name, plain)

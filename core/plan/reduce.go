@@ -66,7 +66,7 @@ func PlanReduction(m Machine, r Reduction, in *layout.Layout) Stages {
 	for i := range starts {
 		starts[i] = i * r.Length
 	}
-	if in != nil && !r.isShredded(in) {
+	if in != nil && !r.isShredded(m, in) {
 		first, groups := r.onOwnTiles(in)
 		rows := len(first.Cuts) - 1
 		if rows == r.Outer {
@@ -154,12 +154,12 @@ func (r Reduction) columnsFanIn(m Machine, rows, longest int) int {
 	return max(r.Gain, fanIn)
 }
 
-// isShredded reports whether rows are cut into more pieces than one IPU has the memory to keep track of. Only a tensor
-// that spans many IPUs can be. Its rows are brought together first, as planning each piece would take gigabytes.
-func (r Reduction) isShredded(in *layout.Layout) bool {
-	const mostPartials = 1 << 23
+// isShredded reports whether a tensor that spans IPUs has its rows in millions of pieces. They are then brought
+// together first, because a plan with a partial for each piece would take gigabytes of the host's memory.
+func (r Reduction) isShredded(m Machine, in *layout.Layout) bool {
+	const mostPartials = 1 << 22
 	pieces := 0
-	if r.Width == 1 {
+	if r.Width == 1 && len(in.Tiles()) > m.Target.TilesPerIPU {
 		in.Each(func(_ int, rect layout.Rect) {
 			if rect.Col1-rect.Col0 < in.Cols() {
 				pieces += rect.Row1 - rect.Row0

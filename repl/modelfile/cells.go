@@ -62,7 +62,9 @@ func LoadCall(path string, o Options) string {
 	if name := o.DType.String(); name != "" {
 		options = append(options, "dtype: "+Quote(name))
 	}
-	if o.Train && dtype.Type(o.DType).IsFloat8() {
+	if !o.Train {
+		options = append(options, "frozen: true")
+	} else if dtype.Type(o.DType).IsFloat8() {
 		options = append(options, "masterWeights: true")
 	}
 	if options == nil {
