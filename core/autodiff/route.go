@@ -178,7 +178,7 @@ func (r *Route) planReads() {
 	}
 	r.remakes = map[*graph.Region][]*ipu.Program{}
 	for region, needed := range byRegion {
-		r.remakes[region] = region.Remake(needed)
+		r.remakes[region] = region.Remake(needed, nil)
 		maps.Copy(reads, needed)
 	}
 	r.Reads = slices.SortedFunc(maps.Keys(reads), func(a, b *views.Variable) int { return cmp.Compare(a.ID, b.ID) })

@@ -47,7 +47,14 @@ func (r *recording) planGradient(log *graph.Region) {
 		needed[v] = true
 	}
 	r.gradient.reads = r.sortValues(needed)
-	r.gradient.replaySteps = log.Remake(needed)
+	// Code that is stored once is called whole, so a replay goes on to the results.
+	results := variableSet{}
+	if len(r.gradient.reads.own) > 0 {
+		for _, t := range r.results {
+			t.View.EachVariable(func(v *views.Variable) { results[v] = true })
+		}
+	}
+	r.gradient.replaySteps = log.Remake(needed, results)
 	r.gradient.keptForReplay = r.sortValues(needed)
 }
 

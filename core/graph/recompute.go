@@ -108,15 +108,15 @@ func (s regionStep) canRunAgain(kept map[*views.Variable]bool) bool {
 }
 
 // Remake lists the steps that make some of the region's values again. It changes needed to what must still be
-// there when they start.
-func (r *Region) Remake(needed map[*views.Variable]bool) []*ipu.Program {
+// there when they start. The extras are made too where that is possible, though nothing needs them.
+func (r *Region) Remake(needed, extras map[*views.Variable]bool) []*ipu.Program {
 	kept := r.kept()
 	var again []*ipu.Program
 	var made []*views.Variable
 	for _, s := range slices.Backward(r.steps) {
 		wanted := false
 		for v := range s.writes {
-			wanted = wanted || needed[v] && !kept[v]
+			wanted = wanted || (needed[v] || extras[v]) && !kept[v]
 		}
 		if !wanted {
 			continue

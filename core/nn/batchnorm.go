@@ -56,11 +56,42 @@ func BatchNorm(x, gamma, beta, mean, variance *graph.Tensor, o BatchNormOptions)
 		x.Blame(fault.New("training needs more than one value in each channel, but %s is %s",
 			x.Label("x"), host.FormatShape(x.Shape()))).WithFix("use a larger batch, or groupNorm").Throw()
 	}
-	whitened, batch := whiten(x, norm{dims: dims, eps: epsilon(o.Eps), centres: true})
+	g, n := x.Graph, norm{dims: dims, eps: epsilon(o.Eps), centres: true}
+	var whitened *graph.Tensor
+	var batch statistics
+	out := g.Untaped(func() *graph.Tensor {
+		whitened, batch = whiten(x, n)
+		return scaleAndShift(whitened, perChannel(gamma, x), perChannel(beta, x))
+	})
 	unbiased := count / (count - 1) / (batch.shrink * batch.shrink)
 	blend(mean, 1-momentum, batch.mean, momentum)
 	blend(variance, 1-momentum, batch.power, momentum*unbiased)
-	return scaleAndShift(whitened, perChannel(gamma, x), perChannel(beta, x))
+
+	// The two sums that are the gradients of gamma and beta also give that of x.
+	back := func(ups []*graph.Tensor) []*graph.Tensor {
+		up := ups[0]
+		along, level := n.average(ops.Mul(whitened, up), kernel.Sum), n.average(up, kernel.Sum)
+		grad := ops.AddScaled(whitened, up, ops.Neg(along))
+		ops.UpdateWith(grad, ops.Subtracting, level)
+		slope := scaledProduct(batch.inverse, perChannel(gamma, x), batch.shrink, dtype.Float32)
+		ops.UpdateWith(grad, ops.Multiplying, slope)
+		total := func(average *graph.Tensor) *graph.Tensor {
+			return ops.Flatten(scaledProduct(average, average.Number(1), count, x.DType()))
+		}
+		return []*graph.Tensor{grad, total(along), total(level)}
+	}
+	return g.DeriveJointly([]*graph.Tensor{out}, []*graph.Tensor{x, gamma, beta}, back, whitened, batch.inverse, gamma)[0]
+}
+
+// scaledProduct is a · b · factor in one step, rounded to a type.
+func scaledProduct(a, b *graph.Tensor, factor float64, to dtype.Type) *graph.Tensor {
+	return lower.Apply(a.Graph, lower.Elementwise{
+		Name: "ScaledProduct", Loop: cycles.ScaledAdd(a.Graph.Target.VectorWidth(dtype.Float32)), Flops: 2,
+		Kernel: lower.FloatPairKernel(func(dst, a, b []float32) {
+			kernel.Mul(dst, a, b)
+			kernel.MulScalar(dst, dst, float32(factor))
+		}),
+	}, to, a, b)
 }
 
 // blend sets a running statistic to kept · itself + share · the batch's.

@@ -26,12 +26,13 @@ type statistics struct {
 	// The biased variance is power / shrink².
 	power  *graph.Tensor
 	shrink float64
+	// inverse is that of the deviation, over shrink.
+	inverse *graph.Tensor
 }
 
 // whiten gives x a mean square of 1, and a mean of 0 if the norm centres it.
 func whiten(x *graph.Tensor, n norm) (*graph.Tensor, statistics) {
 	g, s := x.Graph, statistics{shrink: 1}
-	var inverse *graph.Tensor // of the deviation, over shrink
 	whitened := g.Untaped(func() *graph.Tensor {
 		centred := x
 		if n.centres {
@@ -40,16 +41,16 @@ func whiten(x *graph.Tensor, n norm) (*graph.Tensor, statistics) {
 		}
 		restore := g.Stage("variance")
 		s.power = n.average(centred, kernel.SumSquares)
-		inverse = inverseDeviation(s.power, n.eps*s.shrink*s.shrink)
+		s.inverse = inverseDeviation(s.power, n.eps*s.shrink*s.shrink)
 		restore()
 		defer g.Stage("normalise")()
 		if !n.centres {
-			return ops.Mul(x, inverse)
+			return ops.Mul(x, s.inverse)
 		}
-		ops.UpdateWith(centred, ops.Multiplying, inverse)
+		ops.UpdateWith(centred, ops.Multiplying, s.inverse)
 		return centred
 	})
-	shrink := s.shrink
+	inverse, shrink := s.inverse, s.shrink
 	return whitened.Derive(x, func(up *graph.Tensor) *graph.Tensor {
 		along := ops.Neg(n.average(ops.Mul(whitened, up), kernel.Sum))
 		grad := ops.AddScaled(whitened, up, along)

@@ -99,6 +99,16 @@ equal("a function that captured a closed body's tensor is recorded again", fr.dr
 fr.reset()
 equal("a function outlives a reset", scale(fr.ones([2]), {factor: 2}).toArray(), [2, 2])
 
+// The gradient of the last product needs only its operands, so written out it is not run again.
+function recomputedFlops(fn) {
+  fr.reset()
+  const layer = fn((x, w) => x.sin().matMul(w))
+  const [x, w] = ["x", "w"].map((name) => fr.variable(name, {shape: [64, 64]}))
+  fr.recompute(() => layer(x, w)).backward()
+  return fr.profile().steps.reduce((sum, step) => sum + step.flops * step.count, 0)
+}
+equal("a function is recomputed whole", Math.round((recomputedFlops(fr.fn) - recomputedFlops(plain)) / (2 * 64 ** 3)), 1)
+
 function figures(depth, fn, trains) {
   fr.reset()
   const layer = fn((x, w) => x + x.matMul(w).tanh().sin().exp())
