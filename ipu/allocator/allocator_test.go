@@ -61,6 +61,19 @@ func TestALongInterleavedLifeCanSplitTheFreeMemory(t *testing.T) {
 	}
 }
 
+func TestLifelongBlocksCanFillTheGapThatABankForces(t *testing.T) {
+	input, output := living(1, 1), living(1, 1)
+	input.Apart, output.Apart, output.Interleaved = []int{1}, []int{0}, true
+	blocks := []Block{input, output, living(0, 199), living(0, 199)}
+	sizes := []int{16, 16, 240, 64}
+	if _, top := place(blocks, sizes, BriefInterleavedLast); top != 256+128+16 {
+		t.Errorf("placed first, they give a top of %d", top)
+	}
+	if _, top := place(blocks, sizes, LifelongLast); top != 16+16+240+64 {
+		t.Errorf("placed last, they give a top of %d", top)
+	}
+}
+
 func randomBlocks(random *rand.Rand) []Block {
 	blocks := make([]Block, 30)
 	for i := range blocks {
@@ -68,6 +81,9 @@ func randomBlocks(random *rand.Rand) []Block {
 			last := first + random.IntN(1+random.IntN(40))
 			blocks[i].Lives = append(blocks[i].Lives, Life{first, last})
 			first = last
+		}
+		if random.IntN(6) == 0 {
+			blocks[i] = living(0, 199)
 		}
 		blocks[i].Interleaved = random.IntN(5) == 0
 		if other := random.IntN(100); other < i {
@@ -98,7 +114,7 @@ func slowPlace(blocks []Block, sizes []int, order Order, floor int) map[int]int 
 		}
 		return !blocks[i].Interleaved || address >= small.Plain && address%16 == 0
 	}
-	for _, i := range sorted(blocks, order) {
+	for _, i := range sorted(blocks, 200, order) {
 		if sizes[i] > 0 {
 			address := floor
 			for !isAllowed(i, address) {
@@ -113,7 +129,7 @@ func slowPlace(blocks []Block, sizes []int, order Order, floor int) map[int]int 
 func TestEveryBlockTakesTheLowestAddressThatKeepsTheRules(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for round := range 60 {
-		blocks, order := randomBlocks(random), Order(round%2)
+		blocks, order := randomBlocks(random), Order(round)%Orders
 		placer := NewPlan(blocks, 200, order).NewPlacer(small)
 		for range 3 { // as for several tiles
 			sizes, floor := make([]int, len(blocks)), 8*random.IntN(20)

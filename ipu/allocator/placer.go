@@ -37,23 +37,51 @@ func (p *Placer) Place(sizes []int, floor int) (top int) {
 			p.next[c.new], p.next[c.old] = p.next[c.old], c.new
 		}
 		if size := sizes[t.block]; size > 0 {
-			top = max(top, p.placeBlock(t, size, floor)+size)
+			p.meet(t.lives)
+			top = max(top, p.placeBlock(t.block, size, floor)+size)
+		}
+	}
+	if len(p.plan.fillers) > 0 {
+		p.meetAll()
+	}
+	for _, block := range p.plan.fillers {
+		if size := sizes[block]; size > 0 {
+			top = max(top, p.placeBlock(block, size, floor)+size)
 		}
 	}
 	return top
 }
 
-// Address is where the last Place put a block.
-func (p *Placer) Address(block int) int { return p.placed[block].Begin }
-
-func (p *Placer) placeBlock(t *turn, size, floor int) (address int) {
-	block := &p.plan.blocks[t.block]
+// meet lists the stretches of some lives.
+func (p *Placer) meet(lives []stretchRange) {
 	p.met = p.met[:0]
-	for _, life := range t.lives {
+	for _, life := range lives {
 		for stretch := life.first; stretch != life.end; stretch = p.next[stretch] {
 			p.met = append(p.met, stretch)
 		}
 	}
+}
+
+// meetAll makes the whole program one stretch again, in which an address is occupied if it ever is.
+func (p *Placer) meetAll() {
+	spans := append(p.occupied[0][:0], p.placed...)
+	slices.SortFunc(spans, func(a, b Span) int { return a.Begin - b.Begin })
+	joined := spans[:0]
+	for _, span := range spans {
+		if last := len(joined) - 1; last >= 0 && span.Begin <= joined[last].End {
+			joined[last].End = max(joined[last].End, span.End)
+		} else if span.End > 0 {
+			joined = append(joined, span)
+		}
+	}
+	p.occupied[0], p.met = joined, append(p.met[:0], 0)
+}
+
+// Address is where the last Place put a block.
+func (p *Placer) Address(block int) int { return p.placed[block].Begin }
+
+func (p *Placer) placeBlock(index, size, floor int) (address int) {
+	block := &p.plan.blocks[index]
 	if block.Interleaved {
 		floor = max(floor, p.regions.Plain)
 	}
@@ -61,7 +89,7 @@ func (p *Placer) placeBlock(t *turn, size, floor int) (address int) {
 	size = roundUp(size, alignment)
 	address = p.lowestFree(block, size, floor)
 	span := Span{address, address + size}
-	p.placed[t.block] = span
+	p.placed[index] = span
 	for _, stretch := range p.met {
 		p.occupied[stretch] = with(p.occupied[stretch], span)
 	}

@@ -18,10 +18,10 @@ type addresses struct {
 	latest   *ipuPlans
 }
 
-// ipuPlans is the blocks of one IPU, and a plan for each order. The second is seldom needed.
+// ipuPlans is the blocks of one IPU, and a plan for each order. All but the first are seldom needed.
 type ipuPlans struct {
 	*ipuBlocks
-	plans [2]func() *allocator.Plan
+	plans [allocator.Orders]func() *allocator.Plan
 }
 
 func regionsOf(t *target.Target) allocator.Regions {
@@ -116,11 +116,11 @@ func (a *addresses) solveOnOneIPU(tiles []int) {
 type solver struct {
 	*addresses
 	*ipuPlans
-	placers              [2]*allocator.Placer // by order
+	placers              [allocator.Orders]*allocator.Placer
 	distinct, blockSizes []int
 }
 
-// place allocates a tile, and tries the slower order too if the first runs past the end only because of its gaps,
+// place allocates a tile, and tries the other orders too if the first runs past the end only because of its gaps,
 // or leaves large ones in a crowded tile.
 func (s *solver) place(tile int) (best *allocator.Placer, top int) {
 	s.distinct, s.blockSizes = s.sizesOn(tile, s.distinct), s.blockSizes[:0]
@@ -129,10 +129,13 @@ func (s *solver) place(tile int) (best *allocator.Placer, top int) {
 	}
 	best, top = s.placeIn(allocator.BriefInterleavedLast, tile)
 	capacity, peak := s.target.BytesPerTile, s.peak[tile]
-	isWasteful := isCrowded(top, capacity) && top-peak > capacity/16
-	if peak <= capacity && (top > capacity || isWasteful) {
-		if other, otherTop := s.placeIn(allocator.AllInterleavedLast, tile); otherTop < top {
-			return other, otherTop
+	for _, order := range [...]allocator.Order{allocator.LifelongLast, allocator.AllInterleavedLast} {
+		isWasteful := isCrowded(top, capacity) && top-peak > capacity/16
+		if peak > capacity || top <= capacity && !isWasteful {
+			break
+		}
+		if other, otherTop := s.placeIn(order, tile); otherTop < top {
+			best, top = other, otherTop
 		}
 	}
 	return best, top
