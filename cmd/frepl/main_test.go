@@ -62,7 +62,7 @@ func TestModesAndStatuses(t *testing.T) {
 		{"-e fr.io.readText('latin.js')", "", 1, `^$`, `latin\.js: line 2: .*caf" is not UTF-8`},
 		{"-e fr.connect('X',[1]);fr.input('x',{shape:[]});", "", 1, ``, `"X" was fed or connected`},
 		{"-e fr.feed('x',1);fr.forN(2,()=>{fr.input('x',{shape:[]})});", "", 0, ``, `main did not finish.*"x"`},
-		{"", ":help fidelity\n", 0, `(?s)estimates.*Gaps.*Bank conflicts`, `^$`},
+		{"", ":help fidelity\n", 0, `(?s)estimates.*order of placement.*Static sparsity`, `^$`},
 		{"--ipus 3 -e fr.replicaIndex()", "", 0, `replica 0; 2 others differ`, `^$`},
 		{"absent.js", "", 1, `^$`, `absent\.js`},
 		{"", "nope\n6 * 7\n", 1, `^42\n$`, `\[1\]:1:1`},

@@ -1,8 +1,8 @@
 package conv_test
 
 import (
-	"bytes"
 	"fmt"
+	"io"
 	"runtime"
 	"testing"
 
@@ -10,18 +10,16 @@ import (
 	"frepl/jsbind"
 )
 
-// build runs some code without data, and returns what it printed. Its engine knows no plan yet.
-func build(b *testing.B, code string) (printed string) {
+// build runs some code without data. Its engine knows no plan yet.
+func build(b *testing.B, code string) {
 	engine, err := core.New(core.Config{NoRun: true})
 	if err != nil {
 		b.Fatal(err)
 	}
-	var out bytes.Buffer
 	cell := jsbind.Cell{Name: "bench", Text: code, Dir: "testdata", FirstLine: 1}
-	if _, err = jsbind.New(jsbind.Options{Engine: engine, Stdout: &out}).Run(cell); err != nil {
+	if _, err = jsbind.New(jsbind.Options{Engine: engine, Stdout: io.Discard}).Run(cell); err != nil {
 		b.Fatal(err)
 	}
-	return out.String()
 }
 
 // BenchmarkNewConvolution plans, lowers and measures all three passes.
@@ -52,22 +50,4 @@ func BenchmarkResNet50(b *testing.B) {
 	var stats runtime.MemStats
 	runtime.ReadMemStats(&stats)
 	b.ReportMetric(float64(stats.Sys)/1e6, "peak-MB")
-}
-
-// BenchmarkPublishedLayers reports the median errors against Poplar's simulator.
-func BenchmarkPublishedLayers(b *testing.B) {
-	var cycles, size, poolCycles float64
-	for b.Loop() {
-		printed := build(b, `const {convolutions, pools, buildConvolution, buildPool} = require("./published.js")
-			const medianError = (rows, figure) =>
-				rows.map((row) => Math.abs(row[figure].ours / row[figure].published - 1)).sort((a, b) => a - b)[rows.length >> 1]
-			const built = convolutions.map(buildConvolution)
-			console.log(medianError(built, "cycles"), medianError(built, "bytes"), medianError(pools.map(buildPool), "cycles"))`)
-		if _, err := fmt.Sscan(printed, &cycles, &size, &poolCycles); err != nil {
-			b.Fatal(err)
-		}
-	}
-	b.ReportMetric(100*cycles, "%-conv-cycles")
-	b.ReportMetric(100*size, "%-conv-bytes")
-	b.ReportMetric(100*poolCycles, "%-pool-cycles")
 }

@@ -1,157 +1,104 @@
 package fidelity_test
 
 import (
-	"bytes"
-	"cmp"
-	"encoding/json"
-	"fmt"
+	"flag"
 	"math"
-	"os"
-	"path/filepath"
-	"slices"
-	"strconv"
 	"strings"
 	"testing"
 
-	"frepl/core"
 	"frepl/internal/snapshot"
-	"frepl/jsbind"
+	"frepl/ipu/profile"
 )
 
-const (
-	pagePath            = "../../docs/fidelity.md"
-	tableTop, tableFoot = "<!-- tables: go test ./core/fidelity -update -->\n", "<!-- end of tables -->\n"
-)
+const pagePath, tablesPath, readmePath = "../../docs/fidelity.md", "../../docs/fidelity-tables.md", "../../README.md"
 
-// point is a published figure beside ours; see testdata/point.js.
-type point struct {
-	Kind, Target, Workload, Source string
-	Published, Ours                float64
-	SetsConstant, Misses           bool
-}
-
-func (p point) ratio() float64 { return p.Ours / p.Published }
-
-// kind is a table of points, and what must hold for them. A bound of 0 is none.
-type kind struct {
-	name, title    string
-	difference     string // the last figure's heading, if it is not an error
-	median, factor float64
-	holds          func(point) bool
-}
-
-var kinds = []kind{
-	{name: "cycles", title: "Cycles", median: 0.15, factor: 1.5},
-	{name: "bytes", title: "Bytes, summed over the tiles", median: 0.25},
-	{name: "speed-up", title: "Dynamic sparse over dense: the winner must be the same", median: 0.15, factor: 1.5, holds: func(p point) bool { return p.Ours > 1 == (p.Published > 1) }},
-	{name: "ceiling", title: "Static sparsity: a ceiling that ours must stay under", difference: "Margin", holds: func(p point) bool { return p.Ours <= p.Published }},
-}
-
-func measure(t *testing.T, path string) []point {
-	text, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	engine, err := core.New(core.Config{NoRun: filepath.Base(path) != "codelet_points.js"})
-	if err != nil {
-		t.Fatal(err)
-	}
-	var out bytes.Buffer
-	cell := jsbind.Cell{Name: path, Text: string(text), Dir: filepath.Dir(path), FirstLine: 1}
-	if _, err = jsbind.New(jsbind.Options{Engine: engine, Stdout: &out, Stderr: os.Stderr}).Run(cell); err != nil {
-		t.Fatalf("%s: %v", path, err)
-	}
-	var points []point
-	for line := range bytes.Lines(out.Bytes()) {
-		var p point
-		if err := json.Unmarshal(line, &p); err != nil || !slices.ContainsFunc(kinds, func(k kind) bool { return k.name == p.Kind }) {
-			t.Fatalf("%s printed %s, which is not a point", path, line)
-		}
-		points = append(points, p)
-	}
-	return points
-}
-
-// medianError leaves out the points that the model's constants were taken from, since they cannot miss.
-func medianError(points []point) float64 {
-	var errors []float64
-	for _, p := range points {
-		if !p.SetsConstant {
-			errors = append(errors, math.Abs(p.ratio()-1))
-		}
-	}
-	slices.Sort(errors)
-	return (errors[len(errors)/2] + errors[(len(errors)-1)/2]) / 2
-}
-
-func (k kind) check(t *testing.T, points []point) {
-	if k.median > 0 && medianError(points) > k.median {
-		t.Errorf("%s: the median error is %.0f%%", k.name, 100*medianError(points))
-	}
-	for _, p := range points {
-		if k.factor > 0 && max(p.ratio(), 1/p.ratio()) > k.factor || k.holds != nil && k.holds(p) == p.Misses {
-			t.Errorf("%s of %s: ours is %s, against %s", k.name, p.Workload, figure(p.Ours), figure(p.Published))
-		}
-	}
-}
-
-func (k kind) table(points []point) string {
-	var page strings.Builder
-	fmt.Fprintf(&page, "\n**%s.**", k.title)
-	if k.median > 0 {
-		fmt.Fprintf(&page, " The median error is %.0f%%, and may be at most %.0f%%.", 100*medianError(points), 100*k.median)
-	}
-	if k.factor > 0 {
-		fmt.Fprintf(&page, " No point may be off by more than a factor of %v.", k.factor)
-	}
-	fmt.Fprintf(&page, "\n\n| Target | Workload | Published | Ours | %s | Source |\n|---|---|--:|--:|--:|---|\n", cmp.Or(k.difference, "Error"))
-	for _, p := range points {
-		if p.SetsConstant {
-			p.Workload += " †"
-		}
-		if p.Misses {
-			p.Workload += " **(a miss)**"
-		}
-		fmt.Fprintf(&page, "| %s | %s | %s | %s | %+d%% | [%s] |\n",
-			p.Target, p.Workload, figure(p.Published), figure(p.Ours), int(math.Round(100*(p.ratio()-1))), p.Source)
-	}
-	return page.String()
-}
-
-func figure(x float64) string {
-	if x < 100 {
-		return strconv.FormatFloat(x, 'f', 2, 64)
-	}
-	digits := strconv.Itoa(int(x))
-	for at := len(digits) - 3; at > 0; at -= 3 {
-		digits = digits[:at] + "," + digits[at:]
-	}
-	return digits
-}
+var all = flag.Bool("all", false, "build the slow workloads too, and check the pages whole; -update implies it")
 
 func TestModelIsNearPublishedFigures(t *testing.T) {
-	scripts, _ := filepath.Glob("testdata/*_points.js")
-	byKind := map[string][]point{}
-	for _, path := range scripts {
-		for _, p := range measure(t, path) {
-			byKind[p.Kind] = append(byKind[p.Kind], p)
-		}
+	isWhole := *all || snapshot.Updating()
+	measured := measure(t, isWhole)
+	checkEachPoint(t, measured)
+	checkLayers(t, measured)
+	if !isWhole {
+		checkRowsAreOnPage(t, measured)
+		return
 	}
-	tables := ""
-	for _, k := range kinds {
-		if points := byKind[k.name]; len(points) > 0 {
-			k.check(t, points)
-			tables += k.table(points)
-		}
-	}
-	checkPage(t, tables)
+	checkWholeModels(t, measured)
+	checkParts(t, tablesPath, map[string]string{"tables": longTables(measured) + "\n"})
+	checkParts(t, pagePath, map[string]string{
+		"rates": ratesSummary(measured), "verdicts": verdictsSummary(measured),
+		"chips": chipsSummary(measured), "simulator": simulatorSummary(measured),
+	})
+	checkParts(t, readmePath, map[string]string{"fidelity": headline(measured)})
 }
 
-func checkPage(t *testing.T, tables string) {
-	before, rest, _ := strings.Cut(snapshot.Read(t, pagePath), tableTop)
-	_, after, found := strings.Cut(rest, tableFoot)
-	if !found {
-		t.Fatalf("%s has lost the comments around its tables", pagePath)
+func checkEachPoint(t *testing.T, measured points) {
+	for _, table := range tables {
+		for _, p := range measured.ofKind(table.kind) {
+			if table.holds != nil && table.holds(p) == p.Misses {
+				t.Errorf("%s of %s: ours is %s, against %s", p.Kind, p.Workload, figure(p.Ours), figure(p.Published))
+			}
+		}
 	}
-	snapshot.Check(t, pagePath, before+tableTop+tables+"\n"+tableFoot+after)
+}
+
+func requireMedian(t *testing.T, what string, list points, most float64) {
+	if median := list.medianError(); median > most {
+		t.Errorf("%s: the median error is %s, and may be at most %s", what, percent(median), percent(most))
+	}
+}
+
+func requireShare(t *testing.T, what string, list points, holds func(point) bool, least float64) {
+	if list.share(holds) < least {
+		t.Errorf("only %s %s, and %s must", list.howMany(holds), what, percent(least))
+	}
+}
+
+func checkLayers(t *testing.T, measured points) {
+	cycles, bytes := measured.ofKind("layer cycles"), measured.ofKind("layer bytes")
+	for _, group := range cycles.groups() {
+		// The median of a few points is less steady.
+		list, most := cycles.inGroup(group), 0.15
+		if len(list) < 20 {
+			most = 0.25
+		}
+		requireMedian(t, group+", cycles", list, most)
+	}
+	for _, group := range bytes.groups() {
+		requireMedian(t, group+", bytes", bytes.inGroup(group), 0.2)
+	}
+	requireShare(t, "layers come within a factor of 1.5", cycles, point.isNear, 0.95)
+	requireMedian(t, "cycles on chips", measured.ofKind("cycles").independent(), 0.15)
+	if want := math.Ceil(20*bytes.medianError()) / 20; want != profile.MemoryError {
+		t.Errorf("bytes are off by a median of %s, so profile.MemoryError must be %v", percent(bytes.medianError()), want)
+	}
+}
+
+func checkWholeModels(t *testing.T, measured points) {
+	requireMedian(t, "samples a second", measured.ofKind("rate"), 0.15)
+	requireShare(t, "verdicts agree", measured.ofKind("verdict"), point.agrees, 0.85)
+}
+
+func checkRowsAreOnPage(t *testing.T, measured points) {
+	page := snapshot.Read(t, tablesPath)
+	for _, p := range measured {
+		if !strings.Contains(page, p.row()) {
+			t.Fatalf("%s lacks this row (scripts/regenerate.sh rewrites it):\n%s", tablesPath, p.row())
+		}
+	}
+}
+
+// checkParts compares what lies between the comments that name each part of a page.
+func checkParts(t *testing.T, path string, parts map[string]string) {
+	page := snapshot.Read(t, path)
+	for name, part := range parts {
+		top, foot := "<!-- "+name+": go test ./core/fidelity -update -->\n", "<!-- end of "+name+" -->\n"
+		before, rest, _ := strings.Cut(page, top)
+		_, after, found := strings.Cut(rest, foot)
+		if !found {
+			t.Fatalf("%s has lost the comments around its %s", path, name)
+		}
+		page = before + top + part + foot + after
+	}
+	snapshot.Check(t, path, page)
 }

@@ -11,6 +11,9 @@ import (
 
 var update = flag.Bool("update", false, "rewrite the expected outputs")
 
+// Updating reports whether the files are being rewritten.
+func Updating() bool { return *update }
+
 // Check fails at the first line where the file differs from now.
 func Check(t *testing.T, path, now string) {
 	t.Helper()

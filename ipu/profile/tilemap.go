@@ -6,7 +6,8 @@ import (
 )
 
 // MemoryError is how far our bytes typically are from Poplar's, as a share: the median in docs/fidelity.md,
-// whose test keeps this figure true. A verdict that is nearer to the limit than this is a close one.
+// rounded up to a multiple of 5%. That page's test keeps this figure true.
+// A verdict that is nearer to the limit than this is a close one.
 const MemoryError = 0.15
 
 // Needed is each tile's bytes with gaps. A profile that was saved before those were known gives its peaks.

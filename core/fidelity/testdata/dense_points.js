@@ -22,21 +22,3 @@ for (const [rows, published] of [[16, 402], [64, 584], [256, 1352], [1024, 4424]
   const [a, b] = ["a", "b"].map((name) => operand(name, [3, 10], "float32", fr.mapping.custom((i) => Math.floor(i / 10))))
   compare({workload: "float32 add, 10 elements on each of 3 tiles", published: 330 - 45, ours: cyclesOf(() => a + b), source: "Tessellate"})
 }
-
-// poplibs' benchmark gives C the layout of the product.
-for (const [m, k, n, cycles, bytes] of [
-  [200, 64, 10000, 10128, 37024768],
-  [200, 512, 20000, 88869, 182636516],
-  [600, 64, 20000, 36759, 178965268],
-  [600, 256, 10000, 64309, 251909440],
-  [1000, 64, 30000, 76353, 255963304],
-  [1000, 512, 20000, 324972, 588428600],
-]) {
-  fr.reset({target: "mk2", tiles: 1472})
-  const product = fr.matMul(operand("a", [m, k], "float16"), operand("b", [k, n], "float16"))
-  const c = operand("c", [m, n], "float16", fr.mapping.copy(product))
-  c += product
-  const profile = fr.profile(), point = {workload: `C += A · B ${m}, ${k}, ${n}`, source: "IPUModel"}
-  compare({...point, published: cycles, ours: profile.cycles.total})
-  compare({...point, kind: "bytes", published: bytes, ours: profile.memory.peak.reduce((a, b) => a + b)})
-}

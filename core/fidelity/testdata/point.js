@@ -15,10 +15,8 @@ exports.operand = (name, shape, dtype, mapping) => {
 }
 
 /**
- * Adds a row to the table. `source` is a link label in docs/fidelity.md, and `kind` is one of:
- *   "cycles", "bytes"  held to the page's bounds; with `setsConstant`, the model takes a constant from this very figure
- *   "speed-up"         over dense: the model must pick the same winner; `misses` owns up that it does not, and must go once it does
- *   "ceiling"          a speed-up or a rate that the model must not pass
+ * Adds a row to the tables. `source` is a link label in docs/fidelity-tables.md, and `kind` names one of the
+ * tables in ../tables_test.go. With `setsConstant`, the model takes a constant from this very figure.
+ * `misses` owns up that the row breaks its table's rule, and must go once it does not.
  */
-exports.compare = ({kind = "cycles", workload, published, ours, source, setsConstant = false, misses = false}) =>
-  console.log(JSON.stringify({kind, target: fr.target.name, workload, published, ours, source, setsConstant, misses}))
+exports.compare = ({kind = "cycles", ...point}) => console.log(JSON.stringify({kind, target: fr.target.name, ...point}))
