@@ -50,15 +50,15 @@ equal("also when one program loads it and another calls it", apart, buffered)
 const codeBytes = fr.profile().steps.find((s) => s.kind === "host").bytes / 4
 equal("which holds it beside its temporaries", fr.profile().memory.categories.temporaries[0], codeBytes + BYTES / 4)
 const nested = code((p) => { const f = ipu.function(ipu.Call(ipu.function(p))); fr.emit(ipu.Sequence(ipu.Copy(ipu.functionBuffer(f), f), ipu.Call(f))) })
-equal("but not that of a function that it calls", [nested.code >= once.code, fr.profile().steps.find((s) => s.kind === "host").bytes], [true, 4 * 4])
+equal("but not that of a function that it calls", [nested.code >= once.code, fr.profile().steps.find((s) => s.kind === "host").bytes], [true, 4 * 8])
 
-// What a second and a third equal copy add to tile 0: a call of 4 bytes each, or else more.
+// What a second and a third equal copy add to tile 0: a call of 8 bytes each, or else more.
 function repeatedCopy(ends, options) {
   fr.reset({tiles: 4})
   const [a, b] = ["a", "b"].map((name) => fr.variable(name, {shape: [N]}))
   const add = () => { fr.emit(ipu.Copy(...ends(a, b), options)); return fr.profile().memory.alwaysLive[0] }
   const [first, , third] = range(3).map(add)
-  return third - first === 2 * 4 ? "shared" : third - first > 2 * 4 && "inline"
+  return third - first === 2 * 8 ? "shared" : third - first > 2 * 8 && "inline"
 }
 const shift = (a, b) => [a.slice(0, 0, 500), b.slice(0, 500, N)], send = (a) => [a, fr.outputStream("out", a.spec)]
 equal("dontOutline", [repeatedCopy(shift), repeatedCopy(shift, {dontOutline: true})], ["shared", "inline"])

@@ -105,7 +105,7 @@ function recomputedFlops(fn) {
   const layer = fn((x, w) => x.sin().matMul(w))
   const [x, w] = ["x", "w"].map((name) => fr.variable(name, {shape: [64, 64]}))
   fr.recompute(() => layer(x, w)).backward()
-  return fr.profile().steps.reduce((sum, step) => sum + step.flops * step.count, 0)
+  return fr.profile().steps.reduce((sum, step) => sum + step.flops, 0)
 }
 equal("a function is recomputed whole", Math.round((recomputedFlops(fr.fn) - recomputedFlops(plain)) / (2 * 64 ** 3)), 1)
 

@@ -54,3 +54,10 @@ atMost("memory with chunks", chunked.peak, whole.peak / 3)
 const gru = (steps) =>
   measure(() => fr.nn.gru(variable(steps, 8, 64), {weightIh: variable(192, 64), weightHh: variable(192, 64)}).h.backward())
 atMost("code for a longer sequence", gru(1000).code, 1.05 * gru(10).code)
+
+fr.reset()
+dtype = "float16"
+for (let side = 1; side <= 20; side++) {
+  fr.nn.batchNorm(fr.ones([2, 64, side], dtype), ...[0, 1, 2, 3].map(() => variable(64)))
+}
+atMost("the 128-byte vectors of 20 norms on one tile", Math.max(...fr.profile().memory.categories.variables), 4 * 128)

@@ -84,3 +84,13 @@ function bytes(options) {
 }
 equal("the weights and two moments, in units of the weights; and an update that needs little more than the gradient",
   [{}, {sharded: true}, {state: "remote"}, {stateDtype: "float16"}].map(bytes), [[3, true], [2, true], [1, true], [2, true]])
+
+function momentumOf(dtype, options) {
+  fr.reset({tiles: 4, ipus: 1})
+  const v = fr.variable("v", {shape: [2], dtype})
+  v.sum().backward()
+  fr.optim.sgd({lr: 1, momentum: 0.9, ...options}).step([v])
+  return fr.variables()["v/momentum"].dtype
+}
+equal("momentum has its variable's dtype, unless it is given one",
+  [momentumOf("float32"), momentumOf("float16"), momentumOf("float16", {stateDtype: "float32"})], ["float32", "float16", "float32"])
