@@ -47,6 +47,13 @@ func ways(edits ...edit) (list []way) {
 	return list
 }
 
+// stopWhen leaves a candidate's other ways untried once the best so far has given that.
+func (c *candidate) stopWhen(enough func(best measurement) bool) {
+	for i := range c.ways {
+		c.ways[i].needless = enough
+	}
+}
+
 const (
 	notMechanical = "that edit is not mechanical"
 	// worthMentioning is the part of the peak, or of the cycles, that a change must save one of.

@@ -17,6 +17,8 @@ type product struct {
 	*path
 	call  *node
 	steps []*ipu.Step
+	// planning is the options of the fr.planning round it, if that is where it takes its own from.
+	planning *node
 }
 
 // scratch is the most that one of its steps needs on a tile for partials and for what it receives.
@@ -40,6 +42,9 @@ func (p product) inSeries() bool {
 }
 
 func (p product) halfWithFullPartials() bool {
+	if p.planning.hasOption("partials", `"float16"`) {
+		return false
+	}
 	return p.tensors[0].DType == dtype.Float16 && slices.ContainsFunc(p.steps, func(step *ipu.Step) bool {
 		return slices.ContainsFunc(step.Uses, func(use ipu.Use) bool { return use.Variable.DType == dtype.Float32 })
 	})
@@ -58,19 +63,35 @@ func (s *survey) products() (list products) {
 	for _, p := range s.paths {
 		listed := slices.ContainsFunc(list, func(known product) bool { return known.at() == p.at() })
 		if !listed && (p.role == origin.Product && len(p.tensors) == 2 || p.isLayer()) {
-			list = append(list, product{p, s.call(p.at()), s.stepsFrom(p.at())})
+			list = append(list, product{p, s.call(p.at()), s.stepsFrom(p.at()), s.planningOf(p)})
 		}
 	}
 	return list
+}
+
+func (s *survey) planningOf(p *path) *node {
+	wrapper, inside := s.within(p, "planning")
+	args := s.call(wrapper).arguments()
+	if !inside || len(args) != 2 || !p.isLayer() && len(s.call(p.at()).arguments()) != 2 {
+		return nil
+	}
+	return args[0]
 }
 
 func (list products) where(wanted func(product) bool) products {
 	return slices.DeleteFunc(slices.Clone(list), func(p product) bool { return !wanted(p) })
 }
 
-// set gives an option to those of the products whose text allows it.
+// set gives an option to those of the products whose text allows it. Where an fr.planning has it, that is changed.
 func (list products) set(key, value string) (e edit) {
+	changed := map[*node]bool{}
 	for _, p := range list {
+		if p.planning.property(key) != nil {
+			if !changed[p.planning] {
+				e, changed[p.planning] = append(e, p.planning.setKey(key, value)...), true
+			}
+			continue
+		}
 		isInside := func(outer product) bool {
 			return outer.call != nil && outer.call != p.call && outer.isLayer() && outer.call.holdsPlace(p.at())
 		}
@@ -116,11 +137,13 @@ func (s *survey) matMulOptions() (found []candidate) {
 		})
 	}
 	if sliced := products.where(product.inSeries); len(sliced) > 0 && s.Fits {
-		found = append(found, candidate{
+		more := candidate{
 			topic: "more room for " + products.plural(), title: "Give " + sliced.name() + " more room, to run in fewer slices",
 			at:   sliced[0].at(),
 			ways: ways(sliced.set(proportion, "0.6"), sliced.set(proportion, "0.9")),
-		})
+		}
+		more.stopWhen(func(best measurement) bool { return !best.Fits })
+		found = append(found, more)
 	}
 	// Less room only costs time, so it is for a graph that is short of memory, but not by several times.
 	capacity := s.graph.Target.BytesPerTile
@@ -140,6 +163,8 @@ func (s *survey) matMulOptions() (found []candidate) {
 		}
 	}
 	if lower.at.File != "" {
+		// For a graph that fits, the gentlest way that leaves a margin is enough.
+		lower.stopWhen(func(best measurement) bool { return s.Fits && best.Fits && best.Peak <= capacity*9/10 })
 		found = append(found, lower)
 	}
 	return found
