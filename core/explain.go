@@ -85,3 +85,6 @@ func usedBy(t *graph.Tensor) func(*ipu.Step) bool {
 		return slices.ContainsFunc(s.Uses, func(u ipu.Use) bool { return own[u.Variable] })
 	}
 }
+
+// Lanes is that part of the Schedule.
+func (e *Engine) Lanes() []profile.Lane { return e.session.Live.Device.Counts.Lanes() }

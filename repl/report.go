@@ -28,6 +28,8 @@ func (w *workspace) report(title string) (page report.Report, err error) {
 		}
 		page.Causes = viz.WithObstacle(page.Causes, addresses, figures.Memory.Peak[live.Tile])
 	}
+	const laneColumns = 160
+	page.Lanes = viz.LaneShares(c.engine.Lanes(), figures.Cycles.Total, laneColumns)
 	if page.Tiles, err = report.ListTiles(figures.Target.Tiles, c.engine.Tile); err != nil {
 		return page, err
 	}

@@ -2,6 +2,7 @@ package viz
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -26,7 +27,8 @@ func ipuName(index int, chip profile.IPU) string {
 }
 
 // slowestIPU names the IPU that sets the pace, and the one with the most time to spare. It is empty if all are alike.
-func slowestIPU(ipus []profile.IPU) string {
+// path is the critical path.
+func slowestIPU(ipus []profile.IPU, path profile.Cycles) string {
 	most, least := 0, 0
 	for i, chip := range ipus {
 		if chip.Busy > ipus[most].Busy {
@@ -54,6 +56,9 @@ func slowestIPU(ipus []profile.IPU) string {
 	case waitsLong && borrower >= 0:
 		sentence += fmt.Sprintf(" The IPUs wait for each other, as IPU %d fetches %s from another for every micro batch. "+
 			"Make it inside the stage, or put all the stages that use it on one IPU.", borrower, ipus[borrower].Borrows)
+	case 3*path.Host > elapsed:
+		sentence += fmt.Sprintf(" Transfers with the host take %s of the time: overlapIo hides those of streams, "+
+			"and more micro batches shrink the share of remote state.", units.Percent(path.Host, elapsed))
 	case waitsLong && ipus[most].Idle > ipus[most].Busy-ipus[least].Busy:
 		sentence += " Even it waits for much of the time: more micro batches would shrink the fill and the drain."
 	case 4*ipus[least].Busy < 3*ipus[most].Busy:
@@ -97,7 +102,7 @@ func (p *page) ipuCycles(target profile.Target, schedule profile.Schedule, steps
 	p.Add(text.Join(text.Spaces(margin), text.Dim.Line("╵0").PadRight(width-end.Width()), end,
 		text.Dim.Line("busy").PadLeft(shareWidth)))
 	p.Add(p.activityKeys("the mean IPU:", mean, elapsed.Total)...)
-	if sentence := slowestIPU(ipus); sentence != "" {
+	if sentence := slowestIPU(ipus, elapsed); sentence != "" {
 		p.Point(sentence)
 	}
 	if background > 0 {
@@ -230,8 +235,30 @@ func (s Screen) IPULanes(p *profile.Profile, recorded []profile.Lane) (rows []te
 	if len(recorded) > 0 && elapsed > 0 {
 		out.Add(out.activityKeys("the mean IPU:", mean, elapsed)...)
 	}
-	if sentence := slowestIPU(p.IPUs); sentence != "" {
+	if sentence := slowestIPU(p.IPUs, p.Cycles); sentence != "" {
 		out.Point(sentence)
 	}
 	return rows, out.Page()
+}
+
+// LaneShares cuts each IPU's time into so many columns, and gives the share of each that went on each kind of work.
+// Syncs count as exchange, and the rest of a column is waiting.
+func LaneShares(recorded []profile.Lane, elapsed, columns int) (lanes [][]map[profile.Kind]float64) {
+	if len(recorded) < 2 || elapsed == 0 {
+		return nil
+	}
+	for _, one := range recorded {
+		var drawn []map[profile.Kind]float64
+		for _, column := range laneOf(one, elapsed, columns).columns {
+			shares := map[profile.Kind]float64{}
+			for _, kind := range []profile.Kind{profile.KindCompute, profile.KindExchange, profile.KindLink, profile.KindHost} {
+				if share := math.Round(100*column[activityOf[kind]]) / 100; share > 0 {
+					shares[kind] = share
+				}
+			}
+			drawn = append(drawn, shares)
+		}
+		lanes = append(lanes, drawn)
+	}
+	return lanes
 }

@@ -93,7 +93,7 @@ func (s Screen) Why(p *profile.Profile, live profile.Liveness, obstacle string, 
 		last = append(last, text.Dim.Line(":advise tries cures"))
 	}
 	last = text.Dotted(out.Width, last)
-	if slowest := slowestIPU(p.IPUs); slowest != "" && isPipelined(p.IPUs) {
+	if slowest := slowestIPU(p.IPUs, p.Cycles); slowest != "" && isPipelined(p.IPUs) {
 		below.Point(slowest)
 	}
 	const leastRows = 9 // of the table

@@ -25,6 +25,7 @@ func TestPagesInBrowsers(t *testing.T) {
 	p := newProject(t)
 	p.expect("report --tiles 4 --profile p.json -o page.html shared.js", 0, "Wrote")
 	p.expect("report -o saved.html p.json", 0, "Wrote")
+	p.expect("report --no-run --tiles 4 --ipus 3 --replicas 1 -o pipeline.html pipeline.js", 0, "Wrote")
 	for _, name := range []string{"page.html", "saved.html"} {
 		if page := p.read(name); strings.Contains(page, "<img") || !strings.Contains(page, "w.assign(w.exp())") {
 			t.Errorf("%s has a name as HTML, or lacks the code", name)
@@ -54,6 +55,8 @@ func TestPagesInBrowsers(t *testing.T) {
 		"typed":   `^03 Tile 3 at its peak$`,
 		"variable": `^</script><img src=x onerror=alert\(1\)>\\u001b\[31m{{data}}.*shared\.js:2\s+const table` +
 			`.*chosen at shared\.js:3.*1,048,576`,
+		"lanes":       `^0 1 3$`, // of 18 sines in all, each IPU waits for those of the stages before it
+		"ipus":        `Samples a second.*512 samples.*IPU 1 · stage 1.*sin.*IPU 1\s+busy`,
 		"filteredOut": `^Tile 3 at its peak$`,
 		"step":        `^exp.*shared\.js:5\s+const turn.*\n5\s+const turn`,
 		"kind":        `spent on\s+exchange 100%`,

@@ -26,6 +26,8 @@ type Report struct {
 	Profile *profile.Profile `json:"profile"`
 	Tiles   *Tiles           `json:"tiles"`  // nil for a saved profile, which does not list what tiles hold
 	Causes  []viz.Cause      `json:"causes"` // of the fullest tile's peak
+	// Lanes is from viz.LaneShares. A saved profile has none.
+	Lanes [][]map[profile.Kind]float64 `json:"lanes"`
 }
 
 // IsPage recognises a page that Write wrote, in this release or an earlier one.
@@ -47,7 +49,7 @@ func (r Report) Write(w io.Writer) error {
 		"{{title}}", html.EscapeString(text.Escape(r.Title)),
 		"{{style}}", asset("style.css"),
 		"{{data}}", string(data),
-		"{{script}}", asset("text.js", "table.js", "source.js", "memory.js", "time.js", "modules.js", "main.js"),
+		"{{script}}", asset("text.js", "table.js", "source.js", "memory.js", "time.js", "ipus.js", "modules.js", "main.js"),
 	).WriteString(w, asset("page.html"))
 	return err
 }

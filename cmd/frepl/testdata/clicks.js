@@ -92,6 +92,14 @@ async function agreesAfterBack() {
   return [fresh, changed].includes(state());
 }
 
+async function lookAtIPUs() {
+  await open("pipeline.html");
+  const idleColumns = lane => [...lane.children].findIndex(column => column.style.background !== "");
+  seen.lanes = all(".lane").map(lane => Math.round(18 * idleColumns(lane) / lane.children.length)).join(" ");
+  press("#ipus tbody tr", "IPU 1");
+  seen.ipus = text("#headlines, #ipus, #steps, #chosen");
+}
+
 function luminance(color) {
   const [r, g, b] = color.match(/[\d.]+/g).map(c => c / 255).map(c => c <= 0.04045 ? c / 12.92 : ((c + 0.055) / 1.055) ** 2.4);
   return 0.2126 * r + 0.7152 * g + 0.0722 * b + 0.05;
@@ -115,6 +123,7 @@ try {
   seen.covered = String(countCoveredRows());
   frame.style.width = "1400px";
   seen.back = String(await agreesAfterBack());
+  await lookAtIPUs();
 
   frame.style.width = "500px";
   await open("export.html");

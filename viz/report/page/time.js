@@ -159,37 +159,6 @@ function drawSteps() {
   }));
 }
 
-/** A row for each IPU of a replica that has several. */
-function drawIPUs() {
-  const rows = (report.profile.ipus ?? []).map((ipu, index) => {
-    const peaks = memory.peak.slice(index * target.tilesPerIpu, (index + 1) * target.tilesPerIpu), peak = largest(peaks);
-    return {...ipu, peak, name: `IPU ${index}`, fullest: index * target.tilesPerIpu + peaks.indexOf(peak)};
-  });
-  if (rows.length < 2) return;
-  show("ipus", table({
-    rows, sortBy: "IPU", empty: "",
-    columns: [
-      {title: "IPU", value: row => [row.name, ...row.stages ?? []].join(" · ")},
-      {
-        title: "busy", value: row => row.busy,
-        cell: row => withBar(percent(row.busy, cycles.total), [{key: "compute", amount: row.busy}], cycles.total),
-      },
-      {title: "idle cycles", value: row => row.idle, cell: row => figure(row.idle, brief)},
-      {
-        title: "fullest tile", value: row => row.peak,
-        cell: row => el("span", row.peak > target.bytesPerTile ? "bad" : "", fullness(row.peak)),
-      },
-    ],
-    choose: row => {
-      showTile(row.fullest);
-      return {
-        title: row.name, sources: [],
-        facts: [["busy", counted(row.busy, "cycle")], ["idle", counted(row.idle, "cycle")], ["fullest", `tile ${row.fullest}`]],
-      };
-    },
-  }));
-}
-
 function drawTime() {
   const parts = kinds.map(key => ({key, amount: cycles[key]}));
   if (cycles.total > 0) {

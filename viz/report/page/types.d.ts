@@ -34,7 +34,10 @@ interface Tiles {
 
 interface Cause { sentence: string; source: string }
 
-interface ReportData { title: string; version: string; profile: Profile; tiles: Tiles | null; causes: Cause[] | null }
+interface ReportData {
+  title: string; version: string; profile: Profile; tiles: Tiles | null; causes: Cause[] | null;
+  lanes: Partial<Record<Kind, number>>[][] | null;
+}
 
 // The page's own types.
 
