@@ -25,7 +25,7 @@ func whatIf(c *call) (text.Page, error) {
 	if strings.Contains(c.arg, ",") {
 		return c.sweep(words)
 	}
-	other, err := c.settings.with(words)
+	other, err := c.otherSettings(words)
 	if err != nil {
 		return nil, err
 	}
@@ -35,6 +35,19 @@ func whatIf(c *call) (text.Page, error) {
 	}
 	c.warnIfOverridden(other, engine)
 	return c.screen().Compare("now", c.arg, c.engine.Profile(), engine.Profile()), nil
+}
+
+// otherSettings applies flags to the session's. A pipeline could not run with a replica on each IPU, so unless the
+// flags say otherwise, its replicas keep their size.
+func (c *call) otherSettings(words []string) (settings, error) {
+	other, err := c.settings.with(words)
+	if now := c.engine.Target(); other.Replicas == 0 && now.IPUs > now.Replicas && len(c.engine.Lowered().Stages()) > 0 {
+		other.Replicas = 1
+		if size := now.IPUs / now.Replicas; other.IPUs%size == 0 {
+			other.Replicas = other.IPUs / size
+		}
+	}
+	return other, err
 }
 
 func (c *call) warnIfOverridden(other settings, engine *core.Engine) (warned bool) {
@@ -53,7 +66,7 @@ func (c *call) sweep(words []string) (text.Page, error) {
 	}
 	// A slip in the last value should not cost the time of all the runs before it.
 	for i, trial := range trials {
-		if trials[i].settings, err = c.settings.with(trial.words); err != nil {
+		if trials[i].settings, err = c.otherSettings(trial.words); err != nil {
 			return nil, err
 		}
 	}

@@ -14,7 +14,9 @@ const {width, heads, layersOnIpu, batch, microBatches, room} = SIZES[name]
 const [WORDS, POSITIONS, TOKENS, MASKED] = [30522, 512, 128, 20]
 
 const weight = (name, ...shape) => fr.variable(name, {shape, dtype: "float16"})
+/** @type {(name: string, from: number, to: number) => [Tensor, Tensor]} */
 const dense = (name, from, to) => [weight(`${name}/weight`, to, from), weight(`${name}/bias`, to)]
+/** @type {(name: string) => [Tensor, Tensor]} */
 const norm = (name) => [weight(`${name}/gamma`, width), weight(`${name}/beta`, width)]
 const indices = (name, ...shape) => fr.input(name, {shape, dtype: "uint32"})
 const {attention, dropout, gelu, layerNorm, linear, softmaxCrossEntropy} = fr.nn
@@ -30,7 +32,7 @@ function embed() {
 }
 
 // With fr.fn, the layers on one IPU share their code.
-const encoder = fr.fn("encoder", (x, w) => {
+const encoder = fr.fn("encoder", (x, /** @type {Record<string, [Tensor, Tensor]>} */ w) => {
   const qkv = linear(x, ...w.qkv).reshape([batch, TOKENS, 3, heads, -1]).permute([2, 0, 3, 1, 4])
   const attended = attention(qkv[0], qkv[1], qkv[2]).permute([0, 2, 1, 3]).reshape(x.shape)
   const y = layerNorm(x + dropout(linear(attended, ...w.mix), 0.1), ...w.norm1)

@@ -17,7 +17,9 @@ if (fr.target.ipus / fr.target.replicas < layersOnIpu.length) {
 const [WORDS, TOKENS] = [50257, 1024]
 
 const weight = (name, ...shape) => fr.variable(name, {shape, dtype: "float16"})
+/** @type {(name: string, from: number, to: number) => [Tensor, Tensor]} */
 const dense = (name, from, to) => [weight(`${name}/weight`, to, from), weight(`${name}/bias`, to)]
+/** @type {(name: string) => [Tensor, Tensor]} */
 const norm = (name) => [weight(`${name}/gamma`, width), weight(`${name}/beta`, width)]
 const sequence = (name) => fr.input(name, {shape: [TOKENS], dtype: "uint32"})
 const {attention, dropout, gelu, layerNorm, linear, softmaxCrossEntropy} = fr.nn
@@ -31,7 +33,7 @@ function embed() {
 }
 
 // With fr.fn, the layers on one IPU share their code. Attention takes 256 queries at a time, to keep its scores small.
-const decoder = fr.fn("decoder", (x, w) => {
+const decoder = fr.fn("decoder", (x, /** @type {Record<string, [Tensor, Tensor]>} */ w) => {
   const qkv = linear(layerNorm(x, ...w.norm1), ...w.qkv).reshape([TOKENS, 3, heads, -1]).permute([1, 2, 0, 3])
   const attended = attention(qkv[0], qkv[1], qkv[2], {causal: true, chunk: 256}).permute([1, 0, 2]).reshape(x.shape)
   const y = x + dropout(linear(attended, ...w.mix), 0.1)

@@ -249,10 +249,31 @@ func TestASavedProfileHasItsTilesAndSteps(t *testing.T) {
 	expect(t, u.press("/ t a n h enter 3"), `net/layer0/tanh`, `y\.tanh\(\)|for \(let`, `has only memory by tile`)
 }
 
+func TestTheIPUsPaneHasALaneForEachAndChoosesItsTiles(t *testing.T) {
+	const code = `const sines = (n) => (x = fr.ones([256])) => n > 0 ? sines(n - 1)(x.sin()) : x
+fr.pipeline([sines(1), sines(4), sines(2)], {microBatches: 400}).run()`
+	for _, screen := range []viz.Screen{small, large} {
+		u := explore(t, "--no-run --tiles 4 --ipus 3 --replicas 1", code, "", screen)
+		expect(t, u.press("shift+tab"), `IPU 0 .* 25% `, `IPU 1 .* >?(99|100)% `, `IPU 2 .* 50% `, `IPU 1 \(stage 1\) is the slowest`)
+		expect(t, u.clickOn("IPU 2 "+string([]rune(strings.SplitN(u.press(""), " IPU 2 ", 2)[1])[:20])), `IPU 2 of 3 · stage 2`)
+		expect(t, u.press("up up tab"), `tile [0-3]:`)
+	}
+}
+
 // BenchmarkBERTLarge is a training step over 16 IPUs, on a large screen in colour.
 func BenchmarkBERTLarge(b *testing.B) {
-	const code = `require("../../repl/testdata/large/models.js").transformer({words: 30522, dtype: "float16", spread: true})`
-	u := explore(b, "--no-run --ipus 16 --replicas 1", code, "", viz.Screen{Width: 200, Height: 60, Color: true})
+	screen := viz.Screen{Width: 200, Height: 60, Color: true}
+	b.Run("spread", func(b *testing.B) {
+		const code = `require("../../repl/testdata/large/models.js").transformer({words: 30522, dtype: "float16", spread: true})`
+		benchmarkKeys(b, explore(b, "--no-run --ipus 16 --replicas 1", code, "", screen))
+	})
+	b.Run("pipelined", func(b *testing.B) {
+		const code = `fr.args.push("large"); require("../../scripts/bert.js")`
+		benchmarkKeys(b, explore(b, "--no-run --target bow --ipus 16 --replicas 4", code, "", screen))
+	})
+}
+
+func benchmarkKeys(b *testing.B, u *user) {
 	b.Run("open", func(b *testing.B) {
 		for b.Loop() {
 			u.command(":explore")
@@ -261,7 +282,7 @@ func BenchmarkBERTLarge(b *testing.B) {
 	})
 	for _, c := range [][3]string{
 		{"move", "", "right"}, {"step", "", "."}, {"moveInAStep", "w", "right"}, {"shade", "", "s"},
-		{"stepWithATensor", "tab enter", "."}, {"tree", "shift+tab", "down"},
+		{"stepWithATensor", "tab enter", "."}, {"tree", "shift+tab shift+tab", "down"}, {"lanes", "shift+tab", "down"},
 	} {
 		b.Run(c[0], func(b *testing.B) {
 			u.command(":explore")
