@@ -72,6 +72,9 @@ func (b *ipuBlocks) addTimeline(t *Timeline, start int) {
 	})
 	for i, s := range t.Steps {
 		b.addLife(owner{step: s}, s.Cost.Buffers, 1, allocator.Life{First: start + i, Last: start + i})
+		if !b.holdsSome(s.Cost.VertexState) {
+			continue
+		}
 		for _, use := range s.Cost.Codelets {
 			if use.Banks != ipu.AnyBanks {
 				b.addBankRule(s, use.Banks)
@@ -84,8 +87,14 @@ func (b *ipuBlocks) addVariable(v *views.Variable, life allocator.Life) {
 	b.addLife(owner{variable: v}, v.Layout().Counts(), v.DType.Size(), life)
 }
 
+// holdsSome reports whether a vector reaches any of this IPU's tiles.
+func (b *ipuBlocks) holdsSome(counts layout.Vector) bool {
+	on := counts.Range()
+	return on.Len() > 0 && on.Begin < b.tiles.End && b.tiles.Begin < on.End
+}
+
 func (b *ipuBlocks) addLife(of owner, counts layout.Vector, elementSize int, life allocator.Life) {
-	if on := counts.Range(); on.Len() == 0 || on.End <= b.tiles.Begin || on.Begin >= b.tiles.End {
+	if !b.holdsSome(counts) {
 		return
 	}
 	index, known := b.indexOf[of]
