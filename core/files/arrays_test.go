@@ -151,7 +151,7 @@ func TestRefusesBadArrays(t *testing.T) {
 		{"size.safetensors", safetensorsFile(fmt.Sprintf(pair, 2, 3), "abc"), "needs 2 bytes of data, but there are 1"},
 		{"extra.safetensors", safetensorsFile(fmt.Sprintf(pair, 2, 4), "abcde"), "accounts for 4 bytes"},
 		{"claims.safetensors", eightBytes(1 << 40), "claims to be 1099511627776 bytes"},
-		{"f8.safetensors", safetensorsFile(`{"a":{"dtype":"F8_E5M2","shape":[],"data_offsets":[0,1]}}`, "a"), `tensor "a": its dtype "F8_E5M2" is not`},
+		{"f8.safetensors", safetensorsFile(`{"a":{"dtype":"F8_E8M0","shape":[],"data_offsets":[0,1]}}`, "a"), `tensor "a": its dtype "F8_E8M0" is not`},
 		{"twice.safetensors", safetensorsFile(strings.Replace(fmt.Sprintf(pair, 2, 4), `"b"`, `"a"`, 1), "abcd"), `has "a" twice`},
 		{"null.safetensors", safetensorsFile("null", ""), "not a JSON object"},
 		{"minus.safetensors", safetensorsFile(fmt.Sprintf(pair, -2, 4), "abcd"), `tensor "b": its header needs`},

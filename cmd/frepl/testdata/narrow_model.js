@@ -1,6 +1,6 @@
 // Runs a model of real size in a narrow dtype, and prints the bytes of its variables and of the tiles at their fullest.
 //
-//   frepl narrow_model.js load|infer|train DTYPE [MODEL.onnx]
+//   frepl narrow_model.js load|infer|train DTYPE [MODEL.onnx [DIMS as JSON]]
 //
 // Without a file it is an encoder of BERT-base's size.
 
@@ -33,7 +33,7 @@ function handWritten() {
 }
 
 function imported() {
-  const model = fr.onnx.load(path, {dtype, dims: JSON.parse(fr.args[3] ?? "{}"), masterWeights: work === "train"})
+  const model = fr.onnx.load(path, {dtype, dims: JSON.parse(fr.args[3] ?? '{"batch": 1}'), masterWeights: work === "train"})
   const inputs = () => Object.fromEntries(model.inputs.map(({name, shape, dtype}) => [name, fr.ones(shape, dtype)]))
   return () => Object.values(model.call(inputs()))[0]
 }

@@ -43,7 +43,7 @@ func saturateHalf(x *expr) *expr {
 	return fma(x, num(smallestNormal), atLeast(num(-largestHalf), atMost(num(largestHalf), x)))
 }
 
-// halvesAhead is how many bytes ahead codes are fetched. They come a piece at a time, with other work between,
+// halvesAhead is how many bytes ahead a conversion fetches codes. It gets a piece at a time, with other work between,
 // and the processor does not fetch the next piece by itself.
 const halvesAhead = 4 << 10
 
@@ -108,9 +108,10 @@ func (h onHalves) step(c *compiler, vectors int) {
 			c.store(results[0], address, false)
 		}
 	}
+	onlyConverts := len(h.params) == 2
 	for i, p := range h.params {
 		bytes := vectors * h.vectorBytes(c.assembler, i)
-		for line := 0; p.goType == codesType && line < bytes; line += 64 {
+		for line := 0; onlyConverts && p.goType == codesType && line < bytes; line += 64 {
 			c.op("PREFETCHT1", fmt.Sprintf("%d(%s)", halvesAhead+line, h.pointer(i)))
 		}
 		if p.isArray() {
