@@ -109,7 +109,8 @@ type soaker struct {
 }
 
 func newSoaker(t *testing.T, random *rand.Rand, worked map[string]int, name string) *soaker {
-	s := &soaker{user: newUser(t, Options{Flags: []string{"--tiles=16", "--ipus=2"}, Journal: journal.New("state", name, true)}), random: random, worked: worked}
+	flags := []string{"--target=c600", "--tiles=16", "--ipus=2"} // only this chip multiplies FP8
+	s := &soaker{user: newUser(t, Options{Flags: flags, Journal: journal.New("state", name, true)}), random: random, worked: worked}
 	s.enter(modelCell)
 	return s
 }
