@@ -69,6 +69,9 @@ func (g *Graph) OnlyGrewSince(revision int) bool {
 // The graph lists them in order, without overlaps.
 type rewrite struct{ first, last int }
 
+// rewritesKept bounds that list. The oldest two are joined, which at worst makes a very old analysis start again.
+const rewritesKept = 256
+
 // outdate notes a change to something that has been in the graph since the given revision.
 func (g *Graph) outdate(since int) {
 	for n := len(g.rewrites); n > 0 && g.rewrites[n-1].last+1 >= since; n-- {
@@ -76,5 +79,9 @@ func (g *Graph) outdate(since int) {
 		g.rewrites = g.rewrites[:n-1]
 	}
 	g.rewrites = append(g.rewrites, rewrite{first: since, last: g.revision})
+	if len(g.rewrites) > rewritesKept {
+		g.rewrites[1].first = g.rewrites[0].first
+		g.rewrites = g.rewrites[1:]
+	}
 	g.revision++
 }

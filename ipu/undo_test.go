@@ -1,6 +1,7 @@
 package ipu
 
 import (
+	"slices"
 	"testing"
 
 	"frepl/ipu/target"
@@ -23,5 +24,20 @@ func TestOnlyRevisionsThatHeldWhatWasUndoneAreOutdated(t *testing.T) {
 		if got := g.OnlyGrewSince(revision); got != want {
 			t.Errorf("OnlyGrewSince(%d) = %v, want %v", revision, got, want)
 		}
+	}
+}
+
+func TestManyUndosLeaveAShortRecord(t *testing.T) {
+	machine, _ := target.New("", 2, 1, 1)
+	g := NewGraph(machine)
+	var undone []int
+	for range 3 * rewritesKept {
+		mark := g.Mark()
+		g.Append(g.Sync(false))
+		undone = append(undone, g.Revision())
+		g.Truncate(mark)
+	}
+	if len(g.rewrites) > rewritesKept || slices.ContainsFunc(undone, g.OnlyGrewSince) || !g.OnlyGrewSince(0) {
+		t.Errorf("the record has %d ranges, from %v", len(g.rewrites), g.rewrites[0])
 	}
 }

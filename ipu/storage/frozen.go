@@ -62,8 +62,8 @@ func (d *Data) giveBackThawed() {
 
 // dropPackedForms makes room. The running kernel may be reading one, so they are left to the garbage collector.
 func (d *Data) dropPackedForms() {
-	for _, e := range d.entries {
-		for i := 0; e != nil && i < len(e.slots); i++ {
+	for e := range d.entries.from(0) {
+		for i := range e.slots {
 			if frozen := e.slots[i].frozen; frozen != nil {
 				d.heap.usedBytes -= len(frozen.packed) * wordBytes
 				frozen.packed = nil

@@ -189,15 +189,17 @@ func (d *Data) sweep() {
 
 // DropAfter gives back the data of the variables with a higher ID, which the graph no longer has.
 func (d *Data) DropAfter(lastVariable int) {
-	if lastVariable+1 >= len(d.entries) {
-		return
-	}
-	for _, e := range d.entries[lastVariable+1:] {
-		for i := 0; e != nil && i < len(e.slots); i++ {
+	dropped := false
+	for e := range d.entries.from(lastVariable + 1) {
+		dropped = true
+		for i := range e.slots {
 			d.giveBack(e.slots[i])
 			e.slots[i].data, e.slots[i].frozen = nil, nil
 		}
 	}
-	d.entries = slices.Delete(d.entries, lastVariable+1, len(d.entries))
+	if !dropped {
+		return
+	}
+	d.entries.dropFrom(lastVariable + 1)
 	d.heap.tracked = slices.DeleteFunc(d.heap.tracked, func(e *entry) bool { return e.variable.ID > lastVariable })
 }

@@ -32,7 +32,7 @@ type Options struct {
 type Data struct {
 	options  Options
 	graph    *ipu.Graph
-	entries  []*entry // by variable ID; nil until needed
+	entries  entryTable // a variable has none until it is needed
 	replicas []replicaData
 	heap     heap
 	journal  journal
@@ -82,19 +82,11 @@ func New(g *ipu.Graph, seed uint64, o Options) *Data {
 }
 
 // find is a variable's entry, or nil if it has none yet.
-func (d *Data) find(v *views.Variable) *entry {
-	if v.ID < len(d.entries) {
-		return d.entries[v.ID]
-	}
-	return nil
-}
+func (d *Data) find(v *views.Variable) *entry { return d.entries.get(v.ID) }
 
 func (d *Data) entry(v *views.Variable) *entry {
 	if e := d.find(v); e != nil {
 		return e
-	}
-	for len(d.entries) <= v.ID {
-		d.entries = append(d.entries, nil)
 	}
 	e := &entry{variable: v, slots: make([]slot, len(d.replicas))}
 	if v.ID > d.journal.lastOldVariable {
@@ -103,7 +95,7 @@ func (d *Data) entry(v *views.Variable) *entry {
 			e.slots[i].savedIn = d.journal.cell
 		}
 	}
-	d.entries[v.ID] = e
+	d.entries.add(e)
 	return e
 }
 
