@@ -3,6 +3,7 @@ package ipu
 import (
 	"slices"
 
+	"frepl/ipu/dtype"
 	"frepl/ipu/layout"
 	"frepl/ipu/profile"
 	"frepl/ipu/views"
@@ -81,6 +82,14 @@ func (g *Graph) GroupPiecewise(steps []*Program, since int, shortcut func(Frame)
 	}
 	if p.Shortcut != nil {
 		p.Pieces = pieces
+	}
+	return p
+}
+
+// Leading offers a Group's work as a Leader, if its result needs no rounding.
+func (p *Program) Leading(leader *Leader) *Program {
+	if p.Shortcut != nil && leader.Out.DType == dtype.Float32 && leader.Out.Len() > 0 {
+		p.Leader = leader
 	}
 	return p
 }

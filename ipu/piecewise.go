@@ -60,6 +60,18 @@ type Piecewise struct {
 	TakesRepeats bool
 	// OnHalves, if it is not 0, is what Run does with its two inputs, as an op on float16 codes.
 	OnHalves kernel.HalfOp
+	// Commutes says that its two inputs may change places.
+	Commutes bool
+}
+
+// Leader is work, such as a product, that finishes a float32 result some rows at a time.
+// Piecewise steps after it can take those rows while they are in the cache.
+type Leader struct {
+	Rows int
+	In   []views.View
+	Out  views.View
+	// Run fills out with Out's elements, in row-major order.
+	Run func(f Frame, out []float32, then kernel.Sequel)
 }
 
 // Operand is a view, or if that does not exist a word, which every unit has once.

@@ -67,6 +67,7 @@ type Program struct {
 	DeadAfter [][]*views.Variable // for each child: the temporaries that nothing reads after it
 	Shortcut  func(Frame)         // does all the work at once
 	Pieces    *Piecewise          // does it a piece at a time
+	Leader    *Leader             // does it before the piecewise steps that follow
 	Tally     func() []Tally
 
 	size   int // steps, with shared parts written out

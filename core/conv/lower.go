@@ -2,7 +2,9 @@ package conv
 
 import (
 	"fmt"
+	"slices"
 
+	"frepl/core/host"
 	"frepl/core/lower"
 	"frepl/core/plan"
 	"frepl/ipu"
@@ -212,18 +214,29 @@ func (p *pass) emitSteps(input, weights, result views.View) {
 	}
 	l, nanOnOverflow := p.lowering, g.Mode.NaNOnOverflow
 	g.Emit(g.Group(steps, since, func(f ipu.Frame) {
-		c := l.hostKernel(l.Axes, nanOnOverflow)
-		for slabs, fanIn := l.slabs, l.stages[0].FanIn; len(slabs) > 0; slabs = slabs[fanIn:] {
-			c.Slabs = append(c.Slabs, slabs[:fanIn])
-		}
-		for _, stage := range l.stages[1:] {
-			c.FanIns = append(c.FanIns, stage.FanIn)
-		}
-		c.Input, c.Weights = f.Read(input), f.Read(weights)
-		c.KeepWeights, c.Schedules = lower.Keeper(f, weights, "conv weights"), l.schedules
+		c := l.wholeKernel(f, input, weights, nanOnOverflow)
 		c.Output = kernel.Floats(f.Output(result))
 		kernel.Convolve(f.Pool(), c)
+	}).Leading(&ipu.Leader{
+		Rows: host.Count(result.Shape[:plan.ConvGroups]), In: []views.View{input, weights}, Out: result,
+		Run: func(f ipu.Frame, out []float32, then kernel.Sequel) {
+			c := l.wholeKernel(f, input, weights, nanOnOverflow)
+			c.Output, c.Then = out, then
+			kernel.Convolve(f.Pool(), c)
+		},
 	}))
+}
+
+// wholeKernel reads the operands of all the steps, and leaves the output to the caller.
+func (l *lowering) wholeKernel(f ipu.Frame, input, weights views.View, nanOnOverflow bool) *kernel.Convolution {
+	c := l.hostKernel(l.Axes, nanOnOverflow)
+	c.Slabs = slices.Collect(slices.Chunk(l.slabs, l.stages[0].FanIn))
+	for _, stage := range l.stages[1:] {
+		c.FanIns = append(c.FanIns, stage.FanIn)
+	}
+	c.Input, c.Weights = f.Read(input), f.Read(weights)
+	c.KeepWeights, c.Schedules = lower.Keeper(f, weights, "conv weights"), l.schedules
+	return c
 }
 
 // newPartials holds the partials after so many stages of the reduction. It is empty if those are the result.

@@ -127,7 +127,7 @@ func MapTo(g *graph.Graph, e Elementwise, out []views.View, in []*graph.Tensor) 
 	m.Units = out[0].Len()
 	m.Run = m.runPiece
 	m.MayFail = e.MayFail
-	m.TakesRepeats = e.WithScalar != nil
+	m.TakesRepeats, m.Commutes = e.WithScalar != nil, e.Commutative
 	m.Piecewise.OnHalves = e.OnHalves
 	cs := &ipu.ComputeSet{Pieces: &m.Piecewise, Exact: e.Exact, TakesFloat8: e.Converts}
 	for _, view := range out {

@@ -71,6 +71,7 @@ var (
 		Rates: cycles.Add, withScalar: cycles.AddScalar, words: lower.FloatPairKernel(kernel.AddWords),
 		variants: lower.Variants{
 			Streaming: lower.FloatPairKernel(kernel.AddStreaming), WithScalar: kernel.AddScalar, OnHalves: kernel.AddHalves,
+			Commutative: true,
 		},
 	}
 	Subtracting = Binary{
@@ -85,6 +86,7 @@ var (
 		Rates: cycles.Add, withScalar: cycles.AddScalar,
 		variants: lower.Variants{
 			Streaming: lower.FloatPairKernel(kernel.MulStreaming), WithScalar: kernel.MulScalar, OnHalves: kernel.MulHalves,
+			Commutative: true,
 		},
 	}
 	dividing = Binary{

@@ -176,21 +176,34 @@ func (l *matMulLowering) emit(g *graph.Graph, a, b, out views.View) {
 			partials = step.to
 		}
 	}
-	halfPartials, nanOnOverflow := l.Partials == dtype.Float16, g.Mode.NaNOnOverflow
+	nanOnOverflow := g.Mode.NaNOnOverflow
 	g.Emit(g.Group(steps, since, func(f ipu.Frame) {
 		multiplyInBands(f, a, b, out, func(a, b, out views.View) {
-			product := kernel.Product{
-				Batch: a.Shape[0], M: a.Shape[1], K: l.K, N: b.Shape[2], A: matrixOf(f.Read(a)), B: matrixOf(f.Read(b)),
-				Slabs: l.cuts.Slabs, HalfPartials: halfPartials, NaNOnOverflow: nanOnOverflow, Schedules: l.schedules,
-				KeepA: lower.Keeper(f, a, "left factor"), KeepB: lower.Keeper(f, b, "right factor"),
-			}
-			for _, stage := range l.stages {
-				product.FanIns = append(product.FanIns, stage.FanIn)
-			}
+			product := l.hostProduct(f, a, b, nanOnOverflow)
 			product.C = kernel.Floats(f.Output(out))
 			kernel.MatMul(f.Pool(), &product)
 		})
+	}).Leading(&ipu.Leader{
+		Rows: l.G * l.M, In: []views.View{a, b}, Out: out,
+		Run: func(f ipu.Frame, out []float32, then kernel.Sequel) {
+			product := l.hostProduct(f, a, b, nanOnOverflow)
+			product.C, product.Then = out, then
+			kernel.MatMul(f.Pool(), &product)
+		},
 	}))
+}
+
+// hostProduct reads the factors, and leaves the result to the caller.
+func (l *matMulLowering) hostProduct(f ipu.Frame, a, b views.View, nanOnOverflow bool) kernel.Product {
+	product := kernel.Product{
+		Batch: a.Shape[0], M: a.Shape[1], K: l.K, N: b.Shape[2], A: matrixOf(f.Read(a)), B: matrixOf(f.Read(b)),
+		Slabs: l.cuts.Slabs, HalfPartials: l.Partials == dtype.Float16, NaNOnOverflow: nanOnOverflow,
+		KeepA: lower.Keeper(f, a, "left factor"), KeepB: lower.Keeper(f, b, "right factor"), Schedules: l.schedules,
+	}
+	for _, stage := range l.stages {
+		product.FanIns = append(product.FanIns, stage.FanIn)
+	}
+	return product
 }
 
 // newPartials holds what a stage of the reduction adds up.

@@ -2,13 +2,13 @@ package program
 
 import (
 	"fmt"
-	"slices"
 
 	"frepl/core/api"
 	"frepl/core/graph"
 	"frepl/core/host"
 	"frepl/internal/fault"
 	"frepl/ipu"
+	"frepl/ipu/kernel"
 	"frepl/ipu/key"
 	"frepl/ipu/origin"
 	"frepl/ipu/views"
@@ -213,7 +213,7 @@ func (s *stream) writeProgram(from views.View) *ipu.Program {
 // value is an item as users get it: with a leading dimension if there are several replicas.
 func (s *stream) value(written item, typed bool) host.Value {
 	if len(written) == 1 {
-		return host.Value{Array: host.FromWords(s.spec.DType, s.spec.Shape, slices.Clone(written[0])), Typed: typed}
+		return host.Value{Array: host.FromWords(s.spec.DType, s.spec.Shape, kernel.Clone(written[0])), Typed: typed}
 	}
 	n, value := host.Count(s.spec.Shape), host.Value{Typed: typed}
 	words := make([]uint32, len(written)*n)

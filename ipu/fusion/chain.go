@@ -5,6 +5,7 @@
 // are the figures: the device still counts every step.
 //
 // chain.go decides what is fused, plan.go how each operand is read, and run.go runs a Plan.
+// leader.go lets one start with a product.
 package fusion
 
 import (
@@ -64,6 +65,10 @@ func planFrom(body *ipu.Program, begin int) *Plan {
 	var sets []*ipu.ComputeSet
 	children, dead := body.Children[begin:], body.DeadAfter[begin:]
 	for i, child := range children {
+		if i == 0 && child.Leader != nil {
+			c, sets = chainLedBy(child.Leader), append(sets, child.LastComputeStep().Set)
+			continue
+		}
 		// Streaming straight from the last kernel overlaps its reads with the writes, which a fused copy cannot.
 		if from, _ := MoveAt(body, begin+i); from != nil && from.Len >= kernel.StreamingWords {
 			break
@@ -118,6 +123,7 @@ func largestField(w *ipu.Piecewise) int {
 
 // chain is neighbouring steps whose units line up: whatever one writes, the others touch in the same order.
 type chain struct {
+	leader         *ipu.Leader // of which the first work only says what it writes; or nil
 	works          []*ipu.Piecewise
 	units, largest int
 }
@@ -128,7 +134,7 @@ func (c *chain) extend(next *ipu.Piecewise) bool {
 		*c = chain{works: []*ipu.Piecewise{next}, units: next.Units, largest: largestField(next)}
 		return true
 	}
-	if len(c.works) == mostFused || next.MayFail || c.works[0].MayFail {
+	if len(c.works) == mostFused || next.MayFail || c.works[0].MayFail || c.leader != nil && !canFollow(c.leader, next) {
 		return false
 	}
 	sharesData := false
@@ -157,7 +163,7 @@ func (c *chain) extend(next *ipu.Piecewise) bool {
 	if largest > pieceLen && (!sharesData || largest/units > longestUnit) {
 		return false
 	}
-	*c = chain{works: append(c.works, next), units: units, largest: largest}
+	c.works, c.units, c.largest = append(c.works, next), units, largest
 	return true
 }
 

@@ -20,6 +20,9 @@ type Plan struct {
 
 	stages  []stage
 	outputs []*output
+	leader  *ipu.Leader
+	lender  *output // whose array holds the leader's result at first, or nil
+	strided int     // how many inputs are
 
 	units, unitsPerPiece int
 	elements             int // that all the stages go through together
@@ -70,6 +73,8 @@ type input struct {
 	output  *output // that it reads, or nil
 	cycle   int     // how often each element is repeated, or the period
 	at, len int     // of its buffer in the arena
+	number  int     // among the plan's strided inputs
+	stretch int     // see findStretches
 
 	// During a run, one of:
 	data  kernel.Strided
@@ -84,7 +89,7 @@ const (
 	decoded                  // a contiguous part of a coded variable, decoded to the buffer for each call
 	snapshot                 // copied first, since the stage overwrites it in another order
 	periodic                 // a broadcast row, of which the buffer holds enough copies
-	strided                  // copied to the buffer for each call
+	strided                  // copied to the buffer, for each call or each stretch
 	written                  // an output
 	repeated                 // an output or a dense array with each element repeated, copied for each call
 	unrepeated               // the same, but left for the stage to repeat
@@ -93,14 +98,15 @@ const (
 // newPlan plans a chain. dead lists, for each step, the variables that nothing reads after it.
 func newPlan(c chain, sets []*ipu.ComputeSet, dead [][]*views.Variable) *Plan {
 	size := pieceLen
-	if c.units < c.largest {
+	if slices.ContainsFunc(c.works, func(w *ipu.Piecewise) bool { return w.Run != nil && w.Units < largestField(w) }) {
 		size = rowsLen
 	}
 	plan := &Plan{
 		units:         c.units,
 		unitsPerPiece: unitsIn(c.units, c.largest, size),
 		stages:        make([]stage, len(sets)),
-		repeatable:    true,
+		leader:        c.leader,
+		repeatable:    c.leader == nil,
 	}
 	for i, work := range c.works {
 		s := &plan.stages[i]
@@ -121,7 +127,7 @@ func newPlan(c chain, sets []*ipu.ComputeSet, dead [][]*views.Variable) *Plan {
 	}
 	for i, work := range c.works {
 		plan.stages[i].in = make([]input, len(work.In))
-		for j, operand := range work.In {
+		for j, operand := range repeatsLast(work) {
 			plan.stages[i].in[j] = plan.newInput(operand, work, i, work.TakesRepeats && j == len(work.In)-1)
 		}
 	}
@@ -129,6 +135,9 @@ func newPlan(c chain, sets []*ipu.ComputeSet, dead [][]*views.Variable) *Plan {
 		t.local = !t.keep && t.read && t.view.IsWhole() && slices.Contains(dead[t.last], t.view.Variable())
 		t.coded = !t.local && convertsByPiece(t.view, t.perUnit)
 		t.roundsLate = t.coded && !t.read
+	}
+	if c.leader != nil {
+		plan.houseLeadersResult()
 	}
 	for i := range plan.stages {
 		plan.planWrites(i, sets[i].Exact)
@@ -144,6 +153,20 @@ func convertsByPiece(view views.View, perUnit int) bool {
 	return view.Contiguous() && storage.IsCoded(view) && perUnit <= longestUnit
 }
 
+// repeatsLast is the work's inputs, swapped if that lets the stage repeat the first one's elements itself.
+func repeatsLast(work *ipu.Piecewise) []ipu.Operand {
+	repeats := func(in ipu.Operand) (times int) {
+		if in.View.Exists() {
+			_, times = in.View.Unrepeated()
+		}
+		return times
+	}
+	if work.Commutes && repeats(work.In[0]) > max(1, repeats(work.In[1])) {
+		return []ipu.Operand{work.In[1], work.In[0]}
+	}
+	return work.In
+}
+
 // planWrites decides which outputs a stage rounds, and whether it streams.
 func (plan *Plan) planWrites(index int, exact bool) {
 	s := &plan.stages[index]
@@ -153,7 +176,7 @@ func (plan *Plan) planWrites(index int, exact bool) {
 		}
 	}
 	t := s.out[0]
-	onlyWritten := !t.keep && t.first == t.last
+	onlyWritten := !t.keep && t.first == t.last && t != plan.lender
 	if onlyWritten && t.view.Len() >= kernel.StreamingWords && len(s.out) == 1 && !t.view.DType.IsNarrowFloat() {
 		s.streams, plan.streams = true, true
 	}
@@ -202,7 +225,7 @@ func (plan *Plan) newInput(operand ipu.Operand, work *ipu.Piecewise, index int, 
 	plan.repeatable = plan.repeatable && (!overwritten || in.output != nil)
 	const worthACall = 128
 	switch period := view.Period(); {
-	case in.output != nil || times > 1 && period > 1 && elements.Contiguous() && !overwritten:
+	case in.output != nil || times > 1 && period > 1 && (elements.Contiguous() || times >= worthACall) && !overwritten:
 		in.View, in.cycle, in.how = elements, times, unrepeated
 		if !takesRepeats || times < worthACall {
 			in.how, in.len = repeated, units*in.perUnit
@@ -218,7 +241,8 @@ func (plan *Plan) newInput(operand ipu.Operand, work *ipu.Piecewise, index int, 
 	case period <= longestUnit && period < view.Len():
 		in.how, in.cycle, in.len = periodic, period, min(view.Len(), period+units*in.perUnit)
 	default:
-		in.how, in.len = strided, units*in.perUnit
+		in.how, in.len, in.number = strided, 2*units*in.perUnit, plan.strided
+		plan.strided++
 	}
 	return in
 }
@@ -245,9 +269,9 @@ func (plan *Plan) layOutArena() {
 	for i := range plan.stages {
 		for j := range plan.stages[i].in {
 			switch in := &plan.stages[i].in[j]; in.how {
-			case constant, periodic:
+			case constant, periodic, strided:
 				in.at = place(in.len, 0, len(plan.stages))
-			case strided, repeated, decoded:
+			case repeated, decoded:
 				in.at = place(in.len, i, i)
 			}
 		}

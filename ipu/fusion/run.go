@@ -24,18 +24,22 @@ type Runner struct {
 	// The methods as values, made once.
 	kernel func(ipu.Frame)
 	part   func(worker, begin, end int)
+	units  kernel.Sequel
 }
 
 type lane struct {
 	ipu.Piece
 	arena []uint32
-	_     [lineLen]uint32 // keeps threads off each other's cache lines
+	// prepared says that the buffers are filled for the present run.
+	prepared  bool
+	stretches []int           // that each strided input's buffer holds
+	_         [lineLen]uint32 // keeps threads off each other's cache lines
 }
 
 // NewRunner makes a runner that uses the given threads.
 func NewRunner(pool *kernel.Pool) *Runner {
 	r := &Runner{lanes: make([]lane, pool.Threads())}
-	r.kernel, r.part = r.run, r.runPart
+	r.kernel, r.part, r.units = r.run, r.runPart, r.runUnits
 	return r
 }
 
@@ -60,11 +64,14 @@ func (r *Runner) run(frame ipu.Frame) {
 	plan.bind(frame)
 	pieces, pool := layout.CeilDiv(plan.units, plan.unitsPerPiece), frame.Pool()
 	for i := range r.lanes {
-		r.lanes[i].Replica = frame.Replica()
+		r.lanes[i].Replica, r.lanes[i].prepared = frame.Replica(), false
 	}
-	if work := plan.elements * r.turns; work < 2*threadGrain {
+	switch work := plan.elements * r.turns; {
+	case plan.leader != nil:
+		r.runLed(frame)
+	case work < 2*threadGrain:
 		r.runPart(0, 0, pieces)
-	} else {
+	default:
 		pool.For(pieces, layout.CeilDiv(threadGrain*pieces, work), r.part)
 	}
 	plan.unbind()
@@ -87,14 +94,17 @@ func (plan *Plan) bind(frame ipu.Frame) {
 				in.codes = frame.Readable(in.View.Variable())
 			case snapshot:
 				in.data.Data = frame.Snapshot(in.View)
-			case periodic, strided:
+			case periodic:
 				in.data = frame.Read(in.View)
+			case strided:
+				in.data = frame.Read(in.View)
+				in.findStretches()
 			}
 		}
 	}
-	for _, t := range plan.outputs {
+	for i, t := range plan.outputs {
 		switch {
-		case t.local:
+		case t.local, i == 0 && plan.lender != nil:
 		case t.coded:
 			t.array = frame.Writable(t.view.Variable(), !t.keep && t.view.IsWhole())
 		case t.keep:
@@ -102,6 +112,9 @@ func (plan *Plan) bind(frame ipu.Frame) {
 		default:
 			t.array.Memory = frame.Output(t.view)
 		}
+	}
+	if plan.lender != nil {
+		plan.outputs[0].array = plan.lender.array
 	}
 }
 
@@ -120,18 +133,29 @@ func (plan *Plan) unbind() {
 
 // runPart takes some pieces through all the stages.
 func (r *Runner) runPart(worker, firstPiece, endPiece int) {
+	r.runUnits(worker, firstPiece*r.plan.unitsPerPiece, min(endPiece*r.plan.unitsPerPiece, r.plan.units))
+}
+
+// runUnits cuts some units into pieces, and takes each through the stages that are not the leader.
+func (r *Runner) runUnits(worker, first, last int) {
 	plan, l := r.plan, &r.lanes[worker]
-	l.prepare(plan)
-	for piece := firstPiece; piece < endPiece; piece++ {
-		begin, end := piece*plan.unitsPerPiece, min((piece+1)*plan.unitsPerPiece, plan.units)
+	if !l.prepared {
+		l.prepare(plan)
+	}
+	stages := plan.stages
+	if plan.leader != nil {
+		stages = stages[1:]
+	}
+	for begin := first; begin < last; begin += plan.unitsPerPiece {
+		end := min(begin+plan.unitsPerPiece, last)
 		for range r.turns {
 			if plan.onHalves != 0 {
 				l.runOnHalves(plan, begin, end)
 				continue
 			}
 			l.decodeOutputs(plan, begin, end)
-			for i := range plan.stages {
-				l.runStage(&plan.stages[i], begin, end)
+			for i := range stages {
+				l.runStage(&stages[i], begin, end)
 			}
 			l.encodeOutputs(plan, begin, end)
 		}
@@ -145,6 +169,10 @@ func (r *Runner) runPart(worker, firstPiece, endPiece int) {
 
 // prepare fills the buffers that serve every piece.
 func (l *lane) prepare(plan *Plan) {
+	l.prepared, l.stretches = true, l.stretches[:0]
+	for range plan.strided {
+		l.stretches = append(l.stretches, noStretch)
+	}
 	if len(l.arena) < plan.arenaLen {
 		l.arena = kernel.Alloc(max(plan.arenaLen, pieceLen))
 	}
@@ -215,8 +243,7 @@ func (l *lane) fetch(in *input, first int) []uint32 {
 	case periodic:
 		field = l.arena[in.at+from%in.cycle:]
 	case strided:
-		field = l.arena[in.at:]
-		kernel.ReadRange(field[:n], in.data, from)
+		field = l.readStrided(in, from, n)
 	case decoded:
 		field = l.arena[in.at:]
 		in.codes.Read(field[:n], in.View.Offset()+from)

@@ -18,6 +18,7 @@ type Schedules struct{ kept map[scheduleKey]*schedule }
 
 type scheduleKey struct {
 	inputStrides [inputChannels + 1]int
+	pixels, cols int
 	threads      int
 	level        level
 }
@@ -48,7 +49,7 @@ func (c *convolver) scheduleFor(threads int) *schedule {
 	if c.Schedules == nil || c.pixels > mostKeptPixels {
 		return c.newSchedule(threads)
 	}
-	k := scheduleKey{[inputChannels + 1]int(c.Input.Strides), threads, c.level}
+	k := scheduleKey{[inputChannels + 1]int(c.Input.Strides), c.pixels, c.cols, threads, c.level}
 	if c.Schedules.kept == nil {
 		c.Schedules.kept = map[scheduleKey]*schedule{}
 	}

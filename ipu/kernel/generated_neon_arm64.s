@@ -2705,8 +2705,10 @@ group:
 	WORD $0x4ebbd52b // fsub v11.4s, v9.4s, v27.4s
 	WORD $0x4e3bd4c6 // fadd v6.4s, v6.4s, v27.4s
 	WORD $0x4e3bd529 // fadd v9.4s, v9.4s, v27.4s
-	WORD $0x6e26fd4a // fdiv v10.4s, v10.4s, v6.4s
-	WORD $0x6e29fd6b // fdiv v11.4s, v11.4s, v9.4s
+	WORD $0x6e26ff46 // fdiv v6.4s, v26.4s, v6.4s
+	WORD $0x6e29ff49 // fdiv v9.4s, v26.4s, v9.4s
+	WORD $0x6e26dd4a // fmul v10.4s, v10.4s, v6.4s
+	WORD $0x6e29dd6b // fmul v11.4s, v11.4s, v9.4s
 	FMOVQ 1120(R19), F12
 	WORD $0x4e2ace2c // fmla v12.4s, v17.4s, v10.4s
 	FMOVQ 1120(R19), F13
@@ -2743,8 +2745,8 @@ group:
 	WORD $0x4e2acdcd // fmla v13.4s, v14.4s, v10.4s
 	FMOVQ 1248(R19), F10
 	WORD $0x4e2bcd8a // fmla v10.4s, v12.4s, v11.4s
-	WORD $0x6e26fdad // fdiv v13.4s, v13.4s, v6.4s
-	WORD $0x6e29fd4a // fdiv v10.4s, v10.4s, v9.4s
+	WORD $0x6e26ddad // fmul v13.4s, v13.4s, v6.4s
+	WORD $0x6e29dd4a // fmul v10.4s, v10.4s, v9.4s
 	FMOVQ 0(R19), F6
 	WORD $0x6e261c26 // eor v6.16b, v1.16b, v6.16b
 	FMOVQ 0(R19), F9
@@ -2875,7 +2877,8 @@ single:
 	WORD $0x6e32dc24 // fmul v4.4s, v1.4s, v18.4s
 	WORD $0x4ebbd485 // fsub v5.4s, v4.4s, v27.4s
 	WORD $0x4e3bd484 // fadd v4.4s, v4.4s, v27.4s
-	WORD $0x6e24fca5 // fdiv v5.4s, v5.4s, v4.4s
+	WORD $0x6e24ff44 // fdiv v4.4s, v26.4s, v4.4s
+	WORD $0x6e24dca5 // fmul v5.4s, v5.4s, v4.4s
 	FMOVQ 1120(R19), F6
 	WORD $0x4e25ce26 // fmla v6.4s, v17.4s, v5.4s
 	FMOVQ 1136(R19), F7
@@ -2894,7 +2897,7 @@ single:
 	WORD $0x4e25ccc7 // fmla v7.4s, v6.4s, v5.4s
 	FMOVQ 1248(R19), F6
 	WORD $0x4e25cce6 // fmla v6.4s, v7.4s, v5.4s
-	WORD $0x6e24fcc6 // fdiv v6.4s, v6.4s, v4.4s
+	WORD $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
 	FMOVQ 0(R19), F4
 	WORD $0x6e241c24 // eor v4.16b, v1.16b, v4.16b
 	WORD $0x6e21dc84 // fmul v4.4s, v4.4s, v1.4s
@@ -2982,7 +2985,8 @@ single_end:
 	WORD $0x6e32dc24 // fmul v4.4s, v1.4s, v18.4s
 	WORD $0x4ebbd485 // fsub v5.4s, v4.4s, v27.4s
 	WORD $0x4e3bd484 // fadd v4.4s, v4.4s, v27.4s
-	WORD $0x6e24fca5 // fdiv v5.4s, v5.4s, v4.4s
+	WORD $0x6e24ff44 // fdiv v4.4s, v26.4s, v4.4s
+	WORD $0x6e24dca5 // fmul v5.4s, v5.4s, v4.4s
 	FMOVQ 1120(R19), F6
 	WORD $0x4e25ce26 // fmla v6.4s, v17.4s, v5.4s
 	FMOVQ 1136(R19), F7
@@ -3001,7 +3005,7 @@ single_end:
 	WORD $0x4e25ccc7 // fmla v7.4s, v6.4s, v5.4s
 	FMOVQ 1248(R19), F6
 	WORD $0x4e25cce6 // fmla v6.4s, v7.4s, v5.4s
-	WORD $0x6e24fcc6 // fdiv v6.4s, v6.4s, v4.4s
+	WORD $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
 	FMOVQ 0(R19), F4
 	WORD $0x6e241c24 // eor v4.16b, v1.16b, v4.16b
 	WORD $0x6e21dc84 // fmul v4.4s, v4.4s, v1.4s
@@ -5846,12 +5850,12 @@ TEXT ·geluNEON(SB), NOSPLIT, $0-48
 	FMOVQ 1280(R19), F25
 	FMOVQ 0(R19), F24
 	FMOVQ 960(R19), F23
-	FMOVQ 1104(R19), F22
-	FMOVQ 1120(R19), F21
-	FMOVQ 1136(R19), F20
-	FMOVQ 1152(R19), F19
-	FMOVQ 1168(R19), F18
-	FMOVQ 1184(R19), F17
+	FMOVQ 48(R19), F22
+	FMOVQ 1104(R19), F21
+	FMOVQ 1120(R19), F20
+	FMOVQ 1136(R19), F19
+	FMOVQ 1152(R19), F18
+	FMOVQ 1168(R19), F17
 	CMP $8, R2
 	BLT group_end
 group:
@@ -5880,27 +5884,29 @@ group:
 	WORD $0x4eb7d4ab // fsub v11.4s, v5.4s, v23.4s
 	WORD $0x4e37d48c // fadd v12.4s, v4.4s, v23.4s
 	WORD $0x4e37d4ad // fadd v13.4s, v5.4s, v23.4s
-	WORD $0x6e2cfce7 // fdiv v7.4s, v7.4s, v12.4s
-	WORD $0x6e2dfd6b // fdiv v11.4s, v11.4s, v13.4s
-	WORD $0x4eb51eae // orr v14.16b, v21.16b, v21.16b
-	WORD $0x4e27cece // fmla v14.4s, v22.4s, v7.4s
-	WORD $0x4eb51eaf // orr v15.16b, v21.16b, v21.16b
-	WORD $0x4e2bcecf // fmla v15.4s, v22.4s, v11.4s
-	WORD $0x4eb41e90 // orr v16.16b, v20.16b, v20.16b
-	WORD $0x4e27cdd0 // fmla v16.4s, v14.4s, v7.4s
+	WORD $0x6e2cfecc // fdiv v12.4s, v22.4s, v12.4s
+	WORD $0x6e2dfecd // fdiv v13.4s, v22.4s, v13.4s
+	WORD $0x6e2cdce7 // fmul v7.4s, v7.4s, v12.4s
+	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
 	WORD $0x4eb41e8e // orr v14.16b, v20.16b, v20.16b
-	WORD $0x4e2bcdee // fmla v14.4s, v15.4s, v11.4s
-	WORD $0x4eb31e6f // orr v15.16b, v19.16b, v19.16b
-	WORD $0x4e27ce0f // fmla v15.4s, v16.4s, v7.4s
+	WORD $0x4e27ceae // fmla v14.4s, v21.4s, v7.4s
+	WORD $0x4eb41e8f // orr v15.16b, v20.16b, v20.16b
+	WORD $0x4e2bceaf // fmla v15.4s, v21.4s, v11.4s
 	WORD $0x4eb31e70 // orr v16.16b, v19.16b, v19.16b
-	WORD $0x4e2bcdd0 // fmla v16.4s, v14.4s, v11.4s
-	WORD $0x4eb21e4e // orr v14.16b, v18.16b, v18.16b
-	WORD $0x4e27cdee // fmla v14.4s, v15.4s, v7.4s
-	WORD $0x4eb21e4f // orr v15.16b, v18.16b, v18.16b
-	WORD $0x4e2bce0f // fmla v15.4s, v16.4s, v11.4s
-	WORD $0x4eb11e30 // orr v16.16b, v17.16b, v17.16b
 	WORD $0x4e27cdd0 // fmla v16.4s, v14.4s, v7.4s
+	WORD $0x4eb31e6e // orr v14.16b, v19.16b, v19.16b
+	WORD $0x4e2bcdee // fmla v14.4s, v15.4s, v11.4s
+	WORD $0x4eb21e4f // orr v15.16b, v18.16b, v18.16b
+	WORD $0x4e27ce0f // fmla v15.4s, v16.4s, v7.4s
+	WORD $0x4eb21e50 // orr v16.16b, v18.16b, v18.16b
+	WORD $0x4e2bcdd0 // fmla v16.4s, v14.4s, v11.4s
 	WORD $0x4eb11e2e // orr v14.16b, v17.16b, v17.16b
+	WORD $0x4e27cdee // fmla v14.4s, v15.4s, v7.4s
+	WORD $0x4eb11e2f // orr v15.16b, v17.16b, v17.16b
+	WORD $0x4e2bce0f // fmla v15.4s, v16.4s, v11.4s
+	FMOVQ 1184(R19), F16
+	WORD $0x4e27cdd0 // fmla v16.4s, v14.4s, v7.4s
+	FMOVQ 1184(R19), F14
 	WORD $0x4e2bcdee // fmla v14.4s, v15.4s, v11.4s
 	FMOVQ 1200(R19), F15
 	WORD $0x4e27ce0f // fmla v15.4s, v16.4s, v7.4s
@@ -5918,8 +5924,8 @@ group:
 	WORD $0x4e27ce0f // fmla v15.4s, v16.4s, v7.4s
 	FMOVQ 1248(R19), F7
 	WORD $0x4e2bcdc7 // fmla v7.4s, v14.4s, v11.4s
-	WORD $0x6e2cfdef // fdiv v15.4s, v15.4s, v12.4s
-	WORD $0x6e2dfce7 // fdiv v7.4s, v7.4s, v13.4s
+	WORD $0x6e2cddef // fmul v15.4s, v15.4s, v12.4s
+	WORD $0x6e2ddce7 // fmul v7.4s, v7.4s, v13.4s
 	WORD $0x6e24ddef // fmul v15.4s, v15.4s, v4.4s
 	WORD $0x6e25dce7 // fmul v7.4s, v7.4s, v5.4s
 	WORD $0x4eaf1de4 // orr v4.16b, v15.16b, v15.16b
@@ -5968,13 +5974,13 @@ group:
 	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
 	FMOVQ 224(R19), F14
 	WORD $0x4e29cd4e // fmla v14.4s, v10.4s, v9.4s
-	FMOVQ 48(R19), F10
+	WORD $0x4eb61eca // orr v10.16b, v22.16b, v22.16b
 	WORD $0x4e28cdaa // fmla v10.4s, v13.4s, v8.4s
-	FMOVQ 48(R19), F13
+	WORD $0x4eb61ecd // orr v13.16b, v22.16b, v22.16b
 	WORD $0x4e29cdcd // fmla v13.4s, v14.4s, v9.4s
-	FMOVQ 48(R19), F14
+	WORD $0x4eb61ece // orr v14.16b, v22.16b, v22.16b
 	WORD $0x4e28cd4e // fmla v14.4s, v10.4s, v8.4s
-	FMOVQ 48(R19), F8
+	WORD $0x4eb61ec8 // orr v8.16b, v22.16b, v22.16b
 	WORD $0x4e29cda8 // fmla v8.4s, v13.4s, v9.4s
 	WORD $0x4e21a96a // fcvtns v10.4s, v11.4s
 	FMOVQ 240(R19), F9
@@ -6028,16 +6034,17 @@ single:
 	WORD $0x6e381ca5 // eor v5.16b, v5.16b, v24.16b
 	WORD $0x4eb7d443 // fsub v3.4s, v2.4s, v23.4s
 	WORD $0x4e37d446 // fadd v6.4s, v2.4s, v23.4s
-	WORD $0x6e26fc63 // fdiv v3.4s, v3.4s, v6.4s
-	WORD $0x4eb51ea7 // orr v7.16b, v21.16b, v21.16b
-	WORD $0x4e23cec7 // fmla v7.4s, v22.4s, v3.4s
-	WORD $0x4eb41e88 // orr v8.16b, v20.16b, v20.16b
+	WORD $0x6e26fec6 // fdiv v6.4s, v22.4s, v6.4s
+	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
+	WORD $0x4eb41e87 // orr v7.16b, v20.16b, v20.16b
+	WORD $0x4e23cea7 // fmla v7.4s, v21.4s, v3.4s
+	WORD $0x4eb31e68 // orr v8.16b, v19.16b, v19.16b
 	WORD $0x4e23cce8 // fmla v8.4s, v7.4s, v3.4s
-	WORD $0x4eb31e67 // orr v7.16b, v19.16b, v19.16b
+	WORD $0x4eb21e47 // orr v7.16b, v18.16b, v18.16b
 	WORD $0x4e23cd07 // fmla v7.4s, v8.4s, v3.4s
-	WORD $0x4eb21e48 // orr v8.16b, v18.16b, v18.16b
+	WORD $0x4eb11e28 // orr v8.16b, v17.16b, v17.16b
 	WORD $0x4e23cce8 // fmla v8.4s, v7.4s, v3.4s
-	WORD $0x4eb11e27 // orr v7.16b, v17.16b, v17.16b
+	FMOVQ 1184(R19), F7
 	WORD $0x4e23cd07 // fmla v7.4s, v8.4s, v3.4s
 	FMOVQ 1200(R19), F8
 	WORD $0x4e23cce8 // fmla v8.4s, v7.4s, v3.4s
@@ -6047,7 +6054,7 @@ single:
 	WORD $0x4e23cce8 // fmla v8.4s, v7.4s, v3.4s
 	FMOVQ 1248(R19), F7
 	WORD $0x4e23cd07 // fmla v7.4s, v8.4s, v3.4s
-	WORD $0x6e26fce7 // fdiv v7.4s, v7.4s, v6.4s
+	WORD $0x6e26dce7 // fmul v7.4s, v7.4s, v6.4s
 	WORD $0x6e22dce7 // fmul v7.4s, v7.4s, v2.4s
 	WORD $0x4ea71ce2 // orr v2.16b, v7.16b, v7.16b
 	WORD $0x4e27cca2 // fmla v2.4s, v5.4s, v7.4s
@@ -6072,9 +6079,9 @@ single:
 	WORD $0x4e24cca7 // fmla v7.4s, v5.4s, v4.4s
 	FMOVQ 224(R19), F5
 	WORD $0x4e24cce5 // fmla v5.4s, v7.4s, v4.4s
-	FMOVQ 48(R19), F7
+	WORD $0x4eb61ec7 // orr v7.16b, v22.16b, v22.16b
 	WORD $0x4e24cca7 // fmla v7.4s, v5.4s, v4.4s
-	FMOVQ 48(R19), F5
+	WORD $0x4eb61ec5 // orr v5.16b, v22.16b, v22.16b
 	WORD $0x4e24cce5 // fmla v5.4s, v7.4s, v4.4s
 	WORD $0x4e21a8c7 // fcvtns v7.4s, v6.4s
 	FMOVQ 240(R19), F4
@@ -6119,16 +6126,17 @@ single_end:
 	WORD $0x6e381ca5 // eor v5.16b, v5.16b, v24.16b
 	WORD $0x4eb7d443 // fsub v3.4s, v2.4s, v23.4s
 	WORD $0x4e37d446 // fadd v6.4s, v2.4s, v23.4s
-	WORD $0x6e26fc63 // fdiv v3.4s, v3.4s, v6.4s
-	WORD $0x4eb51ea7 // orr v7.16b, v21.16b, v21.16b
-	WORD $0x4e23cec7 // fmla v7.4s, v22.4s, v3.4s
-	WORD $0x4eb41e88 // orr v8.16b, v20.16b, v20.16b
+	WORD $0x6e26fec6 // fdiv v6.4s, v22.4s, v6.4s
+	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
+	WORD $0x4eb41e87 // orr v7.16b, v20.16b, v20.16b
+	WORD $0x4e23cea7 // fmla v7.4s, v21.4s, v3.4s
+	WORD $0x4eb31e68 // orr v8.16b, v19.16b, v19.16b
 	WORD $0x4e23cce8 // fmla v8.4s, v7.4s, v3.4s
-	WORD $0x4eb31e67 // orr v7.16b, v19.16b, v19.16b
+	WORD $0x4eb21e47 // orr v7.16b, v18.16b, v18.16b
 	WORD $0x4e23cd07 // fmla v7.4s, v8.4s, v3.4s
-	WORD $0x4eb21e48 // orr v8.16b, v18.16b, v18.16b
+	WORD $0x4eb11e28 // orr v8.16b, v17.16b, v17.16b
 	WORD $0x4e23cce8 // fmla v8.4s, v7.4s, v3.4s
-	WORD $0x4eb11e27 // orr v7.16b, v17.16b, v17.16b
+	FMOVQ 1184(R19), F7
 	WORD $0x4e23cd07 // fmla v7.4s, v8.4s, v3.4s
 	FMOVQ 1200(R19), F8
 	WORD $0x4e23cce8 // fmla v8.4s, v7.4s, v3.4s
@@ -6138,7 +6146,7 @@ single_end:
 	WORD $0x4e23cce8 // fmla v8.4s, v7.4s, v3.4s
 	FMOVQ 1248(R19), F7
 	WORD $0x4e23cd07 // fmla v7.4s, v8.4s, v3.4s
-	WORD $0x6e26fce7 // fdiv v7.4s, v7.4s, v6.4s
+	WORD $0x6e26dce7 // fmul v7.4s, v7.4s, v6.4s
 	WORD $0x6e22dce7 // fmul v7.4s, v7.4s, v2.4s
 	WORD $0x4ea71ce2 // orr v2.16b, v7.16b, v7.16b
 	WORD $0x4e27cca2 // fmla v2.4s, v5.4s, v7.4s
@@ -6163,9 +6171,9 @@ single_end:
 	WORD $0x4e24cca7 // fmla v7.4s, v5.4s, v4.4s
 	FMOVQ 224(R19), F5
 	WORD $0x4e24cce5 // fmla v5.4s, v7.4s, v4.4s
-	FMOVQ 48(R19), F7
+	WORD $0x4eb61ec7 // orr v7.16b, v22.16b, v22.16b
 	WORD $0x4e24cca7 // fmla v7.4s, v5.4s, v4.4s
-	FMOVQ 48(R19), F5
+	WORD $0x4eb61ec5 // orr v5.16b, v22.16b, v22.16b
 	WORD $0x4e24cce5 // fmla v5.4s, v7.4s, v4.4s
 	WORD $0x4e21a8c7 // fcvtns v7.4s, v6.4s
 	FMOVQ 240(R19), F4
@@ -7421,24 +7429,32 @@ group:
 	WORD $0x4e36d456 // fadd v22.4s, v2.4s, v22.4s
 	FMOVQ 960(R19), F23
 	WORD $0x4e37d497 // fadd v23.4s, v4.4s, v23.4s
-	WORD $0x6e34fd6b // fdiv v11.4s, v11.4s, v20.4s
-	WORD $0x6e35fe31 // fdiv v17.4s, v17.4s, v21.4s
-	WORD $0x6e36fe52 // fdiv v18.4s, v18.4s, v22.4s
-	WORD $0x6e37fe73 // fdiv v19.4s, v19.4s, v23.4s
-	FMOVQ 1104(R19), F24
+	FMOVQ 48(R19), F24
+	WORD $0x6e34ff18 // fdiv v24.4s, v24.4s, v20.4s
+	FMOVQ 48(R19), F20
+	WORD $0x6e35fe94 // fdiv v20.4s, v20.4s, v21.4s
+	FMOVQ 48(R19), F21
+	WORD $0x6e36feb5 // fdiv v21.4s, v21.4s, v22.4s
+	FMOVQ 48(R19), F22
+	WORD $0x6e37fed6 // fdiv v22.4s, v22.4s, v23.4s
+	WORD $0x6e38dd6b // fmul v11.4s, v11.4s, v24.4s
+	WORD $0x6e34de31 // fmul v17.4s, v17.4s, v20.4s
+	WORD $0x6e35de52 // fmul v18.4s, v18.4s, v21.4s
+	WORD $0x6e36de73 // fmul v19.4s, v19.4s, v22.4s
+	FMOVQ 1104(R19), F23
 	FMOVQ 1120(R19), F25
-	WORD $0x4e2bcf19 // fmla v25.4s, v24.4s, v11.4s
-	FMOVQ 1104(R19), F24
+	WORD $0x4e2bcef9 // fmla v25.4s, v23.4s, v11.4s
+	FMOVQ 1104(R19), F23
 	FMOVQ 1120(R19), F26
-	WORD $0x4e31cf1a // fmla v26.4s, v24.4s, v17.4s
-	FMOVQ 1104(R19), F24
+	WORD $0x4e31cefa // fmla v26.4s, v23.4s, v17.4s
+	FMOVQ 1104(R19), F23
 	FMOVQ 1120(R19), F27
-	WORD $0x4e32cf1b // fmla v27.4s, v24.4s, v18.4s
-	FMOVQ 1104(R19), F24
+	WORD $0x4e32cefb // fmla v27.4s, v23.4s, v18.4s
+	FMOVQ 1104(R19), F23
 	FMOVQ 1120(R19), F28
-	WORD $0x4e33cf1c // fmla v28.4s, v24.4s, v19.4s
-	FMOVQ 1136(R19), F24
-	WORD $0x4e2bcf38 // fmla v24.4s, v25.4s, v11.4s
+	WORD $0x4e33cefc // fmla v28.4s, v23.4s, v19.4s
+	FMOVQ 1136(R19), F23
+	WORD $0x4e2bcf37 // fmla v23.4s, v25.4s, v11.4s
 	FMOVQ 1136(R19), F25
 	WORD $0x4e31cf59 // fmla v25.4s, v26.4s, v17.4s
 	FMOVQ 1136(R19), F26
@@ -7446,9 +7462,9 @@ group:
 	FMOVQ 1136(R19), F27
 	WORD $0x4e33cf9b // fmla v27.4s, v28.4s, v19.4s
 	FMOVQ 1152(R19), F28
-	WORD $0x4e2bcf1c // fmla v28.4s, v24.4s, v11.4s
-	FMOVQ 1152(R19), F24
-	WORD $0x4e31cf38 // fmla v24.4s, v25.4s, v17.4s
+	WORD $0x4e2bcefc // fmla v28.4s, v23.4s, v11.4s
+	FMOVQ 1152(R19), F23
+	WORD $0x4e31cf37 // fmla v23.4s, v25.4s, v17.4s
 	FMOVQ 1152(R19), F25
 	WORD $0x4e32cf59 // fmla v25.4s, v26.4s, v18.4s
 	FMOVQ 1152(R19), F26
@@ -7456,9 +7472,9 @@ group:
 	FMOVQ 1168(R19), F27
 	WORD $0x4e2bcf9b // fmla v27.4s, v28.4s, v11.4s
 	FMOVQ 1168(R19), F28
-	WORD $0x4e31cf1c // fmla v28.4s, v24.4s, v17.4s
-	FMOVQ 1168(R19), F24
-	WORD $0x4e32cf38 // fmla v24.4s, v25.4s, v18.4s
+	WORD $0x4e31cefc // fmla v28.4s, v23.4s, v17.4s
+	FMOVQ 1168(R19), F23
+	WORD $0x4e32cf37 // fmla v23.4s, v25.4s, v18.4s
 	FMOVQ 1168(R19), F25
 	WORD $0x4e33cf59 // fmla v25.4s, v26.4s, v19.4s
 	FMOVQ 1184(R19), F26
@@ -7466,9 +7482,9 @@ group:
 	FMOVQ 1184(R19), F27
 	WORD $0x4e31cf9b // fmla v27.4s, v28.4s, v17.4s
 	FMOVQ 1184(R19), F28
-	WORD $0x4e32cf1c // fmla v28.4s, v24.4s, v18.4s
-	FMOVQ 1184(R19), F24
-	WORD $0x4e33cf38 // fmla v24.4s, v25.4s, v19.4s
+	WORD $0x4e32cefc // fmla v28.4s, v23.4s, v18.4s
+	FMOVQ 1184(R19), F23
+	WORD $0x4e33cf37 // fmla v23.4s, v25.4s, v19.4s
 	FMOVQ 1200(R19), F25
 	WORD $0x4e2bcf59 // fmla v25.4s, v26.4s, v11.4s
 	FMOVQ 1200(R19), F26
@@ -7476,9 +7492,9 @@ group:
 	FMOVQ 1200(R19), F27
 	WORD $0x4e32cf9b // fmla v27.4s, v28.4s, v18.4s
 	FMOVQ 1200(R19), F28
-	WORD $0x4e33cf1c // fmla v28.4s, v24.4s, v19.4s
-	FMOVQ 1216(R19), F24
-	WORD $0x4e2bcf38 // fmla v24.4s, v25.4s, v11.4s
+	WORD $0x4e33cefc // fmla v28.4s, v23.4s, v19.4s
+	FMOVQ 1216(R19), F23
+	WORD $0x4e2bcf37 // fmla v23.4s, v25.4s, v11.4s
 	FMOVQ 1216(R19), F25
 	WORD $0x4e31cf59 // fmla v25.4s, v26.4s, v17.4s
 	FMOVQ 1216(R19), F26
@@ -7486,9 +7502,9 @@ group:
 	FMOVQ 1216(R19), F27
 	WORD $0x4e33cf9b // fmla v27.4s, v28.4s, v19.4s
 	FMOVQ 1232(R19), F28
-	WORD $0x4e2bcf1c // fmla v28.4s, v24.4s, v11.4s
-	FMOVQ 1232(R19), F24
-	WORD $0x4e31cf38 // fmla v24.4s, v25.4s, v17.4s
+	WORD $0x4e2bcefc // fmla v28.4s, v23.4s, v11.4s
+	FMOVQ 1232(R19), F23
+	WORD $0x4e31cf37 // fmla v23.4s, v25.4s, v17.4s
 	FMOVQ 1232(R19), F25
 	WORD $0x4e32cf59 // fmla v25.4s, v26.4s, v18.4s
 	FMOVQ 1232(R19), F26
@@ -7496,15 +7512,15 @@ group:
 	FMOVQ 1248(R19), F27
 	WORD $0x4e2bcf9b // fmla v27.4s, v28.4s, v11.4s
 	FMOVQ 1248(R19), F11
-	WORD $0x4e31cf0b // fmla v11.4s, v24.4s, v17.4s
+	WORD $0x4e31ceeb // fmla v11.4s, v23.4s, v17.4s
 	FMOVQ 1248(R19), F17
 	WORD $0x4e32cf31 // fmla v17.4s, v25.4s, v18.4s
 	FMOVQ 1248(R19), F18
 	WORD $0x4e33cf52 // fmla v18.4s, v26.4s, v19.4s
-	WORD $0x6e34ff7b // fdiv v27.4s, v27.4s, v20.4s
-	WORD $0x6e35fd6b // fdiv v11.4s, v11.4s, v21.4s
-	WORD $0x6e36fe31 // fdiv v17.4s, v17.4s, v22.4s
-	WORD $0x6e37fe52 // fdiv v18.4s, v18.4s, v23.4s
+	WORD $0x6e38df7b // fmul v27.4s, v27.4s, v24.4s
+	WORD $0x6e34dd6b // fmul v11.4s, v11.4s, v20.4s
+	WORD $0x6e35de31 // fmul v17.4s, v17.4s, v21.4s
+	WORD $0x6e36de52 // fmul v18.4s, v18.4s, v22.4s
 	FMOVQ 1536(R19), F19
 	WORD $0x4e33cd1b // fmla v27.4s, v8.4s, v19.4s
 	FMOVQ 1536(R19), F8
@@ -7728,27 +7744,29 @@ single:
 	WORD $0x4ea0d440 // fsub v0.4s, v2.4s, v0.4s
 	FMOVQ 960(R19), F5
 	WORD $0x4e25d445 // fadd v5.4s, v2.4s, v5.4s
-	WORD $0x6e25fc00 // fdiv v0.4s, v0.4s, v5.4s
-	FMOVQ 1104(R19), F6
+	FMOVQ 48(R19), F6
+	WORD $0x6e25fcc6 // fdiv v6.4s, v6.4s, v5.4s
+	WORD $0x6e26dc00 // fmul v0.4s, v0.4s, v6.4s
+	FMOVQ 1104(R19), F5
 	FMOVQ 1120(R19), F7
-	WORD $0x4e20ccc7 // fmla v7.4s, v6.4s, v0.4s
-	FMOVQ 1136(R19), F6
-	WORD $0x4e20cce6 // fmla v6.4s, v7.4s, v0.4s
+	WORD $0x4e20cca7 // fmla v7.4s, v5.4s, v0.4s
+	FMOVQ 1136(R19), F5
+	WORD $0x4e20cce5 // fmla v5.4s, v7.4s, v0.4s
 	FMOVQ 1152(R19), F7
-	WORD $0x4e20ccc7 // fmla v7.4s, v6.4s, v0.4s
-	FMOVQ 1168(R19), F6
-	WORD $0x4e20cce6 // fmla v6.4s, v7.4s, v0.4s
+	WORD $0x4e20cca7 // fmla v7.4s, v5.4s, v0.4s
+	FMOVQ 1168(R19), F5
+	WORD $0x4e20cce5 // fmla v5.4s, v7.4s, v0.4s
 	FMOVQ 1184(R19), F7
-	WORD $0x4e20ccc7 // fmla v7.4s, v6.4s, v0.4s
-	FMOVQ 1200(R19), F6
-	WORD $0x4e20cce6 // fmla v6.4s, v7.4s, v0.4s
+	WORD $0x4e20cca7 // fmla v7.4s, v5.4s, v0.4s
+	FMOVQ 1200(R19), F5
+	WORD $0x4e20cce5 // fmla v5.4s, v7.4s, v0.4s
 	FMOVQ 1216(R19), F7
-	WORD $0x4e20ccc7 // fmla v7.4s, v6.4s, v0.4s
-	FMOVQ 1232(R19), F6
-	WORD $0x4e20cce6 // fmla v6.4s, v7.4s, v0.4s
+	WORD $0x4e20cca7 // fmla v7.4s, v5.4s, v0.4s
+	FMOVQ 1232(R19), F5
+	WORD $0x4e20cce5 // fmla v5.4s, v7.4s, v0.4s
 	FMOVQ 1248(R19), F7
-	WORD $0x4e20ccc7 // fmla v7.4s, v6.4s, v0.4s
-	WORD $0x6e25fce7 // fdiv v7.4s, v7.4s, v5.4s
+	WORD $0x4e20cca7 // fmla v7.4s, v5.4s, v0.4s
+	WORD $0x6e26dce7 // fmul v7.4s, v7.4s, v6.4s
 	FMOVQ 1536(R19), F0
 	WORD $0x4e20cc47 // fmla v7.4s, v2.4s, v0.4s
 	WORD $0x4ea71ce0 // orr v0.16b, v7.16b, v7.16b
@@ -7834,27 +7852,29 @@ single_end:
 	WORD $0x4ea0d440 // fsub v0.4s, v2.4s, v0.4s
 	FMOVQ 960(R19), F5
 	WORD $0x4e25d445 // fadd v5.4s, v2.4s, v5.4s
-	WORD $0x6e25fc00 // fdiv v0.4s, v0.4s, v5.4s
-	FMOVQ 1104(R19), F6
+	FMOVQ 48(R19), F6
+	WORD $0x6e25fcc6 // fdiv v6.4s, v6.4s, v5.4s
+	WORD $0x6e26dc00 // fmul v0.4s, v0.4s, v6.4s
+	FMOVQ 1104(R19), F5
 	FMOVQ 1120(R19), F7
-	WORD $0x4e20ccc7 // fmla v7.4s, v6.4s, v0.4s
-	FMOVQ 1136(R19), F6
-	WORD $0x4e20cce6 // fmla v6.4s, v7.4s, v0.4s
+	WORD $0x4e20cca7 // fmla v7.4s, v5.4s, v0.4s
+	FMOVQ 1136(R19), F5
+	WORD $0x4e20cce5 // fmla v5.4s, v7.4s, v0.4s
 	FMOVQ 1152(R19), F7
-	WORD $0x4e20ccc7 // fmla v7.4s, v6.4s, v0.4s
-	FMOVQ 1168(R19), F6
-	WORD $0x4e20cce6 // fmla v6.4s, v7.4s, v0.4s
+	WORD $0x4e20cca7 // fmla v7.4s, v5.4s, v0.4s
+	FMOVQ 1168(R19), F5
+	WORD $0x4e20cce5 // fmla v5.4s, v7.4s, v0.4s
 	FMOVQ 1184(R19), F7
-	WORD $0x4e20ccc7 // fmla v7.4s, v6.4s, v0.4s
-	FMOVQ 1200(R19), F6
-	WORD $0x4e20cce6 // fmla v6.4s, v7.4s, v0.4s
+	WORD $0x4e20cca7 // fmla v7.4s, v5.4s, v0.4s
+	FMOVQ 1200(R19), F5
+	WORD $0x4e20cce5 // fmla v5.4s, v7.4s, v0.4s
 	FMOVQ 1216(R19), F7
-	WORD $0x4e20ccc7 // fmla v7.4s, v6.4s, v0.4s
-	FMOVQ 1232(R19), F6
-	WORD $0x4e20cce6 // fmla v6.4s, v7.4s, v0.4s
+	WORD $0x4e20cca7 // fmla v7.4s, v5.4s, v0.4s
+	FMOVQ 1232(R19), F5
+	WORD $0x4e20cce5 // fmla v5.4s, v7.4s, v0.4s
 	FMOVQ 1248(R19), F7
-	WORD $0x4e20ccc7 // fmla v7.4s, v6.4s, v0.4s
-	WORD $0x6e25fce7 // fdiv v7.4s, v7.4s, v5.4s
+	WORD $0x4e20cca7 // fmla v7.4s, v5.4s, v0.4s
+	WORD $0x6e26dce7 // fmul v7.4s, v7.4s, v6.4s
 	FMOVQ 1536(R19), F0
 	WORD $0x4e20cc47 // fmla v7.4s, v2.4s, v0.4s
 	WORD $0x4ea71ce0 // orr v0.16b, v7.16b, v7.16b

@@ -50,7 +50,7 @@ func (p *Pooling) Sum(threads *Pool, output, input Images) {
 // SumGradient is the gradient of Sum, for the inputs in the box of result.
 func (p *Pooling) SumGradient(threads *Pool, result, up Images) {
 	clear(result.Data)
-	p.eachWindow(threads, up, func() func(*pixelWindow) {
+	p.eachWindowInOrder(threads, up, func() func(*pixelWindow) {
 		share := make([]float32, p.Channels)
 		return func(w *pixelWindow) {
 			DivScalar(share, w.output, w.divisor)
@@ -67,7 +67,7 @@ func (p *Pooling) SumGradient(threads *Pool, result, up Images) {
 // the first gets all of it. input must hold the whole of each window.
 func (p *Pooling) MaxGradient(threads *Pool, result, up, input Images) {
 	clear(result.Data)
-	p.eachWindow(threads, up, func() func(*pixelWindow) {
+	p.eachWindowInOrder(threads, up, func() func(*pixelWindow) {
 		fresh := func() []uint32 { return make([]uint32, p.Channels) }
 		largest := Floats(fresh())
 		smaller := fresh()
@@ -115,28 +115,38 @@ type pixelTap struct {
 	weight float32
 }
 
-// eachWindow visits the pixels of outputs. Each image is one thread's, so a gradient's sums keep their order.
+// eachWindow visits the pixels of outputs, whose lines are shared among the threads.
 // newVisitor is called for each thread, which can so have scratch space of its own.
 func (p *Pooling) eachWindow(threads *Pool, outputs Images, newVisitor func() func(*pixelWindow)) {
+	p.shareLines(threads, outputs, 1, newVisitor)
+}
+
+// eachWindowInOrder gives each image to one thread, so that a gradient's sums keep their order.
+func (p *Pooling) eachWindowInOrder(threads *Pool, outputs Images, newVisitor func() func(*pixelWindow)) {
+	p.shareLines(threads, outputs, outputs.Box[0].Len()*outputs.Box[1].Len(), newVisitor)
+}
+
+// shareLines gives out so many lines of pixels together.
+func (p *Pooling) shareLines(threads *Pool, outputs Images, together int, newVisitor func() func(*pixelWindow)) {
 	var along [window.MaxAxes][]window.Window
-	size := p.Channels
 	for d, span := range outputs.Box {
-		size *= span.Len()
 		for output := span.Begin; output < span.End; output++ {
 			along[d] = append(along[d], p.Axes[d].WindowOf(output))
 		}
 	}
-	threads.For(p.Batch, ceilDiv(copyGrain, max(size, 1)), func(_, begin, end int) {
-		visit, w, rest := newVisitor(), &pixelWindow{}, outputs.Data[begin*size:]
-		for w.image = begin; w.image < end; w.image++ {
-			for _, z := range along[0] {
-				for _, y := range along[1] {
-					for _, x := range along[2] {
-						w.output, rest = rest[:p.Channels], rest[p.Channels:]
-						p.listTaps(w, &z, &y, &x)
-						visit(w)
-					}
-				}
+	lines, lineLen := len(along[0])*len(along[1]), len(along[2])*p.Channels
+	if lines*lineLen == 0 {
+		return
+	}
+	threads.For(p.Batch*lines/together, ceilDiv(copyGrain, together*lineLen), func(_, begin, end int) {
+		visit, w, rest := newVisitor(), &pixelWindow{}, outputs.Data[begin*together*lineLen:]
+		for line := begin * together; line < end*together; line++ {
+			z, y := &along[0][line%lines/len(along[1])], &along[1][line%len(along[1])]
+			w.image = line / lines
+			for x := range along[2] {
+				w.output, rest = rest[:p.Channels], rest[p.Channels:]
+				p.listTaps(w, z, y, &along[2][x])
+				visit(w)
 			}
 		}
 	})

@@ -12,6 +12,8 @@ type elementwise struct {
 	scalars []string
 	// streams stores past the caches, which needs dst to start on a cache line.
 	streams bool
+	// aligns starts with a partial vector, up to a boundary in dst. It is for routines that are given single rows.
+	aligns bool
 	// formula takes an element of each array, and returns the new elements of the first arrays.
 	formula func(in []*expr) []*expr
 }
@@ -28,7 +30,9 @@ func binary(name string, f func(a, b *expr) *expr) routine {
 
 func withScalar(name string, f func(a, b *expr) *expr) routine {
 	formula := func(in []*expr) []*expr { return []*expr{f(in[1], scalar("b"))} }
-	return elementwise{name: name, arrays: []string{"dst", "a"}, scalars: []string{"b"}, formula: formula}.routine()
+	return elementwise{
+		name: name, arrays: []string{"dst", "a"}, scalars: []string{"b"}, aligns: true, formula: formula,
+	}.routine()
 }
 
 func streaming(name string, f func(a, b *expr) *expr) routine {
@@ -98,6 +102,20 @@ func (e elementwise) assemble(a *assembler) {
 		group /= 2
 	}
 	c.hoist(e.formula(e.inputs()), func(trial *compiler) { step(trial, group, false) })
+	if e.aligns && !a.isNEON() {
+		const head, worthAligning = "R8", 8
+		a.jumpIf(left, "LT", imm(worthAligning*a.lanes), "aligned")
+		a.op("XORL", head, head)
+		a.op("SUBQ", pointers[0], head)
+		a.op("SHRQ", "$2", head)
+		a.op("ANDQ", imm(a.lanes-1), head)
+		a.op("JEQ", "aligned")
+		a.setTailMask(head)
+		step(c, 1, true)
+		a.op("SUBQ", head, left)
+		a.loadStride(head, offset)
+		a.label("aligned")
+	}
 	a.sweep(left, group, func(vectors int, partial bool) { step(c, vectors, partial) })
 	a.ret()
 }
