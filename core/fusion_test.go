@@ -19,6 +19,12 @@ func TestFusedStepsAgreeWithCheckedMode(t *testing.T) {
 	}
 }
 
+func TestKeptWeightsAndFusedProductsAgreeWithCheckedMode(t *testing.T) {
+	for _, c := range []core.Config{{Tiles: 7, Threads: 1}, {Tiles: 120, Threads: 3}} {
+		enginetest.InBothModes(t, c, "products.js")
+	}
+}
+
 func TestLoopsOfFusedSteps(t *testing.T) {
 	for _, c := range []struct{ name, code, want string }{
 		{"every turn is taken and counted", `

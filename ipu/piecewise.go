@@ -62,6 +62,15 @@ type Piecewise struct {
 	OnHalves kernel.HalfOp
 	// Commutes says that its two inputs may change places.
 	Commutes bool
+	// Condensed, if not nil, is a quicker way to do this step together with some before it.
+	Condensed *Condensed
+}
+
+// Condensed does the work of an op's neighbouring steps. It writes all that they do, but for one variable.
+type Condensed struct {
+	Piecewise
+	Steps int
+	Skips *views.Variable
 }
 
 // Leader is work, such as a product, that finishes a float32 result some rows at a time.

@@ -29,7 +29,12 @@ type Elementwise struct {
 	Converts bool // between types, which may be FP8
 	// Updates is how many of the outputs are also the first inputs.
 	Updates int
+	// Condense may be nil.
+	Condense Condenser
 }
+
+// Condenser is given a step's only output, if that is contiguous, and offers to do the step with those before it.
+type Condenser func(out views.View) *ipu.Condensed
 
 // MapKernel works on arrays of one length. An output may be the very array of an input.
 type MapKernel func(out, in [][]uint32, at Position)
@@ -132,6 +137,9 @@ func MapTo(g *graph.Graph, e Elementwise, out []views.View, in []*graph.Tensor) 
 	cs := &ipu.ComputeSet{Pieces: &m.Piecewise, Exact: e.Exact, TakesFloat8: e.Converts}
 	for _, view := range out {
 		m.Out = append(m.Out, view.Permute(order))
+	}
+	if e.Condense != nil && out[0].Contiguous() {
+		m.Condensed = e.Condense(out[0])
 	}
 	variant, work := out[0].DType, WorkFor(g, m.Out[0])
 	m.In = make([]ipu.Operand, 0, len(in))

@@ -11,6 +11,7 @@ import (
 	"frepl/core/ops"
 	"frepl/internal/fault"
 	"frepl/ipu/cycles"
+	"frepl/ipu/dtype"
 	"frepl/ipu/kernel"
 	"frepl/ipu/key"
 	"frepl/ipu/layout"
@@ -43,8 +44,8 @@ func normDecls() []api.Decl {
 // LayerNorm normalises the last dimension. gamma and beta may be nil.
 func LayerNorm(x, gamma, beta *graph.Tensor, eps *float64) *graph.Tensor {
 	last := checkRowNorm(x, gamma, beta)
-	whitened, _ := whiten(x, norm{dims: last, eps: epsilon(eps), centres: true})
-	return scaleAndShift(whitened, gamma, beta)
+	whitened, s := whiten(x, norm{dims: last, eps: epsilon(eps), centres: true})
+	return scaleAndShiftWith(whitened, gamma, beta, condenseLayerNorm(x, whitened, gamma, beta, s, epsilon(eps)))
 }
 
 // RMSNorm is LayerNorm about zero. gamma may be nil.
@@ -147,6 +148,10 @@ func dimsFrom(first int, t *graph.Tensor) (dims []int) {
 
 // scaleAndShift is x · gamma + beta. Either may be nil.
 func scaleAndShift(x, gamma, beta *graph.Tensor) *graph.Tensor {
+	return scaleAndShiftWith(x, gamma, beta, nil)
+}
+
+func scaleAndShiftWith(x, gamma, beta *graph.Tensor, condense lower.Condenser) *graph.Tensor {
 	defer x.Graph.Stage("scale")()
 	switch {
 	case gamma == nil && beta == nil:
@@ -156,7 +161,9 @@ func scaleAndShift(x, gamma, beta *graph.Tensor) *graph.Tensor {
 	case beta == nil:
 		return ops.Mul(x, gamma)
 	}
-	return multiplyAdd(x, gamma, beta).
+	codelet := multiplyAddCodelet(x.DType())
+	codelet.Condense = condense
+	return lower.Apply(x.Graph, codelet, x.DType(), x, gamma, beta).
 		Derive(gamma, func(up *graph.Tensor) *graph.Tensor { return ops.Mul(x, up) }, x).
 		Derive(beta, graph.PassThrough).
 		Derive(x, func(up *graph.Tensor) *graph.Tensor { return ops.Mul(up, gamma) }, gamma)
@@ -164,9 +171,12 @@ func scaleAndShift(x, gamma, beta *graph.Tensor) *graph.Tensor {
 
 // multiplyAdd is x · scale + shift in one step. It records no gradient.
 func multiplyAdd(x, scale, shift *graph.Tensor) *graph.Tensor {
-	t := x.DType()
-	return lower.Apply(x.Graph, lower.Elementwise{
+	return lower.Apply(x.Graph, multiplyAddCodelet(x.DType()), x.DType(), x, scale, shift)
+}
+
+func multiplyAddCodelet(t dtype.Type) lower.Elementwise {
+	return lower.Elementwise{
 		Name: "MultiplyAdd", Loop: cycles.Binary(cycles.MultiplyAdd.For(t), t, false, false), Flops: 2,
 		Kernel: lower.FloatTripleKernel(func(dst, x, scale, shift []float32) { kernel.ScaledAdd(dst, shift, scale, x) }),
-	}, t, x, scale, shift)
+	}
 }

@@ -28,6 +28,8 @@ type statistics struct {
 	shrink float64
 	// inverse is that of the deviation, over shrink.
 	inverse *graph.Tensor
+	// sums and squares are the orders in which mean and power were added up along a row. They may be nil.
+	sums, squares *kernel.Tree
 }
 
 // whiten gives x a mean square of 1, and a mean of 0 if the norm centres it.
@@ -36,11 +38,11 @@ func whiten(x *graph.Tensor, n norm) (*graph.Tensor, statistics) {
 	whitened := g.Untaped(func() *graph.Tensor {
 		centred := x
 		if n.centres {
-			s.mean = g.Staged("mean", func() *graph.Tensor { return n.average(x, kernel.Sum) })
+			s.mean = g.Staged("mean", func() *graph.Tensor { return n.averageNoting(x, kernel.Sum, &s.sums) })
 			centred, s.shrink = centre(x, s.mean)
 		}
 		restore := g.Stage("variance")
-		s.power = n.average(centred, kernel.SumSquares)
+		s.power = n.averageNoting(centred, kernel.SumSquares, &s.squares)
 		s.inverse = inverseDeviation(s.power, n.eps*s.shrink*s.shrink)
 		restore()
 		defer g.Stage("normalise")()
@@ -50,7 +52,7 @@ func whiten(x *graph.Tensor, n norm) (*graph.Tensor, statistics) {
 		ops.UpdateWith(centred, ops.Multiplying, s.inverse)
 		return centred
 	})
-	inverse, shrink := s.inverse, s.shrink
+	shrink, inverse := s.shrink, s.inverse
 	return whitened.Derive(x, func(up *graph.Tensor) *graph.Tensor {
 		along := ops.Neg(n.average(ops.Mul(whitened, up), kernel.Sum))
 		grad := ops.AddScaled(whitened, up, along)
@@ -68,7 +70,13 @@ func whiten(x *graph.Tensor, n norm) (*graph.Tensor, statistics) {
 
 // average is the mean of t, or of its squares, in float32.
 func (n norm) average(t *graph.Tensor, op kernel.Reduction) *graph.Tensor {
+	return n.averageNoting(t, op, new(*kernel.Tree))
+}
+
+// averageNoting also sets tree to the order of the sums.
+func (n norm) averageNoting(t *graph.Tensor, op kernel.Reduction, tree **kernel.Tree) *graph.Tensor {
 	r, dims := ops.Reduction{Op: op, To: dtype.Float32, AsRows: true, Dithers: true}, n.dims
+	r.NoteTree = func(used *kernel.Tree) { *tree = used }
 	count := host.Count(lower.Permuted(t.Shape(), dims))
 	// In a channels-last image, a group's few channels come last. Taking them first would leave most of the data.
 	if order := t.View.MemoryOrder(); len(dims) > 1 && order[t.Rank()-1] == dims[0] && t.Shape()[dims[0]] < count &&

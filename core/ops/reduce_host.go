@@ -72,6 +72,9 @@ func (r Reduction) emitStages(
 		}
 		return kernel.NewTree(r.Op, cuts, width)
 	})
+	if r.NoteTree != nil && width == 1 {
+		r.NoteTree(tree)
+	}
 	whole := func(f ipu.Frame) {
 		var totals []uint32
 		if codes, isCoded := lower.CodesOf(f, in); isCoded {

@@ -26,6 +26,8 @@ type Reduction struct {
 	AsRows bool
 	// Dithers spreads the results of different shapes over different tiles.
 	Dithers bool
+	// NoteTree, if not nil, is told in what order the host reduces rows of floats whose elements are neighbours.
+	NoteTree func(*kernel.Tree)
 }
 
 // Reduce lowers a reduction, without a gradient. The reduced dimensions stay, with size 1.

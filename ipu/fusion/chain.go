@@ -5,7 +5,7 @@
 // are the figures: the device still counts every step.
 //
 // chain.go decides what is fused, plan.go how each operand is read, and run.go runs a Plan.
-// leader.go lets one start with a product.
+// leader.go lets one start with a product, and condensed.go takes an op's steps as one.
 package fusion
 
 import (
@@ -20,7 +20,7 @@ const (
 	// pieceLen is the size of piece at which a few fields fit the first-level cache together.
 	pieceLen = 2 << 10
 	// rowsLen is for whole rows, since the steps that have one number for each row need many to be worth a call.
-	rowsLen = 6 << 10
+	rowsLen = 12 << 10
 	// longestUnit is the size up to which the fields fit the second-level cache.
 	longestUnit = 32 << 10
 	// mostFused bounds the steps of one plan, and with that its buffers.
@@ -63,40 +63,51 @@ func MoveAt(body *ipu.Program, i int) (from, to *views.Variable) {
 func planFrom(body *ipu.Program, begin int) *Plan {
 	var c chain
 	var sets []*ipu.ComputeSet
-	children, dead := body.Children[begin:], body.DeadAfter[begin:]
-	for i, child := range children {
-		if i == 0 && child.Leader != nil {
-			c, sets = chainLedBy(child.Leader), append(sets, child.LastComputeStep().Set)
-			continue
-		}
-		// Streaming straight from the last kernel overlaps its reads with the writes, which a fused copy cannot.
-		if from, _ := MoveAt(body, begin+i); from != nil && from.Len >= kernel.StreamingWords {
+	var dead [][]*views.Variable // after each of the chain's works
+	end := begin
+	for end < len(body.Children) {
+		work, set, children := workAt(body, end)
+		if leader := body.Children[end].Leader; leader != nil && end == begin {
+			c, set = chainLedBy(leader), body.Children[end].LastComputeStep().Set
+		} else if work == nil || !c.extend(work) {
 			break
 		}
-		work, set := piecewiseOf(child)
-		if work == nil || !c.extend(work) {
-			break
-		}
-		sets = append(sets, set)
+		sets, dead = append(sets, set), append(dead, slices.Concat(body.DeadAfter[end:end+children]...))
+		end += children
 	}
 	// A step on its own is best left to its own merged kernel, if it has one.
-	if len(sets) == 0 || len(sets) == 1 && (sets[0].Merged != nil || children[0].Shortcut != nil) {
+	if end == begin || end == begin+1 && (sets[0].Merged != nil || body.Children[begin].Shortcut != nil) {
 		return nil
 	}
 	plan := newPlan(c, sets, dead)
-	for _, child := range children[:len(sets)] {
+	plan.children = end - begin
+	for _, child := range body.Children[begin:end] {
 		child.EachStep(func(s *ipu.Step) { plan.Steps = append(plan.Steps, s) })
 	}
-	for i := range len(sets) - 1 {
+	for i := range sets {
 		for _, v := range dead[i] {
 			// A variable may begin another life within the plan.
 			usedLater := func(out *output) bool { return out.last > i && out.view.Shares(v.Whole()) }
-			if !slices.ContainsFunc(plan.outputs, usedLater) {
+			if !slices.ContainsFunc(plan.outputs, usedLater) && !slices.Contains(body.DeadAfter[end-1], v) {
 				plan.Dead = append(plan.Dead, v)
 			}
 		}
 	}
 	return plan
+}
+
+// workAt is piecewiseOf for a body's i-th child, or for several from there on. It says how many.
+func workAt(body *ipu.Program, i int) (work *ipu.Piecewise, set *ipu.ComputeSet, children int) {
+	// Streaming straight from the last kernel overlaps its reads with the writes, which a fused copy cannot.
+	if from, _ := MoveAt(body, i); from != nil && from.Len >= kernel.StreamingWords {
+		return nil, nil, 1
+	}
+	if c := condensedAt(body.Children[i:], body.DeadAfter[i:]); c != nil {
+		_, set = piecewiseOf(body.Children[i+c.Steps-1])
+		return &c.Piecewise, set, c.Steps
+	}
+	work, set = piecewiseOf(body.Children[i])
+	return work, set, 1
 }
 
 // piecewiseOf is a program's work, and the compute set that says how its results are rounded; or nils.

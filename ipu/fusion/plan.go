@@ -18,11 +18,12 @@ type Plan struct {
 	Steps []*ipu.Step
 	Dead  []*views.Variable
 
-	stages  []stage
-	outputs []*output
-	leader  *ipu.Leader
-	lender  *output // whose array holds the leader's result at first, or nil
-	strided int     // how many inputs are
+	children int
+	stages   []stage
+	outputs  []*output
+	leader   *ipu.Leader
+	lender   *output // whose array holds the leader's result at first, or nil
+	strided  int     // how many inputs are
 
 	units, unitsPerPiece int
 	elements             int // that all the stages go through together
@@ -195,7 +196,7 @@ func unitsIn(units, elements, size int) int {
 const lineLen = 16
 
 // Len is the number of a body's children that the plan stands for.
-func (plan *Plan) Len() int { return len(plan.stages) }
+func (plan *Plan) Len() int { return plan.children }
 
 func (plan *Plan) outputOf(view views.View) *output {
 	if i := slices.IndexFunc(plan.outputs, func(t *output) bool { return t.view.Same(view) }); i >= 0 {

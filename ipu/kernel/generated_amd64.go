@@ -973,6 +973,23 @@ func tanhGradientAVX2(dst []float32, a []float32, b []float32)
 //go:noescape
 func tanhGradientAVX512(dst []float32, a []float32, b []float32)
 
+func (l level) normalize(dst []float32, x []float32, gamma []float32, beta []float32, mean float32, inverse float32) {
+	switch l {
+	case levelAVX2:
+		normalizeAVX2(dst, x, gamma, beta, mean, inverse)
+	case levelAVX512:
+		normalizeAVX512(dst, x, gamma, beta, mean, inverse)
+	default:
+		normalizeGo(dst, x, gamma, beta, mean, inverse)
+	}
+}
+
+//go:noescape
+func normalizeAVX2(dst []float32, x []float32, gamma []float32, beta []float32, mean float32, inverse float32)
+
+//go:noescape
+func normalizeAVX512(dst []float32, x []float32, gamma []float32, beta []float32, mean float32, inverse float32)
+
 func (l level) leak(dst []float32, a []float32, x []float32, slope float32) {
 	switch l {
 	case levelAVX2:
@@ -1125,6 +1142,23 @@ func sumSquareSegmentsAVX2(dst []float32, src []float32, cuts []int, first int)
 
 //go:noescape
 func sumSquareSegmentsAVX512(dst []float32, src []float32, cuts []int, first int)
+
+func (l level) sumSquareAboutSegments(dst []float32, src []float32, cuts []int, first int) {
+	switch l {
+	case levelAVX2:
+		sumSquareAboutSegmentsAVX2(dst, src, cuts, first)
+	case levelAVX512:
+		sumSquareAboutSegmentsAVX512(dst, src, cuts, first)
+	default:
+		sumSquareAboutSegmentsGo(dst, src, cuts, first)
+	}
+}
+
+//go:noescape
+func sumSquareAboutSegmentsAVX2(dst []float32, src []float32, cuts []int, first int)
+
+//go:noescape
+func sumSquareAboutSegmentsAVX512(dst []float32, src []float32, cuts []int, first int)
 
 func (l level) maxSegments(dst []float32, src []float32, cuts []int, first int) {
 	switch l {

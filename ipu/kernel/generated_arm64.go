@@ -688,6 +688,18 @@ func (l level) tanhGradient(dst []float32, a []float32, b []float32) {
 //go:noescape
 func tanhGradientNEON(dst []float32, a []float32, b []float32)
 
+func (l level) normalize(dst []float32, x []float32, gamma []float32, beta []float32, mean float32, inverse float32) {
+	switch l {
+	case levelNEON:
+		normalizeNEON(dst, x, gamma, beta, mean, inverse)
+	default:
+		normalizeGo(dst, x, gamma, beta, mean, inverse)
+	}
+}
+
+//go:noescape
+func normalizeNEON(dst []float32, x []float32, gamma []float32, beta []float32, mean float32, inverse float32)
+
 func (l level) leak(dst []float32, a []float32, x []float32, slope float32) {
 	switch l {
 	case levelNEON:
@@ -795,6 +807,18 @@ func (l level) sumSquareSegments(dst []float32, src []float32, cuts []int, first
 
 //go:noescape
 func sumSquareSegmentsNEON(dst []float32, src []float32, cuts []int, first int)
+
+func (l level) sumSquareAboutSegments(dst []float32, src []float32, cuts []int, first int) {
+	switch l {
+	case levelNEON:
+		sumSquareAboutSegmentsNEON(dst, src, cuts, first)
+	default:
+		sumSquareAboutSegmentsGo(dst, src, cuts, first)
+	}
+}
+
+//go:noescape
+func sumSquareAboutSegmentsNEON(dst []float32, src []float32, cuts []int, first int)
 
 func (l level) maxSegments(dst []float32, src []float32, cuts []int, first int) {
 	switch l {

@@ -2705,10 +2705,8 @@ group:
 	WORD $0x4ebbd52b // fsub v11.4s, v9.4s, v27.4s
 	WORD $0x4e3bd4c6 // fadd v6.4s, v6.4s, v27.4s
 	WORD $0x4e3bd529 // fadd v9.4s, v9.4s, v27.4s
-	WORD $0x6e26ff46 // fdiv v6.4s, v26.4s, v6.4s
-	WORD $0x6e29ff49 // fdiv v9.4s, v26.4s, v9.4s
-	WORD $0x6e26dd4a // fmul v10.4s, v10.4s, v6.4s
-	WORD $0x6e29dd6b // fmul v11.4s, v11.4s, v9.4s
+	WORD $0x6e26fd4a // fdiv v10.4s, v10.4s, v6.4s
+	WORD $0x6e29fd6b // fdiv v11.4s, v11.4s, v9.4s
 	FMOVQ 1120(R19), F12
 	WORD $0x4e2ace2c // fmla v12.4s, v17.4s, v10.4s
 	FMOVQ 1120(R19), F13
@@ -2745,8 +2743,8 @@ group:
 	WORD $0x4e2acdcd // fmla v13.4s, v14.4s, v10.4s
 	FMOVQ 1248(R19), F10
 	WORD $0x4e2bcd8a // fmla v10.4s, v12.4s, v11.4s
-	WORD $0x6e26ddad // fmul v13.4s, v13.4s, v6.4s
-	WORD $0x6e29dd4a // fmul v10.4s, v10.4s, v9.4s
+	WORD $0x6e26fdad // fdiv v13.4s, v13.4s, v6.4s
+	WORD $0x6e29fd4a // fdiv v10.4s, v10.4s, v9.4s
 	FMOVQ 0(R19), F6
 	WORD $0x6e261c26 // eor v6.16b, v1.16b, v6.16b
 	FMOVQ 0(R19), F9
@@ -2877,8 +2875,7 @@ single:
 	WORD $0x6e32dc24 // fmul v4.4s, v1.4s, v18.4s
 	WORD $0x4ebbd485 // fsub v5.4s, v4.4s, v27.4s
 	WORD $0x4e3bd484 // fadd v4.4s, v4.4s, v27.4s
-	WORD $0x6e24ff44 // fdiv v4.4s, v26.4s, v4.4s
-	WORD $0x6e24dca5 // fmul v5.4s, v5.4s, v4.4s
+	WORD $0x6e24fca5 // fdiv v5.4s, v5.4s, v4.4s
 	FMOVQ 1120(R19), F6
 	WORD $0x4e25ce26 // fmla v6.4s, v17.4s, v5.4s
 	FMOVQ 1136(R19), F7
@@ -2897,7 +2894,7 @@ single:
 	WORD $0x4e25ccc7 // fmla v7.4s, v6.4s, v5.4s
 	FMOVQ 1248(R19), F6
 	WORD $0x4e25cce6 // fmla v6.4s, v7.4s, v5.4s
-	WORD $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
+	WORD $0x6e24fcc6 // fdiv v6.4s, v6.4s, v4.4s
 	FMOVQ 0(R19), F4
 	WORD $0x6e241c24 // eor v4.16b, v1.16b, v4.16b
 	WORD $0x6e21dc84 // fmul v4.4s, v4.4s, v1.4s
@@ -2985,8 +2982,7 @@ single_end:
 	WORD $0x6e32dc24 // fmul v4.4s, v1.4s, v18.4s
 	WORD $0x4ebbd485 // fsub v5.4s, v4.4s, v27.4s
 	WORD $0x4e3bd484 // fadd v4.4s, v4.4s, v27.4s
-	WORD $0x6e24ff44 // fdiv v4.4s, v26.4s, v4.4s
-	WORD $0x6e24dca5 // fmul v5.4s, v5.4s, v4.4s
+	WORD $0x6e24fca5 // fdiv v5.4s, v5.4s, v4.4s
 	FMOVQ 1120(R19), F6
 	WORD $0x4e25ce26 // fmla v6.4s, v17.4s, v5.4s
 	FMOVQ 1136(R19), F7
@@ -3005,7 +3001,7 @@ single_end:
 	WORD $0x4e25ccc7 // fmla v7.4s, v6.4s, v5.4s
 	FMOVQ 1248(R19), F6
 	WORD $0x4e25cce6 // fmla v6.4s, v7.4s, v5.4s
-	WORD $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
+	WORD $0x6e24fcc6 // fdiv v6.4s, v6.4s, v4.4s
 	FMOVQ 0(R19), F4
 	WORD $0x6e241c24 // eor v4.16b, v1.16b, v4.16b
 	WORD $0x6e21dc84 // fmul v4.4s, v4.4s, v1.4s
@@ -5850,12 +5846,12 @@ TEXT ·geluNEON(SB), NOSPLIT, $0-48
 	FMOVQ 1280(R19), F25
 	FMOVQ 0(R19), F24
 	FMOVQ 960(R19), F23
-	FMOVQ 48(R19), F22
-	FMOVQ 1104(R19), F21
-	FMOVQ 1120(R19), F20
-	FMOVQ 1136(R19), F19
-	FMOVQ 1152(R19), F18
-	FMOVQ 1168(R19), F17
+	FMOVQ 1104(R19), F22
+	FMOVQ 1120(R19), F21
+	FMOVQ 1136(R19), F20
+	FMOVQ 1152(R19), F19
+	FMOVQ 1168(R19), F18
+	FMOVQ 1184(R19), F17
 	CMP $8, R2
 	BLT group_end
 group:
@@ -5884,29 +5880,27 @@ group:
 	WORD $0x4eb7d4ab // fsub v11.4s, v5.4s, v23.4s
 	WORD $0x4e37d48c // fadd v12.4s, v4.4s, v23.4s
 	WORD $0x4e37d4ad // fadd v13.4s, v5.4s, v23.4s
-	WORD $0x6e2cfecc // fdiv v12.4s, v22.4s, v12.4s
-	WORD $0x6e2dfecd // fdiv v13.4s, v22.4s, v13.4s
-	WORD $0x6e2cdce7 // fmul v7.4s, v7.4s, v12.4s
-	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
+	WORD $0x6e2cfce7 // fdiv v7.4s, v7.4s, v12.4s
+	WORD $0x6e2dfd6b // fdiv v11.4s, v11.4s, v13.4s
+	WORD $0x4eb51eae // orr v14.16b, v21.16b, v21.16b
+	WORD $0x4e27cece // fmla v14.4s, v22.4s, v7.4s
+	WORD $0x4eb51eaf // orr v15.16b, v21.16b, v21.16b
+	WORD $0x4e2bcecf // fmla v15.4s, v22.4s, v11.4s
+	WORD $0x4eb41e90 // orr v16.16b, v20.16b, v20.16b
+	WORD $0x4e27cdd0 // fmla v16.4s, v14.4s, v7.4s
 	WORD $0x4eb41e8e // orr v14.16b, v20.16b, v20.16b
-	WORD $0x4e27ceae // fmla v14.4s, v21.4s, v7.4s
-	WORD $0x4eb41e8f // orr v15.16b, v20.16b, v20.16b
-	WORD $0x4e2bceaf // fmla v15.4s, v21.4s, v11.4s
-	WORD $0x4eb31e70 // orr v16.16b, v19.16b, v19.16b
-	WORD $0x4e27cdd0 // fmla v16.4s, v14.4s, v7.4s
-	WORD $0x4eb31e6e // orr v14.16b, v19.16b, v19.16b
 	WORD $0x4e2bcdee // fmla v14.4s, v15.4s, v11.4s
-	WORD $0x4eb21e4f // orr v15.16b, v18.16b, v18.16b
+	WORD $0x4eb31e6f // orr v15.16b, v19.16b, v19.16b
 	WORD $0x4e27ce0f // fmla v15.4s, v16.4s, v7.4s
-	WORD $0x4eb21e50 // orr v16.16b, v18.16b, v18.16b
+	WORD $0x4eb31e70 // orr v16.16b, v19.16b, v19.16b
 	WORD $0x4e2bcdd0 // fmla v16.4s, v14.4s, v11.4s
-	WORD $0x4eb11e2e // orr v14.16b, v17.16b, v17.16b
+	WORD $0x4eb21e4e // orr v14.16b, v18.16b, v18.16b
 	WORD $0x4e27cdee // fmla v14.4s, v15.4s, v7.4s
-	WORD $0x4eb11e2f // orr v15.16b, v17.16b, v17.16b
+	WORD $0x4eb21e4f // orr v15.16b, v18.16b, v18.16b
 	WORD $0x4e2bce0f // fmla v15.4s, v16.4s, v11.4s
-	FMOVQ 1184(R19), F16
+	WORD $0x4eb11e30 // orr v16.16b, v17.16b, v17.16b
 	WORD $0x4e27cdd0 // fmla v16.4s, v14.4s, v7.4s
-	FMOVQ 1184(R19), F14
+	WORD $0x4eb11e2e // orr v14.16b, v17.16b, v17.16b
 	WORD $0x4e2bcdee // fmla v14.4s, v15.4s, v11.4s
 	FMOVQ 1200(R19), F15
 	WORD $0x4e27ce0f // fmla v15.4s, v16.4s, v7.4s
@@ -5924,8 +5918,8 @@ group:
 	WORD $0x4e27ce0f // fmla v15.4s, v16.4s, v7.4s
 	FMOVQ 1248(R19), F7
 	WORD $0x4e2bcdc7 // fmla v7.4s, v14.4s, v11.4s
-	WORD $0x6e2cddef // fmul v15.4s, v15.4s, v12.4s
-	WORD $0x6e2ddce7 // fmul v7.4s, v7.4s, v13.4s
+	WORD $0x6e2cfdef // fdiv v15.4s, v15.4s, v12.4s
+	WORD $0x6e2dfce7 // fdiv v7.4s, v7.4s, v13.4s
 	WORD $0x6e24ddef // fmul v15.4s, v15.4s, v4.4s
 	WORD $0x6e25dce7 // fmul v7.4s, v7.4s, v5.4s
 	WORD $0x4eaf1de4 // orr v4.16b, v15.16b, v15.16b
@@ -5974,13 +5968,13 @@ group:
 	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
 	FMOVQ 224(R19), F14
 	WORD $0x4e29cd4e // fmla v14.4s, v10.4s, v9.4s
-	WORD $0x4eb61eca // orr v10.16b, v22.16b, v22.16b
+	FMOVQ 48(R19), F10
 	WORD $0x4e28cdaa // fmla v10.4s, v13.4s, v8.4s
-	WORD $0x4eb61ecd // orr v13.16b, v22.16b, v22.16b
+	FMOVQ 48(R19), F13
 	WORD $0x4e29cdcd // fmla v13.4s, v14.4s, v9.4s
-	WORD $0x4eb61ece // orr v14.16b, v22.16b, v22.16b
+	FMOVQ 48(R19), F14
 	WORD $0x4e28cd4e // fmla v14.4s, v10.4s, v8.4s
-	WORD $0x4eb61ec8 // orr v8.16b, v22.16b, v22.16b
+	FMOVQ 48(R19), F8
 	WORD $0x4e29cda8 // fmla v8.4s, v13.4s, v9.4s
 	WORD $0x4e21a96a // fcvtns v10.4s, v11.4s
 	FMOVQ 240(R19), F9
@@ -6034,17 +6028,16 @@ single:
 	WORD $0x6e381ca5 // eor v5.16b, v5.16b, v24.16b
 	WORD $0x4eb7d443 // fsub v3.4s, v2.4s, v23.4s
 	WORD $0x4e37d446 // fadd v6.4s, v2.4s, v23.4s
-	WORD $0x6e26fec6 // fdiv v6.4s, v22.4s, v6.4s
-	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
-	WORD $0x4eb41e87 // orr v7.16b, v20.16b, v20.16b
-	WORD $0x4e23cea7 // fmla v7.4s, v21.4s, v3.4s
-	WORD $0x4eb31e68 // orr v8.16b, v19.16b, v19.16b
+	WORD $0x6e26fc63 // fdiv v3.4s, v3.4s, v6.4s
+	WORD $0x4eb51ea7 // orr v7.16b, v21.16b, v21.16b
+	WORD $0x4e23cec7 // fmla v7.4s, v22.4s, v3.4s
+	WORD $0x4eb41e88 // orr v8.16b, v20.16b, v20.16b
 	WORD $0x4e23cce8 // fmla v8.4s, v7.4s, v3.4s
-	WORD $0x4eb21e47 // orr v7.16b, v18.16b, v18.16b
+	WORD $0x4eb31e67 // orr v7.16b, v19.16b, v19.16b
 	WORD $0x4e23cd07 // fmla v7.4s, v8.4s, v3.4s
-	WORD $0x4eb11e28 // orr v8.16b, v17.16b, v17.16b
+	WORD $0x4eb21e48 // orr v8.16b, v18.16b, v18.16b
 	WORD $0x4e23cce8 // fmla v8.4s, v7.4s, v3.4s
-	FMOVQ 1184(R19), F7
+	WORD $0x4eb11e27 // orr v7.16b, v17.16b, v17.16b
 	WORD $0x4e23cd07 // fmla v7.4s, v8.4s, v3.4s
 	FMOVQ 1200(R19), F8
 	WORD $0x4e23cce8 // fmla v8.4s, v7.4s, v3.4s
@@ -6054,7 +6047,7 @@ single:
 	WORD $0x4e23cce8 // fmla v8.4s, v7.4s, v3.4s
 	FMOVQ 1248(R19), F7
 	WORD $0x4e23cd07 // fmla v7.4s, v8.4s, v3.4s
-	WORD $0x6e26dce7 // fmul v7.4s, v7.4s, v6.4s
+	WORD $0x6e26fce7 // fdiv v7.4s, v7.4s, v6.4s
 	WORD $0x6e22dce7 // fmul v7.4s, v7.4s, v2.4s
 	WORD $0x4ea71ce2 // orr v2.16b, v7.16b, v7.16b
 	WORD $0x4e27cca2 // fmla v2.4s, v5.4s, v7.4s
@@ -6079,9 +6072,9 @@ single:
 	WORD $0x4e24cca7 // fmla v7.4s, v5.4s, v4.4s
 	FMOVQ 224(R19), F5
 	WORD $0x4e24cce5 // fmla v5.4s, v7.4s, v4.4s
-	WORD $0x4eb61ec7 // orr v7.16b, v22.16b, v22.16b
+	FMOVQ 48(R19), F7
 	WORD $0x4e24cca7 // fmla v7.4s, v5.4s, v4.4s
-	WORD $0x4eb61ec5 // orr v5.16b, v22.16b, v22.16b
+	FMOVQ 48(R19), F5
 	WORD $0x4e24cce5 // fmla v5.4s, v7.4s, v4.4s
 	WORD $0x4e21a8c7 // fcvtns v7.4s, v6.4s
 	FMOVQ 240(R19), F4
@@ -6126,17 +6119,16 @@ single_end:
 	WORD $0x6e381ca5 // eor v5.16b, v5.16b, v24.16b
 	WORD $0x4eb7d443 // fsub v3.4s, v2.4s, v23.4s
 	WORD $0x4e37d446 // fadd v6.4s, v2.4s, v23.4s
-	WORD $0x6e26fec6 // fdiv v6.4s, v22.4s, v6.4s
-	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
-	WORD $0x4eb41e87 // orr v7.16b, v20.16b, v20.16b
-	WORD $0x4e23cea7 // fmla v7.4s, v21.4s, v3.4s
-	WORD $0x4eb31e68 // orr v8.16b, v19.16b, v19.16b
+	WORD $0x6e26fc63 // fdiv v3.4s, v3.4s, v6.4s
+	WORD $0x4eb51ea7 // orr v7.16b, v21.16b, v21.16b
+	WORD $0x4e23cec7 // fmla v7.4s, v22.4s, v3.4s
+	WORD $0x4eb41e88 // orr v8.16b, v20.16b, v20.16b
 	WORD $0x4e23cce8 // fmla v8.4s, v7.4s, v3.4s
-	WORD $0x4eb21e47 // orr v7.16b, v18.16b, v18.16b
+	WORD $0x4eb31e67 // orr v7.16b, v19.16b, v19.16b
 	WORD $0x4e23cd07 // fmla v7.4s, v8.4s, v3.4s
-	WORD $0x4eb11e28 // orr v8.16b, v17.16b, v17.16b
+	WORD $0x4eb21e48 // orr v8.16b, v18.16b, v18.16b
 	WORD $0x4e23cce8 // fmla v8.4s, v7.4s, v3.4s
-	FMOVQ 1184(R19), F7
+	WORD $0x4eb11e27 // orr v7.16b, v17.16b, v17.16b
 	WORD $0x4e23cd07 // fmla v7.4s, v8.4s, v3.4s
 	FMOVQ 1200(R19), F8
 	WORD $0x4e23cce8 // fmla v8.4s, v7.4s, v3.4s
@@ -6146,7 +6138,7 @@ single_end:
 	WORD $0x4e23cce8 // fmla v8.4s, v7.4s, v3.4s
 	FMOVQ 1248(R19), F7
 	WORD $0x4e23cd07 // fmla v7.4s, v8.4s, v3.4s
-	WORD $0x6e26dce7 // fmul v7.4s, v7.4s, v6.4s
+	WORD $0x6e26fce7 // fdiv v7.4s, v7.4s, v6.4s
 	WORD $0x6e22dce7 // fmul v7.4s, v7.4s, v2.4s
 	WORD $0x4ea71ce2 // orr v2.16b, v7.16b, v7.16b
 	WORD $0x4e27cca2 // fmla v2.4s, v5.4s, v7.4s
@@ -6171,9 +6163,9 @@ single_end:
 	WORD $0x4e24cca7 // fmla v7.4s, v5.4s, v4.4s
 	FMOVQ 224(R19), F5
 	WORD $0x4e24cce5 // fmla v5.4s, v7.4s, v4.4s
-	WORD $0x4eb61ec7 // orr v7.16b, v22.16b, v22.16b
+	FMOVQ 48(R19), F7
 	WORD $0x4e24cca7 // fmla v7.4s, v5.4s, v4.4s
-	WORD $0x4eb61ec5 // orr v5.16b, v22.16b, v22.16b
+	FMOVQ 48(R19), F5
 	WORD $0x4e24cce5 // fmla v5.4s, v7.4s, v4.4s
 	WORD $0x4e21a8c7 // fcvtns v7.4s, v6.4s
 	FMOVQ 240(R19), F4
@@ -7429,32 +7421,24 @@ group:
 	WORD $0x4e36d456 // fadd v22.4s, v2.4s, v22.4s
 	FMOVQ 960(R19), F23
 	WORD $0x4e37d497 // fadd v23.4s, v4.4s, v23.4s
-	FMOVQ 48(R19), F24
-	WORD $0x6e34ff18 // fdiv v24.4s, v24.4s, v20.4s
-	FMOVQ 48(R19), F20
-	WORD $0x6e35fe94 // fdiv v20.4s, v20.4s, v21.4s
-	FMOVQ 48(R19), F21
-	WORD $0x6e36feb5 // fdiv v21.4s, v21.4s, v22.4s
-	FMOVQ 48(R19), F22
-	WORD $0x6e37fed6 // fdiv v22.4s, v22.4s, v23.4s
-	WORD $0x6e38dd6b // fmul v11.4s, v11.4s, v24.4s
-	WORD $0x6e34de31 // fmul v17.4s, v17.4s, v20.4s
-	WORD $0x6e35de52 // fmul v18.4s, v18.4s, v21.4s
-	WORD $0x6e36de73 // fmul v19.4s, v19.4s, v22.4s
-	FMOVQ 1104(R19), F23
+	WORD $0x6e34fd6b // fdiv v11.4s, v11.4s, v20.4s
+	WORD $0x6e35fe31 // fdiv v17.4s, v17.4s, v21.4s
+	WORD $0x6e36fe52 // fdiv v18.4s, v18.4s, v22.4s
+	WORD $0x6e37fe73 // fdiv v19.4s, v19.4s, v23.4s
+	FMOVQ 1104(R19), F24
 	FMOVQ 1120(R19), F25
-	WORD $0x4e2bcef9 // fmla v25.4s, v23.4s, v11.4s
-	FMOVQ 1104(R19), F23
+	WORD $0x4e2bcf19 // fmla v25.4s, v24.4s, v11.4s
+	FMOVQ 1104(R19), F24
 	FMOVQ 1120(R19), F26
-	WORD $0x4e31cefa // fmla v26.4s, v23.4s, v17.4s
-	FMOVQ 1104(R19), F23
+	WORD $0x4e31cf1a // fmla v26.4s, v24.4s, v17.4s
+	FMOVQ 1104(R19), F24
 	FMOVQ 1120(R19), F27
-	WORD $0x4e32cefb // fmla v27.4s, v23.4s, v18.4s
-	FMOVQ 1104(R19), F23
+	WORD $0x4e32cf1b // fmla v27.4s, v24.4s, v18.4s
+	FMOVQ 1104(R19), F24
 	FMOVQ 1120(R19), F28
-	WORD $0x4e33cefc // fmla v28.4s, v23.4s, v19.4s
-	FMOVQ 1136(R19), F23
-	WORD $0x4e2bcf37 // fmla v23.4s, v25.4s, v11.4s
+	WORD $0x4e33cf1c // fmla v28.4s, v24.4s, v19.4s
+	FMOVQ 1136(R19), F24
+	WORD $0x4e2bcf38 // fmla v24.4s, v25.4s, v11.4s
 	FMOVQ 1136(R19), F25
 	WORD $0x4e31cf59 // fmla v25.4s, v26.4s, v17.4s
 	FMOVQ 1136(R19), F26
@@ -7462,9 +7446,9 @@ group:
 	FMOVQ 1136(R19), F27
 	WORD $0x4e33cf9b // fmla v27.4s, v28.4s, v19.4s
 	FMOVQ 1152(R19), F28
-	WORD $0x4e2bcefc // fmla v28.4s, v23.4s, v11.4s
-	FMOVQ 1152(R19), F23
-	WORD $0x4e31cf37 // fmla v23.4s, v25.4s, v17.4s
+	WORD $0x4e2bcf1c // fmla v28.4s, v24.4s, v11.4s
+	FMOVQ 1152(R19), F24
+	WORD $0x4e31cf38 // fmla v24.4s, v25.4s, v17.4s
 	FMOVQ 1152(R19), F25
 	WORD $0x4e32cf59 // fmla v25.4s, v26.4s, v18.4s
 	FMOVQ 1152(R19), F26
@@ -7472,9 +7456,9 @@ group:
 	FMOVQ 1168(R19), F27
 	WORD $0x4e2bcf9b // fmla v27.4s, v28.4s, v11.4s
 	FMOVQ 1168(R19), F28
-	WORD $0x4e31cefc // fmla v28.4s, v23.4s, v17.4s
-	FMOVQ 1168(R19), F23
-	WORD $0x4e32cf37 // fmla v23.4s, v25.4s, v18.4s
+	WORD $0x4e31cf1c // fmla v28.4s, v24.4s, v17.4s
+	FMOVQ 1168(R19), F24
+	WORD $0x4e32cf38 // fmla v24.4s, v25.4s, v18.4s
 	FMOVQ 1168(R19), F25
 	WORD $0x4e33cf59 // fmla v25.4s, v26.4s, v19.4s
 	FMOVQ 1184(R19), F26
@@ -7482,9 +7466,9 @@ group:
 	FMOVQ 1184(R19), F27
 	WORD $0x4e31cf9b // fmla v27.4s, v28.4s, v17.4s
 	FMOVQ 1184(R19), F28
-	WORD $0x4e32cefc // fmla v28.4s, v23.4s, v18.4s
-	FMOVQ 1184(R19), F23
-	WORD $0x4e33cf37 // fmla v23.4s, v25.4s, v19.4s
+	WORD $0x4e32cf1c // fmla v28.4s, v24.4s, v18.4s
+	FMOVQ 1184(R19), F24
+	WORD $0x4e33cf38 // fmla v24.4s, v25.4s, v19.4s
 	FMOVQ 1200(R19), F25
 	WORD $0x4e2bcf59 // fmla v25.4s, v26.4s, v11.4s
 	FMOVQ 1200(R19), F26
@@ -7492,9 +7476,9 @@ group:
 	FMOVQ 1200(R19), F27
 	WORD $0x4e32cf9b // fmla v27.4s, v28.4s, v18.4s
 	FMOVQ 1200(R19), F28
-	WORD $0x4e33cefc // fmla v28.4s, v23.4s, v19.4s
-	FMOVQ 1216(R19), F23
-	WORD $0x4e2bcf37 // fmla v23.4s, v25.4s, v11.4s
+	WORD $0x4e33cf1c // fmla v28.4s, v24.4s, v19.4s
+	FMOVQ 1216(R19), F24
+	WORD $0x4e2bcf38 // fmla v24.4s, v25.4s, v11.4s
 	FMOVQ 1216(R19), F25
 	WORD $0x4e31cf59 // fmla v25.4s, v26.4s, v17.4s
 	FMOVQ 1216(R19), F26
@@ -7502,9 +7486,9 @@ group:
 	FMOVQ 1216(R19), F27
 	WORD $0x4e33cf9b // fmla v27.4s, v28.4s, v19.4s
 	FMOVQ 1232(R19), F28
-	WORD $0x4e2bcefc // fmla v28.4s, v23.4s, v11.4s
-	FMOVQ 1232(R19), F23
-	WORD $0x4e31cf37 // fmla v23.4s, v25.4s, v17.4s
+	WORD $0x4e2bcf1c // fmla v28.4s, v24.4s, v11.4s
+	FMOVQ 1232(R19), F24
+	WORD $0x4e31cf38 // fmla v24.4s, v25.4s, v17.4s
 	FMOVQ 1232(R19), F25
 	WORD $0x4e32cf59 // fmla v25.4s, v26.4s, v18.4s
 	FMOVQ 1232(R19), F26
@@ -7512,15 +7496,15 @@ group:
 	FMOVQ 1248(R19), F27
 	WORD $0x4e2bcf9b // fmla v27.4s, v28.4s, v11.4s
 	FMOVQ 1248(R19), F11
-	WORD $0x4e31ceeb // fmla v11.4s, v23.4s, v17.4s
+	WORD $0x4e31cf0b // fmla v11.4s, v24.4s, v17.4s
 	FMOVQ 1248(R19), F17
 	WORD $0x4e32cf31 // fmla v17.4s, v25.4s, v18.4s
 	FMOVQ 1248(R19), F18
 	WORD $0x4e33cf52 // fmla v18.4s, v26.4s, v19.4s
-	WORD $0x6e38df7b // fmul v27.4s, v27.4s, v24.4s
-	WORD $0x6e34dd6b // fmul v11.4s, v11.4s, v20.4s
-	WORD $0x6e35de31 // fmul v17.4s, v17.4s, v21.4s
-	WORD $0x6e36de52 // fmul v18.4s, v18.4s, v22.4s
+	WORD $0x6e34ff7b // fdiv v27.4s, v27.4s, v20.4s
+	WORD $0x6e35fd6b // fdiv v11.4s, v11.4s, v21.4s
+	WORD $0x6e36fe31 // fdiv v17.4s, v17.4s, v22.4s
+	WORD $0x6e37fe52 // fdiv v18.4s, v18.4s, v23.4s
 	FMOVQ 1536(R19), F19
 	WORD $0x4e33cd1b // fmla v27.4s, v8.4s, v19.4s
 	FMOVQ 1536(R19), F8
@@ -7744,29 +7728,27 @@ single:
 	WORD $0x4ea0d440 // fsub v0.4s, v2.4s, v0.4s
 	FMOVQ 960(R19), F5
 	WORD $0x4e25d445 // fadd v5.4s, v2.4s, v5.4s
-	FMOVQ 48(R19), F6
-	WORD $0x6e25fcc6 // fdiv v6.4s, v6.4s, v5.4s
-	WORD $0x6e26dc00 // fmul v0.4s, v0.4s, v6.4s
-	FMOVQ 1104(R19), F5
+	WORD $0x6e25fc00 // fdiv v0.4s, v0.4s, v5.4s
+	FMOVQ 1104(R19), F6
 	FMOVQ 1120(R19), F7
-	WORD $0x4e20cca7 // fmla v7.4s, v5.4s, v0.4s
-	FMOVQ 1136(R19), F5
-	WORD $0x4e20cce5 // fmla v5.4s, v7.4s, v0.4s
+	WORD $0x4e20ccc7 // fmla v7.4s, v6.4s, v0.4s
+	FMOVQ 1136(R19), F6
+	WORD $0x4e20cce6 // fmla v6.4s, v7.4s, v0.4s
 	FMOVQ 1152(R19), F7
-	WORD $0x4e20cca7 // fmla v7.4s, v5.4s, v0.4s
-	FMOVQ 1168(R19), F5
-	WORD $0x4e20cce5 // fmla v5.4s, v7.4s, v0.4s
+	WORD $0x4e20ccc7 // fmla v7.4s, v6.4s, v0.4s
+	FMOVQ 1168(R19), F6
+	WORD $0x4e20cce6 // fmla v6.4s, v7.4s, v0.4s
 	FMOVQ 1184(R19), F7
-	WORD $0x4e20cca7 // fmla v7.4s, v5.4s, v0.4s
-	FMOVQ 1200(R19), F5
-	WORD $0x4e20cce5 // fmla v5.4s, v7.4s, v0.4s
+	WORD $0x4e20ccc7 // fmla v7.4s, v6.4s, v0.4s
+	FMOVQ 1200(R19), F6
+	WORD $0x4e20cce6 // fmla v6.4s, v7.4s, v0.4s
 	FMOVQ 1216(R19), F7
-	WORD $0x4e20cca7 // fmla v7.4s, v5.4s, v0.4s
-	FMOVQ 1232(R19), F5
-	WORD $0x4e20cce5 // fmla v5.4s, v7.4s, v0.4s
+	WORD $0x4e20ccc7 // fmla v7.4s, v6.4s, v0.4s
+	FMOVQ 1232(R19), F6
+	WORD $0x4e20cce6 // fmla v6.4s, v7.4s, v0.4s
 	FMOVQ 1248(R19), F7
-	WORD $0x4e20cca7 // fmla v7.4s, v5.4s, v0.4s
-	WORD $0x6e26dce7 // fmul v7.4s, v7.4s, v6.4s
+	WORD $0x4e20ccc7 // fmla v7.4s, v6.4s, v0.4s
+	WORD $0x6e25fce7 // fdiv v7.4s, v7.4s, v5.4s
 	FMOVQ 1536(R19), F0
 	WORD $0x4e20cc47 // fmla v7.4s, v2.4s, v0.4s
 	WORD $0x4ea71ce0 // orr v0.16b, v7.16b, v7.16b
@@ -7852,29 +7834,27 @@ single_end:
 	WORD $0x4ea0d440 // fsub v0.4s, v2.4s, v0.4s
 	FMOVQ 960(R19), F5
 	WORD $0x4e25d445 // fadd v5.4s, v2.4s, v5.4s
-	FMOVQ 48(R19), F6
-	WORD $0x6e25fcc6 // fdiv v6.4s, v6.4s, v5.4s
-	WORD $0x6e26dc00 // fmul v0.4s, v0.4s, v6.4s
-	FMOVQ 1104(R19), F5
+	WORD $0x6e25fc00 // fdiv v0.4s, v0.4s, v5.4s
+	FMOVQ 1104(R19), F6
 	FMOVQ 1120(R19), F7
-	WORD $0x4e20cca7 // fmla v7.4s, v5.4s, v0.4s
-	FMOVQ 1136(R19), F5
-	WORD $0x4e20cce5 // fmla v5.4s, v7.4s, v0.4s
+	WORD $0x4e20ccc7 // fmla v7.4s, v6.4s, v0.4s
+	FMOVQ 1136(R19), F6
+	WORD $0x4e20cce6 // fmla v6.4s, v7.4s, v0.4s
 	FMOVQ 1152(R19), F7
-	WORD $0x4e20cca7 // fmla v7.4s, v5.4s, v0.4s
-	FMOVQ 1168(R19), F5
-	WORD $0x4e20cce5 // fmla v5.4s, v7.4s, v0.4s
+	WORD $0x4e20ccc7 // fmla v7.4s, v6.4s, v0.4s
+	FMOVQ 1168(R19), F6
+	WORD $0x4e20cce6 // fmla v6.4s, v7.4s, v0.4s
 	FMOVQ 1184(R19), F7
-	WORD $0x4e20cca7 // fmla v7.4s, v5.4s, v0.4s
-	FMOVQ 1200(R19), F5
-	WORD $0x4e20cce5 // fmla v5.4s, v7.4s, v0.4s
+	WORD $0x4e20ccc7 // fmla v7.4s, v6.4s, v0.4s
+	FMOVQ 1200(R19), F6
+	WORD $0x4e20cce6 // fmla v6.4s, v7.4s, v0.4s
 	FMOVQ 1216(R19), F7
-	WORD $0x4e20cca7 // fmla v7.4s, v5.4s, v0.4s
-	FMOVQ 1232(R19), F5
-	WORD $0x4e20cce5 // fmla v5.4s, v7.4s, v0.4s
+	WORD $0x4e20ccc7 // fmla v7.4s, v6.4s, v0.4s
+	FMOVQ 1232(R19), F6
+	WORD $0x4e20cce6 // fmla v6.4s, v7.4s, v0.4s
 	FMOVQ 1248(R19), F7
-	WORD $0x4e20cca7 // fmla v7.4s, v5.4s, v0.4s
-	WORD $0x6e26dce7 // fmul v7.4s, v7.4s, v6.4s
+	WORD $0x4e20ccc7 // fmla v7.4s, v6.4s, v0.4s
+	WORD $0x6e25fce7 // fdiv v7.4s, v7.4s, v5.4s
 	FMOVQ 1536(R19), F0
 	WORD $0x4e20cc47 // fmla v7.4s, v2.4s, v0.4s
 	WORD $0x4ea71ce0 // orr v0.16b, v7.16b, v7.16b
@@ -9318,6 +9298,105 @@ single_end:
 swept:
 	RET
 
+// func normalizeNEON(dst []float32, x []float32, gamma []float32, beta []float32, mean float32, inverse float32)
+TEXT ·normalizeNEON(SB), NOSPLIT, $0-104
+	MOVD $constants<>(SB), R19
+	MOVD dst_base+0(FP), R5
+	MOVD x_base+24(FP), R4
+	MOVD gamma_base+48(FP), R3
+	MOVD beta_base+72(FP), R1
+	MOVD dst_len+8(FP), R2
+	EORW R0, R0
+	FMOVS mean+96(FP), F28
+	VDUP V28.S[0], V28.S4
+	FMOVS inverse+100(FP), F27
+	VDUP V27.S[0], V27.S4
+	CMP $16, R2
+	BLT group_end
+group:
+	ADD R0, R4, R23
+	FMOVQ 0(R23), F0
+	WORD $0x4ebcd400 // fsub v0.4s, v0.4s, v28.4s
+	FMOVQ 16(R23), F1
+	WORD $0x4ebcd421 // fsub v1.4s, v1.4s, v28.4s
+	FMOVQ 32(R23), F2
+	WORD $0x4ebcd442 // fsub v2.4s, v2.4s, v28.4s
+	FMOVQ 48(R23), F3
+	WORD $0x4ebcd463 // fsub v3.4s, v3.4s, v28.4s
+	WORD $0x6e3bdc00 // fmul v0.4s, v0.4s, v27.4s
+	WORD $0x6e3bdc21 // fmul v1.4s, v1.4s, v27.4s
+	WORD $0x6e3bdc42 // fmul v2.4s, v2.4s, v27.4s
+	WORD $0x6e3bdc63 // fmul v3.4s, v3.4s, v27.4s
+	ADD R0, R3, R24
+	FMOVQ 0(R24), F4
+	ADD R0, R1, R25
+	FMOVQ 0(R25), F5
+	WORD $0x4e20cc85 // fmla v5.4s, v4.4s, v0.4s
+	FMOVQ 16(R24), F0
+	FMOVQ 16(R25), F4
+	WORD $0x4e21cc04 // fmla v4.4s, v0.4s, v1.4s
+	FMOVQ 32(R24), F0
+	FMOVQ 32(R25), F1
+	WORD $0x4e22cc01 // fmla v1.4s, v0.4s, v2.4s
+	FMOVQ 48(R24), F0
+	FMOVQ 48(R25), F2
+	WORD $0x4e23cc02 // fmla v2.4s, v0.4s, v3.4s
+	ADD R0, R5, R26
+	FMOVQ F5, 0(R26)
+	FMOVQ F4, 16(R26)
+	FMOVQ F1, 32(R26)
+	FMOVQ F2, 48(R26)
+	ADD $64, R0
+	SUB $16, R2
+	CMP $16, R2
+	BGE group
+group_end:
+	CMP $4, R2
+	BLT single_end
+single:
+	ADD R0, R4, R23
+	FMOVQ 0(R23), F0
+	WORD $0x4ebcd400 // fsub v0.4s, v0.4s, v28.4s
+	WORD $0x6e3bdc00 // fmul v0.4s, v0.4s, v27.4s
+	ADD R0, R3, R24
+	FMOVQ 0(R24), F1
+	ADD R0, R1, R25
+	FMOVQ 0(R25), F2
+	WORD $0x4e20cc22 // fmla v2.4s, v1.4s, v0.4s
+	ADD R0, R5, R26
+	FMOVQ F2, 0(R26)
+	ADD $16, R0
+	SUB $4, R2
+	CMP $4, R2
+	BGE single
+single_end:
+	CMP $0, R2
+	BEQ swept
+	MOVD R2, R20
+	MOVD $tailMasks<>+16(SB), R15
+	MOVD R2, R14
+	LSL $2, R14
+	SUB R14, R15
+	FMOVQ (R15), F31
+	ADD R0, R4, R23
+	MOVD $0(R23), R21
+	LOAD_TAIL(F0, V0)
+	WORD $0x4ebcd400 // fsub v0.4s, v0.4s, v28.4s
+	WORD $0x6e3bdc00 // fmul v0.4s, v0.4s, v27.4s
+	ADD R0, R3, R24
+	MOVD $0(R24), R21
+	LOAD_TAIL(F1, V1)
+	ADD R0, R1, R25
+	MOVD $0(R25), R21
+	LOAD_TAIL(F2, V2)
+	WORD $0x4e20cc22 // fmla v2.4s, v1.4s, v0.4s
+	ADD R0, R5, R26
+	MOVD $0(R26), R21
+	STORE_TAIL(F2, V2)
+	ADD $16, R0
+swept:
+	RET
+
 // func leakNEON(dst []float32, a []float32, x []float32, slope float32)
 TEXT ·leakNEON(SB), NOSPLIT, $0-76
 	MOVD $constants<>(SB), R19
@@ -10602,6 +10681,268 @@ whole_2:
 	FMOVQ (R15), F31
 	MOVD $0(R4), R21
 	LOAD_TAIL(F17, V17)
+	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
+	WORD $0x6eff1e11 // bif v17.16b, v16.16b, v31.16b
+	WORD $0x4e31d463 // fadd v3.4s, v3.4s, v17.4s
+across:
+	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+few:
+	VEXT $8, V0.B16, V0.B16, V17.B16
+	WORD $0x4e31d400 // fadd v0.4s, v0.4s, v17.4s
+	VREV64 V0.S4, V17.S4
+	WORD $0x4e31d400 // fadd v0.4s, v0.4s, v17.4s
+	FMOVS F0, (R5)
+	ADD $4, R5
+	ADD $8, R3
+	SUB $1, R8
+	CMP $1, R8
+	BGE segment
+segment_end:
+	RET
+
+// func sumSquareAboutSegmentsNEON(dst []float32, src []float32, cuts []int, first int)
+TEXT ·sumSquareAboutSegmentsNEON(SB), NOSPLIT, $0-80
+	MOVD $constants<>(SB), R19
+	FMOVQ 32(R19), F16
+	MOVD dst_base+0(FP), R5
+	MOVD dst_len+8(FP), R8
+	MOVD src_base+24(FP), R1
+	MOVD first+72(FP), R4
+	LSL $2, R4
+	SUB R4, R1
+	MOVD cuts_base+48(FP), R3
+	CMP $1, R8
+	BLT segment_end
+segment:
+	MOVD (R3), R4
+	MOVD 8(R3), R2
+	SUB R4, R2
+	ADD R4<<2, R1, R23
+	MOVD $(R23), R4
+	WORD $0x4eb01e00 // orr v0.16b, v16.16b, v16.16b
+	WORD $0x4eb01e01 // orr v1.16b, v16.16b, v16.16b
+	WORD $0x4eb01e02 // orr v2.16b, v16.16b, v16.16b
+	WORD $0x4eb01e03 // orr v3.16b, v16.16b, v16.16b
+	FMOVS (R5), F18
+	VDUP V18.S[0], V18.S4
+	CMP $4, R2
+	BGT many
+	MOVD R2, R20
+	MOVD $tailMasks<>+16(SB), R15
+	MOVD R2, R14
+	LSL $2, R14
+	SUB R14, R15
+	FMOVQ (R15), F31
+	MOVD $0(R4), R21
+	LOAD_TAIL(F17, V17)
+	WORD $0x4eb2d631 // fsub v17.4s, v17.4s, v18.4s
+	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
+	WORD $0x6eff1e11 // bif v17.16b, v16.16b, v31.16b
+	WORD $0x4e31d400 // fadd v0.4s, v0.4s, v17.4s
+	B few
+many:
+	CMP $64, R2
+	BLT short
+	WORD $0x4eb01e04 // orr v4.16b, v16.16b, v16.16b
+	WORD $0x4eb01e05 // orr v5.16b, v16.16b, v16.16b
+	WORD $0x4eb01e06 // orr v6.16b, v16.16b, v16.16b
+	WORD $0x4eb01e07 // orr v7.16b, v16.16b, v16.16b
+	WORD $0x4eb01e08 // orr v8.16b, v16.16b, v16.16b
+	WORD $0x4eb01e09 // orr v9.16b, v16.16b, v16.16b
+	WORD $0x4eb01e0a // orr v10.16b, v16.16b, v16.16b
+	WORD $0x4eb01e0b // orr v11.16b, v16.16b, v16.16b
+	WORD $0x4eb01e0c // orr v12.16b, v16.16b, v16.16b
+	WORD $0x4eb01e0d // orr v13.16b, v16.16b, v16.16b
+	WORD $0x4eb01e0e // orr v14.16b, v16.16b, v16.16b
+	WORD $0x4eb01e0f // orr v15.16b, v16.16b, v16.16b
+	CMP $64, R2
+	BLT banks_end
+banks:
+	FMOVQ 0(R4), F17
+	WORD $0x4eb2d631 // fsub v17.4s, v17.4s, v18.4s
+	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
+	WORD $0x4e31d400 // fadd v0.4s, v0.4s, v17.4s
+	FMOVQ 16(R4), F17
+	WORD $0x4eb2d631 // fsub v17.4s, v17.4s, v18.4s
+	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
+	WORD $0x4e31d421 // fadd v1.4s, v1.4s, v17.4s
+	FMOVQ 32(R4), F17
+	WORD $0x4eb2d631 // fsub v17.4s, v17.4s, v18.4s
+	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
+	WORD $0x4e31d442 // fadd v2.4s, v2.4s, v17.4s
+	FMOVQ 48(R4), F17
+	WORD $0x4eb2d631 // fsub v17.4s, v17.4s, v18.4s
+	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
+	WORD $0x4e31d463 // fadd v3.4s, v3.4s, v17.4s
+	FMOVQ 64(R4), F17
+	WORD $0x4eb2d631 // fsub v17.4s, v17.4s, v18.4s
+	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
+	WORD $0x4e31d484 // fadd v4.4s, v4.4s, v17.4s
+	FMOVQ 80(R4), F17
+	WORD $0x4eb2d631 // fsub v17.4s, v17.4s, v18.4s
+	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
+	WORD $0x4e31d4a5 // fadd v5.4s, v5.4s, v17.4s
+	FMOVQ 96(R4), F17
+	WORD $0x4eb2d631 // fsub v17.4s, v17.4s, v18.4s
+	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
+	WORD $0x4e31d4c6 // fadd v6.4s, v6.4s, v17.4s
+	FMOVQ 112(R4), F17
+	WORD $0x4eb2d631 // fsub v17.4s, v17.4s, v18.4s
+	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
+	WORD $0x4e31d4e7 // fadd v7.4s, v7.4s, v17.4s
+	FMOVQ 128(R4), F17
+	WORD $0x4eb2d631 // fsub v17.4s, v17.4s, v18.4s
+	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
+	WORD $0x4e31d508 // fadd v8.4s, v8.4s, v17.4s
+	FMOVQ 144(R4), F17
+	WORD $0x4eb2d631 // fsub v17.4s, v17.4s, v18.4s
+	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
+	WORD $0x4e31d529 // fadd v9.4s, v9.4s, v17.4s
+	FMOVQ 160(R4), F17
+	WORD $0x4eb2d631 // fsub v17.4s, v17.4s, v18.4s
+	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
+	WORD $0x4e31d54a // fadd v10.4s, v10.4s, v17.4s
+	FMOVQ 176(R4), F17
+	WORD $0x4eb2d631 // fsub v17.4s, v17.4s, v18.4s
+	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
+	WORD $0x4e31d56b // fadd v11.4s, v11.4s, v17.4s
+	FMOVQ 192(R4), F17
+	WORD $0x4eb2d631 // fsub v17.4s, v17.4s, v18.4s
+	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
+	WORD $0x4e31d58c // fadd v12.4s, v12.4s, v17.4s
+	FMOVQ 208(R4), F17
+	WORD $0x4eb2d631 // fsub v17.4s, v17.4s, v18.4s
+	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
+	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
+	FMOVQ 224(R4), F17
+	WORD $0x4eb2d631 // fsub v17.4s, v17.4s, v18.4s
+	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
+	WORD $0x4e31d5ce // fadd v14.4s, v14.4s, v17.4s
+	FMOVQ 240(R4), F17
+	WORD $0x4eb2d631 // fsub v17.4s, v17.4s, v18.4s
+	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
+	WORD $0x4e31d5ef // fadd v15.4s, v15.4s, v17.4s
+	ADD $256, R4
+	SUB $64, R2
+	CMP $64, R2
+	BGE banks
+banks_end:
+	WORD $0x4e28d400 // fadd v0.4s, v0.4s, v8.4s
+	WORD $0x4e29d421 // fadd v1.4s, v1.4s, v9.4s
+	WORD $0x4e2ad442 // fadd v2.4s, v2.4s, v10.4s
+	WORD $0x4e2bd463 // fadd v3.4s, v3.4s, v11.4s
+	WORD $0x4e2cd484 // fadd v4.4s, v4.4s, v12.4s
+	WORD $0x4e2dd4a5 // fadd v5.4s, v5.4s, v13.4s
+	WORD $0x4e2ed4c6 // fadd v6.4s, v6.4s, v14.4s
+	WORD $0x4e2fd4e7 // fadd v7.4s, v7.4s, v15.4s
+	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
+	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
+	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
+	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
+short:
+	CMP $16, R2
+	BLT lanes_end
+lanes:
+	FMOVQ 0(R4), F17
+	WORD $0x4eb2d631 // fsub v17.4s, v17.4s, v18.4s
+	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
+	WORD $0x4e31d400 // fadd v0.4s, v0.4s, v17.4s
+	FMOVQ 16(R4), F17
+	WORD $0x4eb2d631 // fsub v17.4s, v17.4s, v18.4s
+	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
+	WORD $0x4e31d421 // fadd v1.4s, v1.4s, v17.4s
+	FMOVQ 32(R4), F17
+	WORD $0x4eb2d631 // fsub v17.4s, v17.4s, v18.4s
+	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
+	WORD $0x4e31d442 // fadd v2.4s, v2.4s, v17.4s
+	FMOVQ 48(R4), F17
+	WORD $0x4eb2d631 // fsub v17.4s, v17.4s, v18.4s
+	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
+	WORD $0x4e31d463 // fadd v3.4s, v3.4s, v17.4s
+	ADD $64, R4
+	SUB $16, R2
+	CMP $16, R2
+	BGE lanes
+lanes_end:
+	CMP $0, R2
+	BEQ across
+	CMP $4, R2
+	BGT whole_0
+	MOVD R2, R20
+	MOVD $tailMasks<>+16(SB), R15
+	MOVD R2, R14
+	LSL $2, R14
+	SUB R14, R15
+	FMOVQ (R15), F31
+	MOVD $0(R4), R21
+	LOAD_TAIL(F17, V17)
+	WORD $0x4eb2d631 // fsub v17.4s, v17.4s, v18.4s
+	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
+	WORD $0x6eff1e11 // bif v17.16b, v16.16b, v31.16b
+	WORD $0x4e31d400 // fadd v0.4s, v0.4s, v17.4s
+	B across
+whole_0:
+	FMOVQ 0(R4), F17
+	WORD $0x4eb2d631 // fsub v17.4s, v17.4s, v18.4s
+	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
+	WORD $0x4e31d400 // fadd v0.4s, v0.4s, v17.4s
+	ADD $16, R4
+	SUB $4, R2
+	CMP $4, R2
+	BGT whole_1
+	MOVD R2, R20
+	MOVD $tailMasks<>+16(SB), R15
+	MOVD R2, R14
+	LSL $2, R14
+	SUB R14, R15
+	FMOVQ (R15), F31
+	MOVD $0(R4), R21
+	LOAD_TAIL(F17, V17)
+	WORD $0x4eb2d631 // fsub v17.4s, v17.4s, v18.4s
+	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
+	WORD $0x6eff1e11 // bif v17.16b, v16.16b, v31.16b
+	WORD $0x4e31d421 // fadd v1.4s, v1.4s, v17.4s
+	B across
+whole_1:
+	FMOVQ 0(R4), F17
+	WORD $0x4eb2d631 // fsub v17.4s, v17.4s, v18.4s
+	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
+	WORD $0x4e31d421 // fadd v1.4s, v1.4s, v17.4s
+	ADD $16, R4
+	SUB $4, R2
+	CMP $4, R2
+	BGT whole_2
+	MOVD R2, R20
+	MOVD $tailMasks<>+16(SB), R15
+	MOVD R2, R14
+	LSL $2, R14
+	SUB R14, R15
+	FMOVQ (R15), F31
+	MOVD $0(R4), R21
+	LOAD_TAIL(F17, V17)
+	WORD $0x4eb2d631 // fsub v17.4s, v17.4s, v18.4s
+	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
+	WORD $0x6eff1e11 // bif v17.16b, v16.16b, v31.16b
+	WORD $0x4e31d442 // fadd v2.4s, v2.4s, v17.4s
+	B across
+whole_2:
+	FMOVQ 0(R4), F17
+	WORD $0x4eb2d631 // fsub v17.4s, v17.4s, v18.4s
+	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
+	WORD $0x4e31d442 // fadd v2.4s, v2.4s, v17.4s
+	ADD $16, R4
+	SUB $4, R2
+	MOVD R2, R20
+	MOVD $tailMasks<>+16(SB), R15
+	MOVD R2, R14
+	LSL $2, R14
+	SUB R14, R15
+	FMOVQ (R15), F31
+	MOVD $0(R4), R21
+	LOAD_TAIL(F17, V17)
+	WORD $0x4eb2d631 // fsub v17.4s, v17.4s, v18.4s
 	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
 	WORD $0x6eff1e11 // bif v17.16b, v16.16b, v31.16b
 	WORD $0x4e31d463 // fadd v3.4s, v3.4s, v17.4s

@@ -128,6 +128,10 @@ func (level) sigmoidGradient(dst []float32, a []float32, b []float32) { sigmoidG
 
 func (level) tanhGradient(dst []float32, a []float32, b []float32) { tanhGradientGo(dst, a, b) }
 
+func (level) normalize(dst []float32, x []float32, gamma []float32, beta []float32, mean float32, inverse float32) {
+	normalizeGo(dst, x, gamma, beta, mean, inverse)
+}
+
 func (level) leak(dst []float32, a []float32, x []float32, slope float32) { leakGo(dst, a, x, slope) }
 
 func (level) sumRows(dst []float32, from []float32, src []float32, rows int, stride int) {
@@ -160,6 +164,10 @@ func (level) sumSegments(dst []float32, src []float32, cuts []int, first int) {
 
 func (level) sumSquareSegments(dst []float32, src []float32, cuts []int, first int) {
 	sumSquareSegmentsGo(dst, src, cuts, first)
+}
+
+func (level) sumSquareAboutSegments(dst []float32, src []float32, cuts []int, first int) {
+	sumSquareAboutSegmentsGo(dst, src, cuts, first)
 }
 
 func (level) maxSegments(dst []float32, src []float32, cuts []int, first int) {

@@ -59,6 +59,13 @@ func activationRoutines() []routine {
 		gradient("sigmoidGradient", func(y *expr) *expr { return mul(y, sub(one(), y)) }),
 		gradient("tanhGradient", func(y *expr) *expr { return fma(neg(y), y, one()) }),
 		elementwise{
+			name: "normalize", arrays: []string{"dst", "x", "gamma", "beta"}, scalars: []string{"mean", "inverse"},
+			aligns: true,
+			formula: func(in []*expr) []*expr {
+				return []*expr{fma(in[2], mul(sub(in[1], scalar("mean")), scalar("inverse")), in[3])}
+			},
+		}.routine(),
+		elementwise{
 			name: "leak", arrays: []string{"dst", "a", "x"}, scalars: []string{"slope"},
 			formula: func(in []*expr) []*expr {
 				return []*expr{choose(less(zero(), in[2]), in[1], mul(in[1], scalar("slope")))}

@@ -13,32 +13,46 @@ const (
 	orderBanks = 4
 )
 
+// segmentTerm is what a segment's elements contribute.
+type segmentTerm int
+
+const (
+	elements segmentTerm = iota
+	squares
+	squaresAbout // of the differences from what dst holds at first
+)
+
 func segmentRoutines() []routine {
-	segments := func(name string, identity float64, combine func(x, y *expr) *expr, squares bool) routine {
+	segments := func(name string, identity float64, combine func(x, y *expr) *expr, term segmentTerm) routine {
 		return routine{
 			name:     name,
 			params:   slices.Concat(params("[]float32", "dst", "src"), params("[]int", "cuts"), params("int", "first")),
-			assemble: func(a *assembler) { reduceSegments(a, float32(identity), combine, squares) },
+			assemble: func(a *assembler) { reduceSegments(a, float32(identity), combine, term) },
 		}
 	}
 	return []routine{
-		segments("sumSegments", 0, add, false),
-		segments("sumSquareSegments", 0, add, true),
-		segments("maxSegments", math.Inf(-1), maximum, false),
-		segments("minSegments", math.Inf(1), minimum, false),
+		segments("sumSegments", 0, add, elements),
+		segments("sumSquareSegments", 0, add, squares),
+		segments("sumSquareAboutSegments", 0, add, squaresAbout),
+		segments("maxSegments", math.Inf(-1), maximum, elements),
+		segments("minSegments", math.Inf(1), minimum, elements),
 		{name: "skipBelow", params: slices.Concat(params("[]float32", "x"), params("float32", "bar")), returns: true, assemble: skipBelow},
 		{name: "skipNumbers", params: params("[]float32", "x"), returns: true, assemble: skipNumbers},
 	}
 }
 
-// reduceSegments sets dst[j] to the reduction of src[cuts[j]-first:cuts[j+1]-first], or of its squares.
-func reduceSegments(a *assembler, identity float32, combine func(x, y *expr) *expr, squares bool) {
+// reduceSegments sets dst[j] to the reduction of src[cuts[j]-first:cuts[j+1]-first].
+func reduceSegments(a *assembler, identity float32, combine func(x, y *expr) *expr, term segmentTerm) {
 	const dst, src, cuts, segmentsLeft, next, left = "DI", "BX", "DX", "R8", "SI", "CX"
 	const fewLanes = 4
 	perBank := orderLanes / a.lanes
 	totals := a.vectors(0, orderBanks*perBank)
-	neutral, x := a.vector(len(totals)), a.vector(len(totals)+1)
-	c := newCompiler(a, a.spare(len(totals)+2))
+	neutral, x, centre := a.vector(len(totals)), a.vector(len(totals)+1), a.vector(len(totals)+2)
+	taken := len(totals) + 2
+	if term == squaresAbout {
+		taken++
+	}
+	c := newCompiler(a, a.spare(taken))
 	c.hoist([]*expr{combine(input(""), input(""))}, func(trial *compiler) { trial.update(totals[0], x, combine) })
 	reset := func(registers []string) {
 		for _, register := range registers {
@@ -47,7 +61,10 @@ func reduceSegments(a *assembler, identity float32, combine func(x, y *expr) *ex
 	}
 	load := func(v int, partial bool) {
 		a.load(a.at(v, next), x, partial)
-		if squares {
+		if term == squaresAbout {
+			a.op("VSUBPS", centre, x, x)
+		}
+		if term != elements {
 			a.op("VMULPS", x, x, x)
 		}
 	}
@@ -86,6 +103,9 @@ func reduceSegments(a *assembler, identity float32, combine func(x, y *expr) *ex
 		a.op("SUBQ", next, left)
 		a.op("LEAQ", "("+src+")("+next+"*4)", next)
 		reset(totals[:perBank])
+		if term == squaresAbout {
+			a.broadcast("("+dst+")", centre)
+		}
 		// The lanes beyond the first few would only be neutral, so a very short segment skips them.
 		a.jumpIf(left, "GT", imm(fewLanes), "many")
 		takeTail(totals[0])

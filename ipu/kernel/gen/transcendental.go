@@ -102,10 +102,10 @@ func logSigmoid(x *expr) *expr {
 
 // tailRatio is Φ(-a)·exp(a²/2) for a from 0 to normalCutoff, where Φ is the normal distribution.
 func tailRatio(a *expr) *expr {
-	inverse := div(one(), add(a, num(4)))
-	s := mul(sub(a, num(4)), inverse)
-	return mul(polynomial(s, 0.75528514, -0.6078966, 0.38713637, -0.18652233, 0.060408928,
-		-0.007530611, -0.003530153, 0.0015731636, 0.00020081687, -0.00012252286), inverse)
+	divisor := add(a, num(4))
+	s := div(sub(a, num(4)), divisor)
+	return div(polynomial(s, 0.75528514, -0.6078966, 0.38713637, -0.18652233, 0.060408928,
+		-0.007530611, -0.003530153, 0.0015731636, 0.00020081687, -0.00012252286), divisor)
 }
 
 // timesBell is y·exp(-a²/2). The rounding error of a² would cost 100 ulp, so it is put back.
