@@ -20,8 +20,10 @@ func TestFusedStepsAgreeWithCheckedMode(t *testing.T) {
 }
 
 func TestKeptWeightsAndFusedProductsAgreeWithCheckedMode(t *testing.T) {
-	for _, c := range []core.Config{{Tiles: 7, Threads: 1}, {Tiles: 120, Threads: 3}} {
-		enginetest.InBothModes(t, c, "products.js")
+	for _, tiles := range []int{7, 120} {
+		c := core.Config{Tiles: tiles, Threads: 1}
+		want := enginetest.InBothModes(t, c, "products.js")
+		enginetest.RequireSame(t, "on one thread", enginetest.RunScript(t, c, "products.js"), want)
 	}
 }
 

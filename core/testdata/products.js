@@ -5,14 +5,14 @@
 let seed = 0
 const variable = (...shape) =>
   fr.variable(`v${++seed}`, {shape, init: fr.randomUniform(-1, 1, shape, {seed}), requiresGrad: false})
-const hash = (array) => new Uint32Array(array.data.buffer).reduce((sum, word) => Math.imul(sum, 31) + word | 0, 0)
+const hash = (array) => new Uint32Array(array.buffer).reduce((sum, word) => Math.imul(sum, 31) + word | 0, 0)
 
 /** The second run packs the weights, and the third uses that. The fourth must notice that they have changed. */
 function check(name, weights, body) {
   const program = fr.program(() => fr.output(name, body()))
   const run = () => hash(program.run({}, {typed: true})[name])
   const before = [run(), run(), run()]
-  weights[0].assign(weights[1])
+  weights[0].assign(weights[0] + weights[1])
   const after = run()
   if (before.some((h) => h !== before[0]) || after === before[0]) throw new Error(`${name}: ${before} then ${after}`)
   console.log(name, before[0], after)
@@ -22,7 +22,7 @@ const [x, w, bias, rest] = [variable(150, 130), variable(130, 90), variable(90),
 check("dense", w, () => (fr.matMul(x, w) + bias).relu() + rest)
 check("keptResult", w, () => {
   const product = fr.matMul(x, w)
-  return fr.concat([(product + bias).tanh(), product])
+  return fr.concat([(product + bias).tanh(), product], 0)
 })
 check("norm", w, () => fr.nn.layerNorm(fr.matMul(x, w) + rest, bias, bias) * 2)
 const square = variable(130, 130)

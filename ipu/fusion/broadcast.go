@@ -5,6 +5,14 @@ import "frepl/ipu/kernel"
 // A broadcast such as [N, 1, C] to [N, M, C] repeats one row for a stretch, and then another.
 // A buffer that holds copies of the row serves all the pieces within that stretch.
 
+// stridedLen is the buffer for a strided input that is read n elements at a time. A stretch needs room for a row more.
+func stridedLen(n int) int {
+	if n > 2*longestUnit {
+		return n
+	}
+	return 2 * n
+}
+
 // findStretches sets a strided input's cycle to the length of that row, and its stretch. It leaves those at 0
 // if the buffer would not serve often enough.
 func (in *input) findStretches() {
@@ -18,7 +26,7 @@ func (in *input) findStretches() {
 	for ; d >= 0 && (strides[d] == 0 || shape[d] == 1); d-- {
 		stretch *= shape[d]
 	}
-	if 2*row <= in.len && stretch >= 2*in.len {
+	if in.len <= 2*longestUnit && 2*row <= in.len && stretch >= 2*in.len {
 		in.cycle, in.stretch = row, stretch
 	}
 }

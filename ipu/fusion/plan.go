@@ -242,7 +242,7 @@ func (plan *Plan) newInput(operand ipu.Operand, work *ipu.Piecewise, index int, 
 	case period <= longestUnit && period < view.Len():
 		in.how, in.cycle, in.len = periodic, period, min(view.Len(), period+units*in.perUnit)
 	default:
-		in.how, in.len, in.number = strided, 2*units*in.perUnit, plan.strided
+		in.how, in.len, in.number = strided, stridedLen(units*in.perUnit), plan.strided
 		plan.strided++
 	}
 	return in
