@@ -24,6 +24,7 @@ func Causes(p *profile.Profile, live profile.Liveness) []Cause {
 	note := func(bytes int, source, format string, args ...any) {
 		causes = append(causes, Cause{Sentence: fmt.Sprintf(format, args...), Source: source, bytes: bytes})
 	}
+	matters := func(bytes int) bool { return 8*bytes >= peak }
 	working, product := 0, ""
 	for _, h := range live.Held {
 		if h.Working && !h.ForBackward {
@@ -45,7 +46,7 @@ func Causes(p *profile.Profile, live profile.Liveness) []Cause {
 		note(working, "", "%s is one %s's working space: lower availableMemoryProportion, with fr.planning.",
 			units.Bytes(working), product)
 		code := overheadOn(p.Memory, live.Tile) - at(p.Memory.Categories.Stack, live.Tile)
-		if repeatsSteps(p) {
+		if matters(code) && repeatsSteps(p) {
 			note(code, "", "%s is code and vertex state: fr.fn stores a repeated layer only once, and fr.forN a loop.",
 				units.Bytes(code))
 		}
@@ -58,7 +59,7 @@ func Causes(p *profile.Profile, live profile.Liveness) []Cause {
 			"The variables alone are %s, and all the tiles hold %s. It takes float16, a remote fr.buffer, or more IPUs (--ipus, fr.onIpu).",
 			units.Bytes(stored), units.Bytes(capacity*tiles))
 	}
-	causes = slices.DeleteFunc(causes, func(c Cause) bool { return 8*c.bytes < peak })
+	causes = slices.DeleteFunc(causes, func(c Cause) bool { return !matters(c.bytes) })
 	largestFirst(causes, func(c Cause) int { return c.bytes })
 	return causes
 }

@@ -14,7 +14,7 @@ import (
 // Explore answers the explorer's questions. It leaves the Profile, the Title and Quote to the caller.
 func (o *Observer) Explore() *profile.Exploration {
 	e := &profile.Exploration{
-		Schedule: o.Schedule(), Liveness: o.Liveness, Addresses: o.TileMap, Vertices: o.verticesOn,
+		Schedule: o.Schedule(), Liveness: o.atPeak, Addresses: o.TileMap, Vertices: o.verticesOn,
 	}
 	for i := range e.Schedule.Steps {
 		e.Schedule.Steps[i].Index = i

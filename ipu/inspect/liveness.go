@@ -60,6 +60,13 @@ func (o *Observer) Liveness(tile int) profile.Liveness {
 	return live
 }
 
+// atPeak is Liveness without its Moments, which take most of the time.
+func (o *Observer) atPeak(tile int) profile.Liveness {
+	timeline := o.memory.Fullest(tile)
+	peak, _ := timeline.Peak(tile)
+	return profile.Liveness{Tile: tile, Peak: peak, Held: o.heldAt(timeline, timeline.Allocations(tile), peak)}
+}
+
 // heldAt describes what a tile, which has these allocations, holds at one position of a timeline.
 func (o *Observer) heldAt(timeline *memory.Timeline, allocations []memory.Allocation,
 	position int) (all []profile.Held) {

@@ -44,7 +44,9 @@ func (a Allocation) IsBuffer() bool { return a.Category == Temporaries && a.Vari
 // Allocations lists all that a tile needs while the timeline's program runs:
 // first what is always live, then the lives of temporaries, then each step's buffers.
 func (t *Timeline) Allocations(tile int) []Allocation {
-	var list []Allocation
+	const overheads = 4
+	near := t.onIPUOf(tile)
+	list := make([]Allocation, 0, overheads+len(near.residents)+len(near.lives)+len(near.buffers))
 	add := func(category Category, v *views.Variable, bytes, first, last int) {
 		if bytes > 0 {
 			list = append(list, Allocation{category, v, bytes, first, last})
@@ -55,7 +57,6 @@ func (t *Timeline) Allocations(tile int) []Allocation {
 	add(ExchangeCode, nil, o.exchangeCode[tile], 0, end)
 	add(VertexState, nil, o.vertexState[tile], 0, end)
 	add(Stack, nil, stackBytes, 0, end)
-	near := t.onIPUOf(tile)
 	for _, v := range near.residents {
 		category := Variables
 		if v.Class == views.Constant {

@@ -16,7 +16,7 @@ type Exploration struct {
 	// Quote gives the code at "file:line", or "".
 	Quote func(source string) string
 
-	Liveness  func(tile int) Liveness
+	Liveness  func(tile int) Liveness         // without its Moments
 	Addresses func(tile int) TileMap          // in the program that reaches highest
 	Tensor    func(id int) Explored           // id is that of a Stored
 	Vertices  func(step, tile int) []Vertices // step indexes Schedule.Steps
