@@ -8,6 +8,7 @@ package ending
 import (
 	"os"
 	"os/signal"
+	"slices"
 	"sync"
 	"syscall"
 )
@@ -15,20 +16,20 @@ import (
 var (
 	exiting sync.RWMutex // Exit holds it for good
 
-	mu       sync.Mutex // guards the maps
-	cleanups = map[*func()]bool{}
+	mu       sync.Mutex // guards the two below
+	cleanups []*func()
 	catchers = map[os.Signal]chan os.Signal{}
 )
 
-// Defer has Exit call cleanup, until cancel is called.
+// Defer has Exit call cleanup, until cancel is called. As with deferred calls, the latest goes first.
 func Defer(cleanup func()) (cancel func()) {
 	mu.Lock()
 	defer mu.Unlock()
-	cleanups[&cleanup] = true
+	cleanups = append(cleanups, &cleanup)
 	return func() {
 		mu.Lock()
 		defer mu.Unlock()
-		delete(cleanups, &cleanup)
+		cleanups = slices.DeleteFunc(cleanups, func(other *func()) bool { return other == &cleanup })
 	}
 }
 
@@ -43,7 +44,7 @@ func NotDuring(f func() error) error {
 func Exit(status int) {
 	exiting.Lock()
 	mu.Lock()
-	for cleanup := range cleanups {
+	for _, cleanup := range slices.Backward(cleanups) {
 		(*cleanup)()
 	}
 	os.Exit(status)
