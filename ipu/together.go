@@ -11,6 +11,8 @@ type Calls struct {
 	Replica int
 	Threads int
 	Checked bool
+	// Unrounded asks for narrow floats to be read and written as float32, for :drift.
+	Unrounded bool
 	// Out has an array, of arbitrary contents, for each output of each vertex.
 	Out [][][]uint32
 	// Gather copies an input. Any thread may call it.

@@ -9,7 +9,8 @@ import (
 func showDrift(c *call) (text.Page, error) {
 	switch {
 	case c.settings.NoRun:
-		return nil, fault.New("it compares values, and --no-run has none").WithFix("start frepl without --no-run")
+		return nil, fault.New("it compares values, and this session has none").
+			WithFix("leave out --no-run, and open an ONNX model with --input FILE.npz")
 	case c.paused != nil:
 		return nil, whilePaused()
 	case c.subject != nil:

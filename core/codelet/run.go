@@ -58,6 +58,9 @@ func (f *family) start(calls *ipu.Calls) []running {
 		r.call.Fields = make([]api.Field, len(r.fields))
 		for k, field := range r.fields {
 			r.call.Fields[k] = api.Field{DType: field.view.DType, Shape: field.shape}
+			if calls.Unrounded && field.view.DType.IsNarrowFloat() {
+				r.call.Fields[k].DType = dtype.Float32
+			}
 		}
 	}
 	return all
@@ -106,8 +109,8 @@ func (f *family) blame(v *vertex, cause *fault.Error, replica int) {
 
 // Load implements api.VertexMemory.
 func (r *running) Load(index int, to []byte) {
-	field := r.fields[index]
-	narrow := host.ItemSize(field.view.DType) < 4
+	field, seenAs := r.fields[index], r.call.Fields[index].DType
+	narrow := host.ItemSize(seenAs) < 4
 	var words []uint32
 	if narrow {
 		words = make([]uint32, host.Count(field.shape))
@@ -120,7 +123,7 @@ func (r *running) Load(index int, to []byte) {
 		r.gatherWithZeros(words, field)
 	}
 	if narrow {
-		copy(to, host.FromWords(field.view.DType, field.shape, words).Bytes)
+		copy(to, host.FromWords(seenAs, field.shape, words).Bytes)
 	}
 }
 
@@ -144,7 +147,7 @@ func (r *running) Store(index int, from []byte) {
 			output++
 		}
 	}
-	array, to := host.Array{DType: r.fields[index].view.DType, Bytes: from}, r.out[output]
+	array, to := host.Array{DType: r.call.Fields[index].DType, Bytes: from}, r.out[output]
 	if host.ItemSize(array.DType) == 4 {
 		copy(to, host.As[uint32](from))
 		return

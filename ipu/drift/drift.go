@@ -2,9 +2,8 @@
 //
 // The host holds every float as a float32, and rounds a narrow result after computing it. So the float32 run is the
 // same program with that rounding left out. A Watcher runs each superstep's vertices a second time in that way, on
-// twins
-// of the variables, and compares the two results. Both runs therefore have the same inputs, layouts, random numbers and
-// branches, and any difference is the arithmetic's. It follows replica 0.
+// twins of the variables, and compares the two results. Both runs therefore have the same inputs, layouts, random
+// numbers and branches, and any difference is the arithmetic's. It follows replica 0.
 //
 // Start at Watcher.Around. twin.go runs the twins, and compare.go judges a result.
 package drift

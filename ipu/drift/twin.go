@@ -79,6 +79,12 @@ func (d twinData) load(view views.View) []uint32 {
 	return words
 }
 
+func (d twinData) store(outputs []views.View, words [][]uint32) {
+	for i, view := range outputs {
+		view.Scatter(words[i], d, nil)
+	}
+}
+
 // runTwins does a step's work in float32. It gives nothing for a step that only moves data to or from the host.
 func (w *Watcher) runTwins(s *ipu.Step) (results []result) {
 	data := twinData{w, map[*views.Variable][]uint32{}, map[*views.Variable][]uint32{}}
@@ -86,6 +92,8 @@ func (w *Watcher) runTwins(s *ipu.Step) (results []result) {
 	failed := fault.Catch(func() {
 		if link, ok := s.Action.(*ipu.LinkStep); ok {
 			w.trade(link, data)
+		} else if s.Set != nil && s.Set.Together != nil {
+			w.runTogether(s.Set, data)
 		} else if s.Set != nil &&
 			(!s.Set.Impure || !s.Set.RoundsStochastically()) { // or the two would draw different numbers
 			w.runVertices(s.Set, data)
@@ -108,26 +116,46 @@ func (w *Watcher) runTwins(s *ipu.Step) (results []result) {
 	return results
 }
 
+// copyOfWorkers gives the random numbers that the real run is about to draw.
+func (w *Watcher) copyOfWorkers(set *ipu.ComputeSet) ipu.Workers {
+	copied := w.device.Workers(set.Mode, 0)
+	copied.Generators = slices.Clone(copied.Generators)
+	return copied
+}
+
+// runTogether runs the user's own vertices. It keeps to one thread, because twinData fills as it is read.
+func (w *Watcher) runTogether(set *ipu.ComputeSet, data twinData) {
+	calls := &ipu.Calls{
+		Threads: 1, Unrounded: true, Workers: w.copyOfWorkers(set),
+		Gather: func(to []uint32, input views.View) { input.Gather(to, data) },
+	}
+	vertices := set.Vertices()
+	for _, v := range vertices {
+		calls.Out = append(calls.Out, roomFor(v.Out))
+	}
+	set.Together(calls)
+	for i, v := range vertices {
+		data.store(v.Out, calls.Out[i])
+	}
+}
+
+func roomFor(outputs []views.View) (words [][]uint32) {
+	for _, view := range outputs {
+		words = append(words, make([]uint32, view.Len()))
+	}
+	return words
+}
+
 func (w *Watcher) runVertices(set *ipu.ComputeSet, data twinData) {
-	// A copy of the generators gives the numbers that the real run is about to draw.
-	workers := sync.OnceValue(func() ipu.Workers {
-		copied := w.device.Workers(set.Mode, 0)
-		copied.Generators = slices.Clone(copied.Generators)
-		return copied
-	})
+	workers := sync.OnceValue(func() ipu.Workers { return w.copyOfWorkers(set) })
 	for _, v := range set.Vertices() {
-		call := &ipu.VertexCall{Tile: v.Tile, Unrounded: true}
+		call := &ipu.VertexCall{Tile: v.Tile, Out: roomFor(v.Out), Unrounded: true}
 		call.Workers = func() ipu.Workers { return workers().OfTile(v.Tile, w.graph.Target.Workers) }
 		for _, view := range v.In {
 			call.In = append(call.In, data.load(view))
 		}
-		for _, view := range v.Out {
-			call.Out = append(call.Out, make([]uint32, view.Len()))
-		}
 		v.Run(call)
-		for i, view := range v.Out {
-			view.Scatter(call.Out[i], data, nil)
-		}
+		data.store(v.Out, call.Out)
 	}
 }
 
