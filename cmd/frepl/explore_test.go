@@ -49,6 +49,18 @@ func TestExplorerGivesTheTerminalBack(t *testing.T) {
 	}
 }
 
+// The test's terminal has no shell to control jobs, as under ssh -t, so the system ignores Ctrl-Z's stop.
+func TestExplorerTakesTheTerminalAgain(t *testing.T) {
+	alone := openTerminal(t, newProject(t).dir, "explore", "--tiles", "4", "shared.js")
+	alone.await(enterScreen)
+	_, _ = alone.keys.WriteString("\x1a")
+	alone.await(leaveScreen)
+	alone.await(enterScreen)
+	_ = alone.cmd.Process.Signal(syscall.SIGCONT)
+	alone.await(enterScreen)
+	alone.send("g", "Go to tile")
+}
+
 func TestExplorerNeedsATerminal(t *testing.T) {
 	p := newProject(t)
 	p.expect("explore shared.js", 2, "needs a terminal")

@@ -77,8 +77,10 @@ func (p *chipPane) draw(screen viz.Screen) text.Page {
 	levels := grids(p.target, screen.Width, height, p.margin)
 	p.levels = len(levels)
 	p.zoom = min(p.zoom, p.levels)
-	p.heading = text.Join(text.Strong.Line(pic.name), text.Normal.Linef(" · tile %d: %s", p.tile,
-		pic.format(pic.values[p.tile])))
+	p.heading = text.Join(text.Strong.Line(pic.name), text.Normal.Linef(" · tile %d", p.tile))
+	if value := pic.format(pic.values[p.tile]); value != "" {
+		p.heading = text.Join(p.heading, text.Normal.Line(": "+value))
+	}
 	if p.zoom == len(levels) {
 		p.grid, p.rows = grid{}, nil
 		return p.oneTile(screen)
@@ -100,11 +102,7 @@ func (p *chipPane) draw(screen viz.Screen) text.Page {
 			out.AddFor(id, text.Join(p.label(row), p.marks(row, pic)))
 		}
 	}
-	legend := pic.legend
-	if len(p.peers().roles) > 0 {
-		legend = slices.Insert(legend, 0, peerLegend())
-	}
-	out.Add(legend[:min(len(legend), out.Room())]...)
+	out.Add(pic.legend[:min(len(pic.legend), out.Room())]...)
 	return out.Page()
 }
 
@@ -132,7 +130,11 @@ var (
 	peerGlyphs = [...]string{sender: "↑", receiver: "↓", sender | receiver: "↕"}
 )
 
-func peerLegend() text.Line {
+// peerLegend goes in the frame's bottom edge, because a small screen has only one row for the shading's legend.
+func (p *chipPane) peerLegend() text.Line {
+	if len(p.peers().roles) == 0 || len(p.rows) == 0 {
+		return nil
+	}
 	key := func(r role, meaning string) text.Line {
 		return text.Join(peerStyle.Line(peerGlyphs[r]), text.Dim.Line(meaning))
 	}

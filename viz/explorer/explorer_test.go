@@ -191,6 +191,32 @@ const view = fr.flip(m.transpose(), 0)`
 		`reads \[0:64, 1\]`)
 }
 
+func TestASmallScreenExplainsBothTheShadesAndTheArrows(t *testing.T) {
+	u := explore(t, "--no-run", "const m = fr.ones([512, 512]); m + m.transpose()", "", small)
+	expect(t, u.press(". . right"), `↑ sends to it`, `┃.*(≤|0 \S+ )\S+ KiB`)
+}
+
+// Each tile owns one row. A cell takes in several, so the rows on the screen are a fixed number of tiles apart.
+func TestNeighbouringOwnersLookDifferent(t *testing.T) {
+	for rows := 13; rows <= 13*12; rows += 13 {
+		for _, color := range []bool{false, true} {
+			u := explore(t, fmt.Sprint("--no-run --tiles ", rows), fmt.Sprintf("const m = fr.ones([%d, 64])", rows), "m",
+				viz.Screen{Width: 80, Height: 24, Color: color})
+			u.press("tab tab")
+			lines := strings.Split(u.Frame(), "\n")[4:16] // after the row that has the marks
+			for i := range len(lines) - 1 {
+				_, upper, _ := strings.Cut(rowLabel.ReplaceAllString(lines[i], "|"), "|")
+				_, lower, _ := strings.Cut(rowLabel.ReplaceAllString(lines[i+1], "|"), "|")
+				if upper == lower {
+					t.Fatalf("two owners look the same in:\n%s", u.Frame())
+				}
+			}
+		}
+	}
+}
+
+var rowLabel = regexp.MustCompile(`\d+ `)
+
 // Whatever is pressed or clicked, at whatever size, the frame fills the screen exactly and the session is unchanged.
 func TestRandomUse(t *testing.T) {
 	keys := strings.Fields(`tab tab tab shift+tab up down down left right + + - enter enter esc , . . < > space a p w u f s c m n ? ` +

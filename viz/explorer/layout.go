@@ -91,7 +91,7 @@ func (e *Explorer) body(top, height int) string {
 	width := e.screen.Width
 	switch {
 	case e.help != nil:
-		return e.framed(text.Strong.Line("Keys"), e.helpPage(e.inside(width, height)), width, height, true)
+		return e.framed(text.Strong.Line("Keys"), nil, e.helpPage(e.inside(width, height)), width, height, true)
 	case e.isLarge():
 		const wideChip = 137 // 64 tiles to a row, with a space after each
 		right := max(width-wideChip, 46)
@@ -134,24 +134,37 @@ func (e *Explorer) place(index, x, y, width, height int) string {
 	}
 	e.areas = append(e.areas, area{x: x + 1, y: y + 1, width: width - 2, height: height - 2, click: click,
 		keys: p.keys()})
-	return e.framed(p.title(), page, width, height, index == e.focus)
+	var note text.Line
+	if p == e.chip {
+		note = e.chip.peerLegend()
+	}
+	return e.framed(p.title(), note, page, width, height, index == e.focus)
 }
 
-// framed puts a border round a page, with a title in its top edge. The border is heavy round the pane in focus.
-func (e *Explorer) framed(title text.Line, page text.Page, width, height int, focused bool) string {
+// framed puts a border round a page, with a title in its top edge and a note in its bottom one. The border is heavy
+// round the pane in focus.
+func (e *Explorer) framed(title, note text.Line, page text.Page, width, height int, focused bool) string {
 	border, style := lipgloss.RoundedBorder(), text.Dim
 	if focused {
 		border, style = lipgloss.ThickBorder(), text.Accent
 	}
-	title = text.Join(text.Spaces(1), title.Cut(width-5), text.Spaces(1))
-	top := text.Join(style.Line(border.TopLeft+border.Top), title,
-		style.Repeat(border.Top, width-3-title.Width()), style.Line(border.TopRight))
+	edge := func(left string, label text.Line, right string) string {
+		if len(label) > 0 {
+			label = text.Join(text.Spaces(1), label.Cut(width-5), text.Spaces(1))
+		}
+		return text.Join(style.Line(left+border.Top), label,
+			style.Repeat(border.Top, width-3-label.Width()), style.Line(right)).Render(e.screen.Color)
+	}
 
-	box := lipgloss.NewStyle().Border(border).BorderTop(false)
+	box := lipgloss.NewStyle().Border(border).BorderTop(false).BorderBottom(false)
 	if e.screen.Color {
 		box = box.BorderForeground(lipgloss.ANSIColor(style.Color))
 	}
-	return top.Render(e.screen.Color) + "\n" + box.Render(e.filled(page, width-2, height-2))
+	return strings.Join([]string{
+		edge(border.TopLeft, title, border.TopRight),
+		box.Render(e.filled(page, width-2, height-2)),
+		edge(border.BottomLeft, note, border.BottomRight),
+	}, "\n")
 }
 
 // filled draws a page at exactly a size.

@@ -24,6 +24,7 @@ func Run(ctx context.Context, data *profile.Exploration, screen viz.Screen, in i
 	)
 	defer ending.Defer(program.Kill)()
 	defer program.Kill() // a panic goes on to the caller, who reports it on the restored screen
+	defer onResume(program)()
 	if _, err := program.Run(); ctx.Err() == nil {
 		return err
 	}
@@ -48,7 +49,7 @@ func (m *model) Update(message tea.Msg) (tea.Model, tea.Cmd) {
 	switch message := message.(type) {
 	case tea.KeyPressMsg:
 		if message.String() == "ctrl+z" {
-			return m, tea.Suspend
+			return m, suspend()
 		}
 		e.Press(message.String())
 	case tea.PasteMsg:

@@ -92,13 +92,13 @@ func (p *chipPane) newPicture(screen viz.Screen) picture {
 	case p.shading == byCategory:
 		return p.byLargestCategory(screen, shaded("largest category", memory.Peak, 0, capacity, units.Bytes))
 	case p.isSaved():
-		return missing("A saved profile has only memory by tile. Explore the script to see this.")
+		return missing("A saved profile has only memory by tile.")
 	case p.shading == byTensor && (p.tensor == nil || p.tensor.TileBytes == nil):
-		return missing("No tensor on the tiles is chosen. Pick one in the Tile or the Tensor pane.")
+		return missing("Choose a tensor in the Tile or the Tensor pane.")
 	case p.shading == byTensor:
 		return shaded(p.tensor.Name, p.tensor.TileBytes, 0, capacity, units.Bytes)
 	case p.work().Cycles == 0 && p.now == wholeRun:
-		return missing("Nothing has run. Choose a superstep to see one run of it.")
+		return missing("Nothing has run. Choose a superstep to see it.")
 	case p.shading == byCycles:
 		return shaded("compute cycles", p.work().Compute, 0, 0, units.Brief)
 	case p.shading == byWaiting:

@@ -4,7 +4,6 @@ import (
 	"strconv"
 
 	"frepl/ipu/profile"
-	"frepl/viz"
 	"frepl/viz/text"
 	"frepl/viz/units"
 )
@@ -109,6 +108,8 @@ func (w window) cellMarks(m marked) []mark {
 func (w window) draw(t profile.Tensor, m marked, cursor int, color bool) (page text.Page) {
 	marks := w.cellMarks(m)
 	cursorY, cursorX := w.cellOf(cursor)
+	looks := ownerLooks{color: color, given: map[int]look{}}
+	above := make([]look, w.across) // the latest cell drawn in each column
 	for y := w.top; y < w.top+w.down; y++ {
 		label := y * w.cellRows
 		if w.isVector {
@@ -117,11 +118,9 @@ func (w window) draw(t profile.Tensor, m marked, cursor int, color bool) (page t
 		line := text.Dim.Linef("%d ", label).PadLeft(w.margin)
 		for x := w.left; x < w.left+w.across && w.first(y, x) < w.count; x++ {
 			owner := t.TileOf(w.first(y, x))
-			style, glyph, filler := viz.OwnerStyle(owner), " ", " "
-			if !color { // neighbouring tiles get different glyphs
-				filler = []string{"·", "░", ":", "▒", "˙"}[owner%5]
-				glyph = filler
-			}
+			look := looks.of(owner, above[x-w.left], above[max(x-w.left-1, 0)])
+			above[x-w.left] = look
+			style, glyph := look.style, look.filler
 			if y == cursorY && x == cursorX {
 				style, glyph = cursorStyle, "╋"
 			} else if mark := marks[(y-w.top)*w.across+x-w.left]; mark == received {
@@ -131,7 +130,7 @@ func (w window) draw(t profile.Tensor, m marked, cursor int, color bool) (page t
 				style, glyph = markStyle, markGlyphs[mark]
 			}
 			line = append(line, style.Glyph(glyph))
-			line = append(line, w.rest(t, w.first(y, x), viz.OwnerStyle(owner), filler)...)
+			line = append(line, w.rest(t, w.first(y, x), look.style, look.filler)...)
 		}
 		page = append(page, text.Row{Line: line, ID: text.ID{Kind: text.Element, Number: w.first(y, w.left)}})
 	}
