@@ -106,6 +106,20 @@ func (s stored) checkSize(present int64) error {
 	return err
 }
 
+// readCodes is read, but leaves one of the device's own narrow floats as its codes.
+func (s stored) readCodes(r io.Reader, memory *budget) (*host.Array, error) {
+	if !s.dtype.IsNarrowFloat() || s.safetensors != elementOf(s.dtype).safetensors {
+		return s.read(r, memory)
+	}
+	count := host.Count(s.shape)
+	if err := memory.take(count * s.size); err != nil {
+		return nil, err
+	}
+	array := host.NewCodes(s.dtype, s.shape)
+	_, err := io.ReadFull(r, array.Codes)
+	return array, err
+}
+
 // read makes the array, converting a chunk at a time so that the data is never held twice.
 func (s stored) read(r io.Reader, memory *budget) (*host.Array, error) {
 	count := host.Count(s.shape)
@@ -189,6 +203,9 @@ func unflatten(offset int, shape []int) []int {
 
 // fileBytes is an array's data as files store its dtype.
 func fileBytes(a *host.Array) []byte {
+	if a.Codes != nil {
+		return a.Codes
+	}
 	if a.DType.IsFloat8() {
 		return float8Codes(a)
 	}

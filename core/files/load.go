@@ -62,9 +62,11 @@ func onlyForTables(path string) error {
 	return fault.New("%s: options apply only to .csv and .tsv files", path)
 }
 
-// LoadSafetensors reads a safetensors file, whatever its extension.
-func LoadSafetensors(path string, maxBytes int) (Contents, error) {
-	return load(path, maxBytes, readSafetensors)
+// LoadCheckpoint reads a safetensors file, whatever its extension. Its arrays of narrow floats have Codes.
+func LoadCheckpoint(path string, maxBytes int) (Contents, error) {
+	return load(path, maxBytes, func(file *io.SectionReader, memory *budget) (Contents, error) {
+		return readTensors(file, memory, stored.readCodes)
+	})
 }
 
 type reader func(file *io.SectionReader, memory *budget) (Contents, error)

@@ -6,10 +6,17 @@ import (
 	"math"
 	"slices"
 
+	"frepl/core/host"
 	"frepl/internal/fault"
 )
 
 func readSafetensors(file *io.SectionReader, memory *budget) (Contents, error) {
+	return readTensors(file, memory, stored.read)
+}
+
+type arrayReader func(s stored, r io.Reader, memory *budget) (*host.Array, error)
+
+func readTensors(file *io.SectionReader, memory *budget, read arrayReader) (Contents, error) {
 	header, dataSize, err := readSafetensorsHeader(file)
 	if err != nil {
 		return Contents{}, err
@@ -35,7 +42,7 @@ func readSafetensors(file *io.SectionReader, memory *budget) (Contents, error) {
 
 	contents := Contents{Arrays: make([]Named, len(layouts)), Metadata: header.metadata}
 	for i, entry := range header.tensors {
-		array, err := layouts[i].read(file, memory)
+		array, err := read(layouts[i], file, memory)
 		if err != nil {
 			return Contents{}, within("tensor "+quote(entry.name), err)
 		}

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"io"
 
+	"frepl/core/host"
 	"frepl/internal/fault"
 )
 
@@ -82,7 +83,7 @@ func writeSafetensorsHeader(w io.Writer, arrays []Named, metadata map[string]str
 	var begin uint64
 	for _, named := range arrays {
 		e := elementOf(named.Array.DType)
-		end := begin + uint64(named.Array.Len()*e.size)
+		end := begin + uint64(host.Count(named.Array.Shape)*e.size)
 		entry := tensorEntry{DType: e.safetensors, Shape: []uint64{}, Offsets: []uint64{begin, end}}
 		for _, size := range named.Array.Shape {
 			entry.Shape = append(entry.Shape, uint64(size))

@@ -17,6 +17,9 @@ type Array struct {
 	// Bytes is the memory of the matching JS typed array, so neither side copies.
 	// A float16 takes four bytes, as the float32 of the same value; a bool takes one.
 	Bytes []byte
+	// Codes, in place of Bytes, is a narrow float's elements as a tile and a file hold them. Only a checkpoint's
+	// arrays have it, so that a large model is never all words. JavaScript does not see those.
+	Codes []byte
 
 	Columns    []string            // a table's header
 	Categories map[string][]string // the words behind a column's codes
@@ -48,6 +51,17 @@ func FormatShape(shape []int) string {
 func NewArray(t dtype.Type, shape []int) *Array {
 	size := Count(shape) * ItemSize(t)
 	return &Array{Shape: shape, DType: t, Bytes: As[byte](make([]uint32, (size+3)/4))[:size]}
+}
+
+// NewCodes makes an array of narrow floats that has Codes.
+func NewCodes(t dtype.Type, shape []int) *Array {
+	n := Count(shape)
+	return &Array{Shape: shape, DType: t, Codes: As[byte](make([]uint32, dtype.WordsFor(n, t)))[:n*t.Size()]}
+}
+
+// Coded is the memory of an array that NewCodes made.
+func (a *Array) Coded() dtype.Array {
+	return dtype.Array{Memory: As[uint32](a.Codes[:cap(a.Codes)]), Codes: a.DType}
 }
 
 // FromWords makes an array of the simulator's words, and takes them over.

@@ -77,16 +77,14 @@ func saveCheckpoint(g *graph.Graph, path string) {
 		orders.Add(w, w.Pattern)
 	}
 	for _, state := range keptStates(g) {
-		contents.Arrays = append(contents.Arrays, files.Named{
-			Name: state.key, Array: orders.Unpack(state.view, g.LoadEveryReplica(state.view)),
-		})
+		contents.Arrays = append(contents.Arrays, files.Named{Name: state.key, Array: savedArray(g, state.view, orders)})
 	}
 	fault.Check(g.Session.WriteFile(path, files.SafetensorsEncoder(contents)))
 }
 
 func loadCheckpoint(g *graph.Graph, path string) {
 	g.RequireOutsideBody("record the body first, and then load")
-	contents, err := files.LoadSafetensors(g.Session.Locate(path), g.Session.MaxMemory)
+	contents, err := files.LoadCheckpoint(g.Session.Locate(path), g.Session.MaxMemory)
 	fault.Check(err)
 	switch format := contents.Metadata[formatKey]; format {
 	case strconv.Itoa(checkpointFormat):
@@ -137,8 +135,7 @@ func loadCheckpoint(g *graph.Graph, path string) {
 	}
 	for i, state := range states {
 		state.view.EachVariable(func(v *views.Variable) { g.NoteWrite(v, true) })
-		g.StoreEveryReplica(state.view,
-			orders.Pack(state.view, graph.WordsOf(host.Data{Array: found[i]}, state.view.DType), g.Target.Replicas))
+		restore(g, state.view, found[i], orders)
 	}
 	g.Device.NoteSeed([2]uint32{seed.Word(0), seed.Word(1)})
 }

@@ -244,6 +244,12 @@ func (d *Data) Peek(view views.View, replica, index int) uint32 {
 	return d.Readable(v, replica).Word(at)
 }
 
+// Overwrite sets a variable's elements on one replica. fill must write all of the array.
+func (d *Data) Overwrite(v *views.Variable, replica int, fill func(dtype.Array)) {
+	fill(d.writable(v, replica, true))
+	d.MarkDefined(v.Whole(), replica)
+}
+
 // Store sets a view's elements on one replica.
 func (d *Data) Store(view views.View, replica int, words []uint32) {
 	view.Scatter(words, &d.replicas[replica], nil)
