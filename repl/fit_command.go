@@ -115,7 +115,7 @@ func (c *call) followModel(o *FitOptions, source onnx.Source) error {
 		return err
 	}
 	for _, dim := range source.Dims {
-		if _, given := o.Dims.Find(dim.Key); !given && dim.Key != description.BatchDim() {
+		if _, given := o.Dims.Find(dim.Key); !given && !slices.Contains(description.BatchDims(), dim.Key) {
 			o.Dims = append(o.Dims, modelfile.Dim{Name: dim.Key, Size: dim.Value})
 		}
 	}

@@ -114,6 +114,17 @@ func (d Description) BatchDim() string {
 	return d.inputs[0].Shape[0].Name
 }
 
+// BatchDims is BatchDim, and the names that only ever stand first in the other inputs.
+func (d Description) BatchDims() []string {
+	return slices.DeleteFunc(d.DimNames(), func(name string) bool {
+		return name != d.BatchDim() && slices.ContainsFunc(d.inputs, func(info format.ValueInfo) bool {
+			return len(info.Shape) > 1 && slices.ContainsFunc(info.Shape[1:], func(dim format.Dim) bool {
+				return dim.Name == name
+			})
+		})
+	})
+}
+
 func (d Description) checkDims(given api.Entries[int]) map[string]int {
 	dims, names := map[string]int{}, d.DimNames()
 	for _, entry := range given {

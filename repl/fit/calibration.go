@@ -10,7 +10,7 @@ import (
 type calibration struct {
 	*chain
 	time, memory, run []finding
-	measured          map[shape]map[seat]int
+	measured          map[shape]fullestTiles
 }
 
 // finding is the logarithm of a measurement over its estimate.
@@ -103,11 +103,13 @@ func (c *calibration) learn(g guess, m measurement) {
 	raw, seats := c.rawEstimator(g.shape), seatsOf(g)
 	loads := raw.loadsOf(g.Placement)
 	if c.measured[g.shape] == nil {
-		c.measured[g.shape] = map[seat]int{}
+		c.measured[g.shape] = fullestTiles{}
 	}
 	for ipu, at := range seats {
 		l := &loads[ipu]
-		c.measured[g.shape][at] = m.bytes[ipu]
+		built := c.measured[g.shape][l.holdingOn(ipu)]
+		built[at.proportion] = m.bytes[ipu]
+		c.measured[g.shape][l.holdingOn(ipu)] = built
 		found := finding{shape: g.shape, kind: l.hungriest[at.proportion], proportion: at.proportion, weight: 1}
 		certain, uncertain := raw.rawBytes(l, ipu, at.proportion)
 		found.logRatio = math.Log(max((float64(m.bytes[ipu])-certain)/uncertain, 0.1))

@@ -40,8 +40,8 @@ type model struct {
 	path        string
 	description onnx.Description
 	names       []string // of the blocks
-	// batchDim is the dimension that is searched. If it is empty, the micro batch is fixedBatch.
-	batchDim   string
+	// batchDims are the names of the dimension that is searched. If it has none, the micro batch is fixedBatch.
+	batchDims  []string
 	fixedBatch int
 	loss       string // JavaScript
 }
@@ -75,17 +75,7 @@ func (m *model) open() (err error) {
 			return err
 		}
 	}
-	batchDim := m.description.BatchDim()
-	m.Dims = slices.Clone(m.Dims)
-	m.fixedBatch = 1
-	if size, given := m.Dims.Find(batchDim); given {
-		m.fixedBatch = size
-	} else if batchDim != "" {
-		m.batchDim = batchDim
-		m.Dims = append(m.Dims, modelfile.Dim{Name: batchDim, Size: 1})
-	} else if inputs := m.description.InputInfos(); len(inputs) > 0 && len(inputs[0].Shape) > 0 {
-		m.fixedBatch = inputs[0].Shape[0].Size
-	}
+	m.findBatch()
 	if m.fixedBatch == 0 {
 		return fault.New("a batch of 0 has no samples").WithFix("leave out its --dim, and it is searched")
 	}
@@ -97,6 +87,30 @@ func (m *model) open() (err error) {
 		m.names = []string{"the model"}
 	}
 	return nil
+}
+
+// findBatch gives the first dimension of the inputs one size, although each input may have its own name for it.
+func (m *model) findBatch() {
+	size, fixed := m.Dims.Find(m.description.BatchDim())
+	if inputs := m.description.InputInfos(); !fixed && m.description.BatchDim() == "" {
+		size, fixed = 1, true
+		if len(inputs) > 0 && len(inputs[0].Shape) > 0 {
+			size = inputs[0].Shape[0].Size
+		}
+	}
+	m.Dims, m.fixedBatch = slices.Clone(m.Dims), 1
+	if fixed {
+		m.fixedBatch = size
+	}
+	for _, name := range m.description.BatchDims() {
+		if _, given := m.Dims.Find(name); given {
+			continue
+		}
+		m.Dims = append(m.Dims, modelfile.Dim{Name: name, Size: m.fixedBatch})
+		if !fixed {
+			m.batchDims = append(m.batchDims, name)
+		}
+	}
 }
 
 // probe builds all the blocks on one IPU: at the smallest micro batch, and at one that needs a fair part of a tile.
@@ -115,7 +129,7 @@ func (m *model) probe(s *search) error {
 		}
 		probes[i] = engine.Pipelines()[0]
 		if i == 0 {
-			m.GlobalBatch = cmp.Or(m.GlobalBatch, usualGlobalBatch(weightCount(probes[0]), m.IPUs))
+			m.GlobalBatch = cmp.Or(m.GlobalBatch, m.usualGlobalBatch(weightCount(probes[0])))
 			batches[1] = m.secondBatch(probes[0])
 		}
 	}
@@ -131,14 +145,15 @@ func (m *model) probe(s *search) error {
 
 // usualGlobalBatch grows with the model, so that the update is a small part of a run. It gives BERT-large the 65,536
 // that Graphcore trains it with, and ResNet-50 4,096.
-func usualGlobalBatch(weights, ipus int) int {
-	const weightsPerSample, samplesPerIPU = 4096, 128
-	samples := min(max(weights/weightsPerSample, samplesPerIPU*ipus), mostSamples)
-	return 1 << (bits.Len(uint(samples)) - 1)
+func (m *model) usualGlobalBatch(weights int) int {
+	const weightsPerSample, samplesPerIPU, microBatchesPerIPU = 4096, 256, 16
+	samples := min(max(weights/weightsPerSample, samplesPerIPU*m.IPUs), mostSamples)
+	// Few micro batches would leave a pipeline filling and draining all the time.
+	return max(1<<(bits.Len(uint(samples))-1), microBatchesPerIPU*m.IPUs*m.fixedBatch)
 }
 
 func (m *model) secondBatch(first pipeline.Census) int {
-	if m.batchDim == "" {
+	if m.batchDims == nil {
 		return m.fixedBatch
 	}
 	largest := 1
@@ -151,7 +166,7 @@ func (m *model) secondBatch(first pipeline.Census) int {
 
 // microBatchSizes are 1, 2, 3, 4, 6, 8, 12 and so on.
 func (m *model) microBatchSizes() []int {
-	if m.batchDim == "" {
+	if m.batchDims == nil {
 		return []int{m.fixedBatch}
 	}
 	sizes := []int{1}
@@ -164,10 +179,7 @@ func (m *model) microBatchSizes() []int {
 func (m *model) shapes(ipus int) (shapes []shape) {
 	for _, spread := range m.spreads(ipus) {
 		// PopTorch refuses fewer micro batches than there are phases.
-		phases := spread.stages
-		if m.Train {
-			phases = 2*spread.stages - 1
-		}
+		phases := phasesOf(spread.stages, m.Train)
 		for i, size := range m.microBatchSizes() {
 			each := size * spread.replicas
 			count := max((m.GlobalBatch+each/2)/each, 1)
@@ -224,7 +236,7 @@ func (m *model) notes(r *Result, given ModelOptions) (notes []string) {
 	case isHalf && given.Partials.String() == "" && r.Fits():
 		notes = append(notes, "Products add up in float16, as in Graphcore's models; --partials float32 is more exact.")
 	}
-	if m.batchDim == "" && m.description.BatchDim() == "" {
+	if m.description.BatchDim() == "" {
 		notes = append(notes, "The file fixes the micro batch. Export it with a named first dimension to have it searched.")
 	}
 	if len(m.blocks) == 1 && m.IPUs > 1 {

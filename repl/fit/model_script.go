@@ -109,7 +109,7 @@ func (m *model) script(s Settings, parts []string, optimizer string) string {
 	options := m.Options
 	options.Dims = slices.Clone(options.Dims)
 	for i, dim := range options.Dims {
-		if dim.Name == m.batchDim {
+		if slices.Contains(m.batchDims, dim.Name) {
 			options.Dims[i].Size = s.MicroBatch
 		}
 	}

@@ -19,6 +19,9 @@ func popTorch(p *Plan, trains, halfPartials, namesModules bool) string {
 	} else {
 		say("opts.deviceIterations(%d)", p.MicroBatches)
 	}
+	if phases := phasesOf(len(p.Stages), trains); p.MicroBatches < phases {
+		say("# PopTorch needs that to be at least %d, to fill this pipeline.", phases)
+	}
 	if p.Proportions != nil {
 		var shares []string
 		for ipu, proportion := range p.Proportions {
@@ -61,6 +64,13 @@ func popTorch(p *Plan, trains, halfPartials, namesModules bool) string {
 		say("loader = poptorch.DataLoader(opts, dataset, batch_size=%d)", p.MicroBatch)
 	}
 	return code.String()
+}
+
+func phasesOf(stages int, trains bool) int {
+	if trains {
+		return 2*stages - 1
+	}
+	return stages
 }
 
 // recomputation is a value of PopART's RecomputationType.

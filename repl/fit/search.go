@@ -17,7 +17,7 @@ const (
 	fewestBuilds = 6 // that may be made, however large they are
 	mostBuilds   = 20
 	// workAllowed bounds the builds between those counts, in supersteps times the tiles of an IPU.
-	workAllowed = 50_000 * 1472
+	workAllowed = 25_000 * 1472
 	// hopelessBuilds is how many setups are built although their estimates say that they do not fit.
 	hopelessBuilds = 3
 	alternatives   = 2    // other numbers of stages that are built for the table
@@ -49,7 +49,7 @@ type search struct {
 func newSearch(ctx context.Context, session Session) *search {
 	return &search{
 		Session: session, ctx: ctx, memos: ipu.Memos{}, tried: map[string]bool{},
-		calibration: calibration{measured: map[shape]map[seat]int{}},
+		calibration: calibration{measured: map[shape]fullestTiles{}},
 	}
 }
 

@@ -26,20 +26,43 @@ func (g guess) betterThan(other guess) bool {
 // seat is a stretch of blocks on one IPU, with one proportion.
 type seat struct{ ipu, begin, end, proportion int }
 
+// holding is the same for stretches of equal blocks on the same IPU.
+type holding struct {
+	ipu                       int
+	weights, appetite, passed float64
+}
+
+func (l *load) holdingOn(ipu int) holding {
+	return holding{ipu: ipu, weights: l.weights, appetite: l.appetite, passed: l.passed}
+}
+
+// fullestTiles has what one shape's builds measured, by proportion. It is 0 for a proportion that was not built.
+type fullestTiles map[holding][len(proportions)]int
+
 // splitter cuts the chain for one shape.
 type splitter struct {
 	*estimator
-	limit    float64      // bytes on a tile
-	measured map[seat]int // the fullest tiles of this shape's builds
+	limit    float64 // bytes on a tile
+	measured fullestTiles
 }
 
+// bytesAt starts from a build of the same blocks if there was one, with the nearest proportion.
 func (s *splitter) bytesAt(l *load, at seat) float64 {
-	if bytes, known := s.measured[at]; known && bytes > s.chip.BytesPerTile {
-		return max(float64(bytes), s.limit+1)
-	} else if known {
-		return min(float64(bytes), s.limit)
+	built, known := s.measured[l.holdingOn(at.ipu)]
+	if !known {
+		return s.bytes(l, at.ipu, at.proportion)
 	}
-	return s.bytes(l, at.ipu, at.proportion)
+	nearest, distance := 0, len(proportions)
+	for i, bytes := range built {
+		if apart := max(i-at.proportion, at.proportion-i); bytes > 0 && apart < distance {
+			nearest, distance = i, apart
+		}
+	}
+	bytes := float64(built[nearest]) + l.working[at.proportion] - l.working[nearest]
+	if bytes > float64(s.chip.BytesPerTile) {
+		return max(bytes, s.limit+1)
+	}
+	return min(bytes, s.limit)
 }
 
 // isWorthTrying is false for a lower proportion that would still leave every product the room that it wants.
