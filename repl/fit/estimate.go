@@ -110,7 +110,7 @@ func (e *estimator) add(l *load, index int, first, inLastStage bool) {
 	if recomputes {
 		passes++
 	}
-	if e.Recompute {
+	if recomputes || e.RecomputeLast {
 		l.live = max(l.live, n.kept)
 	}
 	for i, proportion := range proportions {

@@ -135,6 +135,9 @@ func (r *Result) sayBest(out *text.Builder) {
 	best := r.Plans[0]
 	out.Say(text.Strong, fmt.Sprintf("The quickest has %s. A run is %s.",
 		best.summary(), english.Plural(best.MicroBatches, "micro batch", "micro batches")))
+	if best.AsWritten {
+		out.Say(text.Normal, "That is the code as it is written.")
+	}
 	for _, stage := range best.Stages {
 		out.Say(text.Normal, fmt.Sprintf("IPU %d: %s", stage.IPU, stretch(stage.Blocks)))
 	}

@@ -45,11 +45,20 @@ func Script(ctx context.Context, session Session, machine Machine, code Code) (*
 	if subject.addsCount {
 		r.Notes = append(r.Notes, "No stage calls fr.countSamples, so a micro batch counts as one sample.")
 	}
-	if each := subject.base.IPUs / subject.base.Replicas; r.Fits() && 2*r.Plans[0].ipusUsed() <= each {
-		r.Notes = append(r.Notes, fmt.Sprintf("A script's replicas are not searched. There is room for --replicas %d.",
-			2*subject.base.Replicas))
+	if most := mostReplicas(r.Plans[0].Setup); r.Fits() && most > subject.base.Replicas {
+		r.Notes = append(r.Notes,
+			fmt.Sprintf("A script's replicas are not searched. There is room for --replicas %d.", most))
 	}
 	return r, nil
+}
+
+// mostReplicas is how many of a setup's replicas its IPUs could be divided among.
+func mostReplicas(s Setup) int {
+	each := s.ipusUsed()
+	for s.IPUs%each != 0 {
+		each++
+	}
+	return s.IPUs / each
 }
 
 const wrapper = `// This takes the place of these settings in the code below.
@@ -67,6 +76,9 @@ func change(format string, args ...any) string {
 	return "    " + strings.ReplaceAll(fmt.Sprintf(format, args...), "\n", "\n    ") + ",\n"
 }
 
+// withoutProportion keeps the code's calls of fr.planning from overriding a plan's.
+const withoutProportion = `planning: ({availableMemoryProportion, ...rest}, f) => plain.planning(rest, f)`
+
 // probe builds all the stages on one IPU.
 func (c *script) probe(s *search, machine Machine) error {
 	s.Announce("measuring the stages")
@@ -76,6 +88,7 @@ func (c *script) probe(s *search, machine Machine) error {
 	}
 	changes := change(`pipeline: (stages, options) => plain.pipeline(
   stages.map((stage) => ({ipu: 0, run: stage.run ?? stage})), {...options, recompute: false, overlapIo: false})`)
+	changes += change(withoutProportion)
 	if machine.IPUs > 0 {
 		changes += change("reset: (options) => plain.reset({...options, ipus: %d, replicas: %s})", machine.IPUs, replicas)
 	}
@@ -94,6 +107,10 @@ func (c *script) probe(s *search, machine Machine) error {
 			WithFix("leave the others out")
 	}
 	probe := pipelines[0]
+	if len(probe.Stages) == 1 && machine.Replicas == 0 && machine.IPUs > 1 && target.Replicas == 1 {
+		machine.Replicas = machine.IPUs // one stage has no other use for the IPUs
+		return c.probe(s, machine)
+	}
 	var names []string
 	for i := range probe.Stages {
 		names = append(names, fmt.Sprintf("stage %d", i))
@@ -150,7 +167,10 @@ func (c *script) write(p *Plan) {
 func (c *script) writeCode(p *Plan) {
 	changes := change("reset: (options) => plain.reset({...options, ipus: %d, replicas: %d})", p.IPUs, p.Replicas)
 	changes += c.pipelineChange(p)
-	if p.State != "" {
+	if !p.AsWritten {
+		changes += change(withoutProportion)
+	}
+	if p.State != "" && !p.AsWritten {
 		changes += change(`optim: Object.fromEntries(Object.entries(plain.optim).map(([name, make]) =>
   [name, (options) => make({...options, state: %q, sharded: %v})]))`, p.State, p.Sharded)
 	}
@@ -181,7 +201,7 @@ func (c *script) pipelineChange(p *Plan) string {
 			"const ipus = "+list(p.Placement),
 			"const proportions = "+list(p.Proportions),
 			"stages = stages.map((stage, i) => ({ipu: ipus[i], run: (x) =>",
-			"  fr.planning({availableMemoryProportion: proportions[ipus[i]]}, () => (stage.run ?? stage)(x))}))",
+			"  plain.planning({availableMemoryProportion: proportions[ipus[i]]}, () => (stage.run ?? stage)(x))}))",
 			fmt.Sprintf("options = {...options, recompute: %v, overlapIo: %v}", p.Recompute, p.OverlapIO))
 	}
 	result := ""

@@ -20,7 +20,6 @@ const (
 	workAllowed = 25_000 * 1472
 	// hopelessBuilds is how many setups are built although their estimates say that they do not fit.
 	hopelessBuilds = 3
-	alternatives   = 2    // other numbers of stages that are built for the table
 	worthBuilding  = 1.01 // times the best rate so far
 	daring         = 1.04 // times a tile's bytes that an estimate may have, once something fits
 )
@@ -58,7 +57,8 @@ func (s *search) run(ipus int, plans ...Plan) (*Result, error) {
 	shapes := s.subject.shapes(ipus)
 	plans = s.improve(shapes, plans, false)
 	if len(plans) > 0 && plans[0].Fits {
-		plans = s.addAlternatives(shapes, plans)
+		// What the alternatives teach may show a better setup.
+		plans = s.improve(shapes, s.addAlternatives(shapes, plans), false)
 	}
 	r := &Result{Plans: plans, chip: s.chip, trains: s.trains}
 	if len(plans) > 0 && !r.Fits() {
@@ -79,16 +79,17 @@ func (s *search) improve(shapes []shape, plans []Plan, anyWillDo bool) []Plan {
 	hopeless := 0
 	for builds := 0; builds < mostBuilds && s.ctx.Err() == nil; builds++ {
 		fits, limit := len(plans) > 0 && plans[0].Fits, 1.0
-		if fits && (anyWillDo || builds >= fewestBuilds && s.work > workAllowed) {
+		if fits && (anyWillDo || s.builds >= fewestBuilds && s.work > workAllowed) {
 			break
 		} else if fits {
 			limit = daring
 		}
 		next, found := s.mostPromising(shapes, limit)
-		if !found || fits && (next.excess > 0 || next.rate < worthBuilding*s.rateOf(plans[0])) {
+		// Until one guess has been built, the estimates are too rough to rule anything out.
+		if !found || fits && s.builds > 0 && (next.excess > 0 || next.rate < worthBuilding*s.rateOf(plans[0])) {
 			break
 		}
-		if next.excess > 0 {
+		if next.excess > 0 && s.builds > 0 {
 			// One that is far over is built only to show what is in the way.
 			farOver := next.excess > float64(s.chip.BytesPerTile)/2
 			if hopeless++; hopeless > hopelessBuilds || farOver && (anyWillDo || len(plans) > 0) {
@@ -122,17 +123,18 @@ func (s *search) mostPromising(shapes []shape, limit float64) (best guess, found
 	return best, found
 }
 
-// addAlternatives builds the best setups with other numbers of stages, so that the table shows that trade-off.
+// addAlternatives builds the best setups of other kinds, so that the table shows the trade-offs: one that differs in
+// recomputation, and two with other numbers of stages.
 func (s *search) addAlternatives(shapes []shape, plans []Plan) []Plan {
-	for range alternatives {
+	sameStages := func(p Plan, other shape) bool { return p.ipusUsed() == other.stages }
+	sameRecompute := func(p Plan, other shape) bool { return p.Recompute == other.Recompute }
+	for _, same := range []func(Plan, shape) bool{sameStages, sameRecompute, sameStages} {
 		others := slices.DeleteFunc(slices.Clone(shapes), func(other shape) bool {
-			return slices.ContainsFunc(plans, func(p Plan) bool { return p.ipusUsed() == other.stages })
+			return slices.ContainsFunc(plans, func(p Plan) bool { return same(p, other) })
 		})
-		next, found := s.mostPromising(others, 1)
-		if !found || next.excess > 0 || s.work > workAllowed {
-			break
+		if next, found := s.mostPromising(others, 1); found && next.excess == 0 && s.work <= workAllowed {
+			plans = s.try(next, plans)
 		}
-		plans = s.try(next, plans)
 	}
 	return plans
 }
