@@ -125,6 +125,15 @@ func TestFitSaysHowManyIPUsWouldDo(t *testing.T) {
 	f.requireFigures(best, "--no-run plan.js")
 }
 
+func TestFitCutsWithinALayerThatNoIPUHolds(t *testing.T) {
+	f := fitFolder{t, t.TempDir()}
+	// A layer's weights are 12 × 128² × 4 bytes, which is more than a tile has. No sub-module has over a third.
+	f.writeModel(onnxtest.Transformer{Layers: 4, Width: 128, Heads: 2, Length: 4, Vocabulary: 9},
+		&onnxtest.Graph{External: "absent.data"})
+	best := f.search(0, "model.onnx --tiles 1 --ipus 16 --dim batch=1 -o plan.js").Plans[0]
+	f.requireFigures(best, "--no-run plan.js")
+}
+
 // lopsided has seven equal layers on one IPU, and one on the other.
 const lopsided = `
 const ws = [...Array(8).keys()].map((i) => fr.variable("w" + i, {shape: [32, 32], init: 0.01 * (i + 1)}))
@@ -148,6 +157,25 @@ func TestFitBalancesAScriptAndKeepsItsValues(t *testing.T) {
 	f.requireFigures(plans[0], "plan.js")
 	if got, want := f.run(0, "plan.js"), f.run(0, "--tiles 2 --ipus 2 --replicas 1 lopsided.js 32"); got != want {
 		t.Errorf("the plan trains the weights to %s, and the script to %s", got, want)
+	}
+}
+
+func TestFitAtThePrompt(t *testing.T) {
+	f := fitFolder{t, t.TempDir()}
+	f.write("lopsided.js", strings.Replace(lopsided, "fr.args[0]", "32", 1))
+	f.writeModel(onnxtest.Transformer{Layers: 1, Width: 4, Heads: 2, Length: 4, Vocabulary: 9}, &onnxtest.Graph{})
+	for args, want := range map[string]string{
+		"-i lopsided.js":                      `This session · Training on 2 ×.*as written`,
+		"-i model.onnx --dim batch=1 --train": `model\.onnx · Training on 2 ×.*fr\.pipeline`,
+	} {
+		cmd := frepl(t, f.dir, strings.Fields("--tiles 2 --ipus 2 --replicas 1 "+args)...)
+		const cycles = "'cycles ' + fr.profile().cycles.total\n"
+		cmd.Stdin = strings.NewReader(cycles + ":fit\n" + cycles)
+		said, err := cmd.Output()
+		counts := regexp.MustCompile(`cycles \d+`).FindAllString(string(said), -1)
+		if err != nil || !regexp.MustCompile("(?s)"+want).Match(said) || len(counts) != 2 || counts[0] != counts[1] {
+			t.Errorf("frepl %s: want /%s/ and the session as it was, got %v:\n%s", args, want, err, said)
+		}
 	}
 }
 

@@ -11,7 +11,8 @@ var numberedModule = regexp.MustCompile(`(^|[./])\d+$`)
 
 // Blocks lists the modules between which a person would cut the model: its numbered layers, and the modules with
 // weights that stand before and after them. Each starts at a later node than the one before. There are at most most.
-func (d Description) Blocks(most int) []string {
+// withinLayers lists each layer's own sub-modules in its place.
+func (d Description) Blocks(most int, withinLayers bool) []string {
 	tree := d.moduleTree()
 	var blocks []string
 	var visit func(module string)
@@ -20,6 +21,8 @@ func (d Description) Blocks(most int) []string {
 			for _, child := range tree.children[module] {
 				visit(child)
 			}
+		} else if parts := tree.weightedChildren(module); withinLayers && len(parts) > 0 {
+			blocks = append(blocks, parts...)
 		} else if tree.hasWeights[module] {
 			blocks = append(blocks, module)
 		}
@@ -75,9 +78,13 @@ func (d Description) moduleTree() moduleTree {
 	return tree
 }
 
+func (t moduleTree) weightedChildren(module string) []string {
+	return slices.DeleteFunc(slices.Clone(t.children[module]), func(child string) bool { return !t.hasWeights[child] })
+}
+
 // isContainer reports whether a module should be cut within: it is a list of layers, or much of the model.
 func (t moduleTree) isContainer(module string, allNodes int) bool {
-	if !slices.ContainsFunc(t.children[module], func(child string) bool { return t.hasWeights[child] }) {
+	if len(t.weightedChildren(module)) == 0 {
 		return false
 	}
 	return t.hasLayers[module] && !numberedModule.MatchString(module) || 3*t.nodes[module] > allNodes

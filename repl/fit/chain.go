@@ -30,9 +30,11 @@ type block struct {
 	kind       int
 	sharesCode bool // with the neighbours of its kind
 	// own is the sum of the weights that no other block uses.
-	own    pipeline.Weight
-	tied   []pipeline.Weight
-	probes [2]pipeline.StageCensus
+	own pipeline.Weight
+	// largest is the bytes of its largest weight.
+	largest int
+	tied    []pipeline.Weight
+	probes  [2]pipeline.StageCensus
 }
 
 // newChain takes two probes of the same blocks.
@@ -49,6 +51,7 @@ func newChain(chip profile.Target, names []string, probes [2]pipeline.Census, ba
 		b := block{name: names[i], sharesCode: stage.CallsFunction}
 		b.probes = [2]pipeline.StageCensus{stage, probes[1].Stages[i]}
 		for _, w := range stage.Weights {
+			b.largest = max(b.largest, w.Bytes)
 			if users[w.ID] > 1 {
 				b.tied = append(b.tied, w)
 			} else {
@@ -75,12 +78,15 @@ func tailOf(blocks []block) int {
 		return 0
 	}
 	largest := slices.MaxFunc(blocks[0].tied, func(a, b pipeline.Weight) int { return a.Bytes - b.Bytes })
-	for i, b := range slices.Backward(blocks) {
-		if slices.Contains(b.tied, largest) {
-			return i
+	tail := 0
+	for i, b := range blocks {
+		if uses := slices.Contains(b.tied, largest); uses && tail > 0 {
+			return 0 // layers that all share a weight have no one tail
+		} else if uses {
+			tail = i
 		}
 	}
-	return 0
+	return tail
 }
 
 // need is a block's forward pass at some micro batch. Sizes are bytes on a tile, but for passed and streamed.
@@ -102,11 +108,15 @@ func (c *chain) needAt(b block, batch int) need {
 		return float64(first) + along*float64(second-first)
 	}
 	first, second := b.probes[0], b.probes[1]
+	working := at(first.WorkingBytes, second.WorkingBytes)
+	if c.trains { // the product that makes a weight's gradient has partial sums of that size
+		working = max(working, float64(b.largest)/float64(c.chip.TilesPerIPU))
+	}
 	return need{
 		cycles:     at(first.Cycles, second.Cycles),
 		hostCycles: at(first.HostCycles, second.HostCycles),
 		kept:       at(first.KeptBytes, second.KeptBytes) / float64(c.chip.TilesPerIPU),
-		working:    at(first.WorkingBytes, second.WorkingBytes),
+		working:    working,
 		code:       float64(second.CodeBytes),
 		passed:     at(first.PassedBytes, second.PassedBytes),
 		streamed:   at(first.StreamedBytes, second.StreamedBytes),

@@ -53,17 +53,29 @@ func Model(ctx context.Context, session Session, machine Machine, path string, o
 	if err := m.open(); err != nil {
 		return nil, err
 	}
-	s := newSearch(ctx, session)
-	if err := m.probe(s); err != nil {
-		return nil, err
+	layers, finer := m.description.Blocks(mostBlocks, false), m.description.Blocks(mostBlocks, true)
+	r, err := m.searchBetween(newSearch(ctx, session), layers)
+	if err == nil && !r.Fits() && r.Larger == nil && len(finer) > len(layers) {
+		// One layer is too much for an IPU.
+		r, err = m.searchBetween(newSearch(ctx, session), finer)
 	}
-	s.subject, s.chain = m, m.chain
-	r, err := s.run(m.IPUs)
 	if err != nil {
 		return nil, err
 	}
 	r.title, r.Notes = filepath.Base(path), m.notes(r, o)
 	return r, nil
+}
+
+// searchBetween takes some modules as the blocks.
+func (m *model) searchBetween(s *search, modules []string) (*Result, error) {
+	if m.names = modules; len(modules) == 0 {
+		m.names = []string{"the model"}
+	}
+	if err := m.probe(s); err != nil {
+		return nil, err
+	}
+	s.subject, s.chain = m, m.chain
+	return s.run(m.IPUs)
 }
 
 func (m *model) open() (err error) {
@@ -79,14 +91,8 @@ func (m *model) open() (err error) {
 	if m.fixedBatch == 0 {
 		return fault.New("a batch of 0 has no samples").WithFix("leave out its --dim, and it is searched")
 	}
-	if m.Dims, err = modelfile.AllDims(m.path, m.description, m.Options); err != nil {
-		return err
-	}
-	m.names = m.description.Blocks(mostBlocks)
-	if len(m.names) == 0 {
-		m.names = []string{"the model"}
-	}
-	return nil
+	m.Dims, err = modelfile.AllDims(m.path, m.description, m.Options)
+	return err
 }
 
 // findBatch gives the first dimension of the inputs one size, although each input may have its own name for it.

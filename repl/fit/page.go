@@ -165,7 +165,7 @@ func (r *Result) sayObstacle(out *text.Builder) {
 	case r.mostTried > best.IPUs:
 		out.Say(text.Strong, fmt.Sprintf("Nothing was found for up to %d IPUs either.", r.mostTried))
 	default:
-		out.Say(text.Strong, "More IPUs would not help: a block is never cut, and a replica has no more to spread.")
+		out.Say(text.Strong, "More IPUs would not help: a replica has no more blocks to spread over them.")
 	}
 }
 
@@ -196,10 +196,17 @@ func (s Settings) recomputeWord() string {
 }
 
 func stretch(blocks []string) string {
-	if len(blocks) <= 2 {
-		return strings.Join(blocks, ", ")
+	first, last := blocks[0], blocks[len(blocks)-1]
+	if strings.IndexAny(first, "0123456789") == 0 { // as in an nn.Sequential
+		first = "module " + first
 	}
-	return blocks[0] + " to " + blocks[len(blocks)-1]
+	switch len(blocks) {
+	case 1:
+		return first
+	case 2:
+		return first + " and " + last
+	}
+	return first + " to " + last
 }
 
 func spanOf(least, most float64) string {
