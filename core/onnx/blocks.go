@@ -11,25 +11,24 @@ var numberedModule = regexp.MustCompile(`(^|[./])\d+$`)
 
 // Blocks lists the modules between which a person would cut the model: its numbered layers, and the modules with
 // weights that stand before and after them. Each starts at a later node than the one before. There are at most most.
-// withinLayers lists each layer's own sub-modules in its place.
-func (d Description) Blocks(most int, withinLayers bool) []string {
+// With a depth, each is replaced by its sub-modules, that many levels down.
+func (d Description) Blocks(most, depth int) []string {
 	tree := d.moduleTree()
 	var blocks []string
-	var visit func(module string)
-	visit = func(module string) {
-		if tree.isContainer(module, len(d.graph.Nodes)) {
-			for _, child := range tree.children[module] {
-				visit(child)
+	var visit func(parent string, depth int)
+	visit = func(parent string, depth int) {
+		for _, module := range tree.weightedChildren(parent) {
+			switch {
+			case tree.isContainer(module, len(d.graph.Nodes)):
+				visit(module, depth)
+			case depth > 0 && len(tree.weightedChildren(module)) > 0:
+				visit(module, depth-1)
+			default:
+				blocks = append(blocks, module)
 			}
-		} else if parts := tree.weightedChildren(module); withinLayers && len(parts) > 0 {
-			blocks = append(blocks, parts...)
-		} else if tree.hasWeights[module] {
-			blocks = append(blocks, module)
 		}
 	}
-	for _, module := range tree.children[""] {
-		visit(module)
-	}
+	visit("", depth)
 	slices.SortStableFunc(blocks, func(a, b string) int { return d.firstNode[a] - d.firstNode[b] })
 	blocks = slices.CompactFunc(blocks, func(a, b string) bool { return d.firstNode[a] == d.firstNode[b] })
 	if len(blocks) <= most {

@@ -53,17 +53,29 @@ func Model(ctx context.Context, session Session, machine Machine, path string, o
 	if err := m.open(); err != nil {
 		return nil, err
 	}
-	layers, finer := m.description.Blocks(mostBlocks, false), m.description.Blocks(mostBlocks, true)
-	r, err := m.searchBetween(newSearch(ctx, session), layers)
-	if err == nil && !r.Fits() && r.Larger == nil && len(finer) > len(layers) {
-		// One layer is too much for an IPU.
-		r, err = m.searchBetween(newSearch(ctx, session), finer)
-	}
+	r, err := m.search(ctx, session)
 	if err != nil {
 		return nil, err
 	}
 	r.title, r.Notes = filepath.Base(path), m.notes(r, o)
 	return r, nil
+}
+
+// search cuts between layers. Where more IPUs do not help, one layer is too much for an IPU, so it cuts more finely.
+func (m *model) search(ctx context.Context, session Session) (nearest *Result, err error) {
+	for depth := 0; ; depth++ {
+		modules := m.description.Blocks(mostBlocks, depth)
+		if depth > 0 && len(modules) <= len(m.names) {
+			return nearest, nil
+		}
+		r, err := m.searchBetween(newSearch(ctx, session), modules)
+		if err != nil || r.Fits() || r.Larger != nil {
+			return r, err
+		}
+		if nearest == nil || r.Plans[0].FullestTile < nearest.Plans[0].FullestTile {
+			nearest = r
+		}
+	}
 }
 
 // searchBetween takes some modules as the blocks.
@@ -246,7 +258,7 @@ func (m *model) notes(r *Result, given ModelOptions) (notes []string) {
 		notes = append(notes, "The file fixes the micro batch. Export it with a named first dimension to have it searched.")
 	}
 	if len(m.blocks) == 1 && m.IPUs > 1 {
-		notes = append(notes, "The file names no modules to cut between, so only replicas were tried.")
+		notes = append(notes, "The file names no layers to cut between, so only replicas were tried.")
 	}
 	return notes
 }

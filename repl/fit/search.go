@@ -10,6 +10,7 @@ import (
 	"frepl/ipu"
 	"frepl/ipu/target"
 	"frepl/repl/notebook"
+	"frepl/viz/units"
 )
 
 const (
@@ -161,7 +162,10 @@ func (s *search) findLarger(ipus int, tried []shape) (plan *Plan, mostTried int)
 func (s *search) try(g guess, plans []Plan) []Plan {
 	s.tried[fmt.Sprint(g.Setup)] = true
 	s.builds++
-	task := fmt.Sprintf("build %d: %s", s.builds, g.summary())
+	task := fmt.Sprintf("build %d: %d × %s", s.builds, g.Replicas, units.Count(g.ipusUsed(), "IPU"))
+	if g.MicroBatch > 0 {
+		task += fmt.Sprintf(", batch %d", g.MicroBatch)
+	}
 	if len(plans) > 0 && plans[0].Fits {
 		task += ", to beat " + rate(plans[0].SamplesPerSecond) + "/s"
 	}
