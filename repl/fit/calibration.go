@@ -110,7 +110,7 @@ func (c *calibration) learn(g guess, m measurement) {
 		built := c.measured[g.shape][l.holdingOn(ipu)]
 		built[at.proportion] = m.bytes[ipu]
 		c.measured[g.shape][l.holdingOn(ipu)] = built
-		found := finding{shape: g.shape, kind: l.hungriest[at.proportion], proportion: at.proportion, weight: 1}
+		found := finding{shape: g.shape, kind: raw.memoryKind(l, at.proportion), proportion: at.proportion, weight: 1}
 		certain, uncertain := raw.rawBytes(l, ipu, at.proportion)
 		found.logRatio = math.Log(max((float64(m.bytes[ipu])-certain)/uncertain, 0.1))
 		c.memory = append(c.memory, found)

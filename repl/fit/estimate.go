@@ -62,6 +62,7 @@ type load struct {
 	// By proportion: the cycles, the hungriest step's bytes, and the kind of its block.
 	cycles, working [len(proportions)]float64
 	hungriest       [len(proportions)]int
+	hasLastBlock    bool
 }
 
 // add puts a block on an IPU, after any that it has of the same stage.
@@ -82,6 +83,7 @@ func (e *estimator) add(l *load, index int, first, inLastStage bool) {
 		l.boxes += 2 * received / tiles
 	}
 	l.passed, l.appetite = n.passed, max(l.appetite, n.working)
+	l.hasLastBlock = l.hasLastBlock || index == len(e.blocks)-1
 	l.hostCycles += n.hostCycles
 	l.streamed += n.streamed
 
@@ -155,9 +157,17 @@ func (e *estimator) stateBytes(l *load) float64 {
 	return bytes
 }
 
+// memoryKind is the kind whose corrections a load takes. A head that went back to IPU 0 is unlike any layer.
+func (e *estimator) memoryKind(l *load, proportion int) int {
+	if e.wraps && l.hasLastBlock {
+		return e.blocks[len(e.blocks)-1].kind
+	}
+	return l.hungriest[proportion]
+}
+
 func (e *estimator) bytes(l *load, ipu, proportion int) float64 {
 	certain, uncertain := e.rawBytes(l, ipu, proportion)
-	bytes := certain + uncertain*e.memoryFactors[l.hungriest[proportion]][proportion]
+	bytes := certain + uncertain*e.memoryFactors[e.memoryKind(l, proportion)][proportion]
 	if e.OverlapIO {
 		tiles, aside := float64(e.chip.TilesPerIPU), e.tilesAside()
 		return max(bytes*tiles/(tiles-aside), baseBytes+l.streamed/aside)
@@ -216,6 +226,9 @@ func (e *estimator) runCycles(slowest, update float64) float64 {
 	filling := float64(e.depth() - 1)
 	if e.trains {
 		filling *= 1.5 // a cycle that only fills or drains is shorter than a steady one
+	}
+	if e.OverlapIO {
+		filling++ // nothing hides the first micro batch's transfer
 	}
 	return (float64(e.MicroBatches)+filling)*slowest + update
 }

@@ -15,14 +15,15 @@ import (
 
 const (
 	// The search is bounded by counts and not by a clock, so that it gives the same plans on every machine.
-	fewestBuilds = 6 // that may be made, however large they are
+	fewestBuilds = 4 // that may be made, however large they are
 	mostBuilds   = 20
 	// workAllowed bounds the builds between those counts, in supersteps times the tiles of an IPU.
-	workAllowed = 25_000 * 1472
+	workAllowed = 20_000 * 1472
 	// hopelessBuilds is how many setups are built although their estimates say that they do not fit.
 	hopelessBuilds = 3
 	worthBuilding  = 1.01 // times the best rate so far
 	daring         = 1.04 // times a tile's bytes that an estimate may have, once something fits
+	caution        = 0.05 // is taken off that for each build in a row that has not fitted
 )
 
 // subject is a model or a script.
@@ -77,13 +78,13 @@ func (s *search) run(ipus int, plans ...Plan) (*Result, error) {
 
 // improve builds the most promising setup again and again, and returns the plans in order.
 func (s *search) improve(shapes []shape, plans []Plan, anyWillDo bool) []Plan {
-	hopeless := 0
+	hopeless, misses := 0, 0
 	for builds := 0; builds < mostBuilds && s.ctx.Err() == nil; builds++ {
 		fits, limit := len(plans) > 0 && plans[0].Fits, 1.0
 		if fits && (anyWillDo || s.builds >= fewestBuilds && s.work > workAllowed) {
 			break
 		} else if fits {
-			limit = daring
+			limit = daring - caution*float64(misses)
 		}
 		next, found := s.mostPromising(shapes, limit)
 		// Until one guess has been built, the estimates are too rough to rule anything out.
@@ -97,9 +98,22 @@ func (s *search) improve(shapes []shape, plans []Plan, anyWillDo bool) []Plan {
 				break
 			}
 		}
+		before := fitting(plans)
 		plans = s.try(next, plans)
+		if misses++; !fits || fitting(plans) > before {
+			misses = 0
+		}
 	}
 	return plans
+}
+
+func fitting(plans []Plan) (count int) {
+	for _, p := range plans {
+		if p.Fits {
+			count++
+		}
+	}
+	return count
 }
 
 // rateOf is a plan's rate in the units of a guess.
