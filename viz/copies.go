@@ -37,9 +37,8 @@ func scopesOf(steps []profile.Superstep, nameOf func(profile.Superstep) string) 
 // copies is neighbours that do the same work.
 type copies []sibling
 
-// equalStretches cuts a family where its work changes. One that would fill the screen that way stays whole.
+// equalStretches cuts a family where its work changes.
 func equalStretches(family []sibling) (stretches []copies) {
-	const most = 12
 	shared, previous := slices.IndexFunc(family, sibling.isShared), -1
 	for _, scope := range family {
 		flops := scope.flops
@@ -51,9 +50,6 @@ func equalStretches(family []sibling) (stretches []copies) {
 		}
 		last := len(stretches) - 1
 		stretches[last], previous = append(stretches[last], scope), flops
-	}
-	if len(stretches) > most {
-		return []copies{family}
 	}
 	return stretches
 }

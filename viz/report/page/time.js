@@ -63,7 +63,7 @@ const familyOf = name => name.replace(/\d+/g, "*");
  * The work of equal modules is in the code that they share, "layer.*", so their own scopes go with that.
  * @param {Tally[]} family */
 function equalStretches(family) {
-  const most = 12, shared = family.find(scope => scope.name.endsWith("*"));
+  const shared = family.find(scope => scope.name.endsWith("*"));
   const work = (/** @type {Tally} */ scope) => sum(scope.steps.map(step => step.backward ? 0 : step.flops));
   /** @type {Tally[][]} */
   const stretches = [];
@@ -74,7 +74,7 @@ function equalStretches(family) {
     stretches[stretches.length - 1].push(scope);
     previous = flops;
   }
-  return stretches.length > most ? [family] : stretches;
+  return stretches;
 }
 
 /** Like tallies, but scopes that do the same work under names that differ only in numbers are one.
