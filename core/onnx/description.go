@@ -36,6 +36,7 @@ func describe(model *format.Model) Description {
 	g := model.Graph
 	operators.Check(g)
 	untie(g)
+	restoreBiases(g)
 	d := Description{graph: g, outputs: withNamedDims(g.Outputs), firstNode: map[string]int{}}
 	// Older files list the weights among the inputs too.
 	stored := map[string]bool{}

@@ -186,7 +186,9 @@ func TestFunctionsTakeAttributesAndNameTheirModules(t *testing.T) {
 		leak.Op("LeakyRelu", onnxtest.Attributes{"alpha": onnxtest.Reference("slope")},
 			leak.Input("x", format.Float32)))
 	passedOn := onnxtest.Attributes{"slope": onnxtest.Reference("by")}
-	twice.Output("y", twice.Op("Leak", passedOn, twice.Op("Leak", passedOn, twice.Input("x", format.Float32))))
+	twice.Node("Leak", passedOn, []string{twice.Input("x", format.Float32)}, []string{"once"},
+		onnxtest.Message{}.Text(3, "Leak_1"))
+	twice.Output("y", twice.Op("Leak", passedOn, "once"))
 	g.Define("Leak", leak)
 	g.Define("Twice", twice)
 	x := g.Input("x", format.Float32, 2)
@@ -197,7 +199,7 @@ func TestFunctionsTakeAttributesAndNameTheirModules(t *testing.T) {
 	run(t, core.Config{}, g.Save(t), `
 		const model = fr.onnx.load(path), {y, byDefault} = model.call({x: fr.constant([-8, 3])})
 		near("the results", [y.toArray(), byDefault.toArray()], [-2, 3, -0.08, 3], 1e-6)
-		equal("the modules", model.modules, ["first", "second"])`)
+		equal("the modules", model.modules, ["first", "first/Leak_1", "second"])`)
 }
 
 func TestTheTableOfOpsIsCurrent(t *testing.T) {

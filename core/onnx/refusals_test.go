@@ -139,6 +139,19 @@ func TestExternalWeights(t *testing.T) {
 	}
 }
 
+func TestABiasThatTheExporterLostMattersOnlyWithData(t *testing.T) {
+	g := &graph{Module: "block"}
+	x, bias := g.Input("x", format.Float32, 1, 1, 2), g.Weight("x_bias", []int{4})
+	g.Output("narrow", g.Op("Conv", nil, x, g.Weight("a.weight", []int{3, 1, 1}), bias))
+	g.Output("wide", g.Op("Conv", nil, x, g.Weight("b.weight", []int{4, 1, 1}), bias))
+	path := g.Save(t)
+	refuses(t, core.Config{}, path, `lost the bias of the convolution in block.*optimize=False`)
+	run(t, core.Config{NoRun: true}, path, `
+		const model = fr.onnx.load(path)
+		equal("the shape", model.call({x: fr.ones([1, 1, 2])}).narrow.shape, [1, 3, 2])
+		equal("the weights' sizes", Object.values(model.variables).map((w) => w.numElements), [4, 3, 4, 3])`)
+}
+
 func TestWeightsPastTheMemoryLimitAreNotRead(t *testing.T) {
 	g := product("weights.data", 1<<22)
 	path := g.Save(t)

@@ -91,6 +91,9 @@ func (in *inliner) appendNodes(list, nodes []*Node, f *frame) []*Node {
 		}
 		node := in.node(written, f)
 		if function := in.functions[functionName{node.Domain, node.Op, node.Overload}]; function != nil {
+			if f.call != nil && !written.placed { // the TorchScript exporter's modules, when they are functions
+				node.setModule(append(strings.Split(node.Module, "/"), written.Name))
+			}
 			list = in.appendCall(list, node, function)
 		} else {
 			list = append(list, node)

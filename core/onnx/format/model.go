@@ -4,6 +4,8 @@
 // Source, and only if it is needed. Start at Read and Model. The field numbers are those of ONNX's onnx.proto.
 package format
 
+import "frepl/internal/fault"
+
 // Model is a decoded file.
 type Model struct {
 	Graph     *Graph
@@ -91,7 +93,9 @@ type Tensor struct {
 	Shape []int
 	// External is the file that holds its data, relative to the model's folder, or "" for the model's own file.
 	External string
-	pieces   []piece
+	// Lost says why the file has no data for it, or is nil.
+	Lost   *fault.Error
+	pieces []piece
 }
 
 // piece is a stretch of a tensor's data.

@@ -109,6 +109,9 @@ func requireLocal(t *Tensor) {
 
 // fileOf finds the file that holds a tensor's data, and checks that it holds all of it.
 func (s *Source) fileOf(t *Tensor) (*io.SectionReader, *fault.Error) {
+	if t.Lost != nil {
+		return nil, t.Lost
+	}
 	if t.External == "" {
 		return s.file, nil
 	}

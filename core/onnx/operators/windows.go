@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"frepl/core/onnx/network"
-	"frepl/internal/fault"
 )
 
 // maxWindow bounds a kernel, a stride, a dilation and a padding, so that their products cannot overflow.
@@ -17,7 +16,6 @@ func windowOperators() []Operator {
 		{Name: "Conv", Attributes: windowAttributes + " group", Build: func(c *call) *value {
 			x, w := c.in(0), c.convWindow()
 			c.autoPad(&w, x)
-			requireOwnBias(c.in(1), c.optional(2))
 			return x.Conv(c.in(1), c.optional(2), w)
 		}},
 		{
@@ -62,16 +60,6 @@ func (c *call) convWindow() network.Window {
 	w.Kernel, w.Groups = weight.Shape[2:], c.int("group", 1)
 	require(w.Groups >= 1 && w.Groups <= maxWindow, "its group must be from 1 to %d", maxWindow)
 	return w
-}
-
-// requireOwnBias explains a fault of some versions of PyTorch's exporter: when it joins two convolutions of one input
-// with their norms, it gives both biases one name, and keeps only the second.
-func requireOwnBias(weight, bias *value) {
-	if bias != nil && bias.Len() != weight.Shape[0] {
-		fault.New("the file is inconsistent: the bias is %s, but the weight is %s", bias, weight).
-			WithFix("export it with optimize=False, as the exporter's optimiser can mix up the biases " +
-				"of convolutions").Throw()
-	}
 }
 
 func (c *call) padMode() string {
