@@ -69,6 +69,7 @@ func (o *Observer) timeline(t *memory.Timeline) profile.Timeline {
 	}
 	line := profile.Timeline{
 		Program:     t.Program.Title(),
+		Turns:       t.Turns,
 		Temporaries: func(position int) []int { return t.TemporariesAt(position, o.graph.Target.Tiles) },
 		Levels:      func(tile int) []int { return levels(on(tile), len(t.Steps)) },
 		Held:        func(tile, position int) []profile.Held { return o.heldAt(t, on(tile), position) },

@@ -12,6 +12,7 @@ import (
 type Timeline struct {
 	Program *ipu.Program
 	Steps   []*ipu.Step
+	Turns   []float64 // by position: the product of the counts of the Repeats round it
 
 	analysis *analysis
 	latest   map[*views.Variable]*interval
@@ -36,6 +37,7 @@ type interval struct {
 
 type loop struct {
 	start int
+	turns float64 // with those of the loops round it
 	held  []*interval
 }
 
@@ -56,9 +58,9 @@ func (t *Timeline) add(p *ipu.Program, countCode bool) {
 	case p.Type == ipu.Repeat && p.Count == 0:
 		t.addBranches(p.Children, false, countCode)
 	case p.Type == ipu.Repeat || p.Type == ipu.Loop:
-		t.inLoop(func() { addAll(p.Children) })
+		t.inLoop(max(p.Count, 1), func() { addAll(p.Children) })
 	case p.Type == ipu.RepeatWhileTrue || p.Type == ipu.RepeatWhileFalse:
-		t.inLoop(func() {
+		t.inLoop(1, func() {
 			addAll(p.Children[:1])
 			t.addStep(p.Step, countCode)
 			t.addBranches(p.Children[1:], false, countCode)
@@ -97,8 +99,16 @@ func (t *Timeline) addCall(f *ipu.Function, countCode bool) {
 	}
 }
 
-func (t *Timeline) inLoop(addBody func()) {
-	l := &loop{start: len(t.Steps)}
+// turns is how often the open loops run their body. One whose count is not known counts as one turn.
+func (t *Timeline) turns() float64 {
+	if len(t.loops) == 0 {
+		return 1
+	}
+	return t.loops[len(t.loops)-1].turns
+}
+
+func (t *Timeline) inLoop(count int, addBody func()) {
+	l := &loop{start: len(t.Steps), turns: t.turns() * float64(count)}
 	t.loops = append(t.loops, l)
 	addBody()
 	t.loops = t.loops[:len(t.loops)-1]
@@ -140,6 +150,7 @@ func (t *Timeline) enter(life *interval) {
 
 func (t *Timeline) addStep(s *ipu.Step, countCode bool) {
 	t.Steps = append(t.Steps, s)
+	t.Turns = append(t.Turns, t.turns())
 	t.invalidate(len(t.Steps) - 1)
 	t.analysis.overhead.addStep(s, countCode)
 	for _, u := range s.Uses {

@@ -26,7 +26,8 @@ type Exploration struct {
 // A position indexes its Steps.
 type Timeline struct {
 	Program string
-	Steps   []int // index Schedule.Steps
+	Steps   []int     // index Schedule.Steps
+	Turns   []float64 // by position, of the counted loops round it; nil for a saved profile
 
 	Temporaries func(position int) []int        // bytes, by tile
 	Levels      func(tile int) []int            // bytes of temporaries, by position

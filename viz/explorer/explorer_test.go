@@ -191,6 +191,16 @@ const view = fr.flip(m.transpose(), 0)`
 		`reads \[0:64, 1\]`)
 }
 
+func TestAFunctionsTimeIsSharedByHowOftenEachPlaceCallsIt(t *testing.T) {
+	const code = `const f = fr.fn((x) => x.tanh())
+fr.forN(3, (_, x) => fr.forN(2, (_, y) => f(y), x), f(fr.ones([8])))`
+	u := explore(t, "--tiles 1", code, "", large)
+	frame := u.press("/ t a n h enter")
+	once, _ := strconv.Atoi(regexp.MustCompile(`tanh · \S+ · (\d+) cycles · 7 runs`).FindStringSubmatch(frame)[1])
+	expect(t, frame, `› +tanh +`+units.Brief(once)+` `)
+	expect(t, u.press("n"), `› +tanh +`+units.Brief(6*once)+` `)
+}
+
 func TestASmallScreenExplainsBothTheShadesAndTheArrows(t *testing.T) {
 	u := explore(t, "--no-run", "const m = fr.ones([512, 512]); m + m.transpose()", "", small)
 	expect(t, u.press(". . right"), `↑ sends to it`, `┃.*(≤|0 \S+ )\S+ KiB`)

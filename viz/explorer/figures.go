@@ -1,6 +1,7 @@
 package explorer
 
 import (
+	"math"
 	"slices"
 
 	"frepl/ipu/profile"
@@ -91,15 +92,19 @@ func (s *selection) levels() []int {
 }
 
 // cyclesByMoment is each moment's time over all runs. A superstep that comes at several places shares its time among
-// them, with any remainder at the first.
+// them, by the turns of the loops round each.
 func (s *selection) cyclesByMoment() []int {
 	return s.memo.cycles.get(true, func() []int {
 		cycles := make([]int, len(s.moments))
 		for step, places := range s.places {
-			left := viz.CyclesOf(s.data.Schedule.Steps[step : step+1])
-			for i, place := range places {
-				cycles[place] = ceilDiv(left, len(places)-i)
-				left -= cycles[place]
+			left, turnsLeft := viz.CyclesOf(s.data.Schedule.Steps[step:step+1]), 0.0
+			for _, place := range places {
+				turnsLeft += s.moments[place].turns()
+			}
+			for _, place := range places {
+				turns := s.moments[place].turns()
+				cycles[place] = int(math.Round(float64(left) * turns / max(turnsLeft, turns)))
+				left, turnsLeft = left-cycles[place], turnsLeft-turns
 			}
 		}
 		return cycles

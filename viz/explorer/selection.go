@@ -17,6 +17,14 @@ type moment struct {
 
 func (m moment) step() int { return m.timeline.Steps[m.position] }
 
+// turns is how often one run of its program comes to a moment, as far as counted loops say.
+func (m moment) turns() float64 {
+	if m.timeline.Turns == nil {
+		return 1
+	}
+	return m.timeline.Turns[m.position]
+}
+
 // selection is what all the panes show.
 type selection struct {
 	data   *profile.Exploration
