@@ -130,7 +130,7 @@ func (s *solver) place(tile int) (best *allocator.Placer, top int) {
 	best, top = s.placeIn(allocator.BriefInterleavedLast, tile)
 	capacity, peak := s.target.BytesPerTile, s.peak[tile]
 	for _, order := range [...]allocator.Order{allocator.LifelongLast, allocator.AllInterleavedLast} {
-		isWasteful := isCrowded(top, capacity) && top-peak > capacity/16
+		isWasteful := isCrowded(top, capacity) && top-peak > capacity/10
 		if peak > capacity || top <= capacity && !isWasteful {
 			break
 		}
