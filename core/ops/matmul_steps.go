@@ -45,12 +45,14 @@ func (s *multiplyStep) computeSet() *ipu.ComputeSet {
 
 // sizes is equal for steps whose vertices do the same work, wherever their operands lie.
 func (s *multiplyStep) sizes() key.Key {
-	k := s.slice.sizes.Bool(s.j == 0).Bool(s.transposes[0]).Bool(s.transposes[1])
+	k := s.slice.sizes.Bool(s.j == 0).Bool(s.isLastOfK()).Bool(s.transposes[0]).Bool(s.transposes[1])
 	for slab := range s.Tiles.K {
 		k = k.Int(s.partOfK(slab).len())
 	}
 	return k
 }
+
+func (s *multiplyStep) isLastOfK() bool { return s.j == s.Series.K-1 }
 
 // partOfK is this step's slice of a tile's part of K. Unlike other parts, it may be empty.
 func (s *multiplyStep) partOfK(slab int) part {
@@ -65,7 +67,7 @@ func (s *multiplyStep) share(i int) (block resultBlock, k part, size plan.Split)
 
 func (s *multiplyStep) Bare(i int) ipu.Vertex {
 	block, k, size := s.share(i)
-	time := s.VertexCycles(size, s.j == 0)
+	time := s.VertexCycles(size, s.j == 0) + s.SlicingCycles(size, s.isLastOfK())
 	for i, others := range [...]int{size.M, size.N} {
 		if s.transposes[i] {
 			time += cycles.Transpose(s.DType).Of(s.Target, size.G*size.K*others)

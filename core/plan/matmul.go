@@ -60,6 +60,26 @@ func (p *MatMul) VertexCycles(b Split, first bool) int {
 	return p.amp.Product(b.G, b.M, b.K, b.N, first)
 }
 
+// SlicingCycles is what a tile adds to a block's time in a plan that runs in series. The slices share their code, which
+// names fixed addresses. So, as in poplibs, a tile copies its piece of each sliced operand there, and, after the last
+// slice of K, its piece of the result away.
+func (p *MatMul) SlicingCycles(b Split, last bool) (time int) {
+	s, t := p.Series, p.Tiles
+	copying := func(elements, tiles int, of dtype.Type) int {
+		return cycles.Slice(p.VectorWidth(of)).Of(p.Target, ceilDiv(elements, tiles))
+	}
+	if s.G*s.M*s.K > 1 {
+		time += copying(b.G*b.M*b.K, t.N, p.DType)
+	}
+	if s.G*s.K*s.N > 1 {
+		time += copying(b.G*b.K*b.N, t.M, p.DType)
+	}
+	if s.G*s.M*s.N > 1 && last {
+		time += copying(b.G*b.M*b.N, t.K, p.DType.Widened())
+	}
+	return time
+}
+
 // Reduces reports whether partials go through a second step, to be added up or cast.
 func (p *MatMul) Reduces() bool { return p.Tiles.K > 1 || p.Partials != p.DType.Widened() }
 

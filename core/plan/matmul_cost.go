@@ -10,9 +10,9 @@ import (
 func (p *MatMul) estimate() {
 	b := p.block()
 	fetch := p.fetchCycles(b)
-	slice := fetch + p.VertexCycles(b, true)
+	slice := fetch + p.VertexCycles(b, true) + p.SlicingCycles(b, true)
 	if p.Series.K > 1 {
-		slice += (p.Series.K - 1) * (fetch + p.VertexCycles(b, false))
+		slice += (p.Series.K - 1) * (fetch + p.VertexCycles(b, false) + p.SlicingCycles(b, false))
 	}
 	if p.Reduces() {
 		slice += p.reduceCycles(b)

@@ -45,6 +45,20 @@ func TestAMatMulWorkedByHand(t *testing.T) {
 	}
 }
 
+func TestSlicesAreCopiedInAndOut(t *testing.T) {
+	// A copy takes 25 + 6 · (63 + 2 for each vector of a worker) cycles. Two tiles share the left block.
+	copying := func(elements int) int { return cycles.Launch + 25 + 6*(63+2*elements/6/4) }
+	left, right, result := copying(48*96/2), copying(96*24), copying(48*24)
+	for series, want := range map[Split]int{
+		{1, 1, 1, 1}: 0, {1, 2, 1, 1}: left + result, {1, 1, 2, 1}: left + right, {1, 1, 1, 2}: right + result,
+	} {
+		plan := MatMul{Product: Product{DType: dtype.Float16}, Machine: machine(t, 2, 1), Tiles: Split{1, 1, 1, 2}, Series: series}
+		if got := plan.SlicingCycles(Split{1, 48, 96, 24}, true); got != want {
+			t.Errorf("in the series %v: got %d cycles, want %d", series, got, want)
+		}
+	}
+}
+
 // quickestOfAll tries every split that has at most as many parts as there are tiles and reduces well, in one slice.
 func quickestOfAll(m Machine, p Product) int {
 	plan, quickest, tiles := MatMul{Product: p, Machine: m, Series: Split{1, 1, 1, 1}, amp: cycles.NewAMP(m.Target, p.DType, p.Partials)}, math.MaxInt, m.Range.Len()

@@ -59,7 +59,10 @@ exports.bert = (setUp) => {
   return stagesOf(embed, layersOnIpu, ({x, mask}, name) => ({x: encoder(x, mask, layerWeights(name)), mask}), optimizer ? loss : span)
 }
 
-/** Attention is whole, with dropout. It is the loss that the published script takes in stretches of the sequence. */
+/**
+ * Attention is whole, with dropout. It is the loss that the published script takes in stretches of the sequence.
+ * It also counts the right guesses, on a copy of the logits that is spread over all the tiles.
+ */
 exports.gpt2 = (setUp) => {
   const {batch, width, layersOnIpu} = setUp, {weight, norm, layerWeights, drop} = partsFor(setUp), [tokens, stretch] = [1024, 128]
   const words = weight("words", 50272, width)
@@ -70,8 +73,15 @@ exports.gpt2 = (setUp) => {
   })
   const loss = (x) => {
     const logits = linear(layerNorm(x, ...norm("last")).reshape([-1, width]), words), next = indices("next", batch * tokens)
-    const losses = Array.from({length: batch * tokens / stretch}, (_, i) => [i * stretch, (i + 1) * stretch])
-      .map(([begin, end]) => softmaxCrossEntropy(logits.slice(0, begin, end), next.slice(0, begin, end)).mean())
+    const spread = fr.variable("spread", {shape: [stretch, words.shape[0]], dtype: "float16", requiresGrad: false})
+    const losses = [], hits = []
+    for (let at = 0; at < batch * tokens; at += stretch) {
+      const [some, answers] = [logits, next].map((t) => t.slice(0, at, at + stretch))
+      spread.assign(some.stopGrad())
+      hits.push(spread.argMax().eq(answers).astype("float32").sum())
+      losses.push(softmaxCrossEntropy(some, answers).mean())
+    }
+    fr.output("hits", hits.reduce((a, b) => a + b))
     return losses.reduce((a, b) => a + b)
   }
   return stagesOf(embed, layersOnIpu, (x, name) => decoder(x, layerWeights(name)), loss)
