@@ -91,7 +91,8 @@ func (in *inliner) appendNodes(list, nodes []*Node, f *frame) []*Node {
 		}
 		node := in.node(written, f)
 		if function := in.functions[functionName{node.Domain, node.Op, node.Overload}]; function != nil {
-			if f.call != nil && !written.placed { // the TorchScript exporter's modules, when they are functions
+			// When the TorchScript exporter writes modules as functions, only the names of their calls tell them apart.
+			if f.call != nil && !written.placed && !isNumber(written.Name) {
 				node.setModule(append(strings.Split(node.Module, "/"), written.Name))
 			}
 			list = in.appendCall(list, node, function)
