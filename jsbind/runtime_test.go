@@ -130,7 +130,7 @@ func TestModules(t *testing.T) {
 	s.expect(t,
 		"import name, {affine,\n  broken as b, bump, v} from './lib'\nconst text = `\nimport x from 'y';`", "",
 		"bump(); v *= 2; [name, affine(v, {scale: 3}), text]", `[ 'library', ((v += 1 *= 2 * 3) + 1), "\nimport x from 'y';" ]`,
-		"b()", filepath.Join("lib", "layers.ts")+":6:29: fail: no good\n  export const broken…",
+		"b()", "lib/layers.ts:6:29: fail: no good\n  export const broken…",
 		"require('./lib/old.js'); throw 0", "loaded\n…",
 		"import old, * as all from './lib/old'; [old, all.size, require('./lib/old') === old, typeof own]", "loaded\n[ { size: 8, main: false }, 8, true, 'undefined' ]",
 		"export const e = 1; export default function () {}; export {e as f}; require.main === module", "true",

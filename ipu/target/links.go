@@ -84,7 +84,7 @@ func (t *Target) RingRoute() Route {
 
 // LinkCycles is the time to move bytes along a route that nothing else uses.
 func (t *Target) LinkCycles(bytes int, r Route) int {
-	latency := t.LinkSeconds + float64(r.Hops-1)*t.HopSeconds
+	latency := t.LinkSeconds + float64(float64(r.Hops-1)*t.HopSeconds) // rounded by itself, as in Cycles
 	return t.Cycles(latency + float64(bytes)/(float64(r.Links)*linkBytesPerSecond))
 }
 

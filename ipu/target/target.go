@@ -156,8 +156,8 @@ func (t *Target) PeakFlops(of dtype.Type) int {
 // VectorWidth is the number of elements that the data path carries at once.
 func (t *Target) VectorWidth(of dtype.Type) int { return t.DataPathBytes / of.Size() }
 
-// Cycles converts a time.
-func (t *Target) Cycles(seconds float64) int { return int(seconds*t.ClockHz + 0.5) }
+// Cycles converts a time. The conversion keeps arm64 from fusing the product with the sum, and so rounding otherwise.
+func (t *Target) Cycles(seconds float64) int { return int(float64(seconds*t.ClockHz) + 0.5) }
 
 // PathCycles is the latency of an exchange among tiles that lie up to span apart.
 func (t *Target) PathCycles(span int) int {

@@ -115,7 +115,7 @@ func (c *call) stretches(x *value) []stretch {
 			if policy == "not_larger" {
 				s.scale = slices.Min(scales)
 			}
-			length = math.Floor(s.scale*float64(s.from) + 0.5)
+			length = math.Round(s.scale * float64(s.from))
 		}
 		require(s.scale > 0 && length >= 1 && length <= network.MaxKnown, "axis %d of %s cannot be resized so", dim, x)
 		s.to = int(length)
