@@ -7,10 +7,8 @@ type Placer struct {
 	plan    *Plan
 	regions Regions
 
-	occupied [][]Span // by stretch: ascending, and none touch
-	next     []int32  // by stretch: the one that follows it
+	occupied [][]Span // the plan's lists: ascending, and none touch
 	placed   []Span   // by block; empty until its turn
-	met      []int32  // the stretches of the block in hand
 }
 
 // NewPlacer makes a placer for tiles of one shape.
@@ -18,8 +16,7 @@ func (p *Plan) NewPlacer(regions Regions) *Placer {
 	return &Placer{
 		plan:     p,
 		regions:  regions,
-		occupied: make([][]Span, p.stretches),
-		next:     make([]int32, p.stretches),
+		occupied: make([][]Span, p.lists),
 		placed:   make([]Span, len(p.blocks)),
 	}
 }
@@ -32,38 +29,33 @@ func (p *Placer) Place(sizes []int, floor int) (top int) {
 	clear(p.placed)
 	for i := range p.plan.turns {
 		t := &p.plan.turns[i]
-		for _, c := range t.cuts {
-			p.occupied[c.new] = append(p.occupied[c.new][:0], p.occupied[c.old]...)
-			p.next[c.new], p.next[c.old] = p.next[c.old], c.new
+		size := sizes[t.block]
+		if size > 0 {
+			top = max(top, p.placeBlock(t.block, t.meets, size, floor)+size)
 		}
-		if size := sizes[t.block]; size > 0 {
-			p.meet(t.lives)
-			top = max(top, p.placeBlock(t.block, size, floor)+size)
+		for _, u := range t.updates {
+			if u.to != u.from {
+				p.occupied[u.to] = append(p.occupied[u.to][:0], p.occupied[u.from]...)
+			}
+			if size > 0 {
+				p.occupied[u.to] = with(p.occupied[u.to], p.placed[t.block])
+			}
 		}
 	}
 	if len(p.plan.fillers) > 0 {
-		p.meetAll()
+		p.joinAll()
 	}
 	for _, block := range p.plan.fillers {
 		if size := sizes[block]; size > 0 {
-			top = max(top, p.placeBlock(block, size, floor)+size)
+			top = max(top, p.placeBlock(block, []int32{0}, size, floor)+size)
+			p.occupied[0] = with(p.occupied[0], p.placed[block])
 		}
 	}
 	return top
 }
 
-// meet lists the stretches of some lives.
-func (p *Placer) meet(lives []stretchRange) {
-	p.met = p.met[:0]
-	for _, life := range lives {
-		for stretch := life.first; stretch != life.end; stretch = p.next[stretch] {
-			p.met = append(p.met, stretch)
-		}
-	}
-}
-
-// meetAll makes the whole program one stretch again, in which an address is occupied if it ever is.
-func (p *Placer) meetAll() {
+// joinAll makes the first list stand for the whole program again: an address is occupied if it ever is.
+func (p *Placer) joinAll() {
 	spans := append(p.occupied[0][:0], p.placed...)
 	slices.SortFunc(spans, func(a, b Span) int { return a.Begin - b.Begin })
 	joined := spans[:0]
@@ -74,35 +66,31 @@ func (p *Placer) meetAll() {
 			joined = append(joined, span)
 		}
 	}
-	p.occupied[0], p.met = joined, append(p.met[:0], 0)
+	p.occupied[0] = joined
 }
 
 // Address is where the last Place put a block.
 func (p *Placer) Address(block int) int { return p.placed[block].Begin }
 
-func (p *Placer) placeBlock(index, size, floor int) (address int) {
+func (p *Placer) placeBlock(index int, lists []int32, size, floor int) (address int) {
 	block := &p.plan.blocks[index]
 	if block.Interleaved {
 		floor = max(floor, p.regions.Plain)
 	}
 	// Padding counts as occupied, so that neighbours join into one span.
 	size = roundUp(size, alignment)
-	address = p.lowestFree(block, size, floor)
-	span := Span{address, address + size}
-	p.placed[index] = span
-	for _, stretch := range p.met {
-		p.occupied[stretch] = with(p.occupied[stretch], span)
-	}
+	address = p.lowestFree(lists, block, size, floor)
+	p.placed[index] = Span{address, address + size}
 	return address
 }
 
-// lowestFree goes round the stretches, and moves an address up past whatever is in its way, until nothing is.
-func (p *Placer) lowestFree(block *Block, size, floor int) int {
+// lowestFree goes round some lists, and moves an address up past whatever is in its way, until nothing is.
+func (p *Placer) lowestFree(lists []int32, block *Block, size, floor int) int {
 	align := block.alignment()
 	address := roundUp(floor, align)
 	for {
-		for i, passed := 0, 0; passed < len(p.met); passed++ {
-			for _, taken := range p.occupied[p.met[i]] {
+		for i, passed := 0, 0; passed < len(lists); passed++ {
+			for _, taken := range p.occupied[lists[i]] {
 				if taken.Begin >= address+size {
 					break
 				}
@@ -110,7 +98,7 @@ func (p *Placer) lowestFree(block *Block, size, floor int) int {
 					address, passed = roundUp(taken.End, align), 0
 				}
 			}
-			if i++; i == len(p.met) {
+			if i++; i == len(lists) {
 				i = 0
 			}
 		}

@@ -24,56 +24,50 @@ const (
 
 const briefLife = 2 // positions
 
-// Plan is the order in which some blocks are placed, and the stretches of the program that each one meets.
+// Plan is the order in which some blocks are placed, and the lists of occupied addresses that each one meets.
 //
-// A stretch is a run of positions over which the blocks placed so far occupy the same addresses. At first the whole
-// program is one stretch, and each block cuts it where its lives begin and end. Since long lives go first, a block
-// seldom meets more than a few stretches, however many other blocks are live beside it.
+// All positions of the program at which the same blocks have been placed so far share one list. At first that is every
+// position, and a block that lives at only some of a list's positions gives those a copy of it. Since long lives go
+// first, a block seldom meets more than a few lists, however many other blocks are live beside it.
 type Plan struct {
-	blocks    []Block
-	turns     []turn
-	stretches int
-	fillers   []int // the lifelong blocks that were held back, which follow the turns
+	blocks  []Block
+	turns   []turn
+	lists   int
+	fillers []int // the lifelong blocks that were held back, which follow the turns
 }
 
-// turn is the placing of one block. Stretches are numbered in the order in which they are made.
+// turn is the placing of one block. Lists are numbered in the order in which they are made.
 type turn struct {
-	block int
-	cuts  []cut
-	lives []stretchRange
+	block   int
+	meets   []int32
+	updates []update // only those that a later turn reads
 }
 
-// cut makes a new stretch of the later part of an old one.
-type cut struct{ old, new int32 }
-
-// stretchRange is the stretches from first up to, but not including, end.
-type stretchRange struct{ first, end int32 }
+// update makes a list of another with the block added. The two may be the same.
+type update struct{ from, to int32 }
 
 // NewPlan plans the placing of blocks whose lives lie within so many positions.
 func NewPlan(blocks []Block, positions int, order Order) *Plan {
-	p := &Plan{blocks: blocks, turns: make([]turn, 0, len(blocks)), stretches: 1}
-	lives := essentialLives(blocks, positions)
-	stretchFrom := map[int]int32{0: 0} // by its first position
-	starts := newPositionSet(positions + 1)
-	starts.add(0)
-	for i, block := range sorted(blocks, positions, order) {
+	p := &Plan{blocks: blocks, turns: make([]turn, 0, len(blocks))}
+	lives, program := essentialLives(blocks, positions), newStretches(positions)
+	for _, block := range sorted(blocks, positions, order) {
 		if blocks[block].isFiller(positions, order) {
 			p.fillers = append(p.fillers, block)
 			continue
 		}
-		p.turns = append(p.turns, turn{block: block})
-		t := &p.turns[i]
-		cutAt := func(position int) int32 {
-			if start := starts.atOrBefore(position); start != position {
-				starts.add(position)
-				stretchFrom[position] = int32(p.stretches)
-				t.cuts = append(t.cuts, cut{old: stretchFrom[start], new: int32(p.stretches)})
-				p.stretches++
-			}
-			return stretchFrom[position]
+		t := turn{block: block, updates: program.add(lives[block])}
+		for _, u := range t.updates {
+			t.meets = append(t.meets, u.from)
 		}
-		for _, life := range lives[block] {
-			t.lives = append(t.lives, stretchRange{first: cutAt(life.First), end: cutAt(life.Last + 1)})
+		p.turns = append(p.turns, t)
+	}
+	p.lists = len(program.lists)
+	isReadLater := make([]bool, p.lists)
+	for i := range slices.Backward(p.turns) {
+		t := &p.turns[i]
+		t.updates = slices.DeleteFunc(t.updates, func(u update) bool { return !isReadLater[u.to] })
+		for _, list := range t.meets {
+			isReadLater[list] = true
 		}
 	}
 	return p
