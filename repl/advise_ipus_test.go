@@ -59,7 +59,7 @@ func changeTitled(t *testing.T, advice profile.Advice, title string) profile.Cha
 
 // tiedModel is a small language model as a newcomer writes it: one training step, with no placement. Its table of words
 // is used at both ends, and its mask is made once, outside the program.
-const tiedModel = `const [L, D, T, V] = [12, 256, 32, WORDS]
+const tiedModel = `const [L, D, T, V] = [12, 256, 16, WORDS]
 const v = (name, shape) => fr.variable(name, {shape, dtype: "float16"})
 const words = v("words", [V, D]), layers = Array.from({length: L}, (_, i) => v("w" + i, [D, D]))
 const mask = fr.arange(D) > fr.arange(T).expandDims(1)
@@ -76,10 +76,10 @@ const step = fr.program(() => {
 })
 step.run()`
 
-// With 1,024 words, one IPU cannot hold the table with its Adam state.
+// With 900 words, one IPU cannot hold the table with its Adam state.
 func TestThePlanKeepsATableOfWordsOnOneIPU(t *testing.T) {
 	const flags = "--tiles=4 --no-run"
-	for words, cure := range map[string]string{"256": "Share the 12 layers out among", "1024": "Pipeline the 12 layers"} {
+	for words, cure := range map[string]string{"256": "Share the 12 layers out among", "900": "Pipeline the 12 layers"} {
 		program := strings.Replace(tiedModel, "WORDS", words, 1)
 		advice := adviceOn(t, program, flags)
 		expectQuotedFigures(t, program, flags, advice)

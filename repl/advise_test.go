@@ -123,7 +123,7 @@ console.log(fr.matMul(a, a, {availableMemoryProportion: 0.01}).mean().item())`,
 	},
 	"a matmul with too much room": {
 		title: "less room", byHand: []string{"a, a)", "a, a, {availableMemoryProportion: 0.2})"},
-		program: `const ballast = fr.variable("ballast", {shape: [360000]}).copyToLinearTensor(), a = fr.ones([256, 256])
+		program: `const ballast = fr.variable("ballast", {shape: [325000]}).copyToLinearTensor(), a = fr.ones([256, 256])
 console.log(fr.matMul(a, a).mean().item())`,
 	},
 	"recomputing a call in a loop": {

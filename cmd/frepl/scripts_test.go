@@ -33,7 +33,7 @@ var claims = map[string]claim{
 }
 
 // realModels have the numbers of parameters of PyTorch's BertForPreTraining, GPT2LMHeadModel and resnet50.
-// They have no data, and are built here on few tiles, which is quicker to plan for.
+// They have no data, and are built here on fewer tiles, which is quicker to plan for.
 var realModels = map[string]string{"bert": "110106428", "gpt2": "124439808", "resnet50": "25557032"}
 
 func checkRealModel(t *testing.T, path, parameters string) {
@@ -41,7 +41,7 @@ func checkRealModel(t *testing.T, path, parameters string) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	output, err := frepl(t, t.TempDir(), "--no-run", "--tiles=4", "--ipus=4", "--replicas=1", path).CombinedOutput()
+	output, err := frepl(t, t.TempDir(), "--no-run", "--tiles=300", "--ipus=4", "--replicas=1", path).CombinedOutput()
 	if err != nil || !regexp.MustCompile(parameters+` parameters\n(?s:.*)\d samples/s`).Match(output) {
 		t.Errorf("want %s parameters and a rate, got %v\n%s", parameters, err, output)
 	}
