@@ -74,6 +74,14 @@ func TestLifelongBlocksCanFillTheGapThatABankForces(t *testing.T) {
 	}
 }
 
+func TestOnlyTheDeepestCallOfAFunctionCounts(t *testing.T) {
+	// Each call has a block of the function's own, and leaves one that is saved until the end.
+	blocks := []Block{living(0, 9), living(3, 9), living(6, 9), {Lives: []Life{{1, 1}, {4, 4}, {7, 7}}}}
+	if got := essentialLives(blocks, 200)[3]; !slices.Equal(got, []Life{{0, 0}}) {
+		t.Errorf("the function's block has the lives %v", got)
+	}
+}
+
 func randomBlocks(random *rand.Rand) []Block {
 	blocks := make([]Block, 30)
 	for i := range blocks {

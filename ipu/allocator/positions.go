@@ -8,7 +8,7 @@ import (
 
 // essentialLives is each block's lives over only those positions that say something new about which blocks meet.
 // It leaves out a position whose live blocks are those of an earlier one, as when a function is called again,
-// or are all live at the next or the last one too.
+// or are all live at another one too.
 func essentialLives(blocks []Block, positions int) [][]Life {
 	// A set of blocks is named by the sum of their hashes.
 	type change struct {
@@ -26,7 +26,7 @@ func essentialLives(blocks []Block, positions int) [][]Life {
 			changes[life.First].begins, changes[life.Last].ends = true, true
 		}
 	}
-	keptBefore := make([]int, positions+1)
+	kept := make([]bool, positions)
 	seen := map[[2]uint64]bool{}
 	var live [2]uint64
 	hasGrown := false
@@ -34,9 +34,17 @@ func essentialLives(blocks []Block, positions int) [][]Life {
 		live = [2]uint64{live[0] + c.set[0], live[1] + c.set[1]}
 		hasGrown = hasGrown || c.begins
 		if hasGrown && c.ends {
+			kept[position] = !seen[live]
 			seen[live], hasGrown = true, false
 		}
-		keptBefore[position+1] = len(seen)
+	}
+	dropCovered(blocks, kept)
+	keptBefore := make([]int, positions+1)
+	for position, isKept := range kept {
+		keptBefore[position+1] = keptBefore[position]
+		if isKept {
+			keptBefore[position+1]++
+		}
 	}
 
 	lives := make([][]Life, len(blocks))
