@@ -74,6 +74,16 @@ func TestLifelongBlocksCanFillTheGapThatABankForces(t *testing.T) {
 	}
 }
 
+func TestPlacingBySizeLeavesNoHoleThatIsTooSmall(t *testing.T) {
+	blocks, sizes := []Block{living(0, 5), living(4, 8), living(8, 8)}, []int{16, 8, 24}
+	if _, top := place(blocks, sizes, BriefInterleavedLast); top != 16+8+24 {
+		t.Errorf("by their lives, they give a top of %d", top)
+	}
+	if _, top := place(blocks, sizes, LargestFirst); top != 24+8 {
+		t.Errorf("by their sizes, they give a top of %d", top)
+	}
+}
+
 func TestOnlyTheDeepestCallOfAFunctionCounts(t *testing.T) {
 	// Each call has a block of the function's own, and leaves one that is saved until the end.
 	blocks := []Block{living(0, 9), living(3, 9), living(6, 9), {Lives: []Life{{1, 1}, {4, 4}, {7, 7}}}}
@@ -136,7 +146,7 @@ func slowPlace(blocks []Block, sizes []int, order Order, floor int) map[int]int 
 
 func TestEveryBlockTakesTheLowestAddressThatKeepsTheRules(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	for round := range 60 {
+	for round := range 80 {
 		blocks, order := randomBlocks(random), Order(round)%Orders
 		placer := NewPlan(blocks, 200, order).NewPlacer(small)
 		for range 3 { // as for several tiles

@@ -8,7 +8,7 @@ import (
 // Order is a way to choose which block goes next.
 type Order int
 
-// The orders, from the quickest. Each goes from the longest life to the shortest, but holds some blocks back.
+// The orders, from the quickest. All but the last go from the longest life to the shortest, and hold some blocks back.
 const (
 	// BriefInterleavedLast holds back only partials, which live for the step that makes them and the one that sums them.
 	// Placed early, they would cut the free memory in two at the start of their region.
@@ -18,6 +18,9 @@ const (
 	// LifelongLast holds back the blocks that are always live, which then fill the gaps that banks force on the rest.
 	// It helps where they take most of a tile.
 	LifelongLast
+	// LargestFirst goes by size, after the blocks that are always live. It helps where results of middling lives leave
+	// holes that are too small for a step's buffers.
+	LargestFirst
 	// Orders is their number.
 	Orders
 )
@@ -88,6 +91,9 @@ func sorted(blocks []Block, positions int, order Order) []int {
 		}
 		if blocks[i].isFiller(positions, order) {
 			rounds[i] = 2
+		}
+		if order == LargestFirst && longest[i] < positions {
+			rounds[i], longest[i] = 0, 0
 		}
 	}
 	slices.SortFunc(indices, func(a, b int) int {

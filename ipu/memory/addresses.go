@@ -120,6 +120,9 @@ type solver struct {
 	distinct, blockSizes []int
 }
 
+// mostBlocksBySize limits the order whose time grows with the square of the blocks. It is the last resort.
+const mostBlocksBySize = 5000
+
 // place allocates a tile, and tries the other orders too if the first runs past the end only because of its gaps,
 // or leaves large ones in a crowded tile.
 func (s *solver) place(tile int) (best *allocator.Placer, top int) {
@@ -129,10 +132,13 @@ func (s *solver) place(tile int) (best *allocator.Placer, top int) {
 	}
 	best, top = s.placeIn(allocator.BriefInterleavedLast, tile)
 	capacity, peak := s.target.BytesPerTile, s.peak[tile]
-	for _, order := range [...]allocator.Order{allocator.LifelongLast, allocator.AllInterleavedLast} {
+	for order := allocator.BriefInterleavedLast + 1; order < allocator.Orders; order++ {
 		isWasteful := isCrowded(top, capacity) && top-peak > capacity/10
 		if peak > capacity || top <= capacity && !isWasteful {
 			break
+		}
+		if order == allocator.LargestFirst && (top <= capacity || len(s.blocks) > mostBlocksBySize) {
+			continue
 		}
 		if other, otherTop := s.placeIn(order, tile); otherTop < top {
 			best, top = other, otherTop
