@@ -76,6 +76,9 @@ func TestLifelongBlocksCanFillTheGapThatABankForces(t *testing.T) {
 
 func TestPlacingBySizeLeavesNoHoleThatIsTooSmall(t *testing.T) {
 	blocks, sizes := []Block{living(0, 5), living(4, 8), living(8, 8)}, []int{16, 8, 24}
+	for i, size := range sizes {
+		blocks[i].Typical = size
+	}
 	if _, top := place(blocks, sizes, BriefInterleavedLast); top != 16+8+24 {
 		t.Errorf("by their lives, they give a top of %d", top)
 	}
