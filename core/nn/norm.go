@@ -84,8 +84,6 @@ func checkRowNorm(x, gamma, beta *graph.Tensor) []int {
 	requireParameter(x, gamma, "gamma", x.Shape()[last:], meaning)
 	requireParameter(x, beta, "beta", x.Shape()[last:], meaning)
 	x.Use()
-	layOutParameter(x, gamma, "gamma")
-	layOutParameter(x, beta, "beta")
 	return []int{last}
 }
 
@@ -115,11 +113,8 @@ func requirePerChannel(x, t *graph.Tensor, role string) {
 	layOutParameter(x, t, role)
 }
 
-// layOutParameter gives one of a norm's vectors a layout, if it has none. It may be nil.
+// layOutParameter gives one of a channel norm's vectors a layout, if it has none.
 func layOutParameter(x, t *graph.Tensor, role string) {
-	if t == nil {
-		return
-	}
 	if !t.View.IsWhole() {
 		t.Use()
 		return

@@ -73,12 +73,10 @@ exports.gpt2 = (setUp) => {
   })
   const loss = (x) => {
     const logits = linear(layerNorm(x, ...norm("last")).reshape([-1, width]), words), next = indices("next", batch * tokens)
-    const spread = fr.variable("spread", {shape: [stretch, words.shape[0]], dtype: "float16", requiresGrad: false})
     const losses = [], hits = []
     for (let at = 0; at < batch * tokens; at += stretch) {
       const [some, answers] = [logits, next].map((t) => t.slice(0, at, at + stretch))
-      spread.assign(some.stopGrad())
-      hits.push(spread.argMax().eq(answers).astype("float32").sum())
+      hits.push(fr.copyToLinearTensor(some.stopGrad()).argMax().eq(answers).astype("float32").sum())
       losses.push(softmaxCrossEntropy(some, answers).mean())
     }
     fr.output("hits", hits.reduce((a, b) => a + b))
