@@ -44,12 +44,12 @@ func verdictsSummary(measured points) string {
 			p.Workload, verdict(p.PublishedFits), percent(p.Ours/p.Capacity))
 	}
 	isClose := func(p point) bool { return math.Abs(p.Ours/p.Capacity-1) <= profile.MemoryError }
-	clear := verdicts.where(func(p point) bool { return !isClose(p) })
+	farFromLimit := verdicts.where(func(p point) bool { return !isClose(p) })
 	withinMargin := func(p point) bool { return p.error() <= profile.MemoryError }
 	fmt.Fprintf(&page, "\nWithin %s of the limit, a verdict reads \"fits, narrowly\" or \"just over\", and a chip may "+
 		"decide otherwise. That margin is\nthe median error of our bytes in Poplar's simulator, rounded up; "+
 		"%s layers are within it. Outside it, %s verdicts agree.\n",
-		percent(profile.MemoryError), measured.ofKind("layer bytes").howMany(withinMargin), clear.howMany(point.agrees))
+		percent(profile.MemoryError), measured.ofKind("layer bytes").howMany(withinMargin), farFromLimit.howMany(point.agrees))
 	return page.String()
 }
 
