@@ -82,7 +82,7 @@ func (g *guards) assignment(target ast.Expression) ast.Expression {
 
 func (g *guards) noteWritten(target ast.Expression) {
 	switch t := target.(type) {
-	case *ast.BracketExpression, *ast.DotExpression:
+	case *ast.BracketExpression, *ast.DotExpression, *ast.OptionalChain:
 		g.written[t] = true
 	case *ast.AssignExpression:
 		g.noteWritten(t.Left)
@@ -106,6 +106,10 @@ func (g *guards) Expression(slot *ast.Expression) {
 			*slot = refusal
 			return
 		}
+	}
+	if chain, ok := (*slot).(*ast.OptionalChain); ok && !g.written[chain] {
+		*slot = g.chain(chain.Expression)
+		return
 	}
 	if call, ok := (*slot).(*ast.CallExpression); ok && !inOptionalChain(call) {
 		*slot = g.call(call)
@@ -159,19 +163,4 @@ func (g *guards) call(call *ast.CallExpression) ast.Expression {
 	g.Expression(&call.Callee)
 	call.Callee, call.LeftParenthesis = hook(hookCallee, call, call.Callee), call.Idx0()
 	return call
-}
-
-// inOptionalChain reports whether an expression comes after a ?., so that it cannot be taken out of its chain.
-func inOptionalChain(expression ast.Expression) bool {
-	switch e := expression.(type) {
-	case *ast.Optional:
-		return true
-	case *ast.DotExpression:
-		return inOptionalChain(e.Left)
-	case *ast.BracketExpression:
-		return inOptionalChain(e.Left)
-	case *ast.CallExpression:
-		return inOptionalChain(e.Callee)
-	}
-	return false
 }

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/dop251/goja"
 
@@ -95,7 +97,7 @@ func (in *Interpreter) access(owner, key goja.Value, writes bool) goja.Value {
 		return key
 	}
 	v := in.viewOf(object)
-	if _, isSymbol := key.(*goja.Symbol); v.field < 0 || isSymbol || goja.IsString(key) {
+	if _, isSymbol := key.(*goja.Symbol); v.field < 0 || isSymbol || isName(key) {
 		if writes && object == in.fields && in.isOutput(key.String()) {
 			in.refuse(rebinds(key.String()))
 		}
@@ -108,13 +110,20 @@ func (in *Interpreter) access(owner, key goja.Value, writes bool) goja.Value {
 		in.beforeWrite(object, 0, 0)
 	}
 	index := key.ToFloat()
-	if !goja.IsNumber(key) || index != math.Trunc(index) || index < 0 || index >= float64(v.length) {
+	// for…in gives indices as text, and adding to those gives texts such as "01".
+	isNumber := goja.IsNumber(key) || goja.IsString(key) && key.String() == strconv.Itoa(int(index))
+	if !isNumber || index != math.Trunc(index) || index < 0 || index >= float64(v.length) {
 		in.refuse(realm.OutsideField(in.nameOf(v), key.String(), v.length, writes))
 	}
 	if writes {
 		in.beforeWrite(object, int(index), int(index)+1)
 	}
 	return key
+}
+
+// isName reports whether a key is a text, such as "length", that is not meant as an index.
+func isName(key goja.Value) bool {
+	return goja.IsString(key) && strings.IndexAny(key.String(), "-.0123456789") != 0
 }
 
 // beforeWrite checks that an object may change. If it is an output, the elements from begin to end are marked.

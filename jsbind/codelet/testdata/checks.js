@@ -47,6 +47,7 @@ for (const [name, compute] of [
   ["state", () => { const {inner} = state; inner.n++ }], ["state", () => Object.assign(state, {n: 1})], ["state", () => delete state.inner],
   ["cache", () => cache.set(2, 2)], ["cache", () => { cache.get(1).n = 1 }], ["tally", () => tally.add()],
   ["scratch", () => { scratch[0] = 1 }], ["scratch", () => scratch.subarray(1).fill(1)], ["params", (_, {list}) => { list[0] = 2 }],
+  ["seen", () => seen?.push(1)], ["seen", () => seen.push?.(1)], ["calls", () => counter?.()], ["cache", () => cache?.get(1) && cache?.clear()],
 ]) mistake(new RegExp(`changes ${name}, which is outside the vertex`), compute)
 equal("nothing has changed", [total, seen, state, cache.size, cache.get(1), scratch, tally.n, counter()], [0, [], {inner: {n: 0}}, 1, {n: 0}, [0, 0], 0, 1])
 
@@ -57,3 +58,16 @@ const endless = (n) => endless(n + 1) + 1
 fails("recursion", () => attempt(() => endless(0)), /too much recursion/)
 fails("a constant", () => attempt(({y}) => { const k = 1; k = 2; y[0] = k }), /constant/)
 fails("a name before its time", () => attempt(({y}) => { y[0] = k; let k = 1 }), /initialization/)
+
+mistake(/reads x\[9\]/, ({x, y}) => { y[0] = x?.[9] })
+mistake(/writes to its input x/, (f) => f?.x?.sort())
+mistake(/reads x\[01\]/, ({x, y}) => { for (const i in y) y[i] = x[i + 1] })
+mistake(/writes y\[2\]/, ({x, y}) => { for (const i in x) y[i] = x[i] })
+attempt(({x, y}) => { for (const i in y) y[i] = x[i] }, {}, true)
+attempt(({x, y}, p) => {
+  const o = {n: 4, get() { return this.n }, none: null, gone: 1}
+  delete o?.gone
+  const got = [p.a?.b.c(), o.none?.[0], o.missing?.(), o?.get?.(), o["get"]?.(), p?.list?.[x?.[0]], o.gone]
+  if (got.join() !== ",,,4,4,8,") throw new Error(`optional chains give ${got}`)
+  y.fill(0)
+}, {list: [7, 8]})
