@@ -60,11 +60,14 @@ func translate(text string, kind Kind, typeScript bool) (string, Map, *Error) {
 	return string(result.Code), Map{generated: generated}, nil
 }
 
-// WithoutTypes is a cell of TypeScript as JavaScript.
+// WithoutTypes is a cell of TypeScript as JavaScript. One that has no types keeps its comments and layout.
 func WithoutTypes(text string) (string, error) {
 	code, _, err := translate(Clean(text), Cell, true)
 	if err != nil {
 		return "", err
+	}
+	if asJavaScript, _, err := translate(Clean(text), Cell, false); err == nil && asJavaScript == code {
+		return text, nil
 	}
 	return strings.TrimSuffix(code, "\n"), nil
 }

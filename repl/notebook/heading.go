@@ -43,8 +43,10 @@ func parseHeading(heading string) Cell {
 		cell.Kind, heading = kindNamed(match[1]), rest
 	}
 	cell.Title = strings.TrimSpace(heading)
-	cell.takeString("title", &cell.Title)
-	cell.takeString("dir", &cell.Dir)
+	if cell.Kind != Properties { // whose keys are the whole notebook's
+		cell.takeString("title", &cell.Title)
+		cell.takeString("dir", &cell.Dir)
+	}
 	return cell
 }
 

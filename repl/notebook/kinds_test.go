@@ -97,3 +97,34 @@ func TestCellsMayHoldTheLinesOfARegion(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestANotebookKeepsItsOwnTitle(t *testing.T) {
+	book := must(Parse("a.ipynb", `{"nbformat": 4, "metadata": {"title": "Week 1"}, "cells": []}`))
+	for _, path := range []string{"a.js", "a.md"} {
+		again := must(Parse("a.ipynb", written(t, must(Parse(path, written(t, book, path))), "a.ipynb")))
+		if got := contents(again); !slices.Equal(got, []string{`properties "" {"title":"Week 1"} ""`}) {
+			t.Errorf("by way of %s: %q", path, got)
+		}
+	}
+}
+
+func TestFrontMatterStaysAtTheTop(t *testing.T) {
+	const path = "testdata/format1-front.md"
+	book := must(read(path))
+	want := contents(Book{Cells: []Cell{{Kind: Markdown, Text: "---\ntitle: Week 1\n---\n\n# One"}, {Text: "f()"}}})
+	if got := contents(book); !slices.Equal(got, want) || len(book.Flags) != 1 || book.Cells[1].Line != 9 {
+		t.Errorf("got %q, in %+v", got, book)
+	}
+	if text := written(t, book, path); text != string(must(os.ReadFile(path))) {
+		t.Errorf("it is now written as:\n%s", text)
+	}
+}
+
+func TestTypeScriptWithoutTypesKeepsItsComments(t *testing.T) {
+	for text, want := range map[string]string{"// why\nf(1) // how": "// why\nf(1) // how", "f<T>(1)": "f(1);"} {
+		saved := must(Parse("a.js", written(t, must(Parse("a.ts", "// %%\n"+text)), "a.js")))
+		if got := saved.Cells[0].Text; got != want {
+			t.Errorf("%q is saved as %q", text, got)
+		}
+	}
+}

@@ -16,10 +16,14 @@ import (
 
 const regionEnd = "<!-- %% end -->"
 
+// frontMatter counts only at the very start of a file, so the header goes below it.
+const frontMatter = `---\n(?:.+\n)+?---\n`
+
 var (
-	markdownHeader = regexp.MustCompile(`^\s*<!-- (frepl notebook .*?) -->\n?`)
-	region         = regexp.MustCompile(`(?m)^<!-- %%( .*) -->\n((?s:.*?))\n?^` + regionEnd + `$`)
-	closingFence   = regexp.MustCompile("^[ \t]*(```|~~~).*\n?")
+	startsWithFrontMatter = regexp.MustCompile(`^` + frontMatter)
+	markdownHeader        = regexp.MustCompile(`^(` + frontMatter + `)?\s*<!-- (frepl notebook .*?) -->\n?`)
+	region                = regexp.MustCompile(`(?m)^<!-- %%( .*) -->\n((?s:.*?))\n?^` + regionEnd + `$`)
+	closingFence          = regexp.MustCompile("^[ \t]*(```|~~~).*\n?")
 	// A cell's own line that looks like a region's comment gets a backslash. So does a line that looks like that.
 	likeRegion    = regexp.MustCompile(`(?m)^(\\*<!-- %%)`)
 	escapedRegion = regexp.MustCompile(`(?m)^\\(\\*<!-- %%)`)
@@ -35,11 +39,13 @@ func parseMarkdown(path, text string) (book Book, err error) {
 		return skipped
 	}
 	if match := markdownHeader.FindStringSubmatch(text); match != nil {
-		book, err = parseHeader(path, match[1])
+		book, err = parseHeader(path, match[2])
 		if err != nil {
 			return Book{}, err
 		}
 		skip(len(match[0]))
+		text = match[1] + text
+		line -= strings.Count(match[1], "\n")
 	}
 	for text != "" {
 		match, before := region.FindStringSubmatch(text), len(text)
@@ -114,7 +120,7 @@ func codeBlocks(source []byte) (blocks []*ast.FencedCodeBlock) {
 }
 
 func (b Book) writeMarkdown(w io.Writer) error {
-	parts := []string{"<!-- " + b.header() + " -->"}
+	var parts []string
 	afterProse := false
 	for _, cell := range b.Cells {
 		cell.Text = likeRegion.ReplaceAllString(cell.Text, `\$1`)
@@ -129,7 +135,13 @@ func (b Book) writeMarkdown(w io.Writer) error {
 		}
 		afterProse = bare
 	}
-	_, err := io.WriteString(w, strings.Join(parts, "\n\n")+"\n")
+	header := "<!-- " + b.header() + " -->"
+	text := strings.Join(slices.Concat([]string{header}, parts), "\n\n") + "\n"
+	body := strings.Join(parts, "\n\n") + "\n"
+	if front := startsWithFrontMatter.FindString(body); front != "" && len(front) <= len(parts[0])+1 {
+		text = front + header + "\n" + body[len(front):]
+	}
+	_, err := io.WriteString(w, text)
 	return err
 }
 

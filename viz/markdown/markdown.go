@@ -12,6 +12,8 @@ import (
 	"github.com/yuin/goldmark/extension"
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/util"
+
+	"frepl/viz/text"
 )
 
 // converter has goldmark's usual parsers, except the two for HTML.
@@ -37,5 +39,5 @@ func without(parsers []util.PrioritizedValue, unwanted any) (kept []util.Priorit
 func HTML(source string) string {
 	var out strings.Builder
 	_ = converter().Convert([]byte(source), &out) // only the writer can fail, and this one cannot
-	return out.String()
+	return text.Escape(strings.ReplaceAll(out.String(), "\r\n", "\n"))
 }

@@ -29,3 +29,9 @@ func TestHTMLInProseStaysText(t *testing.T) {
 		}
 	}
 }
+
+func TestControlCharactersAreSpelledOutInHTML(t *testing.T) {
+	if got, want := HTML("a\x1b[2J &#27; \u202e\r\nb"), "<p>a\\x1b[2J \\x1b \\u202e\nb</p>\n"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
