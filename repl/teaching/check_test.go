@@ -25,6 +25,21 @@ func lessonFrom(t *testing.T, source string) *course.Lesson {
 	return opened.Lessons[0]
 }
 
+// The sample is frozen: it has all that a teacher's lesson may hold, and every call of a judge.
+func TestTheFrozenLessonStillPasses(t *testing.T) {
+	opened, err := course.Open("testdata/lesson-1.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	lesson := opened.Lessons[0]
+	if len(lesson.Pages) != 3 || len(lesson.Pages[2].Puzzle.Hints) != 1 || len(lesson.Pages[2].Puzzle.Budgets) != 3 {
+		t.Errorf("it reads as %+v", lesson)
+	}
+	if faults := Check(t.Context(), lesson, nil).Faults; faults != nil {
+		t.Error(faults)
+	}
+}
+
 func TestCheckNamesTheLineOfEachFault(t *testing.T) {
 	// Each changes the template. at is text on the line that must be named.
 	for _, c := range []struct{ from, to, at, want string }{
