@@ -53,7 +53,7 @@ func checkAnswer(c *call) (text.Page, error) {
 	if err != nil {
 		return nil, err
 	} else if verdict.Wrong != "" {
-		return nil, c.notYet(verdict.Wrong, ":edit N changes a cell; "+waysOn)
+		return nil, notYet(verdict.Wrong, ":edit N changes a cell; "+waysOn)
 	}
 
 	table := standard.Table(c.screen(), verdict)
@@ -68,12 +68,8 @@ func checkAnswer(c *call) (text.Page, error) {
 
 const waysOn = ":t hint helps, and :t next skips the puzzle"
 
-// notYet is a verdict against an answer, wrapped to the screen.
-func (c *call) notYet(reason, fix string) error {
-	width := max(c.screen().Width-len("Not yet: "), 10)
-	fit := func(said string) string { return strings.TrimSuffix(message(said).Wrapped(width).String(), "\n") }
-	return &fault.Error{Op: "Not yet", Message: fit(reason), Fix: fit(fix)}
-}
+// notYet is a verdict against an answer.
+func notYet(reason, fix string) error { return &fault.Error{Op: "Not yet", Message: reason, Fix: fix} }
 
 var firstDeclared = regexp.MustCompile(`^\s*(?:const|let|var) +([\w$]+)`)
 
@@ -85,7 +81,7 @@ func (c *call) overBudget(excess, look string) error {
 		if name == nil {
 			continue
 		} else if first := declaredIn[name[1]]; first > 0 {
-			return c.notYet(fmt.Sprintf("%s. Cell %d makes %s again, but what cell %d added to the graph still counts",
+			return notYet(fmt.Sprintf("%s. Cell %d makes %s again, but what cell %d added to the graph still counts",
 				excess, i+1, name[1], first),
 				fmt.Sprintf(":drop %d removes the old cell, and :edit N changes one in place", first))
 		}
@@ -95,7 +91,7 @@ func (c *call) overBudget(excess, look string) error {
 		excess += fmt.Sprintf(". The puzzle began with %s, and those that you added count too; :drop N removes one",
 			cellCount(given))
 	}
-	return c.notYet(excess, look+"; "+waysOn)
+	return notYet(excess, look+"; "+waysOn)
 }
 
 func giveHint(c *call) (text.Page, error) {
