@@ -173,7 +173,7 @@ func (c *call) showFit(result *fit.Result, o FitOptions) (text.Page, error) {
 // planEnding makes a plan say what it came to.
 const planEnding = "console.log(fr.profile().throughput)\n"
 
-// writePlan keeps a copy of a file that it replaces.
+// writePlan replaces no file but an earlier plan, and keeps a copy of that, as the user may have built on it.
 func (c *call) writePlan(result *fit.Result, path string) (said string, err error) {
 	best := result.Plans[0]
 	write := func(w io.Writer) error {
@@ -189,10 +189,14 @@ func (c *call) writePlan(result *fit.Result, path string) (said string, err erro
 	if err := write(&content); err != nil {
 		return "", err
 	}
-	c.arg, c.forced = path, true
-	kept, err := c.replaceFile(content.String(), nil)
-	if err != nil {
+	if old, _ := files.ReadText(path); HasContent(path) && old != content.String() {
+		if !fit.IsPlan(old) || c.keepReplaced(path) == "" {
+			return "", fault.New("%s already exists, and is left alone", path).WithFix("use another name, or remove it")
+		}
+	}
+	if err := c.session.write(path, write); err != nil {
 		return "", err
 	}
-	return fmt.Sprintf("Wrote %s; frepl --no-run %s counts it again.\n%s", path, path, kept), nil
+	said = fmt.Sprintf("Wrote %s; frepl --no-run %s counts it again.\n", path, path)
+	return said + c.whereKept(), nil
 }

@@ -32,7 +32,7 @@ func saveCells(c *call) (string, error) {
 	if err := write(&content); err != nil {
 		return "", err
 	}
-	if hasContent(path) && !c.forced && !slices.ContainsFunc(c.entries, isWork) {
+	if HasContent(path) && !c.forced && !slices.ContainsFunc(c.entries, isWork) {
 		return "", c.refuseToReplace("the session has no cells, so saving would empty %s")
 	}
 	kept, err := c.replaceFile(content.String(), func(old string) bool {
@@ -62,7 +62,8 @@ func (s *Session) own(path, content string, saved bool) {
 	s.owned[target] = ownedFile{digest: sha256.Sum256([]byte(content)), saved: saved}
 }
 
-func hasContent(path string) bool {
+// HasContent reports whether writing to path would replace something.
+func HasContent(path string) bool {
 	_, isStream := files.Target(path)
 	info, err := os.Stat(path)
 	return !isStream && !errors.Is(err, fs.ErrNotExist) && (err != nil || info.Size() > 0)
@@ -72,7 +73,7 @@ func hasContent(path string) bool {
 // session owns, or one that expendable accepts. It returns a line that says where a copy of the old file is, if any.
 func (c *call) replaceFile(content string, expendable func(old string) bool) (kept string, err error) {
 	s, path := c.session, c.path()
-	if hasContent(path) {
+	if HasContent(path) {
 		target, _ := files.Target(path)
 		old, err := files.ReadText(path)
 		owned, known := s.owned[target]
@@ -96,22 +97,31 @@ func (c *call) replaceFile(content string, expendable func(old string) bool) (ke
 		_, err := io.WriteString(w, content)
 		return err
 	})
-	if c.replacedCopy != "" {
-		kept = "The old file is kept as " + c.replacedCopy + "\n"
+	return c.whereKept(), err
+}
+
+func (c *call) whereKept() string {
+	if c.replacedCopy == "" {
+		return ""
 	}
-	return kept, err
+	return "The old file is kept as " + c.replacedCopy + "\n"
 }
 
 func (c *call) refuseToReplace(why string) error {
 	return fault.New(why, c.path()).WithFix("use another name, or %s! %s to replace it", c.name, c.arg)
 }
 
-// keepReplaced copies a file to the state folder, and returns the copy's path. That is empty if it cannot.
 func (c *call) keepReplaced(path string) string {
-	if c.session.options.StateDir == "" {
+	c.replacedCopy = KeepReplaced(c.session.options.StateDir, path)
+	return c.replacedCopy
+}
+
+// KeepReplaced copies a file to the state folder, and returns the copy's path. That is empty if it cannot.
+func KeepReplaced(stateDir, path string) string {
+	if stateDir == "" {
 		return ""
 	}
-	folder := filepath.Join(c.session.options.StateDir, "replaced")
+	folder := filepath.Join(stateDir, "replaced")
 	copyPath := filepath.Join(folder, time.Now().Format("20060102-150405.000000-")+filepath.Base(path))
 	if os.MkdirAll(folder, 0o700) != nil || files.WriteWhole(copyPath, files.CopyOf(path)) != nil {
 		return ""
@@ -120,6 +130,5 @@ func (c *call) keepReplaced(path string) string {
 	for _, old := range copies[:max(len(copies)-replacedKept, 0)] {
 		_ = os.Remove(filepath.Join(folder, old.Name())) // one that stays does no harm
 	}
-	c.replacedCopy = copyPath
 	return copyPath
 }

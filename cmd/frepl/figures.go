@@ -4,12 +4,10 @@ import (
 	"cmp"
 	"encoding/json"
 	"io"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"frepl/core/files"
 	"frepl/internal/fault"
 	"frepl/ipu/profile"
 	"frepl/repl"
@@ -47,31 +45,13 @@ func (a *app) checkOutputs(script string) error {
 	if a.profile != "" && filepath.Clean(a.profile) == filepath.Clean(a.trace) {
 		return fault.New("--profile and --trace would both write %s", a.profile)
 	}
-	return spare(script, a.profile, a.trace)
-}
-
-// spare refuses to write any of the outputs over the input, which one slip in the order of arguments would do.
-func spare(input string, outputs ...string) error {
-	read, _ := os.Stat(input)
-	for _, output := range outputs {
-		if written, err := os.Stat(output); err == nil && written.Mode().IsRegular() && os.SameFile(read, written) {
-			return fault.New("%s is the input, and the output would replace it", output).WithFix("give the output another name")
-		}
-	}
-	return nil
+	return cmp.Or(spare(script, a.profile, a.trace), profileOutput.check(a.profile), traceOutput.check(a.trace))
 }
 
 // saveFigures writes the files that flags asked for.
 func (a *app) saveFigures(session *repl.Session) error {
 	engine := session.Engine()
-	save := func(path string, content func(io.Writer) error) error {
-		if path == "" {
-			return nil
-		}
-		return files.WriteWhole(path, content)
-	}
-	return cmp.Or(
-		save(a.profile, func(w io.Writer) error { return json.NewEncoder(w).Encode(engine.ProfileWithLines()) }),
-		save(a.trace, func(w io.Writer) error { return trace.Write(w, engine.Target(), engine.Trace()) }),
-	)
+	writeProfile := func(w io.Writer) error { return json.NewEncoder(w).Encode(engine.ProfileWithLines()) }
+	writeTrace := func(w io.Writer) error { return trace.Write(w, engine.Target(), engine.Trace()) }
+	return cmp.Or(a.save(profileOutput, a.profile, writeProfile), a.save(traceOutput, a.trace, writeTrace))
 }

@@ -5,7 +5,6 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -64,11 +63,12 @@ func run(args []string) (status int) {
 	a := &app{settings: repl.SettingFlags(), color: "auto"}
 	root := a.rootCommand()
 	root.SetArgs(args)
-	root.SetOut(&console.Stdout)
 	err := root.Execute()
 	if lost := console.Stdout.Failure(); lost != nil {
 		a.console().Output().Report(fault.New("some of the output was lost: %v", lost))
-		err = cmp.Or[error](err, exit{status: statusFailed})
+		if err == nil || errors.Is(err, lost) {
+			err = exit{status: statusFailed}
+		}
 	}
 	if err == nil {
 		return 0
@@ -107,6 +107,7 @@ func (a *app) rootCommand() *cobra.Command {
 With no FILE it starts the prompt, or reads cells from a pipe. FILE is a script
 or a notebook (.js, .ts, .md, .ipynb); what follows it goes to fr.args. Or it is a
 model (.onnx), which flags may follow.`
+	root.SetOut(&console.Stdout)
 	root.Version = repl.Version()
 	root.SetVersionTemplate("frepl {{.Version}}\n")
 	root.SilenceErrors, root.SilenceUsage = true, true

@@ -136,7 +136,9 @@ func TestAFailedWriteToStdoutIsAFailure(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer func() { _ = readOnly.Close() }()
-	for _, args := range []string{"-e console.log(1)", "-e :mem", "version", "--help"} {
+	for _, args := range []string{
+		"-e console.log(1)", "-e :mem", "version", "--version", "--help", "types", "completion bash", "tutorial",
+	} {
 		var errOut strings.Builder
 		cmd := frepl(t, t.TempDir(), strings.Fields(args)...)
 		cmd.Stdout, cmd.Stderr = readOnly, &errOut

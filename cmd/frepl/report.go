@@ -1,12 +1,12 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
 
-	"frepl/core/files"
 	"frepl/internal/fault"
 	"frepl/repl"
 	"frepl/viz"
@@ -23,14 +23,14 @@ func (a *app) reportCommand() *cobra.Command {
 			if path == "" {
 				return fault.New("report needs a file to write").WithFix("add -o OUT.html")
 			}
-			if err := spare(args[0], path); err != nil {
+			if err := cmp.Or(spare(args[0], path), reportOutput.check(path)); err != nil {
 				return err
 			}
 			page, err := a.reportOf(args)
 			if err != nil {
 				return err
 			}
-			if err := files.WriteWhole(path, page.Write); err != nil {
+			if err := a.save(reportOutput, path, page.Write); err != nil {
 				return exit{statusFailed, err}
 			}
 			fmt.Fprintf(cmd.ErrOrStderr(), "Wrote %s.\n", text.Escape(path))

@@ -109,7 +109,8 @@ func TestOutputsNeverReplaceTheScript(t *testing.T) {
 	}
 	p.expect("--trace x.json --profile x.json shared.js", 2, `both write`)
 	p.expect("report shared.js", 2, `-o OUT`)
-	p.expect("report -o clicks.js absent.js", 1, `absent`)
+	p.expect("report -o clicks.js shared.js", 2, `already exists`)
+	p.expect("report -o out.html absent.js", 1, `absent`)
 	if p.read("shared.js") != script || !strings.HasPrefix(p.read("clicks.js"), "//") {
 		t.Error("a file was replaced")
 	}

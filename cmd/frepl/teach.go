@@ -46,14 +46,17 @@ func newLessonCommand() *cobra.Command {
 }
 
 func writeText(path, content string) error {
-	err := files.WriteWhole(path, func(w io.Writer) error {
-		_, err := io.WriteString(w, content)
-		return err
-	})
-	if err != nil {
+	if err := files.WriteWhole(path, writerOf(content)); err != nil {
 		return exit{statusFailed, err}
 	}
 	return nil
+}
+
+func writerOf(content string) func(io.Writer) error {
+	return func(w io.Writer) error {
+		_, err := io.WriteString(w, content)
+		return err
+	}
 }
 
 // hostLimits is the flags that were given about the host. A lesson chooses its own machine.
@@ -142,8 +145,8 @@ func (a *app) handoutCommand() *cobra.Command {
 				return exit{statusFailed, err}
 			}
 			for path, content := range copies {
-				if err := writeText(path, content); err != nil {
-					return err
+				if err := a.writeHandout(path, content); err != nil {
+					return exit{statusFailed, err}
 				}
 			}
 			fmt.Fprintf(cmd.OutOrStdout(), "Wrote %s to %s.\n", english.Plural(len(opened.Lessons), "lesson", ""),
@@ -154,6 +157,14 @@ func (a *app) handoutCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&noJudges, "no-judges", false,
 		"leave out the judges too, so that learners cannot check their answers")
 	return cmd
+}
+
+// writeHandout keeps a copy of an earlier handout that differs, since someone may have written in it.
+func (a *app) writeHandout(path, content string) error {
+	if old, _ := os.ReadFile(path); string(old) != content && repl.HasContent(path) {
+		return a.replaceAndKeep(path, writerOf(content))
+	}
+	return files.WriteWhole(path, writerOf(content))
 }
 
 // handouts is the text of each file to write, by path. It replaces no file but an earlier handout.
@@ -174,7 +185,11 @@ func (a *app) handouts(
 		if err != nil {
 			return nil, err
 		}
-		copies[filepath.Join(folder, filepath.Base(lesson.File))] = stamp + content
+		path := filepath.Join(folder, filepath.Base(lesson.File))
+		if err := spare(lesson.File, path); err != nil {
+			return nil, err
+		}
+		copies[path] = stamp + content
 	}
 	for path := range copies {
 		if old, err := os.ReadFile(path); err == nil && !bytes.Contains(old, []byte(stamp)) {

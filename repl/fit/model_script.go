@@ -14,6 +14,9 @@ import (
 // fewestRepeats is the number of equal modules in a row from which the importer makes them calls of one function.
 const fewestRepeats = 3
 
+// stagesLine is in the plan of every model.
+const stagesLine = "const run = model.stages(parts.slice(1).map((part) => part.from))"
+
 func (m *model) write(p *Plan) {
 	var parts []string
 	for i, on := range p.Placement {
@@ -81,7 +84,7 @@ const model = %s
 const parts = [
   %s,
 ]
-const run = model.stages(parts.slice(1).map((part) => part.from))
+` + stagesLine + `
 function read() {
   fr.countSamples(%d)
   return Object.fromEntries(model.inputs.map(({name, shape, dtype}) =>

@@ -61,7 +61,9 @@ func mostReplicas(s Setup) int {
 	return s.IPUs / each
 }
 
-const wrapper = `// This takes the place of these settings in the code below.
+const wrapperComment = "// This takes the place of these settings in the code below."
+
+const wrapper = wrapperComment + `
 {
   const plain = fr
   const changes = {
@@ -70,6 +72,11 @@ const wrapper = `// This takes the place of these settings in the code below.
   fr.reset(%s)
 }
 `
+
+// IsPlan reports whether a file's text came from a plan, of a script or of a model.
+func IsPlan(text string) bool {
+	return strings.Contains(text, wrapperComment) || strings.Contains(text, stagesLine)
+}
 
 // change is one member of the wrapper's object.
 func change(format string, args ...any) string {
