@@ -14,11 +14,12 @@ func (l *Layout) WalkRows(start, stride, rows, width int, visit func(tile, count
 		return
 	}
 	for rows > 0 {
-		alike := 1
-		if rows > 1 {
-			alike = min(rows, l.rowsAlike(start, stride, width))
+		alike, tile := l.rowsAlike(start, stride, width)
+		if alike = min(rows, alike); tile >= 0 {
+			visit(tile, alike*width)
+		} else {
+			l.walkRun(start, width, alike, visit)
 		}
-		l.walkRun(start, width, alike, visit)
 		start, rows = start+alike*stride, rows-alike
 	}
 }
@@ -83,14 +84,22 @@ func (l *Layout) walkRect(r Rect, times int, visit func(tile, count int)) {
 }
 
 // rowsAlike is how many rows, from the one at start, are sure to have as many elements on each tile.
-func (l *Layout) rowsAlike(start, stride, width int) int {
-	if stride == 0 {
-		return 1
-	}
+// tile is the one that holds all of the first, or -1.
+func (l *Layout) rowsAlike(start, stride, width int) (rows, tile int) {
 	i, col := firstAbove(l.rowEnds, start/l.cols), start%l.cols
 	b, end := l.bands[i], l.rowEnds[i]*l.cols
-	if stride%l.cols != 0 && len(b.tiles) > 1 {
-		end = start - col + b.colEnds[firstAbove(b.colEnds, col)]
+	j := firstAbove(b.colEnds, col)
+	if tile = -1; col+width <= b.colEnds[j] {
+		tile = b.tiles[j] + l.moved
 	}
-	return max(0, end-start-width)/stride + 1
+	if stride == 0 {
+		return 1, tile
+	}
+	if stride%l.cols != 0 && len(b.tiles) > 1 {
+		end = start - col + b.colEnds[j]
+	}
+	if room := end - start - width; room >= stride {
+		return room/stride + 1, tile
+	}
+	return 1, tile
 }
