@@ -101,10 +101,15 @@ func (m moments) decayAfter() float64 { return m.weightDecay }
 func (moments) readsWeights() bool    { return false }
 
 // scalars counts the update, and returns the two bias corrections: 1 − beta1ᵗ and √(1 − beta2ᵗ).
+// For float16 state, the threshold of its rounding follows them.
 func (m moments) scalars(count *graph.Tensor) []*graph.Tensor {
 	g := count.Graph
 	first := lower.ResultBeside(g, dtype.Float32, nil, count)
 	second := lower.ResultBeside(g, dtype.Float32, nil, count)
+	scalars := []*graph.Tensor{first, second}
+	if m.storesRoot {
+		scalars = append(scalars, lower.ResultBeside(g, dtype.Float32, nil, count))
+	}
 	lower.MapTo(g, lower.Elementwise{
 		Name: "BiasCorrection", Updates: 1, Flops: 5, Loop: powersLoop(),
 		Kernel: func(out, in [][]uint32, _ lower.Position) {
@@ -112,9 +117,12 @@ func (m moments) scalars(count *graph.Tensor) []*graph.Tensor {
 			out[0][0] = steps
 			out[1][0] = math.Float32bits(float32(1 - math.Pow(m.beta1, float64(steps))))
 			out[2][0] = math.Float32bits(float32(math.Sqrt(1 - math.Pow(m.beta2, float64(steps)))))
+			if m.storesRoot {
+				out[3][0] = math.Float32bits(thresholdOf(steps))
+			}
 		},
-	}, []views.View{count.View, first.View, second.View}, []*graph.Tensor{count})
-	return []*graph.Tensor{first, second}
+	}, append([]views.View{count.View}, viewsOf(scalars)...), []*graph.Tensor{count})
+	return scalars
 }
 
 // powersLoop is derived: two powers, a root and a quotient.
@@ -143,5 +151,7 @@ func (m moments) update(s stretch, lr, decay float32) {
 	kernel.Adam(s.weights, s.state[0], squares, s.grads, &rates)
 	if m.storesRoot {
 		kernel.Sqrt(squares, squares)
+		roundMeans(s.state[0], s.scalars[2])
+		roundRoots(squares, s.scalars[2])
 	}
 }

@@ -69,6 +69,21 @@ const narrow = fr.optim.adamW({lr: 0.01, weightDecay: 0, stateDtype: "float16"})
 fr.forN(100, () => { (other * 1e-3).sum().backward(); narrow.step([other]) })
 near("float16 state does not round small squares to 0: each step is lr", other.toArray(), [0, 0], 0.03)
 
+// Each gradient holds for 1,000 updates: it stays, falls a hundredfold, is near float16's least, and stops.
+const phases = [[1, 1, 5e-7, 1e-4], [1, 0.01, 5e-7, 0], [1, 0.01, 5e-7, 0], [1, 0.01, 5e-7, 0]]
+const slow = fr.variable("slow", {shape: [4]}), slope = fr.variable("slope", {shape: [4], requiresGrad: false})
+const long = {lr: 0.001, weightDecay: 0}, longRun = fr.optim.adamW({...long, stateDtype: "float16"}), longState = {}
+const thousand = fr.program(() => { fr.forN(1000, () => { (slow * slope).sum().backward(); longRun.step([slow]) }) })
+let exact = [0, 0, 0, 0]
+for (const grads of phases) {
+  slope.write(grads)
+  thousand.run()
+  exact = range(1000).reduce((ws) => adamW(long, ws, grads, longState), exact)
+}
+const shares = slow.toArray().map((moved, i) => moved / exact[i])
+near("float16 moments do not stall", [shares[0], shares[1], shares[3]], [1, 1, 1], 0.03)
+equal(`a root that float16 hardly holds makes no step too large: ${shares[2]}`, shares[2] > 0.7 && shares[2] < 1.05, true)
+
 ;(w + other).sum().backward()
 refused(() => narrow.step([w, other]), /together with other variables/)
 refused(() => narrow.step([w, w]), /twice/)
