@@ -94,7 +94,7 @@ func (p *backwardPass) visit(t *graph.Tensor) {
 
 func (p *backwardPass) visitJoint(t *graph.Tensor) {
 	joint := t.Tape.Joint
-	ups := make([]*graph.Tensor, joint.Results)
+	ups := make([]*graph.Tensor, len(joint.Sources))
 	for _, share := range p.sums[t].slices {
 		ups[share.begin] = share.grad
 	}

@@ -63,6 +63,21 @@ func (r *Route) From(roots []*graph.Tensor) *Route {
 	return &part
 }
 
+// Reaches lists the places, among some ends, of those that one root's gradient reaches.
+func (r *Route) Reaches(root *graph.Tensor, ends []*graph.Tensor) []int {
+	reached := map[*graph.Tensor]bool{}
+	for _, t := range r.From([]*graph.Tensor{root}).Ends {
+		reached[t] = true
+	}
+	var places []int
+	for i, t := range ends {
+		if reached[t] {
+			places = append(places, i)
+		}
+	}
+	return places
+}
+
 // Toward is the part of the route that leads to some of its ends.
 func (r *Route) Toward(ends []*graph.Tensor) *Route {
 	leads := map[*graph.Tensor]bool{}
@@ -111,15 +126,31 @@ func (r *Route) reach() {
 		add(root)
 	}
 	for i := 0; i < len(r.reached); i++ {
-		edges := r.edges(r.reached[i])
+		t := r.reached[i]
+		if jointOf(t) != nil {
+			continue // each of its results brings its own sources
+		}
+		edges := r.edges(t)
 		for _, e := range edges {
 			add(e.Input)
+			if joint := jointOf(e.Input); joint != nil {
+				for _, source := range joint.Sources[e.Begin] {
+					add(source)
+				}
+			}
 		}
 		if len(edges) == 0 {
-			r.Ends = append(r.Ends, r.reached[i])
+			r.Ends = append(r.Ends, t)
 		}
 	}
 	slices.SortFunc(r.reached, func(a, b *graph.Tensor) int { return b.Order - a.Order })
+}
+
+func jointOf(t *graph.Tensor) *graph.Joint {
+	if t.Tape == nil {
+		return nil
+	}
+	return t.Tape.Joint
 }
 
 // needs lists the values that t's gradient reads.

@@ -47,7 +47,13 @@ func (r *recording) call(args []*graph.Tensor) []*graph.Tensor {
 	if !onTape {
 		return g.DeriveJointly(results, inputs, nil)
 	}
-	return g.DeriveJointly(results, inputs, c.back, c.needs()...)
+	sources := make([][]*graph.Tensor, len(results))
+	for i, places := range r.gradient.sources {
+		for _, place := range places {
+			sources[i] = append(sources[i], inputs[place])
+		}
+	}
+	return g.DeriveEach(results, inputs, sources, c.back, c.needs()...)
 }
 
 // noteCalls lets the views charge the steps of the functions that some programs call to this call.

@@ -15,7 +15,8 @@ import (
 
 // gradient is what a recording keeps for its backward functions.
 type gradient struct {
-	reads values // of the backward function
+	reads   values  // of the backward function
+	sources [][]int // for each result, the inputs that its gradient reaches
 
 	// Under fr.recompute, the replay makes those again.
 	replaySteps   []*ipu.Program
@@ -33,15 +34,20 @@ type values struct {
 }
 
 // backward is the gradient's code, for calls that want the gradients of no other inputs than these.
+// It follows only the results that have a gradient, as zeros through another could meet an infinite slope.
 type backward struct {
 	code  *ipu.Function
-	ups   []*graph.Tensor // its parameters: one for each float result
+	ups   []*graph.Tensor // its parameters, by result; nil for one that has no gradient
 	wants []bool          // by input
 	grads []*graph.Tensor // by input
 }
 
 // planGradient is called at the end of the recording, whose steps log holds.
 func (r *recording) planGradient(log *graph.Region) {
+	ends := slices.Concat(r.parameters, r.route.OuterEnds())
+	for _, result := range r.results {
+		r.gradient.sources = append(r.gradient.sources, r.route.Reaches(result, ends))
+	}
 	needed := variableSet{}
 	for _, v := range r.route.Reads {
 		needed[v] = true
@@ -109,7 +115,7 @@ func (c *call) back(ups []*graph.Tensor) []*graph.Tensor {
 		g.Replace(c.program, saving)
 		ipu.Set(g.Graph, &c.saved, saved)
 	}
-	b := c.backwardFor()
+	b := c.backwardFor(ups)
 
 	var in, out lower.Copies
 	for i, v := range c.values().own {
@@ -119,10 +125,8 @@ func (c *call) back(ups []*graph.Tensor) []*graph.Tensor {
 		in.Add(c.args[i].View, c.parameters[i].View)
 	}
 	for i, parameter := range b.ups {
-		if parameter != nil && ups[i] != nil {
+		if parameter != nil {
 			in.Add(ups[i].View, parameter.View)
-		} else if parameter != nil {
-			lower.Fill(g, parameter.View, parameter.Number(0))
 		}
 	}
 	grads := make([]*graph.Tensor, len(b.grads))
@@ -170,7 +174,7 @@ func (r *recording) replay() *ipu.Function {
 }
 
 // backwardFor records the gradient's code, unless some that gives all that this call wants is there.
-func (c *call) backwardFor() *backward {
+func (c *call) backwardFor(ups []*graph.Tensor) *backward {
 	g, ends := c.g, slices.Concat(c.parameters, c.route.OuterEnds())
 	wants := make([]bool, len(ends))
 	var wanted []*graph.Tensor
@@ -181,17 +185,21 @@ func (c *call) backwardFor() *backward {
 		}
 	}
 	for _, b := range c.gradient.backwards {
-		if b.gives(wants) {
+		if b.takes(ups) && b.gives(wants) {
 			return b
 		}
 	}
 
-	b, since := &backward{wants: wants}, g.LastVariable()
+	b, since := &backward{wants: wants, ups: make([]*graph.Tensor, len(ups))}, g.LastVariable()
 	steps := g.RecordSteps(func() {
-		for _, result := range c.results {
-			b.ups = append(b.ups, newUp(g, result))
+		var roots, seeds []*graph.Tensor
+		for i, result := range c.results {
+			if ups[i] != nil {
+				b.ups[i] = lower.ResultBeside(g, result.DType().Widened(), result.Shape(), result)
+				roots, seeds = append(roots, result), append(seeds, b.ups[i])
+			}
 		}
-		grads := c.route.Toward(wanted).Follow(g, func() []*graph.Tensor { return b.ups })
+		grads := c.route.From(roots).Toward(wanted).Follow(g, func() []*graph.Tensor { return seeds })
 		for _, t := range ends {
 			b.grads = append(b.grads, grads[t])
 		}
@@ -210,6 +218,10 @@ func (c *call) backwardFor() *backward {
 	return b
 }
 
+func (b *backward) takes(ups []*graph.Tensor) bool {
+	return slices.EqualFunc(b.ups, ups, func(x, y *graph.Tensor) bool { return (x == nil) == (y == nil) })
+}
+
 func (b *backward) gives(wants []bool) bool {
 	for i, wanted := range wants {
 		if wanted && !b.wants[i] {
@@ -217,12 +229,4 @@ func (b *backward) gives(wants []bool) bool {
 		}
 	}
 	return true
-}
-
-// newUp makes the storage for a result's gradient, or nil if it can have none.
-func newUp(g *graph.Graph, result *graph.Tensor) *graph.Tensor {
-	if !result.OnTape() {
-		return nil
-	}
-	return lower.ResultBeside(g, result.DType().Widened(), result.Shape(), result)
 }

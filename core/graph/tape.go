@@ -1,6 +1,8 @@
 package graph
 
 import (
+	"slices"
+
 	"frepl/internal/fault"
 	"frepl/ipu/layout"
 	"frepl/ipu/origin"
@@ -147,15 +149,24 @@ type Joint struct {
 	Inputs []*Tensor
 	// Back gets each result's gradient, or nil for one that the root does not depend on.
 	// It returns each input's, or nil for zero.
-	Back    func(ups []*Tensor) []*Tensor
-	Needs   []NeededValue
-	Results int
+	Back  func(ups []*Tensor) []*Tensor
+	Needs []NeededValue
+	// Sources has, for each result, the inputs from which it has a gradient.
+	Sources [][]*Tensor
 }
 
 // DeriveJointly is Derive for an op whose gradients are all worked out at once. Use the tensors that it
 // returns in place of results.
 func (g *Graph) DeriveJointly(
 	results, inputs []*Tensor, back func(ups []*Tensor) []*Tensor, needs ...*Tensor,
+) []*Tensor {
+	return g.DeriveEach(results, inputs, slices.Repeat([][]*Tensor{inputs}, len(results)), back, needs...)
+}
+
+// DeriveEach is DeriveJointly for an op whose results each have a gradient from only some of the inputs.
+// No gradient is not the same as one of zeros: an optimiser decays a weight that has zeros.
+func (g *Graph) DeriveEach(
+	results, inputs []*Tensor, sources [][]*Tensor, back func(ups []*Tensor) []*Tensor, needs ...*Tensor,
 ) []*Tensor {
 	if g.OffTape {
 		return results
@@ -169,7 +180,7 @@ func (g *Graph) DeriveJointly(
 		}
 	}
 	if joint.Tape != nil {
-		joint.Tape.Joint = &Joint{Inputs: inputs, Back: back, Needs: neededValues(needs), Results: len(results)}
+		joint.Tape.Joint = &Joint{Inputs: inputs, Back: back, Needs: neededValues(needs), Sources: sources}
 	}
 	derived := make([]*Tensor, len(results))
 	for i, result := range results {
@@ -178,8 +189,9 @@ func (g *Graph) DeriveJointly(
 			continue
 		}
 		derived[i].lost = joinLostPaths(result.lost, joint.lost)
-		if joint.Tape != nil {
+		if slices.ContainsFunc(sources[i], (*Tensor).OnTape) {
 			derived[i].link(Edge{Input: joint, Begin: i})
+			derived[i].RequiresGrad = slices.ContainsFunc(sources[i], func(t *Tensor) bool { return t.RequiresGrad })
 		}
 	}
 	return derived

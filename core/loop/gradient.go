@@ -21,6 +21,7 @@ type gradient struct {
 	stashed []*views.Variable // the values of a turn that the backward loop reads
 	outer   []*views.Variable // what it reads from outside the loop
 	refusal *fault.Error
+	reaches [][]int // for each carry, the inputs that its gradient reaches in one turn
 
 	// A loop that has not yet run is replaced by one that fills the stashes. Any other is replayed.
 	replaceable bool
@@ -32,6 +33,9 @@ type gradient struct {
 // prepareGradient is called just before the loop is emitted.
 func prepareGradient(l *loop) *gradient {
 	d := &gradient{loop: l, origin: l.g.Origin, replaceable: l.g.CanReplace()}
+	for _, next := range l.nexts {
+		d.reaches = append(d.reaches, l.route.Reaches(next, d.ends()))
+	}
 	written := writtenBy(slices.Concat(l.turn, l.end))
 	for _, v := range l.route.Reads {
 		switch {
@@ -99,6 +103,39 @@ func (d *gradient) prepareReplay() {
 	}
 }
 
+// ends has the body's tensor for each of the loop's inputs.
+func (d *gradient) ends() []*graph.Tensor { return slices.Concat(d.carries, d.route.OuterEnds()) }
+
+// markReached marks the inputs that a carry's gradient reaches in any number of turns.
+func (d *gradient) markReached(carry int, reached []bool) {
+	for _, input := range d.reaches[carry] {
+		isNew := !reached[input]
+		reached[input] = true
+		if isNew && input < len(d.carries) {
+			d.markReached(input, reached)
+		}
+	}
+}
+
+// sources lists, for each result, the inputs from which it has a gradient.
+func (d *gradient) sources() [][]*graph.Tensor {
+	inputs, sources := d.inputs(), make([][]*graph.Tensor, len(d.carries))
+	for carry := range sources {
+		reached := make([]bool, len(inputs))
+		if d.turns == 0 {
+			reached[carry] = true
+		} else {
+			d.markReached(carry, reached)
+		}
+		for i, input := range inputs {
+			if reached[i] {
+				sources[carry] = append(sources[carry], input)
+			}
+		}
+	}
+	return sources
+}
+
 // needs lists the tensors whose values must last until the backward loop.
 func (d *gradient) needs() []*graph.Tensor {
 	var needs []*graph.Tensor
@@ -124,7 +161,7 @@ func (d *gradient) back(ups []*graph.Tensor) []*graph.Tensor {
 		return ups
 	}
 	g, stashes := d.g, d.fillStashes()
-	ends, sums := d.startSums(ups)
+	sums := d.startSums(ups)
 	index := newCounter(g)
 	if len(stashes) > 0 {
 		lower.Fill(g, index.View, index.Number(float64(d.turns)))
@@ -132,7 +169,7 @@ func (d *gradient) back(ups []*graph.Tensor) []*graph.Tensor {
 	since := g.LastVariable()
 	steps := g.RecordSteps(func() {
 		d.unstash(stashes, index)
-		d.backOneTurn(ends, sums)
+		d.backOneTurn(sums)
 	})
 	inTurn := writtenBy(d.turn)
 	d.route.RequireOnlyReads(steps, func(v *views.Variable) bool { return d.owns(v) && inTurn[v] })
@@ -141,13 +178,18 @@ func (d *gradient) back(ups []*graph.Tensor) []*graph.Tensor {
 }
 
 // startSums makes the storage for the gradient of each input, or nil for one that needs none.
-// ends has the body's tensor for each.
-func (d *gradient) startSums(ups []*graph.Tensor) (ends, sums []*graph.Tensor) {
-	ends = slices.Concat(d.carries, d.route.OuterEnds())
-	sums = make([]*graph.Tensor, len(ends))
-	for i, input := range d.inputs() {
+func (d *gradient) startSums(ups []*graph.Tensor) []*graph.Tensor {
+	inputs := d.inputs()
+	sums, reached := make([]*graph.Tensor, len(inputs)), make([]bool, len(inputs))
+	for carry, up := range ups {
+		if up != nil {
+			reached[carry] = true
+			d.markReached(carry, reached)
+		}
+	}
+	for i, input := range inputs {
 		isCarry := i < len(d.carries)
-		if !isFloat(input) || isCarry && !input.OnTape() && d.nexts[i] == d.carries[i] {
+		if !reached[i] || isCarry && !input.OnTape() && d.nexts[i] == d.carries[i] {
 			continue
 		}
 		input.Use()
@@ -158,18 +200,21 @@ func (d *gradient) startSums(ups []*graph.Tensor) (ends, sums []*graph.Tensor) {
 			lower.Fill(d.g, sums[i].View, sums[i].Number(0))
 		}
 	}
-	return ends, sums
+	return sums
 }
 
-func (d *gradient) backOneTurn(ends, sums []*graph.Tensor) {
-	g, carries := d.g, len(d.carries)
-	var wanted []*graph.Tensor
+func (d *gradient) backOneTurn(sums []*graph.Tensor) {
+	g, ends, carries := d.g, d.ends(), len(d.carries)
+	var wanted, roots, seeds []*graph.Tensor
 	for i, sum := range sums {
 		if sum != nil {
 			wanted = append(wanted, ends[i])
 		}
+		if sum != nil && i < carries {
+			roots, seeds = append(roots, d.nexts[i]), append(seeds, sum)
+		}
 	}
-	grads := d.route.Toward(wanted).Follow(g, func() []*graph.Tensor { return sums[:carries] })
+	grads := d.route.From(roots).Toward(wanted).Follow(g, func() []*graph.Tensor { return seeds })
 
 	var nexts, carried []*graph.Tensor
 	for i, sum := range sums {

@@ -170,5 +170,5 @@ func (l *loop) emit() []*graph.Tensor {
 	if gradient == nil {
 		return g.DeriveJointly(results, inputs, nil)
 	}
-	return g.DeriveJointly(results, inputs, gradient.back, gradient.needs()...)
+	return g.DeriveEach(results, inputs, gradient.sources(), gradient.back, gradient.needs()...)
 }

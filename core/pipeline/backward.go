@@ -142,7 +142,12 @@ func (b *builder) startAccumulator(t *graph.Tensor) {
 	defer g.Stage(t.Title() + "/gradient")()
 	sum := b.keep(lower.ResultBeside(g, t.DType().Widened(), t.Shape(), t))
 	sum.Body = nil // the stages share it
-	b.atStart(func() { lower.Fill(g, sum.View, sum.Number(0)) })
+	b.atStart(func() {
+		lower.Fill(g, sum.View, sum.Number(0))
+		if t.Len() > 0 {
+			g.NoteBackward([]*graph.Tensor{t}) // after a run, an earlier grad() is out of date
+		}
+	})
 	b.accumulators[t] = sum
 	b.trained = append(b.trained, t)
 }
