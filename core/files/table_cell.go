@@ -3,6 +3,7 @@ package files
 import (
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -66,8 +67,11 @@ func (t *table) checkLarge(c *column, x float32, cell found) error {
 	if math.IsInf(float64(x), 0) {
 		return c.refuse(cell, "is too large for float32")
 	}
-	whole := strings.TrimSuffix(cell.text, string(t.mark)+"0") // as pandas writes a column with gaps
-	if c.mayRound || strings.ContainsAny(whole, "eE"+string(t.mark)) {
+	whole := cell.text
+	if strings.ContainsAny(whole, "eE"+string(t.mark)) {
+		whole = wholeDigits(strings.Replace(whole, string(t.mark), ".", 1))
+	}
+	if c.mayRound || whole == "" {
 		return nil
 	}
 	other, seen := c.large[x]
@@ -79,6 +83,19 @@ func (t *table) checkLarge(c *column, x float32, cell found) error {
 				"or {round: [%[1]s]} if it holds amounts", quote(c.name))
 	}
 	return nil
+}
+
+// wholeDigits is empty unless text is a whole number as pandas and NumPy write one: 20240103.0 or 2.0240103e+07.
+// Past 2⁵³ every float is whole, so there an exponent is taken for a measurement's.
+func wholeDigits(text string) string {
+	if digits, isWhole := strings.CutSuffix(text, ".0"); isWhole {
+		return digits
+	}
+	x, err := strconv.ParseFloat(text, 64)
+	if err != nil || x != math.Trunc(x) || math.Abs(x) > 1<<53 {
+		return ""
+	}
+	return strconv.FormatFloat(x, 'f', 0, 64)
 }
 
 // applyMark picks a number's reading. The first cell that can be read in only one way settles the mark for all.
