@@ -58,12 +58,29 @@ type Piecewise struct {
 	MayFail bool
 	// TakesRepeats says that Run understands Piece.Repeats.
 	TakesRepeats bool
-	// OnHalves, if it is not 0, is what Run does with its two inputs, as an op on float16 codes.
-	OnHalves kernel.HalfOp
+	// OnHalves may be left out.
+	OnHalves OnHalves
 	// Commutes says that its two inputs may change places.
 	Commutes bool
 	// Condensed, if not nil, is a quicker way to do this step together with some before it.
 	Condensed *Condensed
+}
+
+// OnHalves is a form of some work that reads float16 codes itself, which saves passes that only convert and round.
+// It has the bits of the work's Run, with results that saturate.
+type OnHalves struct {
+	// Run finds the first input in Piece.Halves, and not in Piece.In.
+	Run func(*Piece)
+	// Writes says that it puts the only output there too.
+	Writes bool
+	// Pairs says that it also looks there for the second input.
+	Pairs bool
+}
+
+// Halves is those fields of a piece that are float16 codes. The inputs may go on beyond the piece.
+type Halves struct {
+	Out, First []uint16
+	Second     []uint16 // or nil, if that input is words
 }
 
 // Condensed does the work of an op's neighbouring steps. It writes all that they do, but for one variable.
@@ -92,6 +109,7 @@ type Operand struct {
 // Piece is the units Begin to End of each field, in row-major order.
 type Piece struct {
 	In, Out    [][]uint32
+	Halves     Halves
 	Begin, End int
 	Replica    int
 	// Streams says that the output will not stay in the caches, so Run may use the streaming kernels.

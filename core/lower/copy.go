@@ -35,6 +35,8 @@ func copyPiece(p *ipu.Piece) {
 	}
 }
 
+func copyHalves(p *ipu.Piece) { copy(p.Halves.Out, p.Halves.First) }
+
 const CopyCodeBytes = 100 // guessed
 
 // CopyProgram moves elements in row-major order. What lies on another tile arrives by exchange, straight
@@ -63,6 +65,7 @@ func Rearrange(g *graph.Graph, how Rearrangement, from, to views.View) *ipu.Comp
 	}
 	if to.Len() > 0 && !c.overlaps && from.InnerStride() <= 1 && from.Variable() != nil {
 		cs.Pieces = &ipu.Piecewise{Units: to.Len(), In: []ipu.Operand{{View: from}}, Out: []views.View{to}, Run: copyPiece}
+		cs.Pieces.OnHalves = ipu.OnHalves{Run: copyHalves, Writes: true}
 	}
 	return cs
 }

@@ -12,11 +12,11 @@ import (
 	"frepl/ipu/target"
 )
 
-// Variants are quicker forms of a kernel of two floats, with the same bits. Any may be left out.
+// Variants are quicker forms of a kernel of floats, with the same bits. Any may be left out.
 type Variants struct {
 	Streaming   MapKernel                         // for an output that will not stay in the caches
 	WithScalar  func(dst, a []float32, b float32) // for a stretch along which b stays the same
-	OnHalves    kernel.HalfOp                     // for operands that the host holds as float16 codes
+	OnHalves    ipu.OnHalves                      // for operands that the host holds as float16 codes
 	Commutative bool                              // a and b may change places
 }
 

@@ -172,6 +172,7 @@ func multiplyAdd(x, scale, shift *graph.Tensor) *graph.Tensor {
 func multiplyAddCodelet(t dtype.Type) lower.Elementwise {
 	return lower.Elementwise{
 		Name: "MultiplyAdd", Loop: cycles.Binary(cycles.MultiplyAdd.For(t), t, false, false), Flops: 2,
-		Kernel: lower.FloatTripleKernel(func(dst, x, scale, shift []float32) { kernel.ScaledAdd(dst, shift, scale, x) }),
+		Kernel:   lower.FloatTripleKernel(func(dst, x, scale, shift []float32) { kernel.ScaledAdd(dst, shift, scale, x) }),
+		Variants: lower.Variants{OnHalves: lower.HalfTripleKernel(kernel.MultiplyAddHalves)},
 	}
 }

@@ -103,10 +103,13 @@ func centre(x, mean *graph.Tensor) (centred *graph.Tensor, shrink float64) {
 			kernel.Sub(dst, x, mean)
 			kernel.MulScalar(dst, dst, half)
 		}),
-		Variants: lower.Variants{WithScalar: func(dst, x []float32, mean float32) {
-			kernel.SubScalar(dst, x, mean)
-			kernel.MulScalar(dst, dst, half)
-		}},
+		Variants: lower.Variants{
+			WithScalar: func(dst, x []float32, mean float32) {
+				kernel.SubScalar(dst, x, mean)
+				kernel.MulScalar(dst, dst, half)
+			},
+			OnHalves: lower.HalfPairKernel(kernel.CentreHalves),
+		},
 	}, t, x, mean), half
 }
 

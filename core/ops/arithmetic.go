@@ -70,23 +70,24 @@ var (
 		Codelet: "Add", Float: kernel.Add, Integer: func(a, b int64) int64 { return a + b },
 		Rates: cycles.Add, withScalar: cycles.AddScalar, words: lower.FloatPairKernel(kernel.AddWords),
 		variants: lower.Variants{
-			Streaming: lower.FloatPairKernel(kernel.AddStreaming), WithScalar: kernel.AddScalar, OnHalves: kernel.AddHalves,
-			Commutative: true,
+			Streaming: lower.FloatPairKernel(kernel.AddStreaming), WithScalar: kernel.AddScalar,
+			OnHalves: lower.HalfPairKernel(kernel.AddHalves), Commutative: true,
 		},
 	}
 	Subtracting = Binary{
 		Codelet: "Sub", Float: kernel.Sub, Integer: func(a, b int64) int64 { return a - b },
 		Rates: cycles.Add, withScalar: cycles.AddScalar, words: lower.FloatPairKernel(kernel.SubWords),
 		variants: lower.Variants{
-			Streaming: lower.FloatPairKernel(kernel.SubStreaming), WithScalar: kernel.SubScalar, OnHalves: kernel.SubHalves,
+			Streaming: lower.FloatPairKernel(kernel.SubStreaming), WithScalar: kernel.SubScalar,
+			OnHalves: lower.HalfPairKernel(kernel.SubHalves),
 		},
 	}
 	Multiplying = Binary{
 		Codelet: "Mul", Float: kernel.Mul, Integer: func(a, b int64) int64 { return a * b },
 		Rates: cycles.Add, withScalar: cycles.AddScalar,
 		variants: lower.Variants{
-			Streaming: lower.FloatPairKernel(kernel.MulStreaming), WithScalar: kernel.MulScalar, OnHalves: kernel.MulHalves,
-			Commutative: true,
+			Streaming: lower.FloatPairKernel(kernel.MulStreaming), WithScalar: kernel.MulScalar,
+			OnHalves: lower.HalfPairKernel(kernel.MulHalves), Commutative: true,
 		},
 	}
 	dividing = Binary{

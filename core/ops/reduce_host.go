@@ -7,6 +7,7 @@ import (
 	"frepl/core/lower"
 	"frepl/core/plan"
 	"frepl/ipu"
+	"frepl/ipu/dtype"
 	"frepl/ipu/kernel"
 	"frepl/ipu/key"
 	"frepl/ipu/views"
@@ -77,14 +78,18 @@ func (r Reduction) emitStages(
 	}
 	whole := func(f ipu.Frame) {
 		var totals []uint32
-		if codes, isCoded := lower.CodesOf(f, in); isCoded {
-			totals = f.Output(out)
-			decode := func(words []uint32, start int) { codes.Read(words, in.Offset()+start) }
-			tree.ReduceDecoded(f.Pool(), kernel.Floats(totals), decode)
-		} else {
+		switch codes, _ := lower.CodesOf(f, in); codes.Codes {
+		case dtype.None:
 			values := f.Floats(in)
 			totals = f.Output(out)
 			tree.Reduce(f.Pool(), kernel.Floats(totals), values, 0)
+		case dtype.Float16:
+			totals = f.Output(out)
+			tree.ReduceHalves(f.Pool(), kernel.Floats(totals), codes.Halves()[in.Offset():], 0)
+		default:
+			totals = f.Output(out)
+			decode := func(words []uint32, start int) { codes.Read(words, in.Offset()+start) }
+			tree.ReduceDecoded(f.Pool(), kernel.Floats(totals), decode)
 		}
 		r.divide(totals)
 	}
@@ -94,5 +99,9 @@ func (r Reduction) emitStages(
 			tree.Reduce(nil, kernel.Floats(p.Out[0]), kernel.Floats(p.In[0]), p.Begin)
 			r.divide(p.Out[0])
 		},
+		OnHalves: ipu.OnHalves{Run: func(p *ipu.Piece) {
+			tree.ReduceHalves(nil, kernel.Floats(p.Out[0]), p.Halves.First, p.Begin)
+			r.divide(p.Out[0])
+		}},
 	}))
 }

@@ -128,7 +128,7 @@ func FinishSoftmax(t *graph.Tensor, dim int) *graph.Tensor {
 	restore := g.Stage("exp")
 	lower.Update(t, lower.Elementwise{
 		Name: "Exp", Kernel: lower.FloatKernel(kernel.Exp), Loop: cycles.Unary(cycles.Exp.For(t.DType()), true),
-		Flops: 1,
+		Flops: 1, Variants: lower.Variants{OnHalves: lower.HalfKernel(kernel.ExpHalves)}, // nothing here is above 0
 	})
 	restore()
 	sum := rowSum(t, dim)

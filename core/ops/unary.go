@@ -118,6 +118,7 @@ func Exp(t *graph.Tensor) *graph.Tensor {
 	}
 	out := lower.Apply(t.Graph, lower.Elementwise{
 		Name: "Exp", Kernel: lower.FloatKernel(exp), Loop: loop, Flops: 1,
+		Variants: lower.Variants{OnHalves: lower.HalfKernel(kernel.ExpHalves)},
 	}, t.DType(), t)
 	return out.Derive(t, func(up *graph.Tensor) *graph.Tensor { return Mul(up, out) }, out)
 }

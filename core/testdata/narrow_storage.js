@@ -41,6 +41,18 @@ for (const f of results) {
   fr.program(() => kept.assign(f() * 3)).run()
   show(`${f} in a program`, kept)
 }
+
+// Fused steps hand codes to each other, and words to a step that has no form for codes.
+const [long, spare] = [[ROWS, 131], [ROWS, COLS]].map((shape) => variable(noise(5, "float16", shape)))
+const chains = [
+  () => a.logSoftmax(), () => a.softmax(0), () => long.softmax(), () => (a * 4 - 9).exp() * 3, () => (a + b).reduceMin(1) * a.reduceMax(1),
+  () => fr.nn.layerNorm(a, b[0], b[1]), () => fr.nn.layerNorm(long, long[0], long[1]), () => fr.nn.rmsNorm(a + b, b[0]),
+  () => { const sum = a + b; return sum.tanh() * sum }, () => long[0] * a.slice(1, 4, 5), () => b[0].expandDims(1) - long[0],
+  () => { let sum = spare; sum.assign(a + b); sum /= 3; return sum * b },
+]
+for (const f of chains) {
+  show(`${f} in a program`, variable(fr.fn(() => f())()))
+}
 a.slice(0, 1, ROWS).assign(a.slice(0, 0, ROWS - 1) + b.slice(0, 1, ROWS))
 let updated = a
 updated *= b

@@ -153,18 +153,7 @@ func (a Array) WriteRun(start, stride int, words []uint32) {
 // PickRows sets the rows from start on to those that indices list, of a matrix in an array of the same codes.
 func (a Array) PickRows(pool *kernel.Pool, start int, table Array, tableStart int, indices []uint32, cols int) {
 	size := a.Codes.Size()
-	if (start|tableStart|cols)*size%wordBytes == 0 {
-		to, from := a.Memory[start*size/wordBytes:], table.Memory[tableStart*size/wordBytes:]
-		kernel.GatherRows(pool, to, from, indices, cols*size/wordBytes)
-		return
-	}
-	const grainBytes, rowCost = 128 << 10, 64
-	to, from, row := a.quarters()[start*size:], table.quarters()[tableStart*size:], cols*size
-	pool.For(len(indices), grainBytes/(row+rowCost), func(_, begin, end int) {
-		for k := begin; k < end; k++ {
-			copy(to[k*row:][:row], from[int(indices[k])*row:])
-		}
-	})
+	kernel.GatherBytes(pool, a.quarters()[start*size:], table.quarters()[tableStart*size:], indices, cols*size)
 }
 
 func gather[T uint8 | uint16 | uint32](to, from []T, start, stride int) {

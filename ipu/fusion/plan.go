@@ -31,13 +31,12 @@ type Plan struct {
 	streams              bool
 	// repeatable says that a piece can go through the stages again without waiting for the others.
 	repeatable bool
-	// onHalves, if it is not 0, is the whole plan.
-	onHalves kernel.HalfOp
 }
 
 // stage is one step of a plan.
 type stage struct {
 	run           func(*ipu.Piece)
+	onHalves      ipu.OnHalves // if run is that form
 	in            []input
 	out           []*output
 	outPerUnit    []int
@@ -55,6 +54,7 @@ type output struct {
 	keep    bool // its old elements are read
 	local   bool // its pieces are made in the arena, and nowhere else
 	coded   bool // its pieces are made in the arena, and then encoded
+	halves  bool // its pieces are made as float16 codes: in place if it is coded
 	at      int  // in the arena
 	first   int  // the stages that touch it
 	last    int
@@ -77,6 +77,8 @@ type input struct {
 	number  int     // among the plan's strided inputs
 	stretch int     // see findStretches
 
+	asHalves bool // the stage takes it as float16 codes
+
 	// During a run, one of:
 	data  kernel.Strided
 	codes dtype.Array
@@ -85,15 +87,16 @@ type input struct {
 type access uint8
 
 const (
-	constant   access = iota // one word, with which the buffer is filled once
-	whole                    // as a dense array: in place if it can, or else copied
-	decoded                  // a contiguous part of a coded variable, decoded to the buffer for each call
-	snapshot                 // copied first, since the stage overwrites it in another order
-	periodic                 // a broadcast row, of which the buffer holds enough copies
-	strided                  // copied to the buffer, for each call or each stretch
-	written                  // an output
-	repeated                 // an output or a dense array with each element repeated, copied for each call
-	unrepeated               // the same, but left for the stage to repeat
+	constant      access = iota // one word, with which the buffer is filled once
+	whole                       // as a dense array: in place if it can, or else copied
+	decoded                     // a contiguous part of a coded variable, decoded to the buffer for each call
+	snapshot                    // copied first, since the stage overwrites it in another order
+	periodic                    // a broadcast row, of which the buffer holds enough copies
+	strided                     // copied to the buffer, for each call or each stretch
+	written                     // an output
+	decodedOutput               // an output that is made as codes, decoded to the buffer for each call
+	repeated                    // an output or a dense array with each element repeated, copied for each call
+	unrepeated                  // the same, but left for the stage to repeat
 )
 
 // newPlan plans a chain. dead lists, for each step, the variables that nothing reads after it.
@@ -112,6 +115,7 @@ func newPlan(c chain, sets []*ipu.ComputeSet, dead [][]*views.Variable) *Plan {
 	for i, work := range c.works {
 		s := &plan.stages[i]
 		*s = stage{run: work.Run, scale: work.Units / c.units, nanOnOverflow: sets[i].Mode.NaNOnOverflow}
+		s.onHalves = work.OnHalves
 		s.unitsPerCall = min(unitsIn(work.Units, largestField(work), size), s.scale*plan.unitsPerPiece)
 		for _, view := range work.Out {
 			t := plan.outputOf(view)
@@ -140,10 +144,10 @@ func newPlan(c chain, sets []*ipu.ComputeSet, dead [][]*views.Variable) *Plan {
 	if c.leader != nil {
 		plan.houseLeadersResult()
 	}
+	plan.chooseHalves()
 	for i := range plan.stages {
 		plan.planWrites(i, sets[i].Exact)
 	}
-	plan.chooseHalves(c.works[0].OnHalves)
 	plan.layOutArena()
 	return plan
 }
@@ -172,7 +176,7 @@ func repeatsLast(work *ipu.Piecewise) []ipu.Operand {
 func (plan *Plan) planWrites(index int, exact bool) {
 	s := &plan.stages[index]
 	for i, t := range s.out {
-		if t.view.DType.IsNarrowFloat() && !exact && (!t.roundsLate || t.last != index) {
+		if t.view.DType.IsNarrowFloat() && !exact && !t.halves && (!t.roundsLate || t.last != index) {
 			s.rounds = append(s.rounds, i)
 		}
 	}
@@ -263,7 +267,7 @@ func (plan *Plan) layOutArena() {
 		return buffers[i].at
 	}
 	for _, t := range plan.outputs {
-		if t.coded {
+		if t.coded && !t.halves {
 			t.at = place(plan.unitsPerPiece*t.perUnit, 0, len(plan.stages))
 		}
 	}
@@ -272,8 +276,10 @@ func (plan *Plan) layOutArena() {
 			switch in := &plan.stages[i].in[j]; in.how {
 			case constant, periodic, strided:
 				in.at = place(in.len, 0, len(plan.stages))
-			case repeated, decoded:
-				in.at = place(in.len, i, i)
+			case repeated, decoded, decodedOutput:
+				if !in.asHalves {
+					in.at = place(in.len, i, i)
+				}
 			}
 		}
 		for _, t := range plan.stages[i].out {

@@ -149,10 +149,6 @@ func (r *Runner) runUnits(worker, first, last int) {
 	for begin := first; begin < last; begin += plan.unitsPerPiece {
 		end := min(begin+plan.unitsPerPiece, last)
 		for range r.turns {
-			if plan.onHalves != 0 {
-				l.runOnHalves(plan, begin, end)
-				continue
-			}
 			l.decodeOutputs(plan, begin, end)
 			for i := range stages {
 				l.runStage(&stages[i], begin, end)
@@ -165,6 +161,7 @@ func (r *Runner) runUnits(worker, first, last int) {
 	}
 	clear(l.In[:cap(l.In)])
 	clear(l.Out[:cap(l.Out)])
+	l.Halves = ipu.Halves{}
 }
 
 // prepare fills the buffers that serve every piece.
@@ -187,6 +184,9 @@ func (l *lane) prepare(plan *Plan) {
 				for filled := in.cycle; filled < in.len; filled *= 2 {
 					copy(buffer[filled:], buffer[:filled])
 				}
+				if in.asHalves {
+					kernel.EncodeHalves(l.arenaHalves(in.at)[:in.len], kernel.Floats(buffer))
+				}
 			}
 		}
 	}
@@ -195,7 +195,7 @@ func (l *lane) prepare(plan *Plan) {
 // decodeOutputs fetches a piece of the coded outputs whose old elements are read.
 func (l *lane) decodeOutputs(plan *Plan, first, last int) {
 	for _, t := range plan.outputs {
-		if t.coded && t.keep {
+		if t.coded && !t.halves && t.keep {
 			t.array.Read(l.arena[t.at:][:(last-first)*t.perUnit], t.view.Offset()+first*t.perUnit)
 		}
 	}
@@ -204,7 +204,7 @@ func (l *lane) decodeOutputs(plan *Plan, first, last int) {
 // encodeOutputs puts a piece of the coded outputs in place.
 func (l *lane) encodeOutputs(plan *Plan, first, last int) {
 	for _, t := range plan.outputs {
-		if t.coded {
+		if t.coded && !t.halves {
 			piece := l.arena[t.at:][:(last-first)*t.perUnit]
 			t.array.RoundAndWrite(t.view.Offset()+first*t.perUnit, piece, plan.stages[t.last].nanOnOverflow)
 		}
@@ -221,8 +221,12 @@ func (l *lane) runStage(s *stage, first, last int) {
 			l.In = append(l.In, l.fetch(&s.in[i], first))
 		}
 		for i, t := range s.out {
-			perUnit := s.outPerUnit[i]
-			l.Out = append(l.Out, l.from(t, first, begin*perUnit)[:(l.End-begin)*perUnit])
+			if perUnit := s.outPerUnit[i]; !t.halves {
+				l.Out = append(l.Out, l.from(t, first, begin*perUnit)[:(l.End-begin)*perUnit])
+			}
+		}
+		if s.onHalves.Run != nil {
+			l.pointToHalves(s, first)
 		}
 		s.run(&l.Piece)
 		for _, i := range s.rounds {
@@ -233,6 +237,9 @@ func (l *lane) runStage(s *stage, first, last int) {
 
 // fetch gives an input for the call from l.Begin to l.End, within the piece that starts at the given unit.
 func (l *lane) fetch(in *input, first int) []uint32 {
+	if in.asHalves {
+		return nil
+	}
 	from, n := l.Begin*in.perUnit, (l.End-l.Begin)*in.perUnit
 	var field []uint32
 	switch in.how {
@@ -247,6 +254,9 @@ func (l *lane) fetch(in *input, first int) []uint32 {
 	case decoded:
 		field = l.arena[in.at:]
 		in.codes.Read(field[:n], in.View.Offset()+from)
+	case decodedOutput:
+		field = l.arena[in.at:]
+		kernel.DecodeHalves(kernel.Floats(field[:n]), l.halvesFrom(in.output, first, from))
 	case repeated:
 		field = l.arena[in.at:]
 		kernel.Repeat(field[:n], l.read(in, first, from/in.cycle), in.cycle, from%in.cycle)

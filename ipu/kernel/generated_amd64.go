@@ -1075,6 +1075,74 @@ func minRowsAVX2(dst []float32, from []float32, src []float32, rows int, stride 
 //go:noescape
 func minRowsAVX512(dst []float32, from []float32, src []float32, rows int, stride int)
 
+func (l level) sumHalfRows(dst []float32, from []float32, src []uint16, rows int, stride int) {
+	switch l {
+	case levelAVX2:
+		sumHalfRowsAVX2(dst, from, src, rows, stride)
+	case levelAVX512:
+		sumHalfRowsAVX512(dst, from, src, rows, stride)
+	default:
+		sumHalfRowsGo(dst, from, src, rows, stride)
+	}
+}
+
+//go:noescape
+func sumHalfRowsAVX2(dst []float32, from []float32, src []uint16, rows int, stride int)
+
+//go:noescape
+func sumHalfRowsAVX512(dst []float32, from []float32, src []uint16, rows int, stride int)
+
+func (l level) sumSquareHalfRows(dst []float32, from []float32, src []uint16, rows int, stride int) {
+	switch l {
+	case levelAVX2:
+		sumSquareHalfRowsAVX2(dst, from, src, rows, stride)
+	case levelAVX512:
+		sumSquareHalfRowsAVX512(dst, from, src, rows, stride)
+	default:
+		sumSquareHalfRowsGo(dst, from, src, rows, stride)
+	}
+}
+
+//go:noescape
+func sumSquareHalfRowsAVX2(dst []float32, from []float32, src []uint16, rows int, stride int)
+
+//go:noescape
+func sumSquareHalfRowsAVX512(dst []float32, from []float32, src []uint16, rows int, stride int)
+
+func (l level) maxHalfRows(dst []float32, from []float32, src []uint16, rows int, stride int) {
+	switch l {
+	case levelAVX2:
+		maxHalfRowsAVX2(dst, from, src, rows, stride)
+	case levelAVX512:
+		maxHalfRowsAVX512(dst, from, src, rows, stride)
+	default:
+		maxHalfRowsGo(dst, from, src, rows, stride)
+	}
+}
+
+//go:noescape
+func maxHalfRowsAVX2(dst []float32, from []float32, src []uint16, rows int, stride int)
+
+//go:noescape
+func maxHalfRowsAVX512(dst []float32, from []float32, src []uint16, rows int, stride int)
+
+func (l level) minHalfRows(dst []float32, from []float32, src []uint16, rows int, stride int) {
+	switch l {
+	case levelAVX2:
+		minHalfRowsAVX2(dst, from, src, rows, stride)
+	case levelAVX512:
+		minHalfRowsAVX512(dst, from, src, rows, stride)
+	default:
+		minHalfRowsGo(dst, from, src, rows, stride)
+	}
+}
+
+//go:noescape
+func minHalfRowsAVX2(dst []float32, from []float32, src []uint16, rows int, stride int)
+
+//go:noescape
+func minHalfRowsAVX512(dst []float32, from []float32, src []uint16, rows int, stride int)
+
 func (l level) weighSigns(dst []float32, from []float32, src []float32, point []float32, weight []float32, rows int, stride int) {
 	switch l {
 	case levelAVX2:
@@ -1193,6 +1261,74 @@ func minSegmentsAVX2(dst []float32, src []float32, cuts []int, first int)
 
 //go:noescape
 func minSegmentsAVX512(dst []float32, src []float32, cuts []int, first int)
+
+func (l level) sumHalfSegments(dst []float32, src []uint16, cuts []int, first int) {
+	switch l {
+	case levelAVX2:
+		sumHalfSegmentsAVX2(dst, src, cuts, first)
+	case levelAVX512:
+		sumHalfSegmentsAVX512(dst, src, cuts, first)
+	default:
+		sumHalfSegmentsGo(dst, src, cuts, first)
+	}
+}
+
+//go:noescape
+func sumHalfSegmentsAVX2(dst []float32, src []uint16, cuts []int, first int)
+
+//go:noescape
+func sumHalfSegmentsAVX512(dst []float32, src []uint16, cuts []int, first int)
+
+func (l level) sumSquareHalfSegments(dst []float32, src []uint16, cuts []int, first int) {
+	switch l {
+	case levelAVX2:
+		sumSquareHalfSegmentsAVX2(dst, src, cuts, first)
+	case levelAVX512:
+		sumSquareHalfSegmentsAVX512(dst, src, cuts, first)
+	default:
+		sumSquareHalfSegmentsGo(dst, src, cuts, first)
+	}
+}
+
+//go:noescape
+func sumSquareHalfSegmentsAVX2(dst []float32, src []uint16, cuts []int, first int)
+
+//go:noescape
+func sumSquareHalfSegmentsAVX512(dst []float32, src []uint16, cuts []int, first int)
+
+func (l level) maxHalfSegments(dst []float32, src []uint16, cuts []int, first int) {
+	switch l {
+	case levelAVX2:
+		maxHalfSegmentsAVX2(dst, src, cuts, first)
+	case levelAVX512:
+		maxHalfSegmentsAVX512(dst, src, cuts, first)
+	default:
+		maxHalfSegmentsGo(dst, src, cuts, first)
+	}
+}
+
+//go:noescape
+func maxHalfSegmentsAVX2(dst []float32, src []uint16, cuts []int, first int)
+
+//go:noescape
+func maxHalfSegmentsAVX512(dst []float32, src []uint16, cuts []int, first int)
+
+func (l level) minHalfSegments(dst []float32, src []uint16, cuts []int, first int) {
+	switch l {
+	case levelAVX2:
+		minHalfSegmentsAVX2(dst, src, cuts, first)
+	case levelAVX512:
+		minHalfSegmentsAVX512(dst, src, cuts, first)
+	default:
+		minHalfSegmentsGo(dst, src, cuts, first)
+	}
+}
+
+//go:noescape
+func minHalfSegmentsAVX2(dst []float32, src []uint16, cuts []int, first int)
+
+//go:noescape
+func minHalfSegmentsAVX512(dst []float32, src []uint16, cuts []int, first int)
 
 func (l level) skipBelow(x []float32, bar float32) int {
 	switch l {
@@ -1330,6 +1466,23 @@ func pickRowsAVX2(dst []uint32, src []uint32, indices []uint32, cols int)
 //go:noescape
 func pickRowsAVX512(dst []uint32, src []uint32, indices []uint32, cols int)
 
+func (l level) pickBytes(dst []uint8, src []uint8, indices []uint32, cols int, rowBytes int) {
+	switch l {
+	case levelAVX2:
+		pickBytesAVX2(dst, src, indices, cols, rowBytes)
+	case levelAVX512:
+		pickBytesAVX512(dst, src, indices, cols, rowBytes)
+	default:
+		pickBytesGo(dst, src, indices, cols, rowBytes)
+	}
+}
+
+//go:noescape
+func pickBytesAVX2(dst []uint8, src []uint8, indices []uint32, cols int, rowBytes int)
+
+//go:noescape
+func pickBytesAVX512(dst []uint8, src []uint8, indices []uint32, cols int, rowBytes int)
+
 func (l level) repeatEach(dst []uint32, src []uint32, times int) {
 	switch l {
 	case levelAVX2:
@@ -1414,6 +1567,40 @@ func encodeHalvesAVX2(dst []uint16, src []float32)
 
 //go:noescape
 func encodeHalvesAVX512(dst []uint16, src []float32)
+
+func (l level) expHalves(dst []uint16, a []uint16) {
+	switch l {
+	case levelAVX2:
+		expHalvesAVX2(dst, a)
+	case levelAVX512:
+		expHalvesAVX512(dst, a)
+	default:
+		expHalvesGo(dst, a)
+	}
+}
+
+//go:noescape
+func expHalvesAVX2(dst []uint16, a []uint16)
+
+//go:noescape
+func expHalvesAVX512(dst []uint16, a []uint16)
+
+func (l level) multiplyAddHalves(dst []uint16, a []uint16, scale []float32, shift []float32) {
+	switch l {
+	case levelAVX2:
+		multiplyAddHalvesAVX2(dst, a, scale, shift)
+	case levelAVX512:
+		multiplyAddHalvesAVX512(dst, a, scale, shift)
+	default:
+		multiplyAddHalvesGo(dst, a, scale, shift)
+	}
+}
+
+//go:noescape
+func multiplyAddHalvesAVX2(dst []uint16, a []uint16, scale []float32, shift []float32)
+
+//go:noescape
+func multiplyAddHalvesAVX512(dst []uint16, a []uint16, scale []float32, shift []float32)
 
 func (l level) addHalves(dst []uint16, a []uint16, b []uint16) {
 	switch l {
@@ -1567,6 +1754,57 @@ func mulHalvesScalarAVX2(dst []uint16, a []uint16, b float32)
 
 //go:noescape
 func mulHalvesScalarAVX512(dst []uint16, a []uint16, b float32)
+
+func (l level) centreHalves(dst []uint16, a []uint16, b []uint16) {
+	switch l {
+	case levelAVX2:
+		centreHalvesAVX2(dst, a, b)
+	case levelAVX512:
+		centreHalvesAVX512(dst, a, b)
+	default:
+		centreHalvesGo(dst, a, b)
+	}
+}
+
+//go:noescape
+func centreHalvesAVX2(dst []uint16, a []uint16, b []uint16)
+
+//go:noescape
+func centreHalvesAVX512(dst []uint16, a []uint16, b []uint16)
+
+func (l level) centreHalvesFloats(dst []uint16, a []uint16, b []float32) {
+	switch l {
+	case levelAVX2:
+		centreHalvesFloatsAVX2(dst, a, b)
+	case levelAVX512:
+		centreHalvesFloatsAVX512(dst, a, b)
+	default:
+		centreHalvesFloatsGo(dst, a, b)
+	}
+}
+
+//go:noescape
+func centreHalvesFloatsAVX2(dst []uint16, a []uint16, b []float32)
+
+//go:noescape
+func centreHalvesFloatsAVX512(dst []uint16, a []uint16, b []float32)
+
+func (l level) centreHalvesScalar(dst []uint16, a []uint16, b float32) {
+	switch l {
+	case levelAVX2:
+		centreHalvesScalarAVX2(dst, a, b)
+	case levelAVX512:
+		centreHalvesScalarAVX512(dst, a, b)
+	default:
+		centreHalvesScalarGo(dst, a, b)
+	}
+}
+
+//go:noescape
+func centreHalvesScalarAVX2(dst []uint16, a []uint16, b float32)
+
+//go:noescape
+func centreHalvesScalarAVX512(dst []uint16, a []uint16, b float32)
 
 func (l level) addProduct(dst []float32, x []float32, factor float32) {
 	switch l {

@@ -760,6 +760,54 @@ func (l level) minRows(dst []float32, from []float32, src []float32, rows int, s
 //go:noescape
 func minRowsNEON(dst []float32, from []float32, src []float32, rows int, stride int)
 
+func (l level) sumHalfRows(dst []float32, from []float32, src []uint16, rows int, stride int) {
+	switch l {
+	case levelNEON:
+		sumHalfRowsNEON(dst, from, src, rows, stride)
+	default:
+		sumHalfRowsGo(dst, from, src, rows, stride)
+	}
+}
+
+//go:noescape
+func sumHalfRowsNEON(dst []float32, from []float32, src []uint16, rows int, stride int)
+
+func (l level) sumSquareHalfRows(dst []float32, from []float32, src []uint16, rows int, stride int) {
+	switch l {
+	case levelNEON:
+		sumSquareHalfRowsNEON(dst, from, src, rows, stride)
+	default:
+		sumSquareHalfRowsGo(dst, from, src, rows, stride)
+	}
+}
+
+//go:noescape
+func sumSquareHalfRowsNEON(dst []float32, from []float32, src []uint16, rows int, stride int)
+
+func (l level) maxHalfRows(dst []float32, from []float32, src []uint16, rows int, stride int) {
+	switch l {
+	case levelNEON:
+		maxHalfRowsNEON(dst, from, src, rows, stride)
+	default:
+		maxHalfRowsGo(dst, from, src, rows, stride)
+	}
+}
+
+//go:noescape
+func maxHalfRowsNEON(dst []float32, from []float32, src []uint16, rows int, stride int)
+
+func (l level) minHalfRows(dst []float32, from []float32, src []uint16, rows int, stride int) {
+	switch l {
+	case levelNEON:
+		minHalfRowsNEON(dst, from, src, rows, stride)
+	default:
+		minHalfRowsGo(dst, from, src, rows, stride)
+	}
+}
+
+//go:noescape
+func minHalfRowsNEON(dst []float32, from []float32, src []uint16, rows int, stride int)
+
 func (l level) weighSigns(dst []float32, from []float32, src []float32, point []float32, weight []float32, rows int, stride int) {
 	switch l {
 	case levelNEON:
@@ -843,6 +891,54 @@ func (l level) minSegments(dst []float32, src []float32, cuts []int, first int) 
 
 //go:noescape
 func minSegmentsNEON(dst []float32, src []float32, cuts []int, first int)
+
+func (l level) sumHalfSegments(dst []float32, src []uint16, cuts []int, first int) {
+	switch l {
+	case levelNEON:
+		sumHalfSegmentsNEON(dst, src, cuts, first)
+	default:
+		sumHalfSegmentsGo(dst, src, cuts, first)
+	}
+}
+
+//go:noescape
+func sumHalfSegmentsNEON(dst []float32, src []uint16, cuts []int, first int)
+
+func (l level) sumSquareHalfSegments(dst []float32, src []uint16, cuts []int, first int) {
+	switch l {
+	case levelNEON:
+		sumSquareHalfSegmentsNEON(dst, src, cuts, first)
+	default:
+		sumSquareHalfSegmentsGo(dst, src, cuts, first)
+	}
+}
+
+//go:noescape
+func sumSquareHalfSegmentsNEON(dst []float32, src []uint16, cuts []int, first int)
+
+func (l level) maxHalfSegments(dst []float32, src []uint16, cuts []int, first int) {
+	switch l {
+	case levelNEON:
+		maxHalfSegmentsNEON(dst, src, cuts, first)
+	default:
+		maxHalfSegmentsGo(dst, src, cuts, first)
+	}
+}
+
+//go:noescape
+func maxHalfSegmentsNEON(dst []float32, src []uint16, cuts []int, first int)
+
+func (l level) minHalfSegments(dst []float32, src []uint16, cuts []int, first int) {
+	switch l {
+	case levelNEON:
+		minHalfSegmentsNEON(dst, src, cuts, first)
+	default:
+		minHalfSegmentsGo(dst, src, cuts, first)
+	}
+}
+
+//go:noescape
+func minHalfSegmentsNEON(dst []float32, src []uint16, cuts []int, first int)
 
 func (l level) skipBelow(x []float32, bar float32) int {
 	switch l {
@@ -940,6 +1036,18 @@ func (l level) pickRows(dst []uint32, src []uint32, indices []uint32, cols int) 
 //go:noescape
 func pickRowsNEON(dst []uint32, src []uint32, indices []uint32, cols int)
 
+func (l level) pickBytes(dst []uint8, src []uint8, indices []uint32, cols int, rowBytes int) {
+	switch l {
+	case levelNEON:
+		pickBytesNEON(dst, src, indices, cols, rowBytes)
+	default:
+		pickBytesGo(dst, src, indices, cols, rowBytes)
+	}
+}
+
+//go:noescape
+func pickBytesNEON(dst []uint8, src []uint8, indices []uint32, cols int, rowBytes int)
+
 func (l level) repeatEach(dst []uint32, src []uint32, times int) {
 	switch l {
 	case levelNEON:
@@ -999,6 +1107,30 @@ func (l level) encodeHalves(dst []uint16, src []float32) {
 
 //go:noescape
 func encodeHalvesNEON(dst []uint16, src []float32)
+
+func (l level) expHalves(dst []uint16, a []uint16) {
+	switch l {
+	case levelNEON:
+		expHalvesNEON(dst, a)
+	default:
+		expHalvesGo(dst, a)
+	}
+}
+
+//go:noescape
+func expHalvesNEON(dst []uint16, a []uint16)
+
+func (l level) multiplyAddHalves(dst []uint16, a []uint16, scale []float32, shift []float32) {
+	switch l {
+	case levelNEON:
+		multiplyAddHalvesNEON(dst, a, scale, shift)
+	default:
+		multiplyAddHalvesGo(dst, a, scale, shift)
+	}
+}
+
+//go:noescape
+func multiplyAddHalvesNEON(dst []uint16, a []uint16, scale []float32, shift []float32)
 
 func (l level) addHalves(dst []uint16, a []uint16, b []uint16) {
 	switch l {
@@ -1107,6 +1239,42 @@ func (l level) mulHalvesScalar(dst []uint16, a []uint16, b float32) {
 
 //go:noescape
 func mulHalvesScalarNEON(dst []uint16, a []uint16, b float32)
+
+func (l level) centreHalves(dst []uint16, a []uint16, b []uint16) {
+	switch l {
+	case levelNEON:
+		centreHalvesNEON(dst, a, b)
+	default:
+		centreHalvesGo(dst, a, b)
+	}
+}
+
+//go:noescape
+func centreHalvesNEON(dst []uint16, a []uint16, b []uint16)
+
+func (l level) centreHalvesFloats(dst []uint16, a []uint16, b []float32) {
+	switch l {
+	case levelNEON:
+		centreHalvesFloatsNEON(dst, a, b)
+	default:
+		centreHalvesFloatsGo(dst, a, b)
+	}
+}
+
+//go:noescape
+func centreHalvesFloatsNEON(dst []uint16, a []uint16, b []float32)
+
+func (l level) centreHalvesScalar(dst []uint16, a []uint16, b float32) {
+	switch l {
+	case levelNEON:
+		centreHalvesScalarNEON(dst, a, b)
+	default:
+		centreHalvesScalarGo(dst, a, b)
+	}
+}
+
+//go:noescape
+func centreHalvesScalarNEON(dst []uint16, a []uint16, b float32)
 
 func (l level) addProduct(dst []float32, x []float32, factor float32) {
 	switch l {

@@ -9490,6 +9490,7 @@ TEXT ·sumRowsNEON(SB), NOSPLIT, $0-88
 	MOVD dst_len+8(FP), R2
 	MOVD stride+80(FP), R8
 	LSL $2, R8
+	MOVD src_base+48(FP), R1
 	EORW R0, R0
 	CMP $16, R2
 	BLT group_end
@@ -9500,8 +9501,7 @@ group:
 	FMOVQ 16(R23), F1
 	FMOVQ 32(R23), F2
 	FMOVQ 48(R23), F3
-	MOVD src_base+48(FP), R4
-	ADD R0, R4
+	MOVD R1, R4
 	MOVD rows+72(FP), R9
 	CMP $1, R9
 	BLT rows_4_false_end
@@ -9526,6 +9526,7 @@ rows_4_false_end:
 	FMOVQ F2, 32(R23)
 	FMOVQ F3, 48(R23)
 	ADD $64, R0
+	ADD $64, R1
 	SUB $16, R2
 	CMP $16, R2
 	BGE group
@@ -9536,8 +9537,7 @@ single:
 	MOVD from_base+24(FP), R5
 	ADD R0, R5, R23
 	FMOVQ 0(R23), F0
-	MOVD src_base+48(FP), R4
-	ADD R0, R4
+	MOVD R1, R4
 	MOVD rows+72(FP), R9
 	CMP $1, R9
 	BLT rows_1_false_end
@@ -9553,6 +9553,7 @@ rows_1_false_end:
 	ADD R0, R5, R23
 	FMOVQ F0, 0(R23)
 	ADD $16, R0
+	ADD $16, R1
 	SUB $4, R2
 	CMP $4, R2
 	BGE single
@@ -9569,8 +9570,7 @@ single_end:
 	ADD R0, R5, R23
 	MOVD $0(R23), R21
 	LOAD_TAIL(F0, V0)
-	MOVD src_base+48(FP), R4
-	ADD R0, R4
+	MOVD R1, R4
 	MOVD rows+72(FP), R9
 	CMP $1, R9
 	BLT rows_1_true_end
@@ -9588,6 +9588,7 @@ rows_1_true_end:
 	MOVD $0(R23), R21
 	STORE_TAIL(F0, V0)
 	ADD $16, R0
+	ADD $16, R1
 swept:
 	RET
 
@@ -9597,6 +9598,7 @@ TEXT ·sumSquareRowsNEON(SB), NOSPLIT, $0-88
 	MOVD dst_len+8(FP), R2
 	MOVD stride+80(FP), R8
 	LSL $2, R8
+	MOVD src_base+48(FP), R1
 	EORW R0, R0
 	CMP $16, R2
 	BLT group_end
@@ -9607,8 +9609,7 @@ group:
 	FMOVQ 16(R23), F1
 	FMOVQ 32(R23), F2
 	FMOVQ 48(R23), F3
-	MOVD src_base+48(FP), R4
-	ADD R0, R4
+	MOVD R1, R4
 	MOVD rows+72(FP), R9
 	CMP $1, R9
 	BLT rows_4_false_end
@@ -9637,6 +9638,7 @@ rows_4_false_end:
 	FMOVQ F2, 32(R23)
 	FMOVQ F3, 48(R23)
 	ADD $64, R0
+	ADD $64, R1
 	SUB $16, R2
 	CMP $16, R2
 	BGE group
@@ -9647,8 +9649,7 @@ single:
 	MOVD from_base+24(FP), R5
 	ADD R0, R5, R23
 	FMOVQ 0(R23), F0
-	MOVD src_base+48(FP), R4
-	ADD R0, R4
+	MOVD R1, R4
 	MOVD rows+72(FP), R9
 	CMP $1, R9
 	BLT rows_1_false_end
@@ -9665,6 +9666,7 @@ rows_1_false_end:
 	ADD R0, R5, R23
 	FMOVQ F0, 0(R23)
 	ADD $16, R0
+	ADD $16, R1
 	SUB $4, R2
 	CMP $4, R2
 	BGE single
@@ -9681,8 +9683,7 @@ single_end:
 	ADD R0, R5, R23
 	MOVD $0(R23), R21
 	LOAD_TAIL(F0, V0)
-	MOVD src_base+48(FP), R4
-	ADD R0, R4
+	MOVD R1, R4
 	MOVD rows+72(FP), R9
 	CMP $1, R9
 	BLT rows_1_true_end
@@ -9701,6 +9702,7 @@ rows_1_true_end:
 	MOVD $0(R23), R21
 	STORE_TAIL(F0, V0)
 	ADD $16, R0
+	ADD $16, R1
 swept:
 	RET
 
@@ -9711,6 +9713,7 @@ TEXT ·maxRowsNEON(SB), NOSPLIT, $0-88
 	MOVD dst_len+8(FP), R2
 	MOVD stride+80(FP), R8
 	LSL $2, R8
+	MOVD src_base+48(FP), R1
 	EORW R0, R0
 	CMP $16, R2
 	BLT group_end
@@ -9721,8 +9724,7 @@ group:
 	FMOVQ 16(R23), F1
 	FMOVQ 32(R23), F2
 	FMOVQ 48(R23), F3
-	MOVD src_base+48(FP), R4
-	ADD R0, R4
+	MOVD R1, R4
 	MOVD rows+72(FP), R9
 	CMP $1, R9
 	BLT rows_4_false_end
@@ -9759,6 +9761,7 @@ rows_4_false_end:
 	FMOVQ F2, 32(R23)
 	FMOVQ F3, 48(R23)
 	ADD $64, R0
+	ADD $64, R1
 	SUB $16, R2
 	CMP $16, R2
 	BGE group
@@ -9769,8 +9772,7 @@ single:
 	MOVD from_base+24(FP), R5
 	ADD R0, R5, R23
 	FMOVQ 0(R23), F0
-	MOVD src_base+48(FP), R4
-	ADD R0, R4
+	MOVD R1, R4
 	MOVD rows+72(FP), R9
 	CMP $1, R9
 	BLT rows_1_false_end
@@ -9789,6 +9791,7 @@ rows_1_false_end:
 	ADD R0, R5, R23
 	FMOVQ F0, 0(R23)
 	ADD $16, R0
+	ADD $16, R1
 	SUB $4, R2
 	CMP $4, R2
 	BGE single
@@ -9805,8 +9808,7 @@ single_end:
 	ADD R0, R5, R23
 	MOVD $0(R23), R21
 	LOAD_TAIL(F0, V0)
-	MOVD src_base+48(FP), R4
-	ADD R0, R4
+	MOVD R1, R4
 	MOVD rows+72(FP), R9
 	CMP $1, R9
 	BLT rows_1_true_end
@@ -9827,6 +9829,7 @@ rows_1_true_end:
 	MOVD $0(R23), R21
 	STORE_TAIL(F0, V0)
 	ADD $16, R0
+	ADD $16, R1
 swept:
 	RET
 
@@ -9837,6 +9840,7 @@ TEXT ·minRowsNEON(SB), NOSPLIT, $0-88
 	MOVD dst_len+8(FP), R2
 	MOVD stride+80(FP), R8
 	LSL $2, R8
+	MOVD src_base+48(FP), R1
 	EORW R0, R0
 	CMP $16, R2
 	BLT group_end
@@ -9847,8 +9851,7 @@ group:
 	FMOVQ 16(R23), F1
 	FMOVQ 32(R23), F2
 	FMOVQ 48(R23), F3
-	MOVD src_base+48(FP), R4
-	ADD R0, R4
+	MOVD R1, R4
 	MOVD rows+72(FP), R9
 	CMP $1, R9
 	BLT rows_4_false_end
@@ -9885,6 +9888,7 @@ rows_4_false_end:
 	FMOVQ F2, 32(R23)
 	FMOVQ F3, 48(R23)
 	ADD $64, R0
+	ADD $64, R1
 	SUB $16, R2
 	CMP $16, R2
 	BGE group
@@ -9895,8 +9899,7 @@ single:
 	MOVD from_base+24(FP), R5
 	ADD R0, R5, R23
 	FMOVQ 0(R23), F0
-	MOVD src_base+48(FP), R4
-	ADD R0, R4
+	MOVD R1, R4
 	MOVD rows+72(FP), R9
 	CMP $1, R9
 	BLT rows_1_false_end
@@ -9915,6 +9918,7 @@ rows_1_false_end:
 	ADD R0, R5, R23
 	FMOVQ F0, 0(R23)
 	ADD $16, R0
+	ADD $16, R1
 	SUB $4, R2
 	CMP $4, R2
 	BGE single
@@ -9931,8 +9935,7 @@ single_end:
 	ADD R0, R5, R23
 	MOVD $0(R23), R21
 	LOAD_TAIL(F0, V0)
-	MOVD src_base+48(FP), R4
-	ADD R0, R4
+	MOVD R1, R4
 	MOVD rows+72(FP), R9
 	CMP $1, R9
 	BLT rows_1_true_end
@@ -9953,6 +9956,503 @@ rows_1_true_end:
 	MOVD $0(R23), R21
 	STORE_TAIL(F0, V0)
 	ADD $16, R0
+	ADD $16, R1
+swept:
+	RET
+
+// func sumHalfRowsNEON(dst []float32, from []float32, src []uint16, rows int, stride int)
+TEXT ·sumHalfRowsNEON(SB), NOSPLIT, $0-88
+	MOVD $constants<>(SB), R19
+	MOVD dst_len+8(FP), R2
+	MOVD stride+80(FP), R8
+	LSL $1, R8
+	MOVD src_base+48(FP), R1
+	EORW R0, R0
+	CMP $16, R2
+	BLT group_end
+group:
+	MOVD from_base+24(FP), R5
+	ADD R0, R5, R23
+	FMOVQ 0(R23), F0
+	FMOVQ 16(R23), F1
+	FMOVQ 32(R23), F2
+	FMOVQ 48(R23), F3
+	MOVD R1, R4
+	MOVD rows+72(FP), R9
+	CMP $1, R9
+	BLT rows_4_false_end
+rows_4_false:
+	FMOVD 0(R4), F29
+	WORD $0x0e217ba9 // fcvtl v9.4s, v29.4h
+	WORD $0x4e29d400 // fadd v0.4s, v0.4s, v9.4s
+	FMOVD 8(R4), F29
+	WORD $0x0e217ba9 // fcvtl v9.4s, v29.4h
+	WORD $0x4e29d421 // fadd v1.4s, v1.4s, v9.4s
+	FMOVD 16(R4), F29
+	WORD $0x0e217ba9 // fcvtl v9.4s, v29.4h
+	WORD $0x4e29d442 // fadd v2.4s, v2.4s, v9.4s
+	FMOVD 24(R4), F29
+	WORD $0x0e217ba9 // fcvtl v9.4s, v29.4h
+	WORD $0x4e29d463 // fadd v3.4s, v3.4s, v9.4s
+	ADD R8, R4
+	SUB $1, R9
+	CMP $1, R9
+	BGE rows_4_false
+rows_4_false_end:
+	MOVD dst_base+0(FP), R5
+	ADD R0, R5, R23
+	FMOVQ F0, 0(R23)
+	FMOVQ F1, 16(R23)
+	FMOVQ F2, 32(R23)
+	FMOVQ F3, 48(R23)
+	ADD $64, R0
+	ADD $32, R1
+	SUB $16, R2
+	CMP $16, R2
+	BGE group
+group_end:
+	CMP $4, R2
+	BLT single_end
+single:
+	MOVD from_base+24(FP), R5
+	ADD R0, R5, R23
+	FMOVQ 0(R23), F0
+	MOVD R1, R4
+	MOVD rows+72(FP), R9
+	CMP $1, R9
+	BLT rows_1_false_end
+rows_1_false:
+	FMOVD 0(R4), F29
+	WORD $0x0e217ba9 // fcvtl v9.4s, v29.4h
+	WORD $0x4e29d400 // fadd v0.4s, v0.4s, v9.4s
+	ADD R8, R4
+	SUB $1, R9
+	CMP $1, R9
+	BGE rows_1_false
+rows_1_false_end:
+	MOVD dst_base+0(FP), R5
+	ADD R0, R5, R23
+	FMOVQ F0, 0(R23)
+	ADD $16, R0
+	ADD $8, R1
+	SUB $4, R2
+	CMP $4, R2
+	BGE single
+single_end:
+	CMP $0, R2
+	BEQ swept
+	MOVD R2, R20
+	MOVD $tailMasks<>+16(SB), R15
+	MOVD R2, R14
+	LSL $2, R14
+	SUB R14, R15
+	FMOVQ (R15), F31
+	MOVD from_base+24(FP), R5
+	ADD R0, R5, R23
+	MOVD $0(R23), R21
+	LOAD_TAIL(F0, V0)
+	MOVD R1, R4
+	MOVD rows+72(FP), R9
+	CMP $1, R9
+	BLT rows_1_true_end
+rows_1_true:
+	FMOVD 0(R4), F29
+	WORD $0x0e217ba9 // fcvtl v9.4s, v29.4h
+	WORD $0x4e29d400 // fadd v0.4s, v0.4s, v9.4s
+	ADD R8, R4
+	SUB $1, R9
+	CMP $1, R9
+	BGE rows_1_true
+rows_1_true_end:
+	MOVD dst_base+0(FP), R5
+	ADD R0, R5, R23
+	MOVD $0(R23), R21
+	STORE_TAIL(F0, V0)
+	ADD $16, R0
+	ADD $8, R1
+swept:
+	RET
+
+// func sumSquareHalfRowsNEON(dst []float32, from []float32, src []uint16, rows int, stride int)
+TEXT ·sumSquareHalfRowsNEON(SB), NOSPLIT, $0-88
+	MOVD $constants<>(SB), R19
+	MOVD dst_len+8(FP), R2
+	MOVD stride+80(FP), R8
+	LSL $1, R8
+	MOVD src_base+48(FP), R1
+	EORW R0, R0
+	CMP $16, R2
+	BLT group_end
+group:
+	MOVD from_base+24(FP), R5
+	ADD R0, R5, R23
+	FMOVQ 0(R23), F0
+	FMOVQ 16(R23), F1
+	FMOVQ 32(R23), F2
+	FMOVQ 48(R23), F3
+	MOVD R1, R4
+	MOVD rows+72(FP), R9
+	CMP $1, R9
+	BLT rows_4_false_end
+rows_4_false:
+	FMOVD 0(R4), F29
+	WORD $0x0e217ba9 // fcvtl v9.4s, v29.4h
+	WORD $0x6e29dd29 // fmul v9.4s, v9.4s, v9.4s
+	WORD $0x4e29d400 // fadd v0.4s, v0.4s, v9.4s
+	FMOVD 8(R4), F29
+	WORD $0x0e217ba9 // fcvtl v9.4s, v29.4h
+	WORD $0x6e29dd29 // fmul v9.4s, v9.4s, v9.4s
+	WORD $0x4e29d421 // fadd v1.4s, v1.4s, v9.4s
+	FMOVD 16(R4), F29
+	WORD $0x0e217ba9 // fcvtl v9.4s, v29.4h
+	WORD $0x6e29dd29 // fmul v9.4s, v9.4s, v9.4s
+	WORD $0x4e29d442 // fadd v2.4s, v2.4s, v9.4s
+	FMOVD 24(R4), F29
+	WORD $0x0e217ba9 // fcvtl v9.4s, v29.4h
+	WORD $0x6e29dd29 // fmul v9.4s, v9.4s, v9.4s
+	WORD $0x4e29d463 // fadd v3.4s, v3.4s, v9.4s
+	ADD R8, R4
+	SUB $1, R9
+	CMP $1, R9
+	BGE rows_4_false
+rows_4_false_end:
+	MOVD dst_base+0(FP), R5
+	ADD R0, R5, R23
+	FMOVQ F0, 0(R23)
+	FMOVQ F1, 16(R23)
+	FMOVQ F2, 32(R23)
+	FMOVQ F3, 48(R23)
+	ADD $64, R0
+	ADD $32, R1
+	SUB $16, R2
+	CMP $16, R2
+	BGE group
+group_end:
+	CMP $4, R2
+	BLT single_end
+single:
+	MOVD from_base+24(FP), R5
+	ADD R0, R5, R23
+	FMOVQ 0(R23), F0
+	MOVD R1, R4
+	MOVD rows+72(FP), R9
+	CMP $1, R9
+	BLT rows_1_false_end
+rows_1_false:
+	FMOVD 0(R4), F29
+	WORD $0x0e217ba9 // fcvtl v9.4s, v29.4h
+	WORD $0x6e29dd29 // fmul v9.4s, v9.4s, v9.4s
+	WORD $0x4e29d400 // fadd v0.4s, v0.4s, v9.4s
+	ADD R8, R4
+	SUB $1, R9
+	CMP $1, R9
+	BGE rows_1_false
+rows_1_false_end:
+	MOVD dst_base+0(FP), R5
+	ADD R0, R5, R23
+	FMOVQ F0, 0(R23)
+	ADD $16, R0
+	ADD $8, R1
+	SUB $4, R2
+	CMP $4, R2
+	BGE single
+single_end:
+	CMP $0, R2
+	BEQ swept
+	MOVD R2, R20
+	MOVD $tailMasks<>+16(SB), R15
+	MOVD R2, R14
+	LSL $2, R14
+	SUB R14, R15
+	FMOVQ (R15), F31
+	MOVD from_base+24(FP), R5
+	ADD R0, R5, R23
+	MOVD $0(R23), R21
+	LOAD_TAIL(F0, V0)
+	MOVD R1, R4
+	MOVD rows+72(FP), R9
+	CMP $1, R9
+	BLT rows_1_true_end
+rows_1_true:
+	FMOVD 0(R4), F29
+	WORD $0x0e217ba9 // fcvtl v9.4s, v29.4h
+	WORD $0x6e29dd29 // fmul v9.4s, v9.4s, v9.4s
+	WORD $0x4e29d400 // fadd v0.4s, v0.4s, v9.4s
+	ADD R8, R4
+	SUB $1, R9
+	CMP $1, R9
+	BGE rows_1_true
+rows_1_true_end:
+	MOVD dst_base+0(FP), R5
+	ADD R0, R5, R23
+	MOVD $0(R23), R21
+	STORE_TAIL(F0, V0)
+	ADD $16, R0
+	ADD $8, R1
+swept:
+	RET
+
+// func maxHalfRowsNEON(dst []float32, from []float32, src []uint16, rows int, stride int)
+TEXT ·maxHalfRowsNEON(SB), NOSPLIT, $0-88
+	MOVD $constants<>(SB), R19
+	FMOVQ 304(R19), F28
+	MOVD dst_len+8(FP), R2
+	MOVD stride+80(FP), R8
+	LSL $1, R8
+	MOVD src_base+48(FP), R1
+	EORW R0, R0
+	CMP $16, R2
+	BLT group_end
+group:
+	MOVD from_base+24(FP), R5
+	ADD R0, R5, R23
+	FMOVQ 0(R23), F0
+	FMOVQ 16(R23), F1
+	FMOVQ 32(R23), F2
+	FMOVQ 48(R23), F3
+	MOVD R1, R4
+	MOVD rows+72(FP), R9
+	CMP $1, R9
+	BLT rows_4_false_end
+rows_4_false:
+	FMOVD 0(R4), F29
+	WORD $0x0e217ba9 // fcvtl v9.4s, v29.4h
+	WORD $0x4e29f400 // fmax v0.4s, v0.4s, v9.4s
+	WORD $0x4e20e409 // fcmeq v9.4s, v0.4s, v0.4s
+	WORD $0x6e7c1c09 // bsl v9.16b, v0.16b, v28.16b
+	WORD $0x4ea91d20 // orr v0.16b, v9.16b, v9.16b
+	FMOVD 8(R4), F29
+	WORD $0x0e217ba9 // fcvtl v9.4s, v29.4h
+	WORD $0x4e29f421 // fmax v1.4s, v1.4s, v9.4s
+	WORD $0x4e21e429 // fcmeq v9.4s, v1.4s, v1.4s
+	WORD $0x6e7c1c29 // bsl v9.16b, v1.16b, v28.16b
+	WORD $0x4ea91d21 // orr v1.16b, v9.16b, v9.16b
+	FMOVD 16(R4), F29
+	WORD $0x0e217ba9 // fcvtl v9.4s, v29.4h
+	WORD $0x4e29f442 // fmax v2.4s, v2.4s, v9.4s
+	WORD $0x4e22e449 // fcmeq v9.4s, v2.4s, v2.4s
+	WORD $0x6e7c1c49 // bsl v9.16b, v2.16b, v28.16b
+	WORD $0x4ea91d22 // orr v2.16b, v9.16b, v9.16b
+	FMOVD 24(R4), F29
+	WORD $0x0e217ba9 // fcvtl v9.4s, v29.4h
+	WORD $0x4e29f463 // fmax v3.4s, v3.4s, v9.4s
+	WORD $0x4e23e469 // fcmeq v9.4s, v3.4s, v3.4s
+	WORD $0x6e7c1c69 // bsl v9.16b, v3.16b, v28.16b
+	WORD $0x4ea91d23 // orr v3.16b, v9.16b, v9.16b
+	ADD R8, R4
+	SUB $1, R9
+	CMP $1, R9
+	BGE rows_4_false
+rows_4_false_end:
+	MOVD dst_base+0(FP), R5
+	ADD R0, R5, R23
+	FMOVQ F0, 0(R23)
+	FMOVQ F1, 16(R23)
+	FMOVQ F2, 32(R23)
+	FMOVQ F3, 48(R23)
+	ADD $64, R0
+	ADD $32, R1
+	SUB $16, R2
+	CMP $16, R2
+	BGE group
+group_end:
+	CMP $4, R2
+	BLT single_end
+single:
+	MOVD from_base+24(FP), R5
+	ADD R0, R5, R23
+	FMOVQ 0(R23), F0
+	MOVD R1, R4
+	MOVD rows+72(FP), R9
+	CMP $1, R9
+	BLT rows_1_false_end
+rows_1_false:
+	FMOVD 0(R4), F29
+	WORD $0x0e217ba9 // fcvtl v9.4s, v29.4h
+	WORD $0x4e29f400 // fmax v0.4s, v0.4s, v9.4s
+	WORD $0x4e20e409 // fcmeq v9.4s, v0.4s, v0.4s
+	WORD $0x6e7c1c09 // bsl v9.16b, v0.16b, v28.16b
+	WORD $0x4ea91d20 // orr v0.16b, v9.16b, v9.16b
+	ADD R8, R4
+	SUB $1, R9
+	CMP $1, R9
+	BGE rows_1_false
+rows_1_false_end:
+	MOVD dst_base+0(FP), R5
+	ADD R0, R5, R23
+	FMOVQ F0, 0(R23)
+	ADD $16, R0
+	ADD $8, R1
+	SUB $4, R2
+	CMP $4, R2
+	BGE single
+single_end:
+	CMP $0, R2
+	BEQ swept
+	MOVD R2, R20
+	MOVD $tailMasks<>+16(SB), R15
+	MOVD R2, R14
+	LSL $2, R14
+	SUB R14, R15
+	FMOVQ (R15), F31
+	MOVD from_base+24(FP), R5
+	ADD R0, R5, R23
+	MOVD $0(R23), R21
+	LOAD_TAIL(F0, V0)
+	MOVD R1, R4
+	MOVD rows+72(FP), R9
+	CMP $1, R9
+	BLT rows_1_true_end
+rows_1_true:
+	FMOVD 0(R4), F29
+	WORD $0x0e217ba9 // fcvtl v9.4s, v29.4h
+	WORD $0x4e29f400 // fmax v0.4s, v0.4s, v9.4s
+	WORD $0x4e20e409 // fcmeq v9.4s, v0.4s, v0.4s
+	WORD $0x6e7c1c09 // bsl v9.16b, v0.16b, v28.16b
+	WORD $0x4ea91d20 // orr v0.16b, v9.16b, v9.16b
+	ADD R8, R4
+	SUB $1, R9
+	CMP $1, R9
+	BGE rows_1_true
+rows_1_true_end:
+	MOVD dst_base+0(FP), R5
+	ADD R0, R5, R23
+	MOVD $0(R23), R21
+	STORE_TAIL(F0, V0)
+	ADD $16, R0
+	ADD $8, R1
+swept:
+	RET
+
+// func minHalfRowsNEON(dst []float32, from []float32, src []uint16, rows int, stride int)
+TEXT ·minHalfRowsNEON(SB), NOSPLIT, $0-88
+	MOVD $constants<>(SB), R19
+	FMOVQ 304(R19), F28
+	MOVD dst_len+8(FP), R2
+	MOVD stride+80(FP), R8
+	LSL $1, R8
+	MOVD src_base+48(FP), R1
+	EORW R0, R0
+	CMP $16, R2
+	BLT group_end
+group:
+	MOVD from_base+24(FP), R5
+	ADD R0, R5, R23
+	FMOVQ 0(R23), F0
+	FMOVQ 16(R23), F1
+	FMOVQ 32(R23), F2
+	FMOVQ 48(R23), F3
+	MOVD R1, R4
+	MOVD rows+72(FP), R9
+	CMP $1, R9
+	BLT rows_4_false_end
+rows_4_false:
+	FMOVD 0(R4), F29
+	WORD $0x0e217ba9 // fcvtl v9.4s, v29.4h
+	WORD $0x4ea9f400 // fmin v0.4s, v0.4s, v9.4s
+	WORD $0x4e20e409 // fcmeq v9.4s, v0.4s, v0.4s
+	WORD $0x6e7c1c09 // bsl v9.16b, v0.16b, v28.16b
+	WORD $0x4ea91d20 // orr v0.16b, v9.16b, v9.16b
+	FMOVD 8(R4), F29
+	WORD $0x0e217ba9 // fcvtl v9.4s, v29.4h
+	WORD $0x4ea9f421 // fmin v1.4s, v1.4s, v9.4s
+	WORD $0x4e21e429 // fcmeq v9.4s, v1.4s, v1.4s
+	WORD $0x6e7c1c29 // bsl v9.16b, v1.16b, v28.16b
+	WORD $0x4ea91d21 // orr v1.16b, v9.16b, v9.16b
+	FMOVD 16(R4), F29
+	WORD $0x0e217ba9 // fcvtl v9.4s, v29.4h
+	WORD $0x4ea9f442 // fmin v2.4s, v2.4s, v9.4s
+	WORD $0x4e22e449 // fcmeq v9.4s, v2.4s, v2.4s
+	WORD $0x6e7c1c49 // bsl v9.16b, v2.16b, v28.16b
+	WORD $0x4ea91d22 // orr v2.16b, v9.16b, v9.16b
+	FMOVD 24(R4), F29
+	WORD $0x0e217ba9 // fcvtl v9.4s, v29.4h
+	WORD $0x4ea9f463 // fmin v3.4s, v3.4s, v9.4s
+	WORD $0x4e23e469 // fcmeq v9.4s, v3.4s, v3.4s
+	WORD $0x6e7c1c69 // bsl v9.16b, v3.16b, v28.16b
+	WORD $0x4ea91d23 // orr v3.16b, v9.16b, v9.16b
+	ADD R8, R4
+	SUB $1, R9
+	CMP $1, R9
+	BGE rows_4_false
+rows_4_false_end:
+	MOVD dst_base+0(FP), R5
+	ADD R0, R5, R23
+	FMOVQ F0, 0(R23)
+	FMOVQ F1, 16(R23)
+	FMOVQ F2, 32(R23)
+	FMOVQ F3, 48(R23)
+	ADD $64, R0
+	ADD $32, R1
+	SUB $16, R2
+	CMP $16, R2
+	BGE group
+group_end:
+	CMP $4, R2
+	BLT single_end
+single:
+	MOVD from_base+24(FP), R5
+	ADD R0, R5, R23
+	FMOVQ 0(R23), F0
+	MOVD R1, R4
+	MOVD rows+72(FP), R9
+	CMP $1, R9
+	BLT rows_1_false_end
+rows_1_false:
+	FMOVD 0(R4), F29
+	WORD $0x0e217ba9 // fcvtl v9.4s, v29.4h
+	WORD $0x4ea9f400 // fmin v0.4s, v0.4s, v9.4s
+	WORD $0x4e20e409 // fcmeq v9.4s, v0.4s, v0.4s
+	WORD $0x6e7c1c09 // bsl v9.16b, v0.16b, v28.16b
+	WORD $0x4ea91d20 // orr v0.16b, v9.16b, v9.16b
+	ADD R8, R4
+	SUB $1, R9
+	CMP $1, R9
+	BGE rows_1_false
+rows_1_false_end:
+	MOVD dst_base+0(FP), R5
+	ADD R0, R5, R23
+	FMOVQ F0, 0(R23)
+	ADD $16, R0
+	ADD $8, R1
+	SUB $4, R2
+	CMP $4, R2
+	BGE single
+single_end:
+	CMP $0, R2
+	BEQ swept
+	MOVD R2, R20
+	MOVD $tailMasks<>+16(SB), R15
+	MOVD R2, R14
+	LSL $2, R14
+	SUB R14, R15
+	FMOVQ (R15), F31
+	MOVD from_base+24(FP), R5
+	ADD R0, R5, R23
+	MOVD $0(R23), R21
+	LOAD_TAIL(F0, V0)
+	MOVD R1, R4
+	MOVD rows+72(FP), R9
+	CMP $1, R9
+	BLT rows_1_true_end
+rows_1_true:
+	FMOVD 0(R4), F29
+	WORD $0x0e217ba9 // fcvtl v9.4s, v29.4h
+	WORD $0x4ea9f400 // fmin v0.4s, v0.4s, v9.4s
+	WORD $0x4e20e409 // fcmeq v9.4s, v0.4s, v0.4s
+	WORD $0x6e7c1c09 // bsl v9.16b, v0.16b, v28.16b
+	WORD $0x4ea91d20 // orr v0.16b, v9.16b, v9.16b
+	ADD R8, R4
+	SUB $1, R9
+	CMP $1, R9
+	BGE rows_1_true
+rows_1_true_end:
+	MOVD dst_base+0(FP), R5
+	ADD R0, R5, R23
+	MOVD $0(R23), R21
+	STORE_TAIL(F0, V0)
+	ADD $16, R0
+	ADD $8, R1
 swept:
 	RET
 
@@ -9966,6 +10466,7 @@ TEXT ·weighSignsNEON(SB), NOSPLIT, $0-136
 	MOVD dst_len+8(FP), R2
 	MOVD stride+128(FP), R8
 	LSL $2, R8
+	MOVD src_base+48(FP), R1
 	EORW R0, R0
 	CMP $16, R2
 	BLT group_end
@@ -9983,8 +10484,7 @@ group:
 	FMOVQ 32(R23), F6
 	FMOVQ 48(R23), F7
 	MOVD weight_base+96(FP), R3
-	MOVD src_base+48(FP), R4
-	ADD R0, R4
+	MOVD R1, R4
 	MOVD rows+120(FP), R9
 	CMP $1, R9
 	BLT rows_4_false_end
@@ -10036,6 +10536,7 @@ rows_4_false_end:
 	FMOVQ F2, 32(R23)
 	FMOVQ F3, 48(R23)
 	ADD $64, R0
+	ADD $64, R1
 	SUB $16, R2
 	CMP $16, R2
 	BGE group
@@ -10050,8 +10551,7 @@ single:
 	ADD R0, R5, R23
 	FMOVQ 0(R23), F4
 	MOVD weight_base+96(FP), R3
-	MOVD src_base+48(FP), R4
-	ADD R0, R4
+	MOVD R1, R4
 	MOVD rows+120(FP), R9
 	CMP $1, R9
 	BLT rows_1_false_end
@@ -10076,6 +10576,7 @@ rows_1_false_end:
 	ADD R0, R5, R23
 	FMOVQ F0, 0(R23)
 	ADD $16, R0
+	ADD $16, R1
 	SUB $4, R2
 	CMP $4, R2
 	BGE single
@@ -10097,8 +10598,7 @@ single_end:
 	MOVD $0(R23), R21
 	LOAD_TAIL(F4, V4)
 	MOVD weight_base+96(FP), R3
-	MOVD src_base+48(FP), R4
-	ADD R0, R4
+	MOVD R1, R4
 	MOVD rows+120(FP), R9
 	CMP $1, R9
 	BLT rows_1_true_end
@@ -10125,6 +10625,7 @@ rows_1_true_end:
 	MOVD $0(R23), R21
 	STORE_TAIL(F0, V0)
 	ADD $16, R0
+	ADD $16, R1
 swept:
 	RET
 
@@ -10134,6 +10635,7 @@ TEXT ·weighDifferencesNEON(SB), NOSPLIT, $0-136
 	MOVD dst_len+8(FP), R2
 	MOVD stride+128(FP), R8
 	LSL $2, R8
+	MOVD src_base+48(FP), R1
 	EORW R0, R0
 	CMP $16, R2
 	BLT group_end
@@ -10151,8 +10653,7 @@ group:
 	FMOVQ 32(R23), F6
 	FMOVQ 48(R23), F7
 	MOVD weight_base+96(FP), R3
-	MOVD src_base+48(FP), R4
-	ADD R0, R4
+	MOVD R1, R4
 	MOVD rows+120(FP), R9
 	CMP $1, R9
 	BLT rows_4_false_end
@@ -10184,6 +10685,7 @@ rows_4_false_end:
 	FMOVQ F2, 32(R23)
 	FMOVQ F3, 48(R23)
 	ADD $64, R0
+	ADD $64, R1
 	SUB $16, R2
 	CMP $16, R2
 	BGE group
@@ -10198,8 +10700,7 @@ single:
 	ADD R0, R5, R23
 	FMOVQ 0(R23), F4
 	MOVD weight_base+96(FP), R3
-	MOVD src_base+48(FP), R4
-	ADD R0, R4
+	MOVD R1, R4
 	MOVD rows+120(FP), R9
 	CMP $1, R9
 	BLT rows_1_false_end
@@ -10219,6 +10720,7 @@ rows_1_false_end:
 	ADD R0, R5, R23
 	FMOVQ F0, 0(R23)
 	ADD $16, R0
+	ADD $16, R1
 	SUB $4, R2
 	CMP $4, R2
 	BGE single
@@ -10240,8 +10742,7 @@ single_end:
 	MOVD $0(R23), R21
 	LOAD_TAIL(F4, V4)
 	MOVD weight_base+96(FP), R3
-	MOVD src_base+48(FP), R4
-	ADD R0, R4
+	MOVD R1, R4
 	MOVD rows+120(FP), R9
 	CMP $1, R9
 	BLT rows_1_true_end
@@ -10263,6 +10764,7 @@ rows_1_true_end:
 	MOVD $0(R23), R21
 	STORE_TAIL(F0, V0)
 	ADD $16, R0
+	ADD $16, R1
 swept:
 	RET
 
@@ -11580,6 +12082,1194 @@ whole_2:
 	FMOVQ (R15), F31
 	MOVD $0(R4), R21
 	LOAD_TAIL(F17, V17)
+	WORD $0x6eff1e11 // bif v17.16b, v16.16b, v31.16b
+	WORD $0x4eb1f463 // fmin v3.4s, v3.4s, v17.4s
+	WORD $0x4e23e472 // fcmeq v18.4s, v3.4s, v3.4s
+	WORD $0x6e7c1c72 // bsl v18.16b, v3.16b, v28.16b
+	WORD $0x4eb21e43 // orr v3.16b, v18.16b, v18.16b
+across:
+	WORD $0x4ea2f400 // fmin v0.4s, v0.4s, v2.4s
+	WORD $0x4e20e412 // fcmeq v18.4s, v0.4s, v0.4s
+	WORD $0x6e7c1c12 // bsl v18.16b, v0.16b, v28.16b
+	WORD $0x4eb21e40 // orr v0.16b, v18.16b, v18.16b
+	WORD $0x4ea3f421 // fmin v1.4s, v1.4s, v3.4s
+	WORD $0x4e21e432 // fcmeq v18.4s, v1.4s, v1.4s
+	WORD $0x6e7c1c32 // bsl v18.16b, v1.16b, v28.16b
+	WORD $0x4eb21e41 // orr v1.16b, v18.16b, v18.16b
+	WORD $0x4ea1f400 // fmin v0.4s, v0.4s, v1.4s
+	WORD $0x4e20e412 // fcmeq v18.4s, v0.4s, v0.4s
+	WORD $0x6e7c1c12 // bsl v18.16b, v0.16b, v28.16b
+	WORD $0x4eb21e40 // orr v0.16b, v18.16b, v18.16b
+few:
+	VEXT $8, V0.B16, V0.B16, V17.B16
+	WORD $0x4eb1f400 // fmin v0.4s, v0.4s, v17.4s
+	WORD $0x4e20e412 // fcmeq v18.4s, v0.4s, v0.4s
+	WORD $0x6e7c1c12 // bsl v18.16b, v0.16b, v28.16b
+	WORD $0x4eb21e40 // orr v0.16b, v18.16b, v18.16b
+	VREV64 V0.S4, V17.S4
+	WORD $0x4eb1f400 // fmin v0.4s, v0.4s, v17.4s
+	WORD $0x4e20e412 // fcmeq v18.4s, v0.4s, v0.4s
+	WORD $0x6e7c1c12 // bsl v18.16b, v0.16b, v28.16b
+	WORD $0x4eb21e40 // orr v0.16b, v18.16b, v18.16b
+	FMOVS F0, (R5)
+	ADD $4, R5
+	ADD $8, R3
+	SUB $1, R8
+	CMP $1, R8
+	BGE segment
+segment_end:
+	RET
+
+// func sumHalfSegmentsNEON(dst []float32, src []uint16, cuts []int, first int)
+TEXT ·sumHalfSegmentsNEON(SB), NOSPLIT, $0-80
+	MOVD $constants<>(SB), R19
+	FMOVQ 32(R19), F16
+	MOVD dst_base+0(FP), R5
+	MOVD dst_len+8(FP), R8
+	MOVD src_base+24(FP), R1
+	MOVD first+72(FP), R4
+	LSL $1, R4
+	SUB R4, R1
+	MOVD cuts_base+48(FP), R3
+	CMP $1, R8
+	BLT segment_end
+segment:
+	MOVD (R3), R4
+	MOVD 8(R3), R2
+	SUB R4, R2
+	ADD R4<<1, R1, R23
+	MOVD $(R23), R4
+	WORD $0x4eb01e00 // orr v0.16b, v16.16b, v16.16b
+	WORD $0x4eb01e01 // orr v1.16b, v16.16b, v16.16b
+	WORD $0x4eb01e02 // orr v2.16b, v16.16b, v16.16b
+	WORD $0x4eb01e03 // orr v3.16b, v16.16b, v16.16b
+	CMP $4, R2
+	BGT many
+	MOVD R2, R20
+	MOVD $tailMasks<>+16(SB), R15
+	MOVD R2, R14
+	LSL $2, R14
+	SUB R14, R15
+	FMOVQ (R15), F31
+	FMOVD 0(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
+	WORD $0x6eff1e11 // bif v17.16b, v16.16b, v31.16b
+	WORD $0x4e31d400 // fadd v0.4s, v0.4s, v17.4s
+	B few
+many:
+	CMP $64, R2
+	BLT short
+	WORD $0x4eb01e04 // orr v4.16b, v16.16b, v16.16b
+	WORD $0x4eb01e05 // orr v5.16b, v16.16b, v16.16b
+	WORD $0x4eb01e06 // orr v6.16b, v16.16b, v16.16b
+	WORD $0x4eb01e07 // orr v7.16b, v16.16b, v16.16b
+	WORD $0x4eb01e08 // orr v8.16b, v16.16b, v16.16b
+	WORD $0x4eb01e09 // orr v9.16b, v16.16b, v16.16b
+	WORD $0x4eb01e0a // orr v10.16b, v16.16b, v16.16b
+	WORD $0x4eb01e0b // orr v11.16b, v16.16b, v16.16b
+	WORD $0x4eb01e0c // orr v12.16b, v16.16b, v16.16b
+	WORD $0x4eb01e0d // orr v13.16b, v16.16b, v16.16b
+	WORD $0x4eb01e0e // orr v14.16b, v16.16b, v16.16b
+	WORD $0x4eb01e0f // orr v15.16b, v16.16b, v16.16b
+	CMP $64, R2
+	BLT banks_end
+banks:
+	FMOVD 0(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
+	WORD $0x4e31d400 // fadd v0.4s, v0.4s, v17.4s
+	FMOVD 8(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
+	WORD $0x4e31d421 // fadd v1.4s, v1.4s, v17.4s
+	FMOVD 16(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
+	WORD $0x4e31d442 // fadd v2.4s, v2.4s, v17.4s
+	FMOVD 24(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
+	WORD $0x4e31d463 // fadd v3.4s, v3.4s, v17.4s
+	FMOVD 32(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
+	WORD $0x4e31d484 // fadd v4.4s, v4.4s, v17.4s
+	FMOVD 40(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
+	WORD $0x4e31d4a5 // fadd v5.4s, v5.4s, v17.4s
+	FMOVD 48(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
+	WORD $0x4e31d4c6 // fadd v6.4s, v6.4s, v17.4s
+	FMOVD 56(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
+	WORD $0x4e31d4e7 // fadd v7.4s, v7.4s, v17.4s
+	FMOVD 64(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
+	WORD $0x4e31d508 // fadd v8.4s, v8.4s, v17.4s
+	FMOVD 72(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
+	WORD $0x4e31d529 // fadd v9.4s, v9.4s, v17.4s
+	FMOVD 80(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
+	WORD $0x4e31d54a // fadd v10.4s, v10.4s, v17.4s
+	FMOVD 88(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
+	WORD $0x4e31d56b // fadd v11.4s, v11.4s, v17.4s
+	FMOVD 96(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
+	WORD $0x4e31d58c // fadd v12.4s, v12.4s, v17.4s
+	FMOVD 104(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
+	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
+	FMOVD 112(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
+	WORD $0x4e31d5ce // fadd v14.4s, v14.4s, v17.4s
+	FMOVD 120(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
+	WORD $0x4e31d5ef // fadd v15.4s, v15.4s, v17.4s
+	ADD $128, R4
+	SUB $64, R2
+	CMP $64, R2
+	BGE banks
+banks_end:
+	WORD $0x4e28d400 // fadd v0.4s, v0.4s, v8.4s
+	WORD $0x4e29d421 // fadd v1.4s, v1.4s, v9.4s
+	WORD $0x4e2ad442 // fadd v2.4s, v2.4s, v10.4s
+	WORD $0x4e2bd463 // fadd v3.4s, v3.4s, v11.4s
+	WORD $0x4e2cd484 // fadd v4.4s, v4.4s, v12.4s
+	WORD $0x4e2dd4a5 // fadd v5.4s, v5.4s, v13.4s
+	WORD $0x4e2ed4c6 // fadd v6.4s, v6.4s, v14.4s
+	WORD $0x4e2fd4e7 // fadd v7.4s, v7.4s, v15.4s
+	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
+	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
+	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
+	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
+short:
+	CMP $16, R2
+	BLT lanes_end
+lanes:
+	FMOVD 0(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
+	WORD $0x4e31d400 // fadd v0.4s, v0.4s, v17.4s
+	FMOVD 8(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
+	WORD $0x4e31d421 // fadd v1.4s, v1.4s, v17.4s
+	FMOVD 16(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
+	WORD $0x4e31d442 // fadd v2.4s, v2.4s, v17.4s
+	FMOVD 24(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
+	WORD $0x4e31d463 // fadd v3.4s, v3.4s, v17.4s
+	ADD $32, R4
+	SUB $16, R2
+	CMP $16, R2
+	BGE lanes
+lanes_end:
+	CMP $0, R2
+	BEQ across
+	CMP $4, R2
+	BGT whole_0
+	MOVD R2, R20
+	MOVD $tailMasks<>+16(SB), R15
+	MOVD R2, R14
+	LSL $2, R14
+	SUB R14, R15
+	FMOVQ (R15), F31
+	FMOVD 0(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
+	WORD $0x6eff1e11 // bif v17.16b, v16.16b, v31.16b
+	WORD $0x4e31d400 // fadd v0.4s, v0.4s, v17.4s
+	B across
+whole_0:
+	FMOVD 0(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
+	WORD $0x4e31d400 // fadd v0.4s, v0.4s, v17.4s
+	ADD $8, R4
+	SUB $4, R2
+	CMP $4, R2
+	BGT whole_1
+	MOVD R2, R20
+	MOVD $tailMasks<>+16(SB), R15
+	MOVD R2, R14
+	LSL $2, R14
+	SUB R14, R15
+	FMOVQ (R15), F31
+	FMOVD 0(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
+	WORD $0x6eff1e11 // bif v17.16b, v16.16b, v31.16b
+	WORD $0x4e31d421 // fadd v1.4s, v1.4s, v17.4s
+	B across
+whole_1:
+	FMOVD 0(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
+	WORD $0x4e31d421 // fadd v1.4s, v1.4s, v17.4s
+	ADD $8, R4
+	SUB $4, R2
+	CMP $4, R2
+	BGT whole_2
+	MOVD R2, R20
+	MOVD $tailMasks<>+16(SB), R15
+	MOVD R2, R14
+	LSL $2, R14
+	SUB R14, R15
+	FMOVQ (R15), F31
+	FMOVD 0(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
+	WORD $0x6eff1e11 // bif v17.16b, v16.16b, v31.16b
+	WORD $0x4e31d442 // fadd v2.4s, v2.4s, v17.4s
+	B across
+whole_2:
+	FMOVD 0(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
+	WORD $0x4e31d442 // fadd v2.4s, v2.4s, v17.4s
+	ADD $8, R4
+	SUB $4, R2
+	MOVD R2, R20
+	MOVD $tailMasks<>+16(SB), R15
+	MOVD R2, R14
+	LSL $2, R14
+	SUB R14, R15
+	FMOVQ (R15), F31
+	FMOVD 0(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
+	WORD $0x6eff1e11 // bif v17.16b, v16.16b, v31.16b
+	WORD $0x4e31d463 // fadd v3.4s, v3.4s, v17.4s
+across:
+	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+few:
+	VEXT $8, V0.B16, V0.B16, V17.B16
+	WORD $0x4e31d400 // fadd v0.4s, v0.4s, v17.4s
+	VREV64 V0.S4, V17.S4
+	WORD $0x4e31d400 // fadd v0.4s, v0.4s, v17.4s
+	FMOVS F0, (R5)
+	ADD $4, R5
+	ADD $8, R3
+	SUB $1, R8
+	CMP $1, R8
+	BGE segment
+segment_end:
+	RET
+
+// func sumSquareHalfSegmentsNEON(dst []float32, src []uint16, cuts []int, first int)
+TEXT ·sumSquareHalfSegmentsNEON(SB), NOSPLIT, $0-80
+	MOVD $constants<>(SB), R19
+	FMOVQ 32(R19), F16
+	MOVD dst_base+0(FP), R5
+	MOVD dst_len+8(FP), R8
+	MOVD src_base+24(FP), R1
+	MOVD first+72(FP), R4
+	LSL $1, R4
+	SUB R4, R1
+	MOVD cuts_base+48(FP), R3
+	CMP $1, R8
+	BLT segment_end
+segment:
+	MOVD (R3), R4
+	MOVD 8(R3), R2
+	SUB R4, R2
+	ADD R4<<1, R1, R23
+	MOVD $(R23), R4
+	WORD $0x4eb01e00 // orr v0.16b, v16.16b, v16.16b
+	WORD $0x4eb01e01 // orr v1.16b, v16.16b, v16.16b
+	WORD $0x4eb01e02 // orr v2.16b, v16.16b, v16.16b
+	WORD $0x4eb01e03 // orr v3.16b, v16.16b, v16.16b
+	CMP $4, R2
+	BGT many
+	MOVD R2, R20
+	MOVD $tailMasks<>+16(SB), R15
+	MOVD R2, R14
+	LSL $2, R14
+	SUB R14, R15
+	FMOVQ (R15), F31
+	FMOVD 0(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
+	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
+	WORD $0x6eff1e11 // bif v17.16b, v16.16b, v31.16b
+	WORD $0x4e31d400 // fadd v0.4s, v0.4s, v17.4s
+	B few
+many:
+	CMP $64, R2
+	BLT short
+	WORD $0x4eb01e04 // orr v4.16b, v16.16b, v16.16b
+	WORD $0x4eb01e05 // orr v5.16b, v16.16b, v16.16b
+	WORD $0x4eb01e06 // orr v6.16b, v16.16b, v16.16b
+	WORD $0x4eb01e07 // orr v7.16b, v16.16b, v16.16b
+	WORD $0x4eb01e08 // orr v8.16b, v16.16b, v16.16b
+	WORD $0x4eb01e09 // orr v9.16b, v16.16b, v16.16b
+	WORD $0x4eb01e0a // orr v10.16b, v16.16b, v16.16b
+	WORD $0x4eb01e0b // orr v11.16b, v16.16b, v16.16b
+	WORD $0x4eb01e0c // orr v12.16b, v16.16b, v16.16b
+	WORD $0x4eb01e0d // orr v13.16b, v16.16b, v16.16b
+	WORD $0x4eb01e0e // orr v14.16b, v16.16b, v16.16b
+	WORD $0x4eb01e0f // orr v15.16b, v16.16b, v16.16b
+	CMP $64, R2
+	BLT banks_end
+banks:
+	FMOVD 0(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
+	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
+	WORD $0x4e31d400 // fadd v0.4s, v0.4s, v17.4s
+	FMOVD 8(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
+	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
+	WORD $0x4e31d421 // fadd v1.4s, v1.4s, v17.4s
+	FMOVD 16(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
+	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
+	WORD $0x4e31d442 // fadd v2.4s, v2.4s, v17.4s
+	FMOVD 24(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
+	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
+	WORD $0x4e31d463 // fadd v3.4s, v3.4s, v17.4s
+	FMOVD 32(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
+	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
+	WORD $0x4e31d484 // fadd v4.4s, v4.4s, v17.4s
+	FMOVD 40(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
+	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
+	WORD $0x4e31d4a5 // fadd v5.4s, v5.4s, v17.4s
+	FMOVD 48(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
+	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
+	WORD $0x4e31d4c6 // fadd v6.4s, v6.4s, v17.4s
+	FMOVD 56(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
+	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
+	WORD $0x4e31d4e7 // fadd v7.4s, v7.4s, v17.4s
+	FMOVD 64(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
+	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
+	WORD $0x4e31d508 // fadd v8.4s, v8.4s, v17.4s
+	FMOVD 72(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
+	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
+	WORD $0x4e31d529 // fadd v9.4s, v9.4s, v17.4s
+	FMOVD 80(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
+	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
+	WORD $0x4e31d54a // fadd v10.4s, v10.4s, v17.4s
+	FMOVD 88(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
+	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
+	WORD $0x4e31d56b // fadd v11.4s, v11.4s, v17.4s
+	FMOVD 96(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
+	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
+	WORD $0x4e31d58c // fadd v12.4s, v12.4s, v17.4s
+	FMOVD 104(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
+	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
+	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
+	FMOVD 112(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
+	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
+	WORD $0x4e31d5ce // fadd v14.4s, v14.4s, v17.4s
+	FMOVD 120(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
+	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
+	WORD $0x4e31d5ef // fadd v15.4s, v15.4s, v17.4s
+	ADD $128, R4
+	SUB $64, R2
+	CMP $64, R2
+	BGE banks
+banks_end:
+	WORD $0x4e28d400 // fadd v0.4s, v0.4s, v8.4s
+	WORD $0x4e29d421 // fadd v1.4s, v1.4s, v9.4s
+	WORD $0x4e2ad442 // fadd v2.4s, v2.4s, v10.4s
+	WORD $0x4e2bd463 // fadd v3.4s, v3.4s, v11.4s
+	WORD $0x4e2cd484 // fadd v4.4s, v4.4s, v12.4s
+	WORD $0x4e2dd4a5 // fadd v5.4s, v5.4s, v13.4s
+	WORD $0x4e2ed4c6 // fadd v6.4s, v6.4s, v14.4s
+	WORD $0x4e2fd4e7 // fadd v7.4s, v7.4s, v15.4s
+	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
+	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
+	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
+	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
+short:
+	CMP $16, R2
+	BLT lanes_end
+lanes:
+	FMOVD 0(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
+	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
+	WORD $0x4e31d400 // fadd v0.4s, v0.4s, v17.4s
+	FMOVD 8(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
+	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
+	WORD $0x4e31d421 // fadd v1.4s, v1.4s, v17.4s
+	FMOVD 16(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
+	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
+	WORD $0x4e31d442 // fadd v2.4s, v2.4s, v17.4s
+	FMOVD 24(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
+	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
+	WORD $0x4e31d463 // fadd v3.4s, v3.4s, v17.4s
+	ADD $32, R4
+	SUB $16, R2
+	CMP $16, R2
+	BGE lanes
+lanes_end:
+	CMP $0, R2
+	BEQ across
+	CMP $4, R2
+	BGT whole_0
+	MOVD R2, R20
+	MOVD $tailMasks<>+16(SB), R15
+	MOVD R2, R14
+	LSL $2, R14
+	SUB R14, R15
+	FMOVQ (R15), F31
+	FMOVD 0(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
+	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
+	WORD $0x6eff1e11 // bif v17.16b, v16.16b, v31.16b
+	WORD $0x4e31d400 // fadd v0.4s, v0.4s, v17.4s
+	B across
+whole_0:
+	FMOVD 0(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
+	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
+	WORD $0x4e31d400 // fadd v0.4s, v0.4s, v17.4s
+	ADD $8, R4
+	SUB $4, R2
+	CMP $4, R2
+	BGT whole_1
+	MOVD R2, R20
+	MOVD $tailMasks<>+16(SB), R15
+	MOVD R2, R14
+	LSL $2, R14
+	SUB R14, R15
+	FMOVQ (R15), F31
+	FMOVD 0(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
+	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
+	WORD $0x6eff1e11 // bif v17.16b, v16.16b, v31.16b
+	WORD $0x4e31d421 // fadd v1.4s, v1.4s, v17.4s
+	B across
+whole_1:
+	FMOVD 0(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
+	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
+	WORD $0x4e31d421 // fadd v1.4s, v1.4s, v17.4s
+	ADD $8, R4
+	SUB $4, R2
+	CMP $4, R2
+	BGT whole_2
+	MOVD R2, R20
+	MOVD $tailMasks<>+16(SB), R15
+	MOVD R2, R14
+	LSL $2, R14
+	SUB R14, R15
+	FMOVQ (R15), F31
+	FMOVD 0(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
+	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
+	WORD $0x6eff1e11 // bif v17.16b, v16.16b, v31.16b
+	WORD $0x4e31d442 // fadd v2.4s, v2.4s, v17.4s
+	B across
+whole_2:
+	FMOVD 0(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
+	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
+	WORD $0x4e31d442 // fadd v2.4s, v2.4s, v17.4s
+	ADD $8, R4
+	SUB $4, R2
+	MOVD R2, R20
+	MOVD $tailMasks<>+16(SB), R15
+	MOVD R2, R14
+	LSL $2, R14
+	SUB R14, R15
+	FMOVQ (R15), F31
+	FMOVD 0(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
+	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
+	WORD $0x6eff1e11 // bif v17.16b, v16.16b, v31.16b
+	WORD $0x4e31d463 // fadd v3.4s, v3.4s, v17.4s
+across:
+	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+few:
+	VEXT $8, V0.B16, V0.B16, V17.B16
+	WORD $0x4e31d400 // fadd v0.4s, v0.4s, v17.4s
+	VREV64 V0.S4, V17.S4
+	WORD $0x4e31d400 // fadd v0.4s, v0.4s, v17.4s
+	FMOVS F0, (R5)
+	ADD $4, R5
+	ADD $8, R3
+	SUB $1, R8
+	CMP $1, R8
+	BGE segment
+segment_end:
+	RET
+
+// func maxHalfSegmentsNEON(dst []float32, src []uint16, cuts []int, first int)
+TEXT ·maxHalfSegmentsNEON(SB), NOSPLIT, $0-80
+	MOVD $constants<>(SB), R19
+	FMOVQ 304(R19), F28
+	FMOVQ 288(R19), F16
+	MOVD dst_base+0(FP), R5
+	MOVD dst_len+8(FP), R8
+	MOVD src_base+24(FP), R1
+	MOVD first+72(FP), R4
+	LSL $1, R4
+	SUB R4, R1
+	MOVD cuts_base+48(FP), R3
+	CMP $1, R8
+	BLT segment_end
+segment:
+	MOVD (R3), R4
+	MOVD 8(R3), R2
+	SUB R4, R2
+	ADD R4<<1, R1, R23
+	MOVD $(R23), R4
+	WORD $0x4eb01e00 // orr v0.16b, v16.16b, v16.16b
+	WORD $0x4eb01e01 // orr v1.16b, v16.16b, v16.16b
+	WORD $0x4eb01e02 // orr v2.16b, v16.16b, v16.16b
+	WORD $0x4eb01e03 // orr v3.16b, v16.16b, v16.16b
+	CMP $4, R2
+	BGT many
+	MOVD R2, R20
+	MOVD $tailMasks<>+16(SB), R15
+	MOVD R2, R14
+	LSL $2, R14
+	SUB R14, R15
+	FMOVQ (R15), F31
+	FMOVD 0(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
+	WORD $0x6eff1e11 // bif v17.16b, v16.16b, v31.16b
+	WORD $0x4e31f400 // fmax v0.4s, v0.4s, v17.4s
+	WORD $0x4e20e412 // fcmeq v18.4s, v0.4s, v0.4s
+	WORD $0x6e7c1c12 // bsl v18.16b, v0.16b, v28.16b
+	WORD $0x4eb21e40 // orr v0.16b, v18.16b, v18.16b
+	B few
+many:
+	CMP $64, R2
+	BLT short
+	WORD $0x4eb01e04 // orr v4.16b, v16.16b, v16.16b
+	WORD $0x4eb01e05 // orr v5.16b, v16.16b, v16.16b
+	WORD $0x4eb01e06 // orr v6.16b, v16.16b, v16.16b
+	WORD $0x4eb01e07 // orr v7.16b, v16.16b, v16.16b
+	WORD $0x4eb01e08 // orr v8.16b, v16.16b, v16.16b
+	WORD $0x4eb01e09 // orr v9.16b, v16.16b, v16.16b
+	WORD $0x4eb01e0a // orr v10.16b, v16.16b, v16.16b
+	WORD $0x4eb01e0b // orr v11.16b, v16.16b, v16.16b
+	WORD $0x4eb01e0c // orr v12.16b, v16.16b, v16.16b
+	WORD $0x4eb01e0d // orr v13.16b, v16.16b, v16.16b
+	WORD $0x4eb01e0e // orr v14.16b, v16.16b, v16.16b
+	WORD $0x4eb01e0f // orr v15.16b, v16.16b, v16.16b
+	FMOVD 0(R4), F29
+	WORD $0x0e217ba0 // fcvtl v0.4s, v29.4h
+	FMOVD 0(R4), F29
+	WORD $0x0e217ba1 // fcvtl v1.4s, v29.4h
+	FMOVD 0(R4), F29
+	WORD $0x0e217ba2 // fcvtl v2.4s, v29.4h
+	CMP $64, R2
+	BLT banks_end
+banks:
+	FMOVD 0(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
+	WORD $0x4eb16400 // smax v0.4s, v0.4s, v17.4s
+	WORD $0x4eb16c21 // smin v1.4s, v1.4s, v17.4s
+	WORD $0x6eb16442 // umax v2.4s, v2.4s, v17.4s
+	FMOVD 8(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
+	WORD $0x4eb16400 // smax v0.4s, v0.4s, v17.4s
+	WORD $0x4eb16c21 // smin v1.4s, v1.4s, v17.4s
+	WORD $0x6eb16442 // umax v2.4s, v2.4s, v17.4s
+	FMOVD 16(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
+	WORD $0x4eb16400 // smax v0.4s, v0.4s, v17.4s
+	WORD $0x4eb16c21 // smin v1.4s, v1.4s, v17.4s
+	WORD $0x6eb16442 // umax v2.4s, v2.4s, v17.4s
+	FMOVD 24(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
+	WORD $0x4eb16400 // smax v0.4s, v0.4s, v17.4s
+	WORD $0x4eb16c21 // smin v1.4s, v1.4s, v17.4s
+	WORD $0x6eb16442 // umax v2.4s, v2.4s, v17.4s
+	FMOVD 32(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
+	WORD $0x4eb16400 // smax v0.4s, v0.4s, v17.4s
+	WORD $0x4eb16c21 // smin v1.4s, v1.4s, v17.4s
+	WORD $0x6eb16442 // umax v2.4s, v2.4s, v17.4s
+	FMOVD 40(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
+	WORD $0x4eb16400 // smax v0.4s, v0.4s, v17.4s
+	WORD $0x4eb16c21 // smin v1.4s, v1.4s, v17.4s
+	WORD $0x6eb16442 // umax v2.4s, v2.4s, v17.4s
+	FMOVD 48(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
+	WORD $0x4eb16400 // smax v0.4s, v0.4s, v17.4s
+	WORD $0x4eb16c21 // smin v1.4s, v1.4s, v17.4s
+	WORD $0x6eb16442 // umax v2.4s, v2.4s, v17.4s
+	FMOVD 56(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
+	WORD $0x4eb16400 // smax v0.4s, v0.4s, v17.4s
+	WORD $0x4eb16c21 // smin v1.4s, v1.4s, v17.4s
+	WORD $0x6eb16442 // umax v2.4s, v2.4s, v17.4s
+	FMOVD 64(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
+	WORD $0x4eb16400 // smax v0.4s, v0.4s, v17.4s
+	WORD $0x4eb16c21 // smin v1.4s, v1.4s, v17.4s
+	WORD $0x6eb16442 // umax v2.4s, v2.4s, v17.4s
+	FMOVD 72(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
+	WORD $0x4eb16400 // smax v0.4s, v0.4s, v17.4s
+	WORD $0x4eb16c21 // smin v1.4s, v1.4s, v17.4s
+	WORD $0x6eb16442 // umax v2.4s, v2.4s, v17.4s
+	FMOVD 80(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
+	WORD $0x4eb16400 // smax v0.4s, v0.4s, v17.4s
+	WORD $0x4eb16c21 // smin v1.4s, v1.4s, v17.4s
+	WORD $0x6eb16442 // umax v2.4s, v2.4s, v17.4s
+	FMOVD 88(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
+	WORD $0x4eb16400 // smax v0.4s, v0.4s, v17.4s
+	WORD $0x4eb16c21 // smin v1.4s, v1.4s, v17.4s
+	WORD $0x6eb16442 // umax v2.4s, v2.4s, v17.4s
+	FMOVD 96(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
+	WORD $0x4eb16400 // smax v0.4s, v0.4s, v17.4s
+	WORD $0x4eb16c21 // smin v1.4s, v1.4s, v17.4s
+	WORD $0x6eb16442 // umax v2.4s, v2.4s, v17.4s
+	FMOVD 104(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
+	WORD $0x4eb16400 // smax v0.4s, v0.4s, v17.4s
+	WORD $0x4eb16c21 // smin v1.4s, v1.4s, v17.4s
+	WORD $0x6eb16442 // umax v2.4s, v2.4s, v17.4s
+	FMOVD 112(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
+	WORD $0x4eb16400 // smax v0.4s, v0.4s, v17.4s
+	WORD $0x4eb16c21 // smin v1.4s, v1.4s, v17.4s
+	WORD $0x6eb16442 // umax v2.4s, v2.4s, v17.4s
+	FMOVD 120(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
+	WORD $0x4eb16400 // smax v0.4s, v0.4s, v17.4s
+	WORD $0x4eb16c21 // smin v1.4s, v1.4s, v17.4s
+	WORD $0x6eb16442 // umax v2.4s, v2.4s, v17.4s
+	ADD $128, R4
+	SUB $64, R2
+	CMP $64, R2
+	BGE banks
+banks_end:
+	WORD $0x4e28f400 // fmax v0.4s, v0.4s, v8.4s
+	WORD $0x4e20e412 // fcmeq v18.4s, v0.4s, v0.4s
+	WORD $0x6e7c1c12 // bsl v18.16b, v0.16b, v28.16b
+	WORD $0x4eb21e40 // orr v0.16b, v18.16b, v18.16b
+	WORD $0x4e29f421 // fmax v1.4s, v1.4s, v9.4s
+	WORD $0x4e21e432 // fcmeq v18.4s, v1.4s, v1.4s
+	WORD $0x6e7c1c32 // bsl v18.16b, v1.16b, v28.16b
+	WORD $0x4eb21e41 // orr v1.16b, v18.16b, v18.16b
+	WORD $0x4e2af442 // fmax v2.4s, v2.4s, v10.4s
+	WORD $0x4e22e452 // fcmeq v18.4s, v2.4s, v2.4s
+	WORD $0x6e7c1c52 // bsl v18.16b, v2.16b, v28.16b
+	WORD $0x4eb21e42 // orr v2.16b, v18.16b, v18.16b
+	WORD $0x4e2bf463 // fmax v3.4s, v3.4s, v11.4s
+	WORD $0x4e23e472 // fcmeq v18.4s, v3.4s, v3.4s
+	WORD $0x6e7c1c72 // bsl v18.16b, v3.16b, v28.16b
+	WORD $0x4eb21e43 // orr v3.16b, v18.16b, v18.16b
+	WORD $0x4e2cf484 // fmax v4.4s, v4.4s, v12.4s
+	WORD $0x4e24e492 // fcmeq v18.4s, v4.4s, v4.4s
+	WORD $0x6e7c1c92 // bsl v18.16b, v4.16b, v28.16b
+	WORD $0x4eb21e44 // orr v4.16b, v18.16b, v18.16b
+	WORD $0x4e2df4a5 // fmax v5.4s, v5.4s, v13.4s
+	WORD $0x4e25e4b2 // fcmeq v18.4s, v5.4s, v5.4s
+	WORD $0x6e7c1cb2 // bsl v18.16b, v5.16b, v28.16b
+	WORD $0x4eb21e45 // orr v5.16b, v18.16b, v18.16b
+	WORD $0x4e2ef4c6 // fmax v6.4s, v6.4s, v14.4s
+	WORD $0x4e26e4d2 // fcmeq v18.4s, v6.4s, v6.4s
+	WORD $0x6e7c1cd2 // bsl v18.16b, v6.16b, v28.16b
+	WORD $0x4eb21e46 // orr v6.16b, v18.16b, v18.16b
+	WORD $0x4e2ff4e7 // fmax v7.4s, v7.4s, v15.4s
+	WORD $0x4e27e4f2 // fcmeq v18.4s, v7.4s, v7.4s
+	WORD $0x6e7c1cf2 // bsl v18.16b, v7.16b, v28.16b
+	WORD $0x4eb21e47 // orr v7.16b, v18.16b, v18.16b
+	WORD $0x4e24f400 // fmax v0.4s, v0.4s, v4.4s
+	WORD $0x4e20e412 // fcmeq v18.4s, v0.4s, v0.4s
+	WORD $0x6e7c1c12 // bsl v18.16b, v0.16b, v28.16b
+	WORD $0x4eb21e40 // orr v0.16b, v18.16b, v18.16b
+	WORD $0x4e25f421 // fmax v1.4s, v1.4s, v5.4s
+	WORD $0x4e21e432 // fcmeq v18.4s, v1.4s, v1.4s
+	WORD $0x6e7c1c32 // bsl v18.16b, v1.16b, v28.16b
+	WORD $0x4eb21e41 // orr v1.16b, v18.16b, v18.16b
+	WORD $0x4e26f442 // fmax v2.4s, v2.4s, v6.4s
+	WORD $0x4e22e452 // fcmeq v18.4s, v2.4s, v2.4s
+	WORD $0x6e7c1c52 // bsl v18.16b, v2.16b, v28.16b
+	WORD $0x4eb21e42 // orr v2.16b, v18.16b, v18.16b
+	WORD $0x4e27f463 // fmax v3.4s, v3.4s, v7.4s
+	WORD $0x4e23e472 // fcmeq v18.4s, v3.4s, v3.4s
+	WORD $0x6e7c1c72 // bsl v18.16b, v3.16b, v28.16b
+	WORD $0x4eb21e43 // orr v3.16b, v18.16b, v18.16b
+short:
+	CMP $16, R2
+	BLT lanes_end
+lanes:
+	FMOVD 0(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
+	WORD $0x4e31f400 // fmax v0.4s, v0.4s, v17.4s
+	WORD $0x4e20e412 // fcmeq v18.4s, v0.4s, v0.4s
+	WORD $0x6e7c1c12 // bsl v18.16b, v0.16b, v28.16b
+	WORD $0x4eb21e40 // orr v0.16b, v18.16b, v18.16b
+	FMOVD 8(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
+	WORD $0x4e31f421 // fmax v1.4s, v1.4s, v17.4s
+	WORD $0x4e21e432 // fcmeq v18.4s, v1.4s, v1.4s
+	WORD $0x6e7c1c32 // bsl v18.16b, v1.16b, v28.16b
+	WORD $0x4eb21e41 // orr v1.16b, v18.16b, v18.16b
+	FMOVD 16(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
+	WORD $0x4e31f442 // fmax v2.4s, v2.4s, v17.4s
+	WORD $0x4e22e452 // fcmeq v18.4s, v2.4s, v2.4s
+	WORD $0x6e7c1c52 // bsl v18.16b, v2.16b, v28.16b
+	WORD $0x4eb21e42 // orr v2.16b, v18.16b, v18.16b
+	FMOVD 24(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
+	WORD $0x4e31f463 // fmax v3.4s, v3.4s, v17.4s
+	WORD $0x4e23e472 // fcmeq v18.4s, v3.4s, v3.4s
+	WORD $0x6e7c1c72 // bsl v18.16b, v3.16b, v28.16b
+	WORD $0x4eb21e43 // orr v3.16b, v18.16b, v18.16b
+	ADD $32, R4
+	SUB $16, R2
+	CMP $16, R2
+	BGE lanes
+lanes_end:
+	CMP $0, R2
+	BEQ across
+	CMP $4, R2
+	BGT whole_0
+	MOVD R2, R20
+	MOVD $tailMasks<>+16(SB), R15
+	MOVD R2, R14
+	LSL $2, R14
+	SUB R14, R15
+	FMOVQ (R15), F31
+	FMOVD 0(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
+	WORD $0x6eff1e11 // bif v17.16b, v16.16b, v31.16b
+	WORD $0x4e31f400 // fmax v0.4s, v0.4s, v17.4s
+	WORD $0x4e20e412 // fcmeq v18.4s, v0.4s, v0.4s
+	WORD $0x6e7c1c12 // bsl v18.16b, v0.16b, v28.16b
+	WORD $0x4eb21e40 // orr v0.16b, v18.16b, v18.16b
+	B across
+whole_0:
+	FMOVD 0(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
+	WORD $0x4e31f400 // fmax v0.4s, v0.4s, v17.4s
+	WORD $0x4e20e412 // fcmeq v18.4s, v0.4s, v0.4s
+	WORD $0x6e7c1c12 // bsl v18.16b, v0.16b, v28.16b
+	WORD $0x4eb21e40 // orr v0.16b, v18.16b, v18.16b
+	ADD $8, R4
+	SUB $4, R2
+	CMP $4, R2
+	BGT whole_1
+	MOVD R2, R20
+	MOVD $tailMasks<>+16(SB), R15
+	MOVD R2, R14
+	LSL $2, R14
+	SUB R14, R15
+	FMOVQ (R15), F31
+	FMOVD 0(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
+	WORD $0x6eff1e11 // bif v17.16b, v16.16b, v31.16b
+	WORD $0x4e31f421 // fmax v1.4s, v1.4s, v17.4s
+	WORD $0x4e21e432 // fcmeq v18.4s, v1.4s, v1.4s
+	WORD $0x6e7c1c32 // bsl v18.16b, v1.16b, v28.16b
+	WORD $0x4eb21e41 // orr v1.16b, v18.16b, v18.16b
+	B across
+whole_1:
+	FMOVD 0(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
+	WORD $0x4e31f421 // fmax v1.4s, v1.4s, v17.4s
+	WORD $0x4e21e432 // fcmeq v18.4s, v1.4s, v1.4s
+	WORD $0x6e7c1c32 // bsl v18.16b, v1.16b, v28.16b
+	WORD $0x4eb21e41 // orr v1.16b, v18.16b, v18.16b
+	ADD $8, R4
+	SUB $4, R2
+	CMP $4, R2
+	BGT whole_2
+	MOVD R2, R20
+	MOVD $tailMasks<>+16(SB), R15
+	MOVD R2, R14
+	LSL $2, R14
+	SUB R14, R15
+	FMOVQ (R15), F31
+	FMOVD 0(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
+	WORD $0x6eff1e11 // bif v17.16b, v16.16b, v31.16b
+	WORD $0x4e31f442 // fmax v2.4s, v2.4s, v17.4s
+	WORD $0x4e22e452 // fcmeq v18.4s, v2.4s, v2.4s
+	WORD $0x6e7c1c52 // bsl v18.16b, v2.16b, v28.16b
+	WORD $0x4eb21e42 // orr v2.16b, v18.16b, v18.16b
+	B across
+whole_2:
+	FMOVD 0(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
+	WORD $0x4e31f442 // fmax v2.4s, v2.4s, v17.4s
+	WORD $0x4e22e452 // fcmeq v18.4s, v2.4s, v2.4s
+	WORD $0x6e7c1c52 // bsl v18.16b, v2.16b, v28.16b
+	WORD $0x4eb21e42 // orr v2.16b, v18.16b, v18.16b
+	ADD $8, R4
+	SUB $4, R2
+	MOVD R2, R20
+	MOVD $tailMasks<>+16(SB), R15
+	MOVD R2, R14
+	LSL $2, R14
+	SUB R14, R15
+	FMOVQ (R15), F31
+	FMOVD 0(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
+	WORD $0x6eff1e11 // bif v17.16b, v16.16b, v31.16b
+	WORD $0x4e31f463 // fmax v3.4s, v3.4s, v17.4s
+	WORD $0x4e23e472 // fcmeq v18.4s, v3.4s, v3.4s
+	WORD $0x6e7c1c72 // bsl v18.16b, v3.16b, v28.16b
+	WORD $0x4eb21e43 // orr v3.16b, v18.16b, v18.16b
+across:
+	WORD $0x4e22f400 // fmax v0.4s, v0.4s, v2.4s
+	WORD $0x4e20e412 // fcmeq v18.4s, v0.4s, v0.4s
+	WORD $0x6e7c1c12 // bsl v18.16b, v0.16b, v28.16b
+	WORD $0x4eb21e40 // orr v0.16b, v18.16b, v18.16b
+	WORD $0x4e23f421 // fmax v1.4s, v1.4s, v3.4s
+	WORD $0x4e21e432 // fcmeq v18.4s, v1.4s, v1.4s
+	WORD $0x6e7c1c32 // bsl v18.16b, v1.16b, v28.16b
+	WORD $0x4eb21e41 // orr v1.16b, v18.16b, v18.16b
+	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
+	WORD $0x4e20e412 // fcmeq v18.4s, v0.4s, v0.4s
+	WORD $0x6e7c1c12 // bsl v18.16b, v0.16b, v28.16b
+	WORD $0x4eb21e40 // orr v0.16b, v18.16b, v18.16b
+few:
+	VEXT $8, V0.B16, V0.B16, V17.B16
+	WORD $0x4e31f400 // fmax v0.4s, v0.4s, v17.4s
+	WORD $0x4e20e412 // fcmeq v18.4s, v0.4s, v0.4s
+	WORD $0x6e7c1c12 // bsl v18.16b, v0.16b, v28.16b
+	WORD $0x4eb21e40 // orr v0.16b, v18.16b, v18.16b
+	VREV64 V0.S4, V17.S4
+	WORD $0x4e31f400 // fmax v0.4s, v0.4s, v17.4s
+	WORD $0x4e20e412 // fcmeq v18.4s, v0.4s, v0.4s
+	WORD $0x6e7c1c12 // bsl v18.16b, v0.16b, v28.16b
+	WORD $0x4eb21e40 // orr v0.16b, v18.16b, v18.16b
+	FMOVS F0, (R5)
+	ADD $4, R5
+	ADD $8, R3
+	SUB $1, R8
+	CMP $1, R8
+	BGE segment
+segment_end:
+	RET
+
+// func minHalfSegmentsNEON(dst []float32, src []uint16, cuts []int, first int)
+TEXT ·minHalfSegmentsNEON(SB), NOSPLIT, $0-80
+	MOVD $constants<>(SB), R19
+	FMOVQ 304(R19), F28
+	FMOVQ 256(R19), F16
+	MOVD dst_base+0(FP), R5
+	MOVD dst_len+8(FP), R8
+	MOVD src_base+24(FP), R1
+	MOVD first+72(FP), R4
+	LSL $1, R4
+	SUB R4, R1
+	MOVD cuts_base+48(FP), R3
+	CMP $1, R8
+	BLT segment_end
+segment:
+	MOVD (R3), R4
+	MOVD 8(R3), R2
+	SUB R4, R2
+	ADD R4<<1, R1, R23
+	MOVD $(R23), R4
+	WORD $0x4eb01e00 // orr v0.16b, v16.16b, v16.16b
+	WORD $0x4eb01e01 // orr v1.16b, v16.16b, v16.16b
+	WORD $0x4eb01e02 // orr v2.16b, v16.16b, v16.16b
+	WORD $0x4eb01e03 // orr v3.16b, v16.16b, v16.16b
+	CMP $4, R2
+	BGT many
+	MOVD R2, R20
+	MOVD $tailMasks<>+16(SB), R15
+	MOVD R2, R14
+	LSL $2, R14
+	SUB R14, R15
+	FMOVQ (R15), F31
+	FMOVD 0(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
+	WORD $0x6eff1e11 // bif v17.16b, v16.16b, v31.16b
+	WORD $0x4eb1f400 // fmin v0.4s, v0.4s, v17.4s
+	WORD $0x4e20e412 // fcmeq v18.4s, v0.4s, v0.4s
+	WORD $0x6e7c1c12 // bsl v18.16b, v0.16b, v28.16b
+	WORD $0x4eb21e40 // orr v0.16b, v18.16b, v18.16b
+	B few
+many:
+	CMP $64, R2
+	BLT short
+	WORD $0x4eb01e04 // orr v4.16b, v16.16b, v16.16b
+	WORD $0x4eb01e05 // orr v5.16b, v16.16b, v16.16b
+	WORD $0x4eb01e06 // orr v6.16b, v16.16b, v16.16b
+	WORD $0x4eb01e07 // orr v7.16b, v16.16b, v16.16b
+	WORD $0x4eb01e08 // orr v8.16b, v16.16b, v16.16b
+	WORD $0x4eb01e09 // orr v9.16b, v16.16b, v16.16b
+	WORD $0x4eb01e0a // orr v10.16b, v16.16b, v16.16b
+	WORD $0x4eb01e0b // orr v11.16b, v16.16b, v16.16b
+	WORD $0x4eb01e0c // orr v12.16b, v16.16b, v16.16b
+	WORD $0x4eb01e0d // orr v13.16b, v16.16b, v16.16b
+	WORD $0x4eb01e0e // orr v14.16b, v16.16b, v16.16b
+	WORD $0x4eb01e0f // orr v15.16b, v16.16b, v16.16b
+	FMOVD 0(R4), F29
+	WORD $0x0e217ba0 // fcvtl v0.4s, v29.4h
+	FMOVD 0(R4), F29
+	WORD $0x0e217ba1 // fcvtl v1.4s, v29.4h
+	FMOVD 0(R4), F29
+	WORD $0x0e217ba2 // fcvtl v2.4s, v29.4h
+	CMP $64, R2
+	BLT banks_end
+banks:
+	FMOVD 0(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
+	WORD $0x4eb16400 // smax v0.4s, v0.4s, v17.4s
+	WORD $0x4eb16c21 // smin v1.4s, v1.4s, v17.4s
+	WORD $0x6eb16442 // umax v2.4s, v2.4s, v17.4s
+	FMOVD 8(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
+	WORD $0x4eb16400 // smax v0.4s, v0.4s, v17.4s
+	WORD $0x4eb16c21 // smin v1.4s, v1.4s, v17.4s
+	WORD $0x6eb16442 // umax v2.4s, v2.4s, v17.4s
+	FMOVD 16(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
+	WORD $0x4eb16400 // smax v0.4s, v0.4s, v17.4s
+	WORD $0x4eb16c21 // smin v1.4s, v1.4s, v17.4s
+	WORD $0x6eb16442 // umax v2.4s, v2.4s, v17.4s
+	FMOVD 24(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
+	WORD $0x4eb16400 // smax v0.4s, v0.4s, v17.4s
+	WORD $0x4eb16c21 // smin v1.4s, v1.4s, v17.4s
+	WORD $0x6eb16442 // umax v2.4s, v2.4s, v17.4s
+	FMOVD 32(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
+	WORD $0x4eb16400 // smax v0.4s, v0.4s, v17.4s
+	WORD $0x4eb16c21 // smin v1.4s, v1.4s, v17.4s
+	WORD $0x6eb16442 // umax v2.4s, v2.4s, v17.4s
+	FMOVD 40(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
+	WORD $0x4eb16400 // smax v0.4s, v0.4s, v17.4s
+	WORD $0x4eb16c21 // smin v1.4s, v1.4s, v17.4s
+	WORD $0x6eb16442 // umax v2.4s, v2.4s, v17.4s
+	FMOVD 48(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
+	WORD $0x4eb16400 // smax v0.4s, v0.4s, v17.4s
+	WORD $0x4eb16c21 // smin v1.4s, v1.4s, v17.4s
+	WORD $0x6eb16442 // umax v2.4s, v2.4s, v17.4s
+	FMOVD 56(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
+	WORD $0x4eb16400 // smax v0.4s, v0.4s, v17.4s
+	WORD $0x4eb16c21 // smin v1.4s, v1.4s, v17.4s
+	WORD $0x6eb16442 // umax v2.4s, v2.4s, v17.4s
+	FMOVD 64(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
+	WORD $0x4eb16400 // smax v0.4s, v0.4s, v17.4s
+	WORD $0x4eb16c21 // smin v1.4s, v1.4s, v17.4s
+	WORD $0x6eb16442 // umax v2.4s, v2.4s, v17.4s
+	FMOVD 72(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
+	WORD $0x4eb16400 // smax v0.4s, v0.4s, v17.4s
+	WORD $0x4eb16c21 // smin v1.4s, v1.4s, v17.4s
+	WORD $0x6eb16442 // umax v2.4s, v2.4s, v17.4s
+	FMOVD 80(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
+	WORD $0x4eb16400 // smax v0.4s, v0.4s, v17.4s
+	WORD $0x4eb16c21 // smin v1.4s, v1.4s, v17.4s
+	WORD $0x6eb16442 // umax v2.4s, v2.4s, v17.4s
+	FMOVD 88(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
+	WORD $0x4eb16400 // smax v0.4s, v0.4s, v17.4s
+	WORD $0x4eb16c21 // smin v1.4s, v1.4s, v17.4s
+	WORD $0x6eb16442 // umax v2.4s, v2.4s, v17.4s
+	FMOVD 96(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
+	WORD $0x4eb16400 // smax v0.4s, v0.4s, v17.4s
+	WORD $0x4eb16c21 // smin v1.4s, v1.4s, v17.4s
+	WORD $0x6eb16442 // umax v2.4s, v2.4s, v17.4s
+	FMOVD 104(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
+	WORD $0x4eb16400 // smax v0.4s, v0.4s, v17.4s
+	WORD $0x4eb16c21 // smin v1.4s, v1.4s, v17.4s
+	WORD $0x6eb16442 // umax v2.4s, v2.4s, v17.4s
+	FMOVD 112(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
+	WORD $0x4eb16400 // smax v0.4s, v0.4s, v17.4s
+	WORD $0x4eb16c21 // smin v1.4s, v1.4s, v17.4s
+	WORD $0x6eb16442 // umax v2.4s, v2.4s, v17.4s
+	FMOVD 120(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
+	WORD $0x4eb16400 // smax v0.4s, v0.4s, v17.4s
+	WORD $0x4eb16c21 // smin v1.4s, v1.4s, v17.4s
+	WORD $0x6eb16442 // umax v2.4s, v2.4s, v17.4s
+	ADD $128, R4
+	SUB $64, R2
+	CMP $64, R2
+	BGE banks
+banks_end:
+	WORD $0x4ea8f400 // fmin v0.4s, v0.4s, v8.4s
+	WORD $0x4e20e412 // fcmeq v18.4s, v0.4s, v0.4s
+	WORD $0x6e7c1c12 // bsl v18.16b, v0.16b, v28.16b
+	WORD $0x4eb21e40 // orr v0.16b, v18.16b, v18.16b
+	WORD $0x4ea9f421 // fmin v1.4s, v1.4s, v9.4s
+	WORD $0x4e21e432 // fcmeq v18.4s, v1.4s, v1.4s
+	WORD $0x6e7c1c32 // bsl v18.16b, v1.16b, v28.16b
+	WORD $0x4eb21e41 // orr v1.16b, v18.16b, v18.16b
+	WORD $0x4eaaf442 // fmin v2.4s, v2.4s, v10.4s
+	WORD $0x4e22e452 // fcmeq v18.4s, v2.4s, v2.4s
+	WORD $0x6e7c1c52 // bsl v18.16b, v2.16b, v28.16b
+	WORD $0x4eb21e42 // orr v2.16b, v18.16b, v18.16b
+	WORD $0x4eabf463 // fmin v3.4s, v3.4s, v11.4s
+	WORD $0x4e23e472 // fcmeq v18.4s, v3.4s, v3.4s
+	WORD $0x6e7c1c72 // bsl v18.16b, v3.16b, v28.16b
+	WORD $0x4eb21e43 // orr v3.16b, v18.16b, v18.16b
+	WORD $0x4eacf484 // fmin v4.4s, v4.4s, v12.4s
+	WORD $0x4e24e492 // fcmeq v18.4s, v4.4s, v4.4s
+	WORD $0x6e7c1c92 // bsl v18.16b, v4.16b, v28.16b
+	WORD $0x4eb21e44 // orr v4.16b, v18.16b, v18.16b
+	WORD $0x4eadf4a5 // fmin v5.4s, v5.4s, v13.4s
+	WORD $0x4e25e4b2 // fcmeq v18.4s, v5.4s, v5.4s
+	WORD $0x6e7c1cb2 // bsl v18.16b, v5.16b, v28.16b
+	WORD $0x4eb21e45 // orr v5.16b, v18.16b, v18.16b
+	WORD $0x4eaef4c6 // fmin v6.4s, v6.4s, v14.4s
+	WORD $0x4e26e4d2 // fcmeq v18.4s, v6.4s, v6.4s
+	WORD $0x6e7c1cd2 // bsl v18.16b, v6.16b, v28.16b
+	WORD $0x4eb21e46 // orr v6.16b, v18.16b, v18.16b
+	WORD $0x4eaff4e7 // fmin v7.4s, v7.4s, v15.4s
+	WORD $0x4e27e4f2 // fcmeq v18.4s, v7.4s, v7.4s
+	WORD $0x6e7c1cf2 // bsl v18.16b, v7.16b, v28.16b
+	WORD $0x4eb21e47 // orr v7.16b, v18.16b, v18.16b
+	WORD $0x4ea4f400 // fmin v0.4s, v0.4s, v4.4s
+	WORD $0x4e20e412 // fcmeq v18.4s, v0.4s, v0.4s
+	WORD $0x6e7c1c12 // bsl v18.16b, v0.16b, v28.16b
+	WORD $0x4eb21e40 // orr v0.16b, v18.16b, v18.16b
+	WORD $0x4ea5f421 // fmin v1.4s, v1.4s, v5.4s
+	WORD $0x4e21e432 // fcmeq v18.4s, v1.4s, v1.4s
+	WORD $0x6e7c1c32 // bsl v18.16b, v1.16b, v28.16b
+	WORD $0x4eb21e41 // orr v1.16b, v18.16b, v18.16b
+	WORD $0x4ea6f442 // fmin v2.4s, v2.4s, v6.4s
+	WORD $0x4e22e452 // fcmeq v18.4s, v2.4s, v2.4s
+	WORD $0x6e7c1c52 // bsl v18.16b, v2.16b, v28.16b
+	WORD $0x4eb21e42 // orr v2.16b, v18.16b, v18.16b
+	WORD $0x4ea7f463 // fmin v3.4s, v3.4s, v7.4s
+	WORD $0x4e23e472 // fcmeq v18.4s, v3.4s, v3.4s
+	WORD $0x6e7c1c72 // bsl v18.16b, v3.16b, v28.16b
+	WORD $0x4eb21e43 // orr v3.16b, v18.16b, v18.16b
+short:
+	CMP $16, R2
+	BLT lanes_end
+lanes:
+	FMOVD 0(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
+	WORD $0x4eb1f400 // fmin v0.4s, v0.4s, v17.4s
+	WORD $0x4e20e412 // fcmeq v18.4s, v0.4s, v0.4s
+	WORD $0x6e7c1c12 // bsl v18.16b, v0.16b, v28.16b
+	WORD $0x4eb21e40 // orr v0.16b, v18.16b, v18.16b
+	FMOVD 8(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
+	WORD $0x4eb1f421 // fmin v1.4s, v1.4s, v17.4s
+	WORD $0x4e21e432 // fcmeq v18.4s, v1.4s, v1.4s
+	WORD $0x6e7c1c32 // bsl v18.16b, v1.16b, v28.16b
+	WORD $0x4eb21e41 // orr v1.16b, v18.16b, v18.16b
+	FMOVD 16(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
+	WORD $0x4eb1f442 // fmin v2.4s, v2.4s, v17.4s
+	WORD $0x4e22e452 // fcmeq v18.4s, v2.4s, v2.4s
+	WORD $0x6e7c1c52 // bsl v18.16b, v2.16b, v28.16b
+	WORD $0x4eb21e42 // orr v2.16b, v18.16b, v18.16b
+	FMOVD 24(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
+	WORD $0x4eb1f463 // fmin v3.4s, v3.4s, v17.4s
+	WORD $0x4e23e472 // fcmeq v18.4s, v3.4s, v3.4s
+	WORD $0x6e7c1c72 // bsl v18.16b, v3.16b, v28.16b
+	WORD $0x4eb21e43 // orr v3.16b, v18.16b, v18.16b
+	ADD $32, R4
+	SUB $16, R2
+	CMP $16, R2
+	BGE lanes
+lanes_end:
+	CMP $0, R2
+	BEQ across
+	CMP $4, R2
+	BGT whole_0
+	MOVD R2, R20
+	MOVD $tailMasks<>+16(SB), R15
+	MOVD R2, R14
+	LSL $2, R14
+	SUB R14, R15
+	FMOVQ (R15), F31
+	FMOVD 0(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
+	WORD $0x6eff1e11 // bif v17.16b, v16.16b, v31.16b
+	WORD $0x4eb1f400 // fmin v0.4s, v0.4s, v17.4s
+	WORD $0x4e20e412 // fcmeq v18.4s, v0.4s, v0.4s
+	WORD $0x6e7c1c12 // bsl v18.16b, v0.16b, v28.16b
+	WORD $0x4eb21e40 // orr v0.16b, v18.16b, v18.16b
+	B across
+whole_0:
+	FMOVD 0(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
+	WORD $0x4eb1f400 // fmin v0.4s, v0.4s, v17.4s
+	WORD $0x4e20e412 // fcmeq v18.4s, v0.4s, v0.4s
+	WORD $0x6e7c1c12 // bsl v18.16b, v0.16b, v28.16b
+	WORD $0x4eb21e40 // orr v0.16b, v18.16b, v18.16b
+	ADD $8, R4
+	SUB $4, R2
+	CMP $4, R2
+	BGT whole_1
+	MOVD R2, R20
+	MOVD $tailMasks<>+16(SB), R15
+	MOVD R2, R14
+	LSL $2, R14
+	SUB R14, R15
+	FMOVQ (R15), F31
+	FMOVD 0(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
+	WORD $0x6eff1e11 // bif v17.16b, v16.16b, v31.16b
+	WORD $0x4eb1f421 // fmin v1.4s, v1.4s, v17.4s
+	WORD $0x4e21e432 // fcmeq v18.4s, v1.4s, v1.4s
+	WORD $0x6e7c1c32 // bsl v18.16b, v1.16b, v28.16b
+	WORD $0x4eb21e41 // orr v1.16b, v18.16b, v18.16b
+	B across
+whole_1:
+	FMOVD 0(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
+	WORD $0x4eb1f421 // fmin v1.4s, v1.4s, v17.4s
+	WORD $0x4e21e432 // fcmeq v18.4s, v1.4s, v1.4s
+	WORD $0x6e7c1c32 // bsl v18.16b, v1.16b, v28.16b
+	WORD $0x4eb21e41 // orr v1.16b, v18.16b, v18.16b
+	ADD $8, R4
+	SUB $4, R2
+	CMP $4, R2
+	BGT whole_2
+	MOVD R2, R20
+	MOVD $tailMasks<>+16(SB), R15
+	MOVD R2, R14
+	LSL $2, R14
+	SUB R14, R15
+	FMOVQ (R15), F31
+	FMOVD 0(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
+	WORD $0x6eff1e11 // bif v17.16b, v16.16b, v31.16b
+	WORD $0x4eb1f442 // fmin v2.4s, v2.4s, v17.4s
+	WORD $0x4e22e452 // fcmeq v18.4s, v2.4s, v2.4s
+	WORD $0x6e7c1c52 // bsl v18.16b, v2.16b, v28.16b
+	WORD $0x4eb21e42 // orr v2.16b, v18.16b, v18.16b
+	B across
+whole_2:
+	FMOVD 0(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
+	WORD $0x4eb1f442 // fmin v2.4s, v2.4s, v17.4s
+	WORD $0x4e22e452 // fcmeq v18.4s, v2.4s, v2.4s
+	WORD $0x6e7c1c52 // bsl v18.16b, v2.16b, v28.16b
+	WORD $0x4eb21e42 // orr v2.16b, v18.16b, v18.16b
+	ADD $8, R4
+	SUB $4, R2
+	MOVD R2, R20
+	MOVD $tailMasks<>+16(SB), R15
+	MOVD R2, R14
+	LSL $2, R14
+	SUB R14, R15
+	FMOVQ (R15), F31
+	FMOVD 0(R4), F29
+	WORD $0x0e217bb1 // fcvtl v17.4s, v29.4h
 	WORD $0x6eff1e11 // bif v17.16b, v16.16b, v31.16b
 	WORD $0x4eb1f463 // fmin v3.4s, v3.4s, v17.4s
 	WORD $0x4e23e472 // fcmeq v18.4s, v3.4s, v3.4s
@@ -18702,12 +20392,12 @@ TEXT ·fenceNEON(SB), NOSPLIT, $0-0
 // func pickRowsNEON(dst []uint32, src []uint32, indices []uint32, cols int)
 TEXT ·pickRowsNEON(SB), NOSPLIT, $0-80
 	MOVD $constants<>(SB), R19
+	MOVD cols+72(FP), R8
+	LSL $2, R8
 	MOVD dst_base+0(FP), R5
 	MOVD src_base+24(FP), R4
 	MOVD indices_base+48(FP), R1
 	MOVD indices_len+56(FP), R3
-	MOVD cols+72(FP), R8
-	LSL $2, R8
 	CMP $1, R3
 	BLT row_end
 row:
@@ -18768,6 +20458,86 @@ single_end:
 	STORE_TAIL(F0, V0)
 	ADD $16, R0
 swept:
+	ADD $4, R1
+	ADD R8, R5
+	SUB $1, R3
+	CMP $1, R3
+	BGE row
+row_end:
+	RET
+
+// func pickBytesNEON(dst []uint8, src []uint8, indices []uint32, cols int, rowBytes int)
+TEXT ·pickBytesNEON(SB), NOSPLIT, $0-88
+	MOVD $constants<>(SB), R19
+	MOVD rowBytes+80(FP), R8
+	MOVD dst_base+0(FP), R5
+	MOVD src_base+24(FP), R4
+	MOVD indices_base+48(FP), R1
+	MOVD indices_len+56(FP), R3
+	CMP $1, R3
+	BLT row_end
+row:
+	CMP $6, R3
+	BLE copy
+	MOVWU 24(R1), R9
+	MUL R8, R9
+	ADD R4, R9
+copy:
+	MOVWU 0(R1), R9
+	MUL R8, R9
+	ADD R4, R9
+	MOVD cols+72(FP), R2
+	EORW R0, R0
+	CMP $16, R2
+	BLT group_end
+group:
+	ADD R0, R9, R23
+	FMOVQ 0(R23), F0
+	FMOVQ 16(R23), F1
+	FMOVQ 32(R23), F2
+	FMOVQ 48(R23), F3
+	ADD R0, R5, R24
+	FMOVQ F0, 0(R24)
+	FMOVQ F1, 16(R24)
+	FMOVQ F2, 32(R24)
+	FMOVQ F3, 48(R24)
+	ADD $64, R0
+	SUB $16, R2
+	CMP $16, R2
+	BGE group
+group_end:
+	CMP $4, R2
+	BLT single_end
+single:
+	ADD R0, R9, R23
+	FMOVQ 0(R23), F0
+	ADD R0, R5, R24
+	FMOVQ F0, 0(R24)
+	ADD $16, R0
+	SUB $4, R2
+	CMP $4, R2
+	BGE single
+single_end:
+	CMP $0, R2
+	BEQ swept
+	MOVD R2, R20
+	MOVD $tailMasks<>+16(SB), R15
+	MOVD R2, R14
+	LSL $2, R14
+	SUB R14, R15
+	FMOVQ (R15), F31
+	ADD R0, R9, R23
+	MOVD $0(R23), R21
+	LOAD_TAIL(F0, V0)
+	ADD R0, R5, R24
+	MOVD $0(R24), R21
+	STORE_TAIL(F0, V0)
+	ADD $16, R0
+swept:
+	ADD R8, R9, R23
+	MOVWU -4(R23), R0
+	ADD R8, R5, R23
+	MOVWU R0, -4(R23)
 	ADD $4, R1
 	ADD R8, R5
 	SUB $1, R3
@@ -18952,21 +20722,25 @@ TEXT ·decodeHalvesNEON(SB), NOSPLIT, $0-48
 	MOVD dst_base+0(FP), R5
 	MOVD src_base+24(FP), R4
 	MOVD dst_len+8(FP), R2
+	ADD R2<<1, R4, R23
+	FMOVD -8(R23), F29
+	WORD $0x0e217ba1 // fcvtl v1.4s, v29.4h
+	WORD $0x4ea11c20 // orr v0.16b, v1.16b, v1.16b
 	CMP $16, R2
 	BLT group_end
 group:
 	FMOVD 0(R4), F29
-	WORD $0x0e217ba0 // fcvtl v0.4s, v29.4h
-	FMOVD 8(R4), F29
 	WORD $0x0e217ba1 // fcvtl v1.4s, v29.4h
-	FMOVD 16(R4), F29
+	FMOVD 8(R4), F29
 	WORD $0x0e217ba2 // fcvtl v2.4s, v29.4h
-	FMOVD 24(R4), F29
+	FMOVD 16(R4), F29
 	WORD $0x0e217ba3 // fcvtl v3.4s, v29.4h
-	FMOVQ F0, 0(R5)
-	FMOVQ F1, 16(R5)
-	FMOVQ F2, 32(R5)
-	FMOVQ F3, 48(R5)
+	FMOVD 24(R4), F29
+	WORD $0x0e217ba4 // fcvtl v4.4s, v29.4h
+	FMOVQ F1, 0(R5)
+	FMOVQ F2, 16(R5)
+	FMOVQ F3, 32(R5)
+	FMOVQ F4, 48(R5)
 	ADD $64, R5
 	ADD $32, R4
 	SUB $16, R2
@@ -18977,14 +20751,16 @@ group_end:
 	BLT single_end
 single:
 	FMOVD 0(R4), F29
-	WORD $0x0e217ba0 // fcvtl v0.4s, v29.4h
-	FMOVQ F0, 0(R5)
+	WORD $0x0e217ba1 // fcvtl v1.4s, v29.4h
+	FMOVQ F1, 0(R5)
 	ADD $16, R5
 	ADD $8, R4
 	SUB $4, R2
 	CMP $4, R2
 	BGE single
 single_end:
+	ADD R2<<2, R5, R23
+	FMOVQ F0, -16(R23)
 	RET
 
 // func encodeHalvesNEON(dst []uint16, src []float32)
@@ -18996,32 +20772,38 @@ TEXT ·encodeHalvesNEON(SB), NOSPLIT, $0-48
 	FMOVQ 1360(R19), F28
 	FMOVQ 1376(R19), F27
 	FMOVQ 320(R19), F26
+	ADD R2<<2, R4, R23
+	FMOVQ -16(R23), F1
+	WORD $0x4ea1f782 // fmin v2.4s, v28.4s, v1.4s
+	WORD $0x4e22f762 // fmax v2.4s, v27.4s, v2.4s
+	WORD $0x4e3acc22 // fmla v2.4s, v1.4s, v26.4s
+	WORD $0x4ea21c40 // orr v0.16b, v2.16b, v2.16b
 	CMP $16, R2
 	BLT group_end
 group:
-	FMOVQ 0(R4), F0
-	WORD $0x4ea0f781 // fmin v1.4s, v28.4s, v0.4s
-	FMOVQ 16(R4), F2
-	WORD $0x4ea2f783 // fmin v3.4s, v28.4s, v2.4s
-	FMOVQ 32(R4), F4
-	WORD $0x4ea4f785 // fmin v5.4s, v28.4s, v4.4s
-	FMOVQ 48(R4), F6
-	WORD $0x4ea6f787 // fmin v7.4s, v28.4s, v6.4s
-	WORD $0x4e21f761 // fmax v1.4s, v27.4s, v1.4s
-	WORD $0x4e23f763 // fmax v3.4s, v27.4s, v3.4s
-	WORD $0x4e25f765 // fmax v5.4s, v27.4s, v5.4s
-	WORD $0x4e27f767 // fmax v7.4s, v27.4s, v7.4s
-	WORD $0x4e3acc01 // fmla v1.4s, v0.4s, v26.4s
-	WORD $0x4e3acc43 // fmla v3.4s, v2.4s, v26.4s
-	WORD $0x4e3acc85 // fmla v5.4s, v4.4s, v26.4s
-	WORD $0x4e3accc7 // fmla v7.4s, v6.4s, v26.4s
-	WORD $0x0e21683e // fcvtn v30.4h, v1.4s
+	FMOVQ 0(R4), F1
+	WORD $0x4ea1f782 // fmin v2.4s, v28.4s, v1.4s
+	FMOVQ 16(R4), F3
+	WORD $0x4ea3f784 // fmin v4.4s, v28.4s, v3.4s
+	FMOVQ 32(R4), F5
+	WORD $0x4ea5f786 // fmin v6.4s, v28.4s, v5.4s
+	FMOVQ 48(R4), F7
+	WORD $0x4ea7f788 // fmin v8.4s, v28.4s, v7.4s
+	WORD $0x4e22f762 // fmax v2.4s, v27.4s, v2.4s
+	WORD $0x4e24f764 // fmax v4.4s, v27.4s, v4.4s
+	WORD $0x4e26f766 // fmax v6.4s, v27.4s, v6.4s
+	WORD $0x4e28f768 // fmax v8.4s, v27.4s, v8.4s
+	WORD $0x4e3acc22 // fmla v2.4s, v1.4s, v26.4s
+	WORD $0x4e3acc64 // fmla v4.4s, v3.4s, v26.4s
+	WORD $0x4e3acca6 // fmla v6.4s, v5.4s, v26.4s
+	WORD $0x4e3acce8 // fmla v8.4s, v7.4s, v26.4s
+	WORD $0x0e21685e // fcvtn v30.4h, v2.4s
 	FMOVD F30, 0(R5)
-	WORD $0x0e21687e // fcvtn v30.4h, v3.4s
+	WORD $0x0e21689e // fcvtn v30.4h, v4.4s
 	FMOVD F30, 8(R5)
-	WORD $0x0e2168be // fcvtn v30.4h, v5.4s
+	WORD $0x0e2168de // fcvtn v30.4h, v6.4s
 	FMOVD F30, 16(R5)
-	WORD $0x0e2168fe // fcvtn v30.4h, v7.4s
+	WORD $0x0e21691e // fcvtn v30.4h, v8.4s
 	FMOVD F30, 24(R5)
 	ADD $32, R5
 	ADD $64, R4
@@ -19032,11 +20814,11 @@ group_end:
 	CMP $4, R2
 	BLT single_end
 single:
-	FMOVQ 0(R4), F0
-	WORD $0x4ea0f781 // fmin v1.4s, v28.4s, v0.4s
-	WORD $0x4e21f761 // fmax v1.4s, v27.4s, v1.4s
-	WORD $0x4e3acc01 // fmla v1.4s, v0.4s, v26.4s
-	WORD $0x0e21683e // fcvtn v30.4h, v1.4s
+	FMOVQ 0(R4), F1
+	WORD $0x4ea1f782 // fmin v2.4s, v28.4s, v1.4s
+	WORD $0x4e22f762 // fmax v2.4s, v27.4s, v2.4s
+	WORD $0x4e3acc22 // fmla v2.4s, v1.4s, v26.4s
+	WORD $0x0e21685e // fcvtn v30.4h, v2.4s
 	FMOVD F30, 0(R5)
 	ADD $8, R5
 	ADD $16, R4
@@ -19044,6 +20826,353 @@ single:
 	CMP $4, R2
 	BGE single
 single_end:
+	WORD $0x0e21681e // fcvtn v30.4h, v0.4s
+	ADD R2<<1, R5, R23
+	FMOVD F30, -8(R23)
+	RET
+
+// func expHalvesNEON(dst []uint16, a []uint16)
+TEXT ·expHalvesNEON(SB), NOSPLIT, $0-48
+	MOVD $constants<>(SB), R19
+	MOVD dst_base+0(FP), R5
+	MOVD a_base+24(FP), R4
+	MOVD dst_len+8(FP), R2
+	FMOVQ 1616(R19), F28
+	FMOVQ 1632(R19), F27
+	FMOVQ 96(R19), F26
+	FMOVQ 112(R19), F25
+	FMOVQ 128(R19), F24
+	FMOVQ 144(R19), F23
+	FMOVQ 160(R19), F22
+	FMOVQ 176(R19), F21
+	FMOVQ 192(R19), F20
+	FMOVQ 208(R19), F19
+	FMOVQ 224(R19), F18
+	ADD R2<<1, R4, R23
+	FMOVD -8(R23), F29
+	WORD $0x0e217ba1 // fcvtl v1.4s, v29.4h
+	WORD $0x4e21f781 // fmax v1.4s, v28.4s, v1.4s
+	WORD $0x4ea1f762 // fmin v2.4s, v27.4s, v1.4s
+	WORD $0x4eb91f23 // orr v3.16b, v25.16b, v25.16b
+	WORD $0x4e3acc43 // fmla v3.4s, v2.4s, v26.4s
+	WORD $0x4eb9d463 // fsub v3.4s, v3.4s, v25.4s
+	WORD $0x4e38cc62 // fmla v2.4s, v3.4s, v24.4s
+	WORD $0x4e37cc62 // fmla v2.4s, v3.4s, v23.4s
+	WORD $0x4eb51ea4 // orr v4.16b, v21.16b, v21.16b
+	WORD $0x4e22cec4 // fmla v4.4s, v22.4s, v2.4s
+	WORD $0x4eb41e85 // orr v5.16b, v20.16b, v20.16b
+	WORD $0x4e22cc85 // fmla v5.4s, v4.4s, v2.4s
+	WORD $0x4eb31e64 // orr v4.16b, v19.16b, v19.16b
+	WORD $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
+	WORD $0x4eb21e45 // orr v5.16b, v18.16b, v18.16b
+	WORD $0x4e22cc85 // fmla v5.4s, v4.4s, v2.4s
+	FMOVQ 48(R19), F4
+	WORD $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
+	FMOVQ 48(R19), F5
+	WORD $0x4e22cc85 // fmla v5.4s, v4.4s, v2.4s
+	WORD $0x4e21a864 // fcvtns v4.4s, v3.4s
+	FMOVQ 240(R19), F2
+	WORD $0x4ea28484 // add v4.4s, v4.4s, v2.4s
+	WORD $0x4f3f0482 // sshr v2.4s, v4.4s, #1
+	WORD $0x6ea28484 // sub v4.4s, v4.4s, v2.4s
+	VSHL $23, V2.S4, V2.S4
+	VSHL $23, V4.S4, V4.S4
+	WORD $0x6e22dca5 // fmul v5.4s, v5.4s, v2.4s
+	WORD $0x6e24dca5 // fmul v5.4s, v5.4s, v4.4s
+	FMOVQ 320(R19), F2
+	WORD $0x4e22cc25 // fmla v5.4s, v1.4s, v2.4s
+	WORD $0x4ea51ca0 // orr v0.16b, v5.16b, v5.16b
+	CMP $16, R2
+	BLT group_end
+group:
+	FMOVD 0(R4), F29
+	WORD $0x0e217ba1 // fcvtl v1.4s, v29.4h
+	WORD $0x4e21f781 // fmax v1.4s, v28.4s, v1.4s
+	FMOVD 8(R4), F29
+	WORD $0x0e217ba2 // fcvtl v2.4s, v29.4h
+	WORD $0x4e22f782 // fmax v2.4s, v28.4s, v2.4s
+	FMOVD 16(R4), F29
+	WORD $0x0e217ba3 // fcvtl v3.4s, v29.4h
+	WORD $0x4e23f783 // fmax v3.4s, v28.4s, v3.4s
+	FMOVD 24(R4), F29
+	WORD $0x0e217ba4 // fcvtl v4.4s, v29.4h
+	WORD $0x4e24f784 // fmax v4.4s, v28.4s, v4.4s
+	WORD $0x4ea1f765 // fmin v5.4s, v27.4s, v1.4s
+	WORD $0x4ea2f766 // fmin v6.4s, v27.4s, v2.4s
+	WORD $0x4ea3f767 // fmin v7.4s, v27.4s, v3.4s
+	WORD $0x4ea4f768 // fmin v8.4s, v27.4s, v4.4s
+	WORD $0x4eb91f29 // orr v9.16b, v25.16b, v25.16b
+	WORD $0x4e3acca9 // fmla v9.4s, v5.4s, v26.4s
+	WORD $0x4eb91f2a // orr v10.16b, v25.16b, v25.16b
+	WORD $0x4e3accca // fmla v10.4s, v6.4s, v26.4s
+	WORD $0x4eb91f2b // orr v11.16b, v25.16b, v25.16b
+	WORD $0x4e3acceb // fmla v11.4s, v7.4s, v26.4s
+	WORD $0x4eb91f2c // orr v12.16b, v25.16b, v25.16b
+	WORD $0x4e3acd0c // fmla v12.4s, v8.4s, v26.4s
+	WORD $0x4eb9d529 // fsub v9.4s, v9.4s, v25.4s
+	WORD $0x4eb9d54a // fsub v10.4s, v10.4s, v25.4s
+	WORD $0x4eb9d56b // fsub v11.4s, v11.4s, v25.4s
+	WORD $0x4eb9d58c // fsub v12.4s, v12.4s, v25.4s
+	WORD $0x4e38cd25 // fmla v5.4s, v9.4s, v24.4s
+	WORD $0x4e38cd46 // fmla v6.4s, v10.4s, v24.4s
+	WORD $0x4e38cd67 // fmla v7.4s, v11.4s, v24.4s
+	WORD $0x4e38cd88 // fmla v8.4s, v12.4s, v24.4s
+	WORD $0x4e37cd25 // fmla v5.4s, v9.4s, v23.4s
+	WORD $0x4e37cd46 // fmla v6.4s, v10.4s, v23.4s
+	WORD $0x4e37cd67 // fmla v7.4s, v11.4s, v23.4s
+	WORD $0x4e37cd88 // fmla v8.4s, v12.4s, v23.4s
+	WORD $0x4eb51ead // orr v13.16b, v21.16b, v21.16b
+	WORD $0x4e25cecd // fmla v13.4s, v22.4s, v5.4s
+	WORD $0x4eb51eae // orr v14.16b, v21.16b, v21.16b
+	WORD $0x4e26cece // fmla v14.4s, v22.4s, v6.4s
+	WORD $0x4eb51eaf // orr v15.16b, v21.16b, v21.16b
+	WORD $0x4e27cecf // fmla v15.4s, v22.4s, v7.4s
+	WORD $0x4eb51eb0 // orr v16.16b, v21.16b, v21.16b
+	WORD $0x4e28ced0 // fmla v16.4s, v22.4s, v8.4s
+	WORD $0x4eb41e91 // orr v17.16b, v20.16b, v20.16b
+	WORD $0x4e25cdb1 // fmla v17.4s, v13.4s, v5.4s
+	WORD $0x4eb41e8d // orr v13.16b, v20.16b, v20.16b
+	WORD $0x4e26cdcd // fmla v13.4s, v14.4s, v6.4s
+	WORD $0x4eb41e8e // orr v14.16b, v20.16b, v20.16b
+	WORD $0x4e27cdee // fmla v14.4s, v15.4s, v7.4s
+	WORD $0x4eb41e8f // orr v15.16b, v20.16b, v20.16b
+	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
+	WORD $0x4eb31e70 // orr v16.16b, v19.16b, v19.16b
+	WORD $0x4e25ce30 // fmla v16.4s, v17.4s, v5.4s
+	WORD $0x4eb31e71 // orr v17.16b, v19.16b, v19.16b
+	WORD $0x4e26cdb1 // fmla v17.4s, v13.4s, v6.4s
+	WORD $0x4eb31e6d // orr v13.16b, v19.16b, v19.16b
+	WORD $0x4e27cdcd // fmla v13.4s, v14.4s, v7.4s
+	WORD $0x4eb31e6e // orr v14.16b, v19.16b, v19.16b
+	WORD $0x4e28cdee // fmla v14.4s, v15.4s, v8.4s
+	WORD $0x4eb21e4f // orr v15.16b, v18.16b, v18.16b
+	WORD $0x4e25ce0f // fmla v15.4s, v16.4s, v5.4s
+	WORD $0x4eb21e50 // orr v16.16b, v18.16b, v18.16b
+	WORD $0x4e26ce30 // fmla v16.4s, v17.4s, v6.4s
+	WORD $0x4eb21e51 // orr v17.16b, v18.16b, v18.16b
+	WORD $0x4e27cdb1 // fmla v17.4s, v13.4s, v7.4s
+	WORD $0x4eb21e4d // orr v13.16b, v18.16b, v18.16b
+	WORD $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
+	FMOVQ 48(R19), F14
+	WORD $0x4e25cdee // fmla v14.4s, v15.4s, v5.4s
+	FMOVQ 48(R19), F15
+	WORD $0x4e26ce0f // fmla v15.4s, v16.4s, v6.4s
+	FMOVQ 48(R19), F16
+	WORD $0x4e27ce30 // fmla v16.4s, v17.4s, v7.4s
+	FMOVQ 48(R19), F17
+	WORD $0x4e28cdb1 // fmla v17.4s, v13.4s, v8.4s
+	FMOVQ 48(R19), F13
+	WORD $0x4e25cdcd // fmla v13.4s, v14.4s, v5.4s
+	FMOVQ 48(R19), F5
+	WORD $0x4e26cde5 // fmla v5.4s, v15.4s, v6.4s
+	FMOVQ 48(R19), F6
+	WORD $0x4e27ce06 // fmla v6.4s, v16.4s, v7.4s
+	FMOVQ 48(R19), F7
+	WORD $0x4e28ce27 // fmla v7.4s, v17.4s, v8.4s
+	WORD $0x4e21a92e // fcvtns v14.4s, v9.4s
+	FMOVQ 240(R19), F8
+	WORD $0x4ea885ce // add v14.4s, v14.4s, v8.4s
+	WORD $0x4f3f05c8 // sshr v8.4s, v14.4s, #1
+	WORD $0x6ea885ce // sub v14.4s, v14.4s, v8.4s
+	VSHL $23, V8.S4, V8.S4
+	VSHL $23, V14.S4, V14.S4
+	WORD $0x6e28ddad // fmul v13.4s, v13.4s, v8.4s
+	WORD $0x6e2eddad // fmul v13.4s, v13.4s, v14.4s
+	WORD $0x4e21a949 // fcvtns v9.4s, v10.4s
+	FMOVQ 240(R19), F8
+	WORD $0x4ea88529 // add v9.4s, v9.4s, v8.4s
+	WORD $0x4f3f0528 // sshr v8.4s, v9.4s, #1
+	WORD $0x6ea88529 // sub v9.4s, v9.4s, v8.4s
+	VSHL $23, V8.S4, V8.S4
+	VSHL $23, V9.S4, V9.S4
+	WORD $0x6e28dca5 // fmul v5.4s, v5.4s, v8.4s
+	WORD $0x6e29dca5 // fmul v5.4s, v5.4s, v9.4s
+	WORD $0x4e21a969 // fcvtns v9.4s, v11.4s
+	FMOVQ 240(R19), F8
+	WORD $0x4ea88529 // add v9.4s, v9.4s, v8.4s
+	WORD $0x4f3f0528 // sshr v8.4s, v9.4s, #1
+	WORD $0x6ea88529 // sub v9.4s, v9.4s, v8.4s
+	VSHL $23, V8.S4, V8.S4
+	VSHL $23, V9.S4, V9.S4
+	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
+	WORD $0x6e29dcc6 // fmul v6.4s, v6.4s, v9.4s
+	WORD $0x4e21a989 // fcvtns v9.4s, v12.4s
+	FMOVQ 240(R19), F8
+	WORD $0x4ea88529 // add v9.4s, v9.4s, v8.4s
+	WORD $0x4f3f0528 // sshr v8.4s, v9.4s, #1
+	WORD $0x6ea88529 // sub v9.4s, v9.4s, v8.4s
+	VSHL $23, V8.S4, V8.S4
+	VSHL $23, V9.S4, V9.S4
+	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
+	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
+	FMOVQ 320(R19), F8
+	WORD $0x4e28cc2d // fmla v13.4s, v1.4s, v8.4s
+	FMOVQ 320(R19), F1
+	WORD $0x4e21cc45 // fmla v5.4s, v2.4s, v1.4s
+	FMOVQ 320(R19), F1
+	WORD $0x4e21cc66 // fmla v6.4s, v3.4s, v1.4s
+	FMOVQ 320(R19), F1
+	WORD $0x4e21cc87 // fmla v7.4s, v4.4s, v1.4s
+	WORD $0x0e2169be // fcvtn v30.4h, v13.4s
+	FMOVD F30, 0(R5)
+	WORD $0x0e2168be // fcvtn v30.4h, v5.4s
+	FMOVD F30, 8(R5)
+	WORD $0x0e2168de // fcvtn v30.4h, v6.4s
+	FMOVD F30, 16(R5)
+	WORD $0x0e2168fe // fcvtn v30.4h, v7.4s
+	FMOVD F30, 24(R5)
+	ADD $32, R5
+	ADD $32, R4
+	SUB $16, R2
+	CMP $16, R2
+	BGE group
+group_end:
+	CMP $4, R2
+	BLT single_end
+single:
+	FMOVD 0(R4), F29
+	WORD $0x0e217ba1 // fcvtl v1.4s, v29.4h
+	WORD $0x4e21f781 // fmax v1.4s, v28.4s, v1.4s
+	WORD $0x4ea1f762 // fmin v2.4s, v27.4s, v1.4s
+	WORD $0x4eb91f23 // orr v3.16b, v25.16b, v25.16b
+	WORD $0x4e3acc43 // fmla v3.4s, v2.4s, v26.4s
+	WORD $0x4eb9d463 // fsub v3.4s, v3.4s, v25.4s
+	WORD $0x4e38cc62 // fmla v2.4s, v3.4s, v24.4s
+	WORD $0x4e37cc62 // fmla v2.4s, v3.4s, v23.4s
+	WORD $0x4eb51ea4 // orr v4.16b, v21.16b, v21.16b
+	WORD $0x4e22cec4 // fmla v4.4s, v22.4s, v2.4s
+	WORD $0x4eb41e85 // orr v5.16b, v20.16b, v20.16b
+	WORD $0x4e22cc85 // fmla v5.4s, v4.4s, v2.4s
+	WORD $0x4eb31e64 // orr v4.16b, v19.16b, v19.16b
+	WORD $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
+	WORD $0x4eb21e45 // orr v5.16b, v18.16b, v18.16b
+	WORD $0x4e22cc85 // fmla v5.4s, v4.4s, v2.4s
+	FMOVQ 48(R19), F4
+	WORD $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
+	FMOVQ 48(R19), F5
+	WORD $0x4e22cc85 // fmla v5.4s, v4.4s, v2.4s
+	WORD $0x4e21a864 // fcvtns v4.4s, v3.4s
+	FMOVQ 240(R19), F2
+	WORD $0x4ea28484 // add v4.4s, v4.4s, v2.4s
+	WORD $0x4f3f0482 // sshr v2.4s, v4.4s, #1
+	WORD $0x6ea28484 // sub v4.4s, v4.4s, v2.4s
+	VSHL $23, V2.S4, V2.S4
+	VSHL $23, V4.S4, V4.S4
+	WORD $0x6e22dca5 // fmul v5.4s, v5.4s, v2.4s
+	WORD $0x6e24dca5 // fmul v5.4s, v5.4s, v4.4s
+	FMOVQ 320(R19), F2
+	WORD $0x4e22cc25 // fmla v5.4s, v1.4s, v2.4s
+	WORD $0x0e2168be // fcvtn v30.4h, v5.4s
+	FMOVD F30, 0(R5)
+	ADD $8, R5
+	ADD $8, R4
+	SUB $4, R2
+	CMP $4, R2
+	BGE single
+single_end:
+	WORD $0x0e21681e // fcvtn v30.4h, v0.4s
+	ADD R2<<1, R5, R23
+	FMOVD F30, -8(R23)
+	RET
+
+// func multiplyAddHalvesNEON(dst []uint16, a []uint16, scale []float32, shift []float32)
+TEXT ·multiplyAddHalvesNEON(SB), NOSPLIT, $0-96
+	MOVD $constants<>(SB), R19
+	MOVD dst_base+0(FP), R5
+	MOVD a_base+24(FP), R4
+	MOVD scale_base+48(FP), R3
+	MOVD shift_base+72(FP), R1
+	MOVD dst_len+8(FP), R2
+	FMOVQ 1360(R19), F28
+	FMOVQ 1376(R19), F27
+	FMOVQ 320(R19), F26
+	ADD R2<<2, R3, R23
+	FMOVQ -16(R23), F1
+	ADD R2<<1, R4, R24
+	FMOVD -8(R24), F29
+	WORD $0x0e217ba2 // fcvtl v2.4s, v29.4h
+	ADD R2<<2, R1, R25
+	FMOVQ -16(R25), F3
+	WORD $0x4e22cc23 // fmla v3.4s, v1.4s, v2.4s
+	WORD $0x4ea3f781 // fmin v1.4s, v28.4s, v3.4s
+	WORD $0x4e21f761 // fmax v1.4s, v27.4s, v1.4s
+	WORD $0x4e3acc61 // fmla v1.4s, v3.4s, v26.4s
+	WORD $0x4ea11c20 // orr v0.16b, v1.16b, v1.16b
+	CMP $16, R2
+	BLT group_end
+group:
+	FMOVQ 0(R3), F1
+	FMOVD 0(R4), F29
+	WORD $0x0e217ba2 // fcvtl v2.4s, v29.4h
+	FMOVQ 0(R1), F3
+	WORD $0x4e22cc23 // fmla v3.4s, v1.4s, v2.4s
+	FMOVQ 16(R3), F1
+	FMOVD 8(R4), F29
+	WORD $0x0e217ba2 // fcvtl v2.4s, v29.4h
+	FMOVQ 16(R1), F4
+	WORD $0x4e22cc24 // fmla v4.4s, v1.4s, v2.4s
+	FMOVQ 32(R3), F1
+	FMOVD 16(R4), F29
+	WORD $0x0e217ba2 // fcvtl v2.4s, v29.4h
+	FMOVQ 32(R1), F5
+	WORD $0x4e22cc25 // fmla v5.4s, v1.4s, v2.4s
+	FMOVQ 48(R3), F1
+	FMOVD 24(R4), F29
+	WORD $0x0e217ba2 // fcvtl v2.4s, v29.4h
+	FMOVQ 48(R1), F6
+	WORD $0x4e22cc26 // fmla v6.4s, v1.4s, v2.4s
+	WORD $0x4ea3f781 // fmin v1.4s, v28.4s, v3.4s
+	WORD $0x4ea4f782 // fmin v2.4s, v28.4s, v4.4s
+	WORD $0x4ea5f787 // fmin v7.4s, v28.4s, v5.4s
+	WORD $0x4ea6f788 // fmin v8.4s, v28.4s, v6.4s
+	WORD $0x4e21f761 // fmax v1.4s, v27.4s, v1.4s
+	WORD $0x4e22f762 // fmax v2.4s, v27.4s, v2.4s
+	WORD $0x4e27f767 // fmax v7.4s, v27.4s, v7.4s
+	WORD $0x4e28f768 // fmax v8.4s, v27.4s, v8.4s
+	WORD $0x4e3acc61 // fmla v1.4s, v3.4s, v26.4s
+	WORD $0x4e3acc82 // fmla v2.4s, v4.4s, v26.4s
+	WORD $0x4e3acca7 // fmla v7.4s, v5.4s, v26.4s
+	WORD $0x4e3accc8 // fmla v8.4s, v6.4s, v26.4s
+	WORD $0x0e21683e // fcvtn v30.4h, v1.4s
+	FMOVD F30, 0(R5)
+	WORD $0x0e21685e // fcvtn v30.4h, v2.4s
+	FMOVD F30, 8(R5)
+	WORD $0x0e2168fe // fcvtn v30.4h, v7.4s
+	FMOVD F30, 16(R5)
+	WORD $0x0e21691e // fcvtn v30.4h, v8.4s
+	FMOVD F30, 24(R5)
+	ADD $32, R5
+	ADD $32, R4
+	ADD $64, R3
+	ADD $64, R1
+	SUB $16, R2
+	CMP $16, R2
+	BGE group
+group_end:
+	CMP $4, R2
+	BLT single_end
+single:
+	FMOVQ 0(R3), F1
+	FMOVD 0(R4), F29
+	WORD $0x0e217ba2 // fcvtl v2.4s, v29.4h
+	FMOVQ 0(R1), F3
+	WORD $0x4e22cc23 // fmla v3.4s, v1.4s, v2.4s
+	WORD $0x4ea3f781 // fmin v1.4s, v28.4s, v3.4s
+	WORD $0x4e21f761 // fmax v1.4s, v27.4s, v1.4s
+	WORD $0x4e3acc61 // fmla v1.4s, v3.4s, v26.4s
+	WORD $0x0e21683e // fcvtn v30.4h, v1.4s
+	FMOVD F30, 0(R5)
+	ADD $8, R5
+	ADD $8, R4
+	ADD $16, R3
+	ADD $16, R1
+	SUB $4, R2
+	CMP $4, R2
+	BGE single
+single_end:
+	WORD $0x0e21681e // fcvtn v30.4h, v0.4s
+	ADD R2<<1, R5, R23
+	FMOVD F30, -8(R23)
 	RET
 
 // func addHalvesNEON(dst []uint16, a []uint16, b []uint16)
@@ -19056,48 +21185,59 @@ TEXT ·addHalvesNEON(SB), NOSPLIT, $0-72
 	FMOVQ 1360(R19), F28
 	FMOVQ 1376(R19), F27
 	FMOVQ 320(R19), F26
+	ADD R2<<1, R4, R23
+	FMOVD -8(R23), F29
+	WORD $0x0e217ba1 // fcvtl v1.4s, v29.4h
+	ADD R2<<1, R3, R24
+	FMOVD -8(R24), F29
+	WORD $0x0e217ba2 // fcvtl v2.4s, v29.4h
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	WORD $0x4ea1f782 // fmin v2.4s, v28.4s, v1.4s
+	WORD $0x4e22f762 // fmax v2.4s, v27.4s, v2.4s
+	WORD $0x4e3acc22 // fmla v2.4s, v1.4s, v26.4s
+	WORD $0x4ea21c40 // orr v0.16b, v2.16b, v2.16b
 	CMP $16, R2
 	BLT group_end
 group:
 	FMOVD 0(R4), F29
-	WORD $0x0e217ba0 // fcvtl v0.4s, v29.4h
+	WORD $0x0e217ba1 // fcvtl v1.4s, v29.4h
 	FMOVD 0(R3), F29
-	WORD $0x0e217ba1 // fcvtl v1.4s, v29.4h
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	FMOVD 8(R4), F29
-	WORD $0x0e217ba1 // fcvtl v1.4s, v29.4h
-	FMOVD 8(R3), F29
 	WORD $0x0e217ba2 // fcvtl v2.4s, v29.4h
 	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
-	FMOVD 16(R4), F29
+	FMOVD 8(R4), F29
 	WORD $0x0e217ba2 // fcvtl v2.4s, v29.4h
-	FMOVD 16(R3), F29
+	FMOVD 8(R3), F29
 	WORD $0x0e217ba3 // fcvtl v3.4s, v29.4h
 	WORD $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
-	FMOVD 24(R4), F29
+	FMOVD 16(R4), F29
 	WORD $0x0e217ba3 // fcvtl v3.4s, v29.4h
-	FMOVD 24(R3), F29
+	FMOVD 16(R3), F29
 	WORD $0x0e217ba4 // fcvtl v4.4s, v29.4h
 	WORD $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
-	WORD $0x4ea0f784 // fmin v4.4s, v28.4s, v0.4s
+	FMOVD 24(R4), F29
+	WORD $0x0e217ba4 // fcvtl v4.4s, v29.4h
+	FMOVD 24(R3), F29
+	WORD $0x0e217ba5 // fcvtl v5.4s, v29.4h
+	WORD $0x4e25d484 // fadd v4.4s, v4.4s, v5.4s
 	WORD $0x4ea1f785 // fmin v5.4s, v28.4s, v1.4s
 	WORD $0x4ea2f786 // fmin v6.4s, v28.4s, v2.4s
 	WORD $0x4ea3f787 // fmin v7.4s, v28.4s, v3.4s
-	WORD $0x4e24f764 // fmax v4.4s, v27.4s, v4.4s
+	WORD $0x4ea4f788 // fmin v8.4s, v28.4s, v4.4s
 	WORD $0x4e25f765 // fmax v5.4s, v27.4s, v5.4s
 	WORD $0x4e26f766 // fmax v6.4s, v27.4s, v6.4s
 	WORD $0x4e27f767 // fmax v7.4s, v27.4s, v7.4s
-	WORD $0x4e3acc04 // fmla v4.4s, v0.4s, v26.4s
+	WORD $0x4e28f768 // fmax v8.4s, v27.4s, v8.4s
 	WORD $0x4e3acc25 // fmla v5.4s, v1.4s, v26.4s
 	WORD $0x4e3acc46 // fmla v6.4s, v2.4s, v26.4s
 	WORD $0x4e3acc67 // fmla v7.4s, v3.4s, v26.4s
-	WORD $0x0e21689e // fcvtn v30.4h, v4.4s
-	FMOVD F30, 0(R5)
+	WORD $0x4e3acc88 // fmla v8.4s, v4.4s, v26.4s
 	WORD $0x0e2168be // fcvtn v30.4h, v5.4s
-	FMOVD F30, 8(R5)
+	FMOVD F30, 0(R5)
 	WORD $0x0e2168de // fcvtn v30.4h, v6.4s
-	FMOVD F30, 16(R5)
+	FMOVD F30, 8(R5)
 	WORD $0x0e2168fe // fcvtn v30.4h, v7.4s
+	FMOVD F30, 16(R5)
+	WORD $0x0e21691e // fcvtn v30.4h, v8.4s
 	FMOVD F30, 24(R5)
 	ADD $32, R5
 	ADD $32, R4
@@ -19110,14 +21250,14 @@ group_end:
 	BLT single_end
 single:
 	FMOVD 0(R4), F29
-	WORD $0x0e217ba0 // fcvtl v0.4s, v29.4h
-	FMOVD 0(R3), F29
 	WORD $0x0e217ba1 // fcvtl v1.4s, v29.4h
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	WORD $0x4ea0f781 // fmin v1.4s, v28.4s, v0.4s
-	WORD $0x4e21f761 // fmax v1.4s, v27.4s, v1.4s
-	WORD $0x4e3acc01 // fmla v1.4s, v0.4s, v26.4s
-	WORD $0x0e21683e // fcvtn v30.4h, v1.4s
+	FMOVD 0(R3), F29
+	WORD $0x0e217ba2 // fcvtl v2.4s, v29.4h
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	WORD $0x4ea1f782 // fmin v2.4s, v28.4s, v1.4s
+	WORD $0x4e22f762 // fmax v2.4s, v27.4s, v2.4s
+	WORD $0x4e3acc22 // fmla v2.4s, v1.4s, v26.4s
+	WORD $0x0e21685e // fcvtn v30.4h, v2.4s
 	FMOVD F30, 0(R5)
 	ADD $8, R5
 	ADD $8, R4
@@ -19126,6 +21266,9 @@ single:
 	CMP $4, R2
 	BGE single
 single_end:
+	WORD $0x0e21681e // fcvtn v30.4h, v0.4s
+	ADD R2<<1, R5, R23
+	FMOVD F30, -8(R23)
 	RET
 
 // func addHalvesFloatsNEON(dst []uint16, a []uint16, b []float32)
@@ -19138,44 +21281,54 @@ TEXT ·addHalvesFloatsNEON(SB), NOSPLIT, $0-72
 	FMOVQ 1360(R19), F28
 	FMOVQ 1376(R19), F27
 	FMOVQ 320(R19), F26
+	ADD R2<<1, R4, R23
+	FMOVD -8(R23), F29
+	WORD $0x0e217ba1 // fcvtl v1.4s, v29.4h
+	ADD R2<<2, R3, R24
+	FMOVQ -16(R24), F2
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	WORD $0x4ea1f782 // fmin v2.4s, v28.4s, v1.4s
+	WORD $0x4e22f762 // fmax v2.4s, v27.4s, v2.4s
+	WORD $0x4e3acc22 // fmla v2.4s, v1.4s, v26.4s
+	WORD $0x4ea21c40 // orr v0.16b, v2.16b, v2.16b
 	CMP $16, R2
 	BLT group_end
 group:
 	FMOVD 0(R4), F29
-	WORD $0x0e217ba0 // fcvtl v0.4s, v29.4h
-	FMOVQ 0(R3), F1
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	FMOVD 8(R4), F29
 	WORD $0x0e217ba1 // fcvtl v1.4s, v29.4h
-	FMOVQ 16(R3), F2
+	FMOVQ 0(R3), F2
 	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
-	FMOVD 16(R4), F29
+	FMOVD 8(R4), F29
 	WORD $0x0e217ba2 // fcvtl v2.4s, v29.4h
-	FMOVQ 32(R3), F3
+	FMOVQ 16(R3), F3
 	WORD $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
-	FMOVD 24(R4), F29
+	FMOVD 16(R4), F29
 	WORD $0x0e217ba3 // fcvtl v3.4s, v29.4h
-	FMOVQ 48(R3), F4
+	FMOVQ 32(R3), F4
 	WORD $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
-	WORD $0x4ea0f784 // fmin v4.4s, v28.4s, v0.4s
+	FMOVD 24(R4), F29
+	WORD $0x0e217ba4 // fcvtl v4.4s, v29.4h
+	FMOVQ 48(R3), F5
+	WORD $0x4e25d484 // fadd v4.4s, v4.4s, v5.4s
 	WORD $0x4ea1f785 // fmin v5.4s, v28.4s, v1.4s
 	WORD $0x4ea2f786 // fmin v6.4s, v28.4s, v2.4s
 	WORD $0x4ea3f787 // fmin v7.4s, v28.4s, v3.4s
-	WORD $0x4e24f764 // fmax v4.4s, v27.4s, v4.4s
+	WORD $0x4ea4f788 // fmin v8.4s, v28.4s, v4.4s
 	WORD $0x4e25f765 // fmax v5.4s, v27.4s, v5.4s
 	WORD $0x4e26f766 // fmax v6.4s, v27.4s, v6.4s
 	WORD $0x4e27f767 // fmax v7.4s, v27.4s, v7.4s
-	WORD $0x4e3acc04 // fmla v4.4s, v0.4s, v26.4s
+	WORD $0x4e28f768 // fmax v8.4s, v27.4s, v8.4s
 	WORD $0x4e3acc25 // fmla v5.4s, v1.4s, v26.4s
 	WORD $0x4e3acc46 // fmla v6.4s, v2.4s, v26.4s
 	WORD $0x4e3acc67 // fmla v7.4s, v3.4s, v26.4s
-	WORD $0x0e21689e // fcvtn v30.4h, v4.4s
-	FMOVD F30, 0(R5)
+	WORD $0x4e3acc88 // fmla v8.4s, v4.4s, v26.4s
 	WORD $0x0e2168be // fcvtn v30.4h, v5.4s
-	FMOVD F30, 8(R5)
+	FMOVD F30, 0(R5)
 	WORD $0x0e2168de // fcvtn v30.4h, v6.4s
-	FMOVD F30, 16(R5)
+	FMOVD F30, 8(R5)
 	WORD $0x0e2168fe // fcvtn v30.4h, v7.4s
+	FMOVD F30, 16(R5)
+	WORD $0x0e21691e // fcvtn v30.4h, v8.4s
 	FMOVD F30, 24(R5)
 	ADD $32, R5
 	ADD $32, R4
@@ -19188,13 +21341,13 @@ group_end:
 	BLT single_end
 single:
 	FMOVD 0(R4), F29
-	WORD $0x0e217ba0 // fcvtl v0.4s, v29.4h
-	FMOVQ 0(R3), F1
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	WORD $0x4ea0f781 // fmin v1.4s, v28.4s, v0.4s
-	WORD $0x4e21f761 // fmax v1.4s, v27.4s, v1.4s
-	WORD $0x4e3acc01 // fmla v1.4s, v0.4s, v26.4s
-	WORD $0x0e21683e // fcvtn v30.4h, v1.4s
+	WORD $0x0e217ba1 // fcvtl v1.4s, v29.4h
+	FMOVQ 0(R3), F2
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	WORD $0x4ea1f782 // fmin v2.4s, v28.4s, v1.4s
+	WORD $0x4e22f762 // fmax v2.4s, v27.4s, v2.4s
+	WORD $0x4e3acc22 // fmla v2.4s, v1.4s, v26.4s
+	WORD $0x0e21685e // fcvtn v30.4h, v2.4s
 	FMOVD F30, 0(R5)
 	ADD $8, R5
 	ADD $8, R4
@@ -19203,6 +21356,9 @@ single:
 	CMP $4, R2
 	BGE single
 single_end:
+	WORD $0x0e21681e // fcvtn v30.4h, v0.4s
+	ADD R2<<1, R5, R23
+	FMOVD F30, -8(R23)
 	RET
 
 // func addHalvesScalarNEON(dst []uint16, a []uint16, b float32)
@@ -19216,40 +21372,48 @@ TEXT ·addHalvesScalarNEON(SB), NOSPLIT, $0-52
 	FMOVQ 1360(R19), F27
 	FMOVQ 1376(R19), F26
 	FMOVQ 320(R19), F25
+	ADD R2<<1, R4, R23
+	FMOVD -8(R23), F29
+	WORD $0x0e217ba1 // fcvtl v1.4s, v29.4h
+	WORD $0x4e3cd421 // fadd v1.4s, v1.4s, v28.4s
+	WORD $0x4ea1f762 // fmin v2.4s, v27.4s, v1.4s
+	WORD $0x4e22f742 // fmax v2.4s, v26.4s, v2.4s
+	WORD $0x4e39cc22 // fmla v2.4s, v1.4s, v25.4s
+	WORD $0x4ea21c40 // orr v0.16b, v2.16b, v2.16b
 	CMP $16, R2
 	BLT group_end
 group:
 	FMOVD 0(R4), F29
-	WORD $0x0e217ba0 // fcvtl v0.4s, v29.4h
-	WORD $0x4e3cd400 // fadd v0.4s, v0.4s, v28.4s
-	FMOVD 8(R4), F29
 	WORD $0x0e217ba1 // fcvtl v1.4s, v29.4h
 	WORD $0x4e3cd421 // fadd v1.4s, v1.4s, v28.4s
-	FMOVD 16(R4), F29
+	FMOVD 8(R4), F29
 	WORD $0x0e217ba2 // fcvtl v2.4s, v29.4h
 	WORD $0x4e3cd442 // fadd v2.4s, v2.4s, v28.4s
-	FMOVD 24(R4), F29
+	FMOVD 16(R4), F29
 	WORD $0x0e217ba3 // fcvtl v3.4s, v29.4h
 	WORD $0x4e3cd463 // fadd v3.4s, v3.4s, v28.4s
-	WORD $0x4ea0f764 // fmin v4.4s, v27.4s, v0.4s
+	FMOVD 24(R4), F29
+	WORD $0x0e217ba4 // fcvtl v4.4s, v29.4h
+	WORD $0x4e3cd484 // fadd v4.4s, v4.4s, v28.4s
 	WORD $0x4ea1f765 // fmin v5.4s, v27.4s, v1.4s
 	WORD $0x4ea2f766 // fmin v6.4s, v27.4s, v2.4s
 	WORD $0x4ea3f767 // fmin v7.4s, v27.4s, v3.4s
-	WORD $0x4e24f744 // fmax v4.4s, v26.4s, v4.4s
+	WORD $0x4ea4f768 // fmin v8.4s, v27.4s, v4.4s
 	WORD $0x4e25f745 // fmax v5.4s, v26.4s, v5.4s
 	WORD $0x4e26f746 // fmax v6.4s, v26.4s, v6.4s
 	WORD $0x4e27f747 // fmax v7.4s, v26.4s, v7.4s
-	WORD $0x4e39cc04 // fmla v4.4s, v0.4s, v25.4s
+	WORD $0x4e28f748 // fmax v8.4s, v26.4s, v8.4s
 	WORD $0x4e39cc25 // fmla v5.4s, v1.4s, v25.4s
 	WORD $0x4e39cc46 // fmla v6.4s, v2.4s, v25.4s
 	WORD $0x4e39cc67 // fmla v7.4s, v3.4s, v25.4s
-	WORD $0x0e21689e // fcvtn v30.4h, v4.4s
-	FMOVD F30, 0(R5)
+	WORD $0x4e39cc88 // fmla v8.4s, v4.4s, v25.4s
 	WORD $0x0e2168be // fcvtn v30.4h, v5.4s
-	FMOVD F30, 8(R5)
+	FMOVD F30, 0(R5)
 	WORD $0x0e2168de // fcvtn v30.4h, v6.4s
-	FMOVD F30, 16(R5)
+	FMOVD F30, 8(R5)
 	WORD $0x0e2168fe // fcvtn v30.4h, v7.4s
+	FMOVD F30, 16(R5)
+	WORD $0x0e21691e // fcvtn v30.4h, v8.4s
 	FMOVD F30, 24(R5)
 	ADD $32, R5
 	ADD $32, R4
@@ -19261,12 +21425,12 @@ group_end:
 	BLT single_end
 single:
 	FMOVD 0(R4), F29
-	WORD $0x0e217ba0 // fcvtl v0.4s, v29.4h
-	WORD $0x4e3cd400 // fadd v0.4s, v0.4s, v28.4s
-	WORD $0x4ea0f761 // fmin v1.4s, v27.4s, v0.4s
-	WORD $0x4e21f741 // fmax v1.4s, v26.4s, v1.4s
-	WORD $0x4e39cc01 // fmla v1.4s, v0.4s, v25.4s
-	WORD $0x0e21683e // fcvtn v30.4h, v1.4s
+	WORD $0x0e217ba1 // fcvtl v1.4s, v29.4h
+	WORD $0x4e3cd421 // fadd v1.4s, v1.4s, v28.4s
+	WORD $0x4ea1f762 // fmin v2.4s, v27.4s, v1.4s
+	WORD $0x4e22f742 // fmax v2.4s, v26.4s, v2.4s
+	WORD $0x4e39cc22 // fmla v2.4s, v1.4s, v25.4s
+	WORD $0x0e21685e // fcvtn v30.4h, v2.4s
 	FMOVD F30, 0(R5)
 	ADD $8, R5
 	ADD $8, R4
@@ -19274,6 +21438,9 @@ single:
 	CMP $4, R2
 	BGE single
 single_end:
+	WORD $0x0e21681e // fcvtn v30.4h, v0.4s
+	ADD R2<<1, R5, R23
+	FMOVD F30, -8(R23)
 	RET
 
 // func subHalvesNEON(dst []uint16, a []uint16, b []uint16)
@@ -19286,48 +21453,59 @@ TEXT ·subHalvesNEON(SB), NOSPLIT, $0-72
 	FMOVQ 1360(R19), F28
 	FMOVQ 1376(R19), F27
 	FMOVQ 320(R19), F26
+	ADD R2<<1, R4, R23
+	FMOVD -8(R23), F29
+	WORD $0x0e217ba1 // fcvtl v1.4s, v29.4h
+	ADD R2<<1, R3, R24
+	FMOVD -8(R24), F29
+	WORD $0x0e217ba2 // fcvtl v2.4s, v29.4h
+	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
+	WORD $0x4ea1f782 // fmin v2.4s, v28.4s, v1.4s
+	WORD $0x4e22f762 // fmax v2.4s, v27.4s, v2.4s
+	WORD $0x4e3acc22 // fmla v2.4s, v1.4s, v26.4s
+	WORD $0x4ea21c40 // orr v0.16b, v2.16b, v2.16b
 	CMP $16, R2
 	BLT group_end
 group:
 	FMOVD 0(R4), F29
-	WORD $0x0e217ba0 // fcvtl v0.4s, v29.4h
+	WORD $0x0e217ba1 // fcvtl v1.4s, v29.4h
 	FMOVD 0(R3), F29
-	WORD $0x0e217ba1 // fcvtl v1.4s, v29.4h
-	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
-	FMOVD 8(R4), F29
-	WORD $0x0e217ba1 // fcvtl v1.4s, v29.4h
-	FMOVD 8(R3), F29
 	WORD $0x0e217ba2 // fcvtl v2.4s, v29.4h
 	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
-	FMOVD 16(R4), F29
+	FMOVD 8(R4), F29
 	WORD $0x0e217ba2 // fcvtl v2.4s, v29.4h
-	FMOVD 16(R3), F29
+	FMOVD 8(R3), F29
 	WORD $0x0e217ba3 // fcvtl v3.4s, v29.4h
 	WORD $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
-	FMOVD 24(R4), F29
+	FMOVD 16(R4), F29
 	WORD $0x0e217ba3 // fcvtl v3.4s, v29.4h
-	FMOVD 24(R3), F29
+	FMOVD 16(R3), F29
 	WORD $0x0e217ba4 // fcvtl v4.4s, v29.4h
 	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
-	WORD $0x4ea0f784 // fmin v4.4s, v28.4s, v0.4s
+	FMOVD 24(R4), F29
+	WORD $0x0e217ba4 // fcvtl v4.4s, v29.4h
+	FMOVD 24(R3), F29
+	WORD $0x0e217ba5 // fcvtl v5.4s, v29.4h
+	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
 	WORD $0x4ea1f785 // fmin v5.4s, v28.4s, v1.4s
 	WORD $0x4ea2f786 // fmin v6.4s, v28.4s, v2.4s
 	WORD $0x4ea3f787 // fmin v7.4s, v28.4s, v3.4s
-	WORD $0x4e24f764 // fmax v4.4s, v27.4s, v4.4s
+	WORD $0x4ea4f788 // fmin v8.4s, v28.4s, v4.4s
 	WORD $0x4e25f765 // fmax v5.4s, v27.4s, v5.4s
 	WORD $0x4e26f766 // fmax v6.4s, v27.4s, v6.4s
 	WORD $0x4e27f767 // fmax v7.4s, v27.4s, v7.4s
-	WORD $0x4e3acc04 // fmla v4.4s, v0.4s, v26.4s
+	WORD $0x4e28f768 // fmax v8.4s, v27.4s, v8.4s
 	WORD $0x4e3acc25 // fmla v5.4s, v1.4s, v26.4s
 	WORD $0x4e3acc46 // fmla v6.4s, v2.4s, v26.4s
 	WORD $0x4e3acc67 // fmla v7.4s, v3.4s, v26.4s
-	WORD $0x0e21689e // fcvtn v30.4h, v4.4s
-	FMOVD F30, 0(R5)
+	WORD $0x4e3acc88 // fmla v8.4s, v4.4s, v26.4s
 	WORD $0x0e2168be // fcvtn v30.4h, v5.4s
-	FMOVD F30, 8(R5)
+	FMOVD F30, 0(R5)
 	WORD $0x0e2168de // fcvtn v30.4h, v6.4s
-	FMOVD F30, 16(R5)
+	FMOVD F30, 8(R5)
 	WORD $0x0e2168fe // fcvtn v30.4h, v7.4s
+	FMOVD F30, 16(R5)
+	WORD $0x0e21691e // fcvtn v30.4h, v8.4s
 	FMOVD F30, 24(R5)
 	ADD $32, R5
 	ADD $32, R4
@@ -19340,14 +21518,14 @@ group_end:
 	BLT single_end
 single:
 	FMOVD 0(R4), F29
-	WORD $0x0e217ba0 // fcvtl v0.4s, v29.4h
-	FMOVD 0(R3), F29
 	WORD $0x0e217ba1 // fcvtl v1.4s, v29.4h
-	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
-	WORD $0x4ea0f781 // fmin v1.4s, v28.4s, v0.4s
-	WORD $0x4e21f761 // fmax v1.4s, v27.4s, v1.4s
-	WORD $0x4e3acc01 // fmla v1.4s, v0.4s, v26.4s
-	WORD $0x0e21683e // fcvtn v30.4h, v1.4s
+	FMOVD 0(R3), F29
+	WORD $0x0e217ba2 // fcvtl v2.4s, v29.4h
+	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
+	WORD $0x4ea1f782 // fmin v2.4s, v28.4s, v1.4s
+	WORD $0x4e22f762 // fmax v2.4s, v27.4s, v2.4s
+	WORD $0x4e3acc22 // fmla v2.4s, v1.4s, v26.4s
+	WORD $0x0e21685e // fcvtn v30.4h, v2.4s
 	FMOVD F30, 0(R5)
 	ADD $8, R5
 	ADD $8, R4
@@ -19356,6 +21534,9 @@ single:
 	CMP $4, R2
 	BGE single
 single_end:
+	WORD $0x0e21681e // fcvtn v30.4h, v0.4s
+	ADD R2<<1, R5, R23
+	FMOVD F30, -8(R23)
 	RET
 
 // func subHalvesFloatsNEON(dst []uint16, a []uint16, b []float32)
@@ -19368,44 +21549,54 @@ TEXT ·subHalvesFloatsNEON(SB), NOSPLIT, $0-72
 	FMOVQ 1360(R19), F28
 	FMOVQ 1376(R19), F27
 	FMOVQ 320(R19), F26
+	ADD R2<<1, R4, R23
+	FMOVD -8(R23), F29
+	WORD $0x0e217ba1 // fcvtl v1.4s, v29.4h
+	ADD R2<<2, R3, R24
+	FMOVQ -16(R24), F2
+	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
+	WORD $0x4ea1f782 // fmin v2.4s, v28.4s, v1.4s
+	WORD $0x4e22f762 // fmax v2.4s, v27.4s, v2.4s
+	WORD $0x4e3acc22 // fmla v2.4s, v1.4s, v26.4s
+	WORD $0x4ea21c40 // orr v0.16b, v2.16b, v2.16b
 	CMP $16, R2
 	BLT group_end
 group:
 	FMOVD 0(R4), F29
-	WORD $0x0e217ba0 // fcvtl v0.4s, v29.4h
-	FMOVQ 0(R3), F1
-	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
-	FMOVD 8(R4), F29
 	WORD $0x0e217ba1 // fcvtl v1.4s, v29.4h
-	FMOVQ 16(R3), F2
+	FMOVQ 0(R3), F2
 	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
-	FMOVD 16(R4), F29
+	FMOVD 8(R4), F29
 	WORD $0x0e217ba2 // fcvtl v2.4s, v29.4h
-	FMOVQ 32(R3), F3
+	FMOVQ 16(R3), F3
 	WORD $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
-	FMOVD 24(R4), F29
+	FMOVD 16(R4), F29
 	WORD $0x0e217ba3 // fcvtl v3.4s, v29.4h
-	FMOVQ 48(R3), F4
+	FMOVQ 32(R3), F4
 	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
-	WORD $0x4ea0f784 // fmin v4.4s, v28.4s, v0.4s
+	FMOVD 24(R4), F29
+	WORD $0x0e217ba4 // fcvtl v4.4s, v29.4h
+	FMOVQ 48(R3), F5
+	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
 	WORD $0x4ea1f785 // fmin v5.4s, v28.4s, v1.4s
 	WORD $0x4ea2f786 // fmin v6.4s, v28.4s, v2.4s
 	WORD $0x4ea3f787 // fmin v7.4s, v28.4s, v3.4s
-	WORD $0x4e24f764 // fmax v4.4s, v27.4s, v4.4s
+	WORD $0x4ea4f788 // fmin v8.4s, v28.4s, v4.4s
 	WORD $0x4e25f765 // fmax v5.4s, v27.4s, v5.4s
 	WORD $0x4e26f766 // fmax v6.4s, v27.4s, v6.4s
 	WORD $0x4e27f767 // fmax v7.4s, v27.4s, v7.4s
-	WORD $0x4e3acc04 // fmla v4.4s, v0.4s, v26.4s
+	WORD $0x4e28f768 // fmax v8.4s, v27.4s, v8.4s
 	WORD $0x4e3acc25 // fmla v5.4s, v1.4s, v26.4s
 	WORD $0x4e3acc46 // fmla v6.4s, v2.4s, v26.4s
 	WORD $0x4e3acc67 // fmla v7.4s, v3.4s, v26.4s
-	WORD $0x0e21689e // fcvtn v30.4h, v4.4s
-	FMOVD F30, 0(R5)
+	WORD $0x4e3acc88 // fmla v8.4s, v4.4s, v26.4s
 	WORD $0x0e2168be // fcvtn v30.4h, v5.4s
-	FMOVD F30, 8(R5)
+	FMOVD F30, 0(R5)
 	WORD $0x0e2168de // fcvtn v30.4h, v6.4s
-	FMOVD F30, 16(R5)
+	FMOVD F30, 8(R5)
 	WORD $0x0e2168fe // fcvtn v30.4h, v7.4s
+	FMOVD F30, 16(R5)
+	WORD $0x0e21691e // fcvtn v30.4h, v8.4s
 	FMOVD F30, 24(R5)
 	ADD $32, R5
 	ADD $32, R4
@@ -19418,13 +21609,13 @@ group_end:
 	BLT single_end
 single:
 	FMOVD 0(R4), F29
-	WORD $0x0e217ba0 // fcvtl v0.4s, v29.4h
-	FMOVQ 0(R3), F1
-	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
-	WORD $0x4ea0f781 // fmin v1.4s, v28.4s, v0.4s
-	WORD $0x4e21f761 // fmax v1.4s, v27.4s, v1.4s
-	WORD $0x4e3acc01 // fmla v1.4s, v0.4s, v26.4s
-	WORD $0x0e21683e // fcvtn v30.4h, v1.4s
+	WORD $0x0e217ba1 // fcvtl v1.4s, v29.4h
+	FMOVQ 0(R3), F2
+	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
+	WORD $0x4ea1f782 // fmin v2.4s, v28.4s, v1.4s
+	WORD $0x4e22f762 // fmax v2.4s, v27.4s, v2.4s
+	WORD $0x4e3acc22 // fmla v2.4s, v1.4s, v26.4s
+	WORD $0x0e21685e // fcvtn v30.4h, v2.4s
 	FMOVD F30, 0(R5)
 	ADD $8, R5
 	ADD $8, R4
@@ -19433,6 +21624,9 @@ single:
 	CMP $4, R2
 	BGE single
 single_end:
+	WORD $0x0e21681e // fcvtn v30.4h, v0.4s
+	ADD R2<<1, R5, R23
+	FMOVD F30, -8(R23)
 	RET
 
 // func subHalvesScalarNEON(dst []uint16, a []uint16, b float32)
@@ -19446,40 +21640,48 @@ TEXT ·subHalvesScalarNEON(SB), NOSPLIT, $0-52
 	FMOVQ 1360(R19), F27
 	FMOVQ 1376(R19), F26
 	FMOVQ 320(R19), F25
+	ADD R2<<1, R4, R23
+	FMOVD -8(R23), F29
+	WORD $0x0e217ba1 // fcvtl v1.4s, v29.4h
+	WORD $0x4ebcd421 // fsub v1.4s, v1.4s, v28.4s
+	WORD $0x4ea1f762 // fmin v2.4s, v27.4s, v1.4s
+	WORD $0x4e22f742 // fmax v2.4s, v26.4s, v2.4s
+	WORD $0x4e39cc22 // fmla v2.4s, v1.4s, v25.4s
+	WORD $0x4ea21c40 // orr v0.16b, v2.16b, v2.16b
 	CMP $16, R2
 	BLT group_end
 group:
 	FMOVD 0(R4), F29
-	WORD $0x0e217ba0 // fcvtl v0.4s, v29.4h
-	WORD $0x4ebcd400 // fsub v0.4s, v0.4s, v28.4s
-	FMOVD 8(R4), F29
 	WORD $0x0e217ba1 // fcvtl v1.4s, v29.4h
 	WORD $0x4ebcd421 // fsub v1.4s, v1.4s, v28.4s
-	FMOVD 16(R4), F29
+	FMOVD 8(R4), F29
 	WORD $0x0e217ba2 // fcvtl v2.4s, v29.4h
 	WORD $0x4ebcd442 // fsub v2.4s, v2.4s, v28.4s
-	FMOVD 24(R4), F29
+	FMOVD 16(R4), F29
 	WORD $0x0e217ba3 // fcvtl v3.4s, v29.4h
 	WORD $0x4ebcd463 // fsub v3.4s, v3.4s, v28.4s
-	WORD $0x4ea0f764 // fmin v4.4s, v27.4s, v0.4s
+	FMOVD 24(R4), F29
+	WORD $0x0e217ba4 // fcvtl v4.4s, v29.4h
+	WORD $0x4ebcd484 // fsub v4.4s, v4.4s, v28.4s
 	WORD $0x4ea1f765 // fmin v5.4s, v27.4s, v1.4s
 	WORD $0x4ea2f766 // fmin v6.4s, v27.4s, v2.4s
 	WORD $0x4ea3f767 // fmin v7.4s, v27.4s, v3.4s
-	WORD $0x4e24f744 // fmax v4.4s, v26.4s, v4.4s
+	WORD $0x4ea4f768 // fmin v8.4s, v27.4s, v4.4s
 	WORD $0x4e25f745 // fmax v5.4s, v26.4s, v5.4s
 	WORD $0x4e26f746 // fmax v6.4s, v26.4s, v6.4s
 	WORD $0x4e27f747 // fmax v7.4s, v26.4s, v7.4s
-	WORD $0x4e39cc04 // fmla v4.4s, v0.4s, v25.4s
+	WORD $0x4e28f748 // fmax v8.4s, v26.4s, v8.4s
 	WORD $0x4e39cc25 // fmla v5.4s, v1.4s, v25.4s
 	WORD $0x4e39cc46 // fmla v6.4s, v2.4s, v25.4s
 	WORD $0x4e39cc67 // fmla v7.4s, v3.4s, v25.4s
-	WORD $0x0e21689e // fcvtn v30.4h, v4.4s
-	FMOVD F30, 0(R5)
+	WORD $0x4e39cc88 // fmla v8.4s, v4.4s, v25.4s
 	WORD $0x0e2168be // fcvtn v30.4h, v5.4s
-	FMOVD F30, 8(R5)
+	FMOVD F30, 0(R5)
 	WORD $0x0e2168de // fcvtn v30.4h, v6.4s
-	FMOVD F30, 16(R5)
+	FMOVD F30, 8(R5)
 	WORD $0x0e2168fe // fcvtn v30.4h, v7.4s
+	FMOVD F30, 16(R5)
+	WORD $0x0e21691e // fcvtn v30.4h, v8.4s
 	FMOVD F30, 24(R5)
 	ADD $32, R5
 	ADD $32, R4
@@ -19491,12 +21693,12 @@ group_end:
 	BLT single_end
 single:
 	FMOVD 0(R4), F29
-	WORD $0x0e217ba0 // fcvtl v0.4s, v29.4h
-	WORD $0x4ebcd400 // fsub v0.4s, v0.4s, v28.4s
-	WORD $0x4ea0f761 // fmin v1.4s, v27.4s, v0.4s
-	WORD $0x4e21f741 // fmax v1.4s, v26.4s, v1.4s
-	WORD $0x4e39cc01 // fmla v1.4s, v0.4s, v25.4s
-	WORD $0x0e21683e // fcvtn v30.4h, v1.4s
+	WORD $0x0e217ba1 // fcvtl v1.4s, v29.4h
+	WORD $0x4ebcd421 // fsub v1.4s, v1.4s, v28.4s
+	WORD $0x4ea1f762 // fmin v2.4s, v27.4s, v1.4s
+	WORD $0x4e22f742 // fmax v2.4s, v26.4s, v2.4s
+	WORD $0x4e39cc22 // fmla v2.4s, v1.4s, v25.4s
+	WORD $0x0e21685e // fcvtn v30.4h, v2.4s
 	FMOVD F30, 0(R5)
 	ADD $8, R5
 	ADD $8, R4
@@ -19504,6 +21706,9 @@ single:
 	CMP $4, R2
 	BGE single
 single_end:
+	WORD $0x0e21681e // fcvtn v30.4h, v0.4s
+	ADD R2<<1, R5, R23
+	FMOVD F30, -8(R23)
 	RET
 
 // func mulHalvesNEON(dst []uint16, a []uint16, b []uint16)
@@ -19516,48 +21721,59 @@ TEXT ·mulHalvesNEON(SB), NOSPLIT, $0-72
 	FMOVQ 1360(R19), F28
 	FMOVQ 1376(R19), F27
 	FMOVQ 320(R19), F26
+	ADD R2<<1, R4, R23
+	FMOVD -8(R23), F29
+	WORD $0x0e217ba1 // fcvtl v1.4s, v29.4h
+	ADD R2<<1, R3, R24
+	FMOVD -8(R24), F29
+	WORD $0x0e217ba2 // fcvtl v2.4s, v29.4h
+	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	WORD $0x4ea1f782 // fmin v2.4s, v28.4s, v1.4s
+	WORD $0x4e22f762 // fmax v2.4s, v27.4s, v2.4s
+	WORD $0x4e3acc22 // fmla v2.4s, v1.4s, v26.4s
+	WORD $0x4ea21c40 // orr v0.16b, v2.16b, v2.16b
 	CMP $16, R2
 	BLT group_end
 group:
 	FMOVD 0(R4), F29
-	WORD $0x0e217ba0 // fcvtl v0.4s, v29.4h
+	WORD $0x0e217ba1 // fcvtl v1.4s, v29.4h
 	FMOVD 0(R3), F29
-	WORD $0x0e217ba1 // fcvtl v1.4s, v29.4h
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	FMOVD 8(R4), F29
-	WORD $0x0e217ba1 // fcvtl v1.4s, v29.4h
-	FMOVD 8(R3), F29
 	WORD $0x0e217ba2 // fcvtl v2.4s, v29.4h
 	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
-	FMOVD 16(R4), F29
+	FMOVD 8(R4), F29
 	WORD $0x0e217ba2 // fcvtl v2.4s, v29.4h
-	FMOVD 16(R3), F29
+	FMOVD 8(R3), F29
 	WORD $0x0e217ba3 // fcvtl v3.4s, v29.4h
 	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
-	FMOVD 24(R4), F29
+	FMOVD 16(R4), F29
 	WORD $0x0e217ba3 // fcvtl v3.4s, v29.4h
-	FMOVD 24(R3), F29
+	FMOVD 16(R3), F29
 	WORD $0x0e217ba4 // fcvtl v4.4s, v29.4h
 	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
-	WORD $0x4ea0f784 // fmin v4.4s, v28.4s, v0.4s
+	FMOVD 24(R4), F29
+	WORD $0x0e217ba4 // fcvtl v4.4s, v29.4h
+	FMOVD 24(R3), F29
+	WORD $0x0e217ba5 // fcvtl v5.4s, v29.4h
+	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
 	WORD $0x4ea1f785 // fmin v5.4s, v28.4s, v1.4s
 	WORD $0x4ea2f786 // fmin v6.4s, v28.4s, v2.4s
 	WORD $0x4ea3f787 // fmin v7.4s, v28.4s, v3.4s
-	WORD $0x4e24f764 // fmax v4.4s, v27.4s, v4.4s
+	WORD $0x4ea4f788 // fmin v8.4s, v28.4s, v4.4s
 	WORD $0x4e25f765 // fmax v5.4s, v27.4s, v5.4s
 	WORD $0x4e26f766 // fmax v6.4s, v27.4s, v6.4s
 	WORD $0x4e27f767 // fmax v7.4s, v27.4s, v7.4s
-	WORD $0x4e3acc04 // fmla v4.4s, v0.4s, v26.4s
+	WORD $0x4e28f768 // fmax v8.4s, v27.4s, v8.4s
 	WORD $0x4e3acc25 // fmla v5.4s, v1.4s, v26.4s
 	WORD $0x4e3acc46 // fmla v6.4s, v2.4s, v26.4s
 	WORD $0x4e3acc67 // fmla v7.4s, v3.4s, v26.4s
-	WORD $0x0e21689e // fcvtn v30.4h, v4.4s
-	FMOVD F30, 0(R5)
+	WORD $0x4e3acc88 // fmla v8.4s, v4.4s, v26.4s
 	WORD $0x0e2168be // fcvtn v30.4h, v5.4s
-	FMOVD F30, 8(R5)
+	FMOVD F30, 0(R5)
 	WORD $0x0e2168de // fcvtn v30.4h, v6.4s
-	FMOVD F30, 16(R5)
+	FMOVD F30, 8(R5)
 	WORD $0x0e2168fe // fcvtn v30.4h, v7.4s
+	FMOVD F30, 16(R5)
+	WORD $0x0e21691e // fcvtn v30.4h, v8.4s
 	FMOVD F30, 24(R5)
 	ADD $32, R5
 	ADD $32, R4
@@ -19570,14 +21786,14 @@ group_end:
 	BLT single_end
 single:
 	FMOVD 0(R4), F29
-	WORD $0x0e217ba0 // fcvtl v0.4s, v29.4h
-	FMOVD 0(R3), F29
 	WORD $0x0e217ba1 // fcvtl v1.4s, v29.4h
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x4ea0f781 // fmin v1.4s, v28.4s, v0.4s
-	WORD $0x4e21f761 // fmax v1.4s, v27.4s, v1.4s
-	WORD $0x4e3acc01 // fmla v1.4s, v0.4s, v26.4s
-	WORD $0x0e21683e // fcvtn v30.4h, v1.4s
+	FMOVD 0(R3), F29
+	WORD $0x0e217ba2 // fcvtl v2.4s, v29.4h
+	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	WORD $0x4ea1f782 // fmin v2.4s, v28.4s, v1.4s
+	WORD $0x4e22f762 // fmax v2.4s, v27.4s, v2.4s
+	WORD $0x4e3acc22 // fmla v2.4s, v1.4s, v26.4s
+	WORD $0x0e21685e // fcvtn v30.4h, v2.4s
 	FMOVD F30, 0(R5)
 	ADD $8, R5
 	ADD $8, R4
@@ -19586,6 +21802,9 @@ single:
 	CMP $4, R2
 	BGE single
 single_end:
+	WORD $0x0e21681e // fcvtn v30.4h, v0.4s
+	ADD R2<<1, R5, R23
+	FMOVD F30, -8(R23)
 	RET
 
 // func mulHalvesFloatsNEON(dst []uint16, a []uint16, b []float32)
@@ -19598,44 +21817,54 @@ TEXT ·mulHalvesFloatsNEON(SB), NOSPLIT, $0-72
 	FMOVQ 1360(R19), F28
 	FMOVQ 1376(R19), F27
 	FMOVQ 320(R19), F26
+	ADD R2<<1, R4, R23
+	FMOVD -8(R23), F29
+	WORD $0x0e217ba1 // fcvtl v1.4s, v29.4h
+	ADD R2<<2, R3, R24
+	FMOVQ -16(R24), F2
+	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	WORD $0x4ea1f782 // fmin v2.4s, v28.4s, v1.4s
+	WORD $0x4e22f762 // fmax v2.4s, v27.4s, v2.4s
+	WORD $0x4e3acc22 // fmla v2.4s, v1.4s, v26.4s
+	WORD $0x4ea21c40 // orr v0.16b, v2.16b, v2.16b
 	CMP $16, R2
 	BLT group_end
 group:
 	FMOVD 0(R4), F29
-	WORD $0x0e217ba0 // fcvtl v0.4s, v29.4h
-	FMOVQ 0(R3), F1
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	FMOVD 8(R4), F29
 	WORD $0x0e217ba1 // fcvtl v1.4s, v29.4h
-	FMOVQ 16(R3), F2
+	FMOVQ 0(R3), F2
 	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
-	FMOVD 16(R4), F29
+	FMOVD 8(R4), F29
 	WORD $0x0e217ba2 // fcvtl v2.4s, v29.4h
-	FMOVQ 32(R3), F3
+	FMOVQ 16(R3), F3
 	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
-	FMOVD 24(R4), F29
+	FMOVD 16(R4), F29
 	WORD $0x0e217ba3 // fcvtl v3.4s, v29.4h
-	FMOVQ 48(R3), F4
+	FMOVQ 32(R3), F4
 	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
-	WORD $0x4ea0f784 // fmin v4.4s, v28.4s, v0.4s
+	FMOVD 24(R4), F29
+	WORD $0x0e217ba4 // fcvtl v4.4s, v29.4h
+	FMOVQ 48(R3), F5
+	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
 	WORD $0x4ea1f785 // fmin v5.4s, v28.4s, v1.4s
 	WORD $0x4ea2f786 // fmin v6.4s, v28.4s, v2.4s
 	WORD $0x4ea3f787 // fmin v7.4s, v28.4s, v3.4s
-	WORD $0x4e24f764 // fmax v4.4s, v27.4s, v4.4s
+	WORD $0x4ea4f788 // fmin v8.4s, v28.4s, v4.4s
 	WORD $0x4e25f765 // fmax v5.4s, v27.4s, v5.4s
 	WORD $0x4e26f766 // fmax v6.4s, v27.4s, v6.4s
 	WORD $0x4e27f767 // fmax v7.4s, v27.4s, v7.4s
-	WORD $0x4e3acc04 // fmla v4.4s, v0.4s, v26.4s
+	WORD $0x4e28f768 // fmax v8.4s, v27.4s, v8.4s
 	WORD $0x4e3acc25 // fmla v5.4s, v1.4s, v26.4s
 	WORD $0x4e3acc46 // fmla v6.4s, v2.4s, v26.4s
 	WORD $0x4e3acc67 // fmla v7.4s, v3.4s, v26.4s
-	WORD $0x0e21689e // fcvtn v30.4h, v4.4s
-	FMOVD F30, 0(R5)
+	WORD $0x4e3acc88 // fmla v8.4s, v4.4s, v26.4s
 	WORD $0x0e2168be // fcvtn v30.4h, v5.4s
-	FMOVD F30, 8(R5)
+	FMOVD F30, 0(R5)
 	WORD $0x0e2168de // fcvtn v30.4h, v6.4s
-	FMOVD F30, 16(R5)
+	FMOVD F30, 8(R5)
 	WORD $0x0e2168fe // fcvtn v30.4h, v7.4s
+	FMOVD F30, 16(R5)
+	WORD $0x0e21691e // fcvtn v30.4h, v8.4s
 	FMOVD F30, 24(R5)
 	ADD $32, R5
 	ADD $32, R4
@@ -19648,13 +21877,13 @@ group_end:
 	BLT single_end
 single:
 	FMOVD 0(R4), F29
-	WORD $0x0e217ba0 // fcvtl v0.4s, v29.4h
-	FMOVQ 0(R3), F1
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x4ea0f781 // fmin v1.4s, v28.4s, v0.4s
-	WORD $0x4e21f761 // fmax v1.4s, v27.4s, v1.4s
-	WORD $0x4e3acc01 // fmla v1.4s, v0.4s, v26.4s
-	WORD $0x0e21683e // fcvtn v30.4h, v1.4s
+	WORD $0x0e217ba1 // fcvtl v1.4s, v29.4h
+	FMOVQ 0(R3), F2
+	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	WORD $0x4ea1f782 // fmin v2.4s, v28.4s, v1.4s
+	WORD $0x4e22f762 // fmax v2.4s, v27.4s, v2.4s
+	WORD $0x4e3acc22 // fmla v2.4s, v1.4s, v26.4s
+	WORD $0x0e21685e // fcvtn v30.4h, v2.4s
 	FMOVD F30, 0(R5)
 	ADD $8, R5
 	ADD $8, R4
@@ -19663,6 +21892,9 @@ single:
 	CMP $4, R2
 	BGE single
 single_end:
+	WORD $0x0e21681e // fcvtn v30.4h, v0.4s
+	ADD R2<<1, R5, R23
+	FMOVD F30, -8(R23)
 	RET
 
 // func mulHalvesScalarNEON(dst []uint16, a []uint16, b float32)
@@ -19676,40 +21908,48 @@ TEXT ·mulHalvesScalarNEON(SB), NOSPLIT, $0-52
 	FMOVQ 1360(R19), F27
 	FMOVQ 1376(R19), F26
 	FMOVQ 320(R19), F25
+	ADD R2<<1, R4, R23
+	FMOVD -8(R23), F29
+	WORD $0x0e217ba1 // fcvtl v1.4s, v29.4h
+	WORD $0x6e3cdc21 // fmul v1.4s, v1.4s, v28.4s
+	WORD $0x4ea1f762 // fmin v2.4s, v27.4s, v1.4s
+	WORD $0x4e22f742 // fmax v2.4s, v26.4s, v2.4s
+	WORD $0x4e39cc22 // fmla v2.4s, v1.4s, v25.4s
+	WORD $0x4ea21c40 // orr v0.16b, v2.16b, v2.16b
 	CMP $16, R2
 	BLT group_end
 group:
 	FMOVD 0(R4), F29
-	WORD $0x0e217ba0 // fcvtl v0.4s, v29.4h
-	WORD $0x6e3cdc00 // fmul v0.4s, v0.4s, v28.4s
-	FMOVD 8(R4), F29
 	WORD $0x0e217ba1 // fcvtl v1.4s, v29.4h
 	WORD $0x6e3cdc21 // fmul v1.4s, v1.4s, v28.4s
-	FMOVD 16(R4), F29
+	FMOVD 8(R4), F29
 	WORD $0x0e217ba2 // fcvtl v2.4s, v29.4h
 	WORD $0x6e3cdc42 // fmul v2.4s, v2.4s, v28.4s
-	FMOVD 24(R4), F29
+	FMOVD 16(R4), F29
 	WORD $0x0e217ba3 // fcvtl v3.4s, v29.4h
 	WORD $0x6e3cdc63 // fmul v3.4s, v3.4s, v28.4s
-	WORD $0x4ea0f764 // fmin v4.4s, v27.4s, v0.4s
+	FMOVD 24(R4), F29
+	WORD $0x0e217ba4 // fcvtl v4.4s, v29.4h
+	WORD $0x6e3cdc84 // fmul v4.4s, v4.4s, v28.4s
 	WORD $0x4ea1f765 // fmin v5.4s, v27.4s, v1.4s
 	WORD $0x4ea2f766 // fmin v6.4s, v27.4s, v2.4s
 	WORD $0x4ea3f767 // fmin v7.4s, v27.4s, v3.4s
-	WORD $0x4e24f744 // fmax v4.4s, v26.4s, v4.4s
+	WORD $0x4ea4f768 // fmin v8.4s, v27.4s, v4.4s
 	WORD $0x4e25f745 // fmax v5.4s, v26.4s, v5.4s
 	WORD $0x4e26f746 // fmax v6.4s, v26.4s, v6.4s
 	WORD $0x4e27f747 // fmax v7.4s, v26.4s, v7.4s
-	WORD $0x4e39cc04 // fmla v4.4s, v0.4s, v25.4s
+	WORD $0x4e28f748 // fmax v8.4s, v26.4s, v8.4s
 	WORD $0x4e39cc25 // fmla v5.4s, v1.4s, v25.4s
 	WORD $0x4e39cc46 // fmla v6.4s, v2.4s, v25.4s
 	WORD $0x4e39cc67 // fmla v7.4s, v3.4s, v25.4s
-	WORD $0x0e21689e // fcvtn v30.4h, v4.4s
-	FMOVD F30, 0(R5)
+	WORD $0x4e39cc88 // fmla v8.4s, v4.4s, v25.4s
 	WORD $0x0e2168be // fcvtn v30.4h, v5.4s
-	FMOVD F30, 8(R5)
+	FMOVD F30, 0(R5)
 	WORD $0x0e2168de // fcvtn v30.4h, v6.4s
-	FMOVD F30, 16(R5)
+	FMOVD F30, 8(R5)
 	WORD $0x0e2168fe // fcvtn v30.4h, v7.4s
+	FMOVD F30, 16(R5)
+	WORD $0x0e21691e // fcvtn v30.4h, v8.4s
 	FMOVD F30, 24(R5)
 	ADD $32, R5
 	ADD $32, R4
@@ -19721,12 +21961,12 @@ group_end:
 	BLT single_end
 single:
 	FMOVD 0(R4), F29
-	WORD $0x0e217ba0 // fcvtl v0.4s, v29.4h
-	WORD $0x6e3cdc00 // fmul v0.4s, v0.4s, v28.4s
-	WORD $0x4ea0f761 // fmin v1.4s, v27.4s, v0.4s
-	WORD $0x4e21f741 // fmax v1.4s, v26.4s, v1.4s
-	WORD $0x4e39cc01 // fmla v1.4s, v0.4s, v25.4s
-	WORD $0x0e21683e // fcvtn v30.4h, v1.4s
+	WORD $0x0e217ba1 // fcvtl v1.4s, v29.4h
+	WORD $0x6e3cdc21 // fmul v1.4s, v1.4s, v28.4s
+	WORD $0x4ea1f762 // fmin v2.4s, v27.4s, v1.4s
+	WORD $0x4e22f742 // fmax v2.4s, v26.4s, v2.4s
+	WORD $0x4e39cc22 // fmla v2.4s, v1.4s, v25.4s
+	WORD $0x0e21685e // fcvtn v30.4h, v2.4s
 	FMOVD F30, 0(R5)
 	ADD $8, R5
 	ADD $8, R4
@@ -19734,6 +21974,298 @@ single:
 	CMP $4, R2
 	BGE single
 single_end:
+	WORD $0x0e21681e // fcvtn v30.4h, v0.4s
+	ADD R2<<1, R5, R23
+	FMOVD F30, -8(R23)
+	RET
+
+// func centreHalvesNEON(dst []uint16, a []uint16, b []uint16)
+TEXT ·centreHalvesNEON(SB), NOSPLIT, $0-72
+	MOVD $constants<>(SB), R19
+	MOVD dst_base+0(FP), R5
+	MOVD a_base+24(FP), R4
+	MOVD b_base+48(FP), R3
+	MOVD dst_len+8(FP), R2
+	FMOVQ 1280(R19), F28
+	FMOVQ 1360(R19), F27
+	FMOVQ 1376(R19), F26
+	FMOVQ 320(R19), F25
+	ADD R2<<1, R4, R23
+	FMOVD -8(R23), F29
+	WORD $0x0e217ba1 // fcvtl v1.4s, v29.4h
+	ADD R2<<1, R3, R24
+	FMOVD -8(R24), F29
+	WORD $0x0e217ba2 // fcvtl v2.4s, v29.4h
+	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
+	WORD $0x6e3cdc21 // fmul v1.4s, v1.4s, v28.4s
+	WORD $0x4ea1f762 // fmin v2.4s, v27.4s, v1.4s
+	WORD $0x4e22f742 // fmax v2.4s, v26.4s, v2.4s
+	WORD $0x4e39cc22 // fmla v2.4s, v1.4s, v25.4s
+	WORD $0x4ea21c40 // orr v0.16b, v2.16b, v2.16b
+	CMP $16, R2
+	BLT group_end
+group:
+	FMOVD 0(R4), F29
+	WORD $0x0e217ba1 // fcvtl v1.4s, v29.4h
+	FMOVD 0(R3), F29
+	WORD $0x0e217ba2 // fcvtl v2.4s, v29.4h
+	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
+	FMOVD 8(R4), F29
+	WORD $0x0e217ba2 // fcvtl v2.4s, v29.4h
+	FMOVD 8(R3), F29
+	WORD $0x0e217ba3 // fcvtl v3.4s, v29.4h
+	WORD $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
+	FMOVD 16(R4), F29
+	WORD $0x0e217ba3 // fcvtl v3.4s, v29.4h
+	FMOVD 16(R3), F29
+	WORD $0x0e217ba4 // fcvtl v4.4s, v29.4h
+	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
+	FMOVD 24(R4), F29
+	WORD $0x0e217ba4 // fcvtl v4.4s, v29.4h
+	FMOVD 24(R3), F29
+	WORD $0x0e217ba5 // fcvtl v5.4s, v29.4h
+	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
+	WORD $0x6e3cdc21 // fmul v1.4s, v1.4s, v28.4s
+	WORD $0x6e3cdc42 // fmul v2.4s, v2.4s, v28.4s
+	WORD $0x6e3cdc63 // fmul v3.4s, v3.4s, v28.4s
+	WORD $0x6e3cdc84 // fmul v4.4s, v4.4s, v28.4s
+	WORD $0x4ea1f765 // fmin v5.4s, v27.4s, v1.4s
+	WORD $0x4ea2f766 // fmin v6.4s, v27.4s, v2.4s
+	WORD $0x4ea3f767 // fmin v7.4s, v27.4s, v3.4s
+	WORD $0x4ea4f768 // fmin v8.4s, v27.4s, v4.4s
+	WORD $0x4e25f745 // fmax v5.4s, v26.4s, v5.4s
+	WORD $0x4e26f746 // fmax v6.4s, v26.4s, v6.4s
+	WORD $0x4e27f747 // fmax v7.4s, v26.4s, v7.4s
+	WORD $0x4e28f748 // fmax v8.4s, v26.4s, v8.4s
+	WORD $0x4e39cc25 // fmla v5.4s, v1.4s, v25.4s
+	WORD $0x4e39cc46 // fmla v6.4s, v2.4s, v25.4s
+	WORD $0x4e39cc67 // fmla v7.4s, v3.4s, v25.4s
+	WORD $0x4e39cc88 // fmla v8.4s, v4.4s, v25.4s
+	WORD $0x0e2168be // fcvtn v30.4h, v5.4s
+	FMOVD F30, 0(R5)
+	WORD $0x0e2168de // fcvtn v30.4h, v6.4s
+	FMOVD F30, 8(R5)
+	WORD $0x0e2168fe // fcvtn v30.4h, v7.4s
+	FMOVD F30, 16(R5)
+	WORD $0x0e21691e // fcvtn v30.4h, v8.4s
+	FMOVD F30, 24(R5)
+	ADD $32, R5
+	ADD $32, R4
+	ADD $32, R3
+	SUB $16, R2
+	CMP $16, R2
+	BGE group
+group_end:
+	CMP $4, R2
+	BLT single_end
+single:
+	FMOVD 0(R4), F29
+	WORD $0x0e217ba1 // fcvtl v1.4s, v29.4h
+	FMOVD 0(R3), F29
+	WORD $0x0e217ba2 // fcvtl v2.4s, v29.4h
+	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
+	WORD $0x6e3cdc21 // fmul v1.4s, v1.4s, v28.4s
+	WORD $0x4ea1f762 // fmin v2.4s, v27.4s, v1.4s
+	WORD $0x4e22f742 // fmax v2.4s, v26.4s, v2.4s
+	WORD $0x4e39cc22 // fmla v2.4s, v1.4s, v25.4s
+	WORD $0x0e21685e // fcvtn v30.4h, v2.4s
+	FMOVD F30, 0(R5)
+	ADD $8, R5
+	ADD $8, R4
+	ADD $8, R3
+	SUB $4, R2
+	CMP $4, R2
+	BGE single
+single_end:
+	WORD $0x0e21681e // fcvtn v30.4h, v0.4s
+	ADD R2<<1, R5, R23
+	FMOVD F30, -8(R23)
+	RET
+
+// func centreHalvesFloatsNEON(dst []uint16, a []uint16, b []float32)
+TEXT ·centreHalvesFloatsNEON(SB), NOSPLIT, $0-72
+	MOVD $constants<>(SB), R19
+	MOVD dst_base+0(FP), R5
+	MOVD a_base+24(FP), R4
+	MOVD b_base+48(FP), R3
+	MOVD dst_len+8(FP), R2
+	FMOVQ 1280(R19), F28
+	FMOVQ 1360(R19), F27
+	FMOVQ 1376(R19), F26
+	FMOVQ 320(R19), F25
+	ADD R2<<1, R4, R23
+	FMOVD -8(R23), F29
+	WORD $0x0e217ba1 // fcvtl v1.4s, v29.4h
+	ADD R2<<2, R3, R24
+	FMOVQ -16(R24), F2
+	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
+	WORD $0x6e3cdc21 // fmul v1.4s, v1.4s, v28.4s
+	WORD $0x4ea1f762 // fmin v2.4s, v27.4s, v1.4s
+	WORD $0x4e22f742 // fmax v2.4s, v26.4s, v2.4s
+	WORD $0x4e39cc22 // fmla v2.4s, v1.4s, v25.4s
+	WORD $0x4ea21c40 // orr v0.16b, v2.16b, v2.16b
+	CMP $16, R2
+	BLT group_end
+group:
+	FMOVD 0(R4), F29
+	WORD $0x0e217ba1 // fcvtl v1.4s, v29.4h
+	FMOVQ 0(R3), F2
+	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
+	FMOVD 8(R4), F29
+	WORD $0x0e217ba2 // fcvtl v2.4s, v29.4h
+	FMOVQ 16(R3), F3
+	WORD $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
+	FMOVD 16(R4), F29
+	WORD $0x0e217ba3 // fcvtl v3.4s, v29.4h
+	FMOVQ 32(R3), F4
+	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
+	FMOVD 24(R4), F29
+	WORD $0x0e217ba4 // fcvtl v4.4s, v29.4h
+	FMOVQ 48(R3), F5
+	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
+	WORD $0x6e3cdc21 // fmul v1.4s, v1.4s, v28.4s
+	WORD $0x6e3cdc42 // fmul v2.4s, v2.4s, v28.4s
+	WORD $0x6e3cdc63 // fmul v3.4s, v3.4s, v28.4s
+	WORD $0x6e3cdc84 // fmul v4.4s, v4.4s, v28.4s
+	WORD $0x4ea1f765 // fmin v5.4s, v27.4s, v1.4s
+	WORD $0x4ea2f766 // fmin v6.4s, v27.4s, v2.4s
+	WORD $0x4ea3f767 // fmin v7.4s, v27.4s, v3.4s
+	WORD $0x4ea4f768 // fmin v8.4s, v27.4s, v4.4s
+	WORD $0x4e25f745 // fmax v5.4s, v26.4s, v5.4s
+	WORD $0x4e26f746 // fmax v6.4s, v26.4s, v6.4s
+	WORD $0x4e27f747 // fmax v7.4s, v26.4s, v7.4s
+	WORD $0x4e28f748 // fmax v8.4s, v26.4s, v8.4s
+	WORD $0x4e39cc25 // fmla v5.4s, v1.4s, v25.4s
+	WORD $0x4e39cc46 // fmla v6.4s, v2.4s, v25.4s
+	WORD $0x4e39cc67 // fmla v7.4s, v3.4s, v25.4s
+	WORD $0x4e39cc88 // fmla v8.4s, v4.4s, v25.4s
+	WORD $0x0e2168be // fcvtn v30.4h, v5.4s
+	FMOVD F30, 0(R5)
+	WORD $0x0e2168de // fcvtn v30.4h, v6.4s
+	FMOVD F30, 8(R5)
+	WORD $0x0e2168fe // fcvtn v30.4h, v7.4s
+	FMOVD F30, 16(R5)
+	WORD $0x0e21691e // fcvtn v30.4h, v8.4s
+	FMOVD F30, 24(R5)
+	ADD $32, R5
+	ADD $32, R4
+	ADD $64, R3
+	SUB $16, R2
+	CMP $16, R2
+	BGE group
+group_end:
+	CMP $4, R2
+	BLT single_end
+single:
+	FMOVD 0(R4), F29
+	WORD $0x0e217ba1 // fcvtl v1.4s, v29.4h
+	FMOVQ 0(R3), F2
+	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
+	WORD $0x6e3cdc21 // fmul v1.4s, v1.4s, v28.4s
+	WORD $0x4ea1f762 // fmin v2.4s, v27.4s, v1.4s
+	WORD $0x4e22f742 // fmax v2.4s, v26.4s, v2.4s
+	WORD $0x4e39cc22 // fmla v2.4s, v1.4s, v25.4s
+	WORD $0x0e21685e // fcvtn v30.4h, v2.4s
+	FMOVD F30, 0(R5)
+	ADD $8, R5
+	ADD $8, R4
+	ADD $16, R3
+	SUB $4, R2
+	CMP $4, R2
+	BGE single
+single_end:
+	WORD $0x0e21681e // fcvtn v30.4h, v0.4s
+	ADD R2<<1, R5, R23
+	FMOVD F30, -8(R23)
+	RET
+
+// func centreHalvesScalarNEON(dst []uint16, a []uint16, b float32)
+TEXT ·centreHalvesScalarNEON(SB), NOSPLIT, $0-52
+	MOVD $constants<>(SB), R19
+	MOVD dst_base+0(FP), R5
+	MOVD a_base+24(FP), R4
+	MOVD dst_len+8(FP), R2
+	FMOVS b+48(FP), F28
+	VDUP V28.S[0], V28.S4
+	FMOVQ 1280(R19), F27
+	FMOVQ 1360(R19), F26
+	FMOVQ 1376(R19), F25
+	FMOVQ 320(R19), F24
+	ADD R2<<1, R4, R23
+	FMOVD -8(R23), F29
+	WORD $0x0e217ba1 // fcvtl v1.4s, v29.4h
+	WORD $0x4ebcd421 // fsub v1.4s, v1.4s, v28.4s
+	WORD $0x6e3bdc21 // fmul v1.4s, v1.4s, v27.4s
+	WORD $0x4ea1f742 // fmin v2.4s, v26.4s, v1.4s
+	WORD $0x4e22f722 // fmax v2.4s, v25.4s, v2.4s
+	WORD $0x4e38cc22 // fmla v2.4s, v1.4s, v24.4s
+	WORD $0x4ea21c40 // orr v0.16b, v2.16b, v2.16b
+	CMP $16, R2
+	BLT group_end
+group:
+	FMOVD 0(R4), F29
+	WORD $0x0e217ba1 // fcvtl v1.4s, v29.4h
+	WORD $0x4ebcd421 // fsub v1.4s, v1.4s, v28.4s
+	FMOVD 8(R4), F29
+	WORD $0x0e217ba2 // fcvtl v2.4s, v29.4h
+	WORD $0x4ebcd442 // fsub v2.4s, v2.4s, v28.4s
+	FMOVD 16(R4), F29
+	WORD $0x0e217ba3 // fcvtl v3.4s, v29.4h
+	WORD $0x4ebcd463 // fsub v3.4s, v3.4s, v28.4s
+	FMOVD 24(R4), F29
+	WORD $0x0e217ba4 // fcvtl v4.4s, v29.4h
+	WORD $0x4ebcd484 // fsub v4.4s, v4.4s, v28.4s
+	WORD $0x6e3bdc21 // fmul v1.4s, v1.4s, v27.4s
+	WORD $0x6e3bdc42 // fmul v2.4s, v2.4s, v27.4s
+	WORD $0x6e3bdc63 // fmul v3.4s, v3.4s, v27.4s
+	WORD $0x6e3bdc84 // fmul v4.4s, v4.4s, v27.4s
+	WORD $0x4ea1f745 // fmin v5.4s, v26.4s, v1.4s
+	WORD $0x4ea2f746 // fmin v6.4s, v26.4s, v2.4s
+	WORD $0x4ea3f747 // fmin v7.4s, v26.4s, v3.4s
+	WORD $0x4ea4f748 // fmin v8.4s, v26.4s, v4.4s
+	WORD $0x4e25f725 // fmax v5.4s, v25.4s, v5.4s
+	WORD $0x4e26f726 // fmax v6.4s, v25.4s, v6.4s
+	WORD $0x4e27f727 // fmax v7.4s, v25.4s, v7.4s
+	WORD $0x4e28f728 // fmax v8.4s, v25.4s, v8.4s
+	WORD $0x4e38cc25 // fmla v5.4s, v1.4s, v24.4s
+	WORD $0x4e38cc46 // fmla v6.4s, v2.4s, v24.4s
+	WORD $0x4e38cc67 // fmla v7.4s, v3.4s, v24.4s
+	WORD $0x4e38cc88 // fmla v8.4s, v4.4s, v24.4s
+	WORD $0x0e2168be // fcvtn v30.4h, v5.4s
+	FMOVD F30, 0(R5)
+	WORD $0x0e2168de // fcvtn v30.4h, v6.4s
+	FMOVD F30, 8(R5)
+	WORD $0x0e2168fe // fcvtn v30.4h, v7.4s
+	FMOVD F30, 16(R5)
+	WORD $0x0e21691e // fcvtn v30.4h, v8.4s
+	FMOVD F30, 24(R5)
+	ADD $32, R5
+	ADD $32, R4
+	SUB $16, R2
+	CMP $16, R2
+	BGE group
+group_end:
+	CMP $4, R2
+	BLT single_end
+single:
+	FMOVD 0(R4), F29
+	WORD $0x0e217ba1 // fcvtl v1.4s, v29.4h
+	WORD $0x4ebcd421 // fsub v1.4s, v1.4s, v28.4s
+	WORD $0x6e3bdc21 // fmul v1.4s, v1.4s, v27.4s
+	WORD $0x4ea1f742 // fmin v2.4s, v26.4s, v1.4s
+	WORD $0x4e22f722 // fmax v2.4s, v25.4s, v2.4s
+	WORD $0x4e38cc22 // fmla v2.4s, v1.4s, v24.4s
+	WORD $0x0e21685e // fcvtn v30.4h, v2.4s
+	FMOVD F30, 0(R5)
+	ADD $8, R5
+	ADD $8, R4
+	SUB $4, R2
+	CMP $4, R2
+	BGE single
+single_end:
+	WORD $0x0e21681e // fcvtn v30.4h, v0.4s
+	ADD R2<<1, R5, R23
+	FMOVD F30, -8(R23)
 	RET
 
 // func addProductNEON(dst []float32, x []float32, factor float32)
@@ -31790,7 +34322,15 @@ DATA constants<>+1600(SB)/4, $0x3eaaaaab
 DATA constants<>+1604(SB)/4, $0x3eaaaaab
 DATA constants<>+1608(SB)/4, $0x3eaaaaab
 DATA constants<>+1612(SB)/4, $0x3eaaaaab
-GLOBL constants<>(SB), RODATA|NOPTR, $1616
+DATA constants<>+1616(SB)/4, $0xc1a00000
+DATA constants<>+1620(SB)/4, $0xc1a00000
+DATA constants<>+1624(SB)/4, $0xc1a00000
+DATA constants<>+1628(SB)/4, $0xc1a00000
+DATA constants<>+1632(SB)/4, $0x413170a4
+DATA constants<>+1636(SB)/4, $0x413170a4
+DATA constants<>+1640(SB)/4, $0x413170a4
+DATA constants<>+1644(SB)/4, $0x413170a4
+GLOBL constants<>(SB), RODATA|NOPTR, $1648
 
 DATA tailMasks<>+0(SB)/4, $0xffffffff
 DATA tailMasks<>+4(SB)/4, $0xffffffff

@@ -150,6 +150,22 @@ func (level) minRows(dst []float32, from []float32, src []float32, rows int, str
 	minRowsGo(dst, from, src, rows, stride)
 }
 
+func (level) sumHalfRows(dst []float32, from []float32, src []uint16, rows int, stride int) {
+	sumHalfRowsGo(dst, from, src, rows, stride)
+}
+
+func (level) sumSquareHalfRows(dst []float32, from []float32, src []uint16, rows int, stride int) {
+	sumSquareHalfRowsGo(dst, from, src, rows, stride)
+}
+
+func (level) maxHalfRows(dst []float32, from []float32, src []uint16, rows int, stride int) {
+	maxHalfRowsGo(dst, from, src, rows, stride)
+}
+
+func (level) minHalfRows(dst []float32, from []float32, src []uint16, rows int, stride int) {
+	minHalfRowsGo(dst, from, src, rows, stride)
+}
+
 func (level) weighSigns(dst []float32, from []float32, src []float32, point []float32, weight []float32, rows int, stride int) {
 	weighSignsGo(dst, from, src, point, weight, rows, stride)
 }
@@ -178,6 +194,22 @@ func (level) minSegments(dst []float32, src []float32, cuts []int, first int) {
 	minSegmentsGo(dst, src, cuts, first)
 }
 
+func (level) sumHalfSegments(dst []float32, src []uint16, cuts []int, first int) {
+	sumHalfSegmentsGo(dst, src, cuts, first)
+}
+
+func (level) sumSquareHalfSegments(dst []float32, src []uint16, cuts []int, first int) {
+	sumSquareHalfSegmentsGo(dst, src, cuts, first)
+}
+
+func (level) maxHalfSegments(dst []float32, src []uint16, cuts []int, first int) {
+	maxHalfSegmentsGo(dst, src, cuts, first)
+}
+
+func (level) minHalfSegments(dst []float32, src []uint16, cuts []int, first int) {
+	minHalfSegmentsGo(dst, src, cuts, first)
+}
+
 func (level) skipBelow(x []float32, bar float32) int { return skipBelowGo(x, bar) }
 
 func (level) skipNumbers(x []float32) int { return skipNumbersGo(x) }
@@ -196,6 +228,10 @@ func (level) pickRows(dst []uint32, src []uint32, indices []uint32, cols int) {
 	pickRowsGo(dst, src, indices, cols)
 }
 
+func (level) pickBytes(dst []uint8, src []uint8, indices []uint32, cols int, rowBytes int) {
+	pickBytesGo(dst, src, indices, cols, rowBytes)
+}
+
 func (level) repeatEach(dst []uint32, src []uint32, times int) { repeatEachGo(dst, src, times) }
 
 func (level) copyRows(dst []uint32, src []uint32, dstStride int, srcStride int, rows int, cols int) {
@@ -209,6 +245,12 @@ func (level) transposeStrip(dst []uint32, src []uint32, dstStride int, srcStride
 func (level) decodeHalves(dst []float32, src []uint16) { decodeHalvesGo(dst, src) }
 
 func (level) encodeHalves(dst []uint16, src []float32) { encodeHalvesGo(dst, src) }
+
+func (level) expHalves(dst []uint16, a []uint16) { expHalvesGo(dst, a) }
+
+func (level) multiplyAddHalves(dst []uint16, a []uint16, scale []float32, shift []float32) {
+	multiplyAddHalvesGo(dst, a, scale, shift)
+}
 
 func (level) addHalves(dst []uint16, a []uint16, b []uint16) { addHalvesGo(dst, a, b) }
 
@@ -227,6 +269,14 @@ func (level) mulHalves(dst []uint16, a []uint16, b []uint16) { mulHalvesGo(dst, 
 func (level) mulHalvesFloats(dst []uint16, a []uint16, b []float32) { mulHalvesFloatsGo(dst, a, b) }
 
 func (level) mulHalvesScalar(dst []uint16, a []uint16, b float32) { mulHalvesScalarGo(dst, a, b) }
+
+func (level) centreHalves(dst []uint16, a []uint16, b []uint16) { centreHalvesGo(dst, a, b) }
+
+func (level) centreHalvesFloats(dst []uint16, a []uint16, b []float32) {
+	centreHalvesFloatsGo(dst, a, b)
+}
+
+func (level) centreHalvesScalar(dst []uint16, a []uint16, b float32) { centreHalvesScalarGo(dst, a, b) }
 
 func (level) addProduct(dst []float32, x []float32, factor float32) { addProductGo(dst, x, factor) }
 

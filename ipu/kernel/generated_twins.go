@@ -989,6 +989,55 @@ func minRowsGo(dst []float32, from []float32, src []float32, rows int, stride in
 	}
 }
 
+func sumHalfRowsGo(dst []float32, from []float32, src []uint16, rows int, stride int) {
+	copy(dst, from)
+	for row := range rows {
+		for i := range dst {
+			v0 := dst[i] + fromHalf(src[row*stride+i])
+			dst[i] = v0
+		}
+	}
+}
+
+func sumSquareHalfRowsGo(dst []float32, from []float32, src []uint16, rows int, stride int) {
+	copy(dst, from)
+	for row := range rows {
+		for i := range dst {
+			v0 := float32(fromHalf(src[row*stride+i]) * fromHalf(src[row*stride+i]))
+			v1 := dst[i] + v0
+			dst[i] = v1
+		}
+	}
+}
+
+func maxHalfRowsGo(dst []float32, from []float32, src []uint16, rows int, stride int) {
+	copy(dst, from)
+	for row := range rows {
+		for i := range dst {
+			v0 := eitherNaN(dst[i], fromHalf(src[row*stride+i]))
+			v1 := choose(dst[i] > fromHalf(src[row*stride+i]), dst[i], fromHalf(src[row*stride+i]))
+			v2 := choose(fromHalf(src[row*stride+i]) > dst[i], fromHalf(src[row*stride+i]), dst[i])
+			v3 := fromBits(toBits(v1) & toBits(v2))
+			v4 := choose(v0, fromBits(0x7fc00000), v3)
+			dst[i] = v4
+		}
+	}
+}
+
+func minHalfRowsGo(dst []float32, from []float32, src []uint16, rows int, stride int) {
+	copy(dst, from)
+	for row := range rows {
+		for i := range dst {
+			v0 := eitherNaN(dst[i], fromHalf(src[row*stride+i]))
+			v1 := choose(dst[i] < fromHalf(src[row*stride+i]), dst[i], fromHalf(src[row*stride+i]))
+			v2 := choose(fromHalf(src[row*stride+i]) < dst[i], fromHalf(src[row*stride+i]), dst[i])
+			v3 := fromBits(toBits(v1) | toBits(v2))
+			v4 := choose(v0, fromBits(0x7fc00000), v3)
+			dst[i] = v4
+		}
+	}
+}
+
 func weighSignsGo(dst []float32, from []float32, src []float32, point []float32, weight []float32, rows int, stride int) {
 	copy(dst, from)
 	for row := range rows {
@@ -1035,6 +1084,38 @@ func encodeHalvesGo(dst []uint16, src []float32) {
 		v2 := fma(src[i], float32(1.1754944e-38), v1)
 		v3 := toHalf(v2)
 		dst[i] = v3
+	}
+}
+
+func expHalvesGo(dst []uint16, a []uint16) {
+	for i := range dst {
+		v0 := choose(float32(-20) > fromHalf(a[i]), float32(-20), fromHalf(a[i]))
+		v1 := choose(float32(11.09) < v0, float32(11.09), v0)
+		v2 := fma(v1, float32(1.442695), float32(1.2582912e+07))
+		v3 := v2 - float32(1.2582912e+07)
+		v4 := fma(v3, float32(-0.6933594), v1)
+		v5 := fma(v3, float32(0.00021219444), v4)
+		v6 := fma(float32(0.0013820742), v5, float32(0.008368676))
+		v7 := fma(v6, v5, float32(0.041668266))
+		v8 := fma(v7, v5, float32(0.16666521))
+		v9 := fma(v8, v5, float32(0.49999994))
+		v10 := fma(v9, v5, float32(1))
+		v11 := fma(v10, v5, float32(1))
+		v12 := timesPowerOfTwo(v11, v3)
+		v13 := fma(v0, float32(1.1754944e-38), v12)
+		v14 := toHalf(v13)
+		dst[i] = v14
+	}
+}
+
+func multiplyAddHalvesGo(dst []uint16, a []uint16, scale []float32, shift []float32) {
+	for i := range dst {
+		v0 := fma(scale[i], fromHalf(a[i]), shift[i])
+		v1 := choose(float32(65504) < v0, float32(65504), v0)
+		v2 := choose(float32(-65504) > v1, float32(-65504), v1)
+		v3 := fma(v0, float32(1.1754944e-38), v2)
+		v4 := toHalf(v3)
+		dst[i] = v4
 	}
 }
 
@@ -1134,5 +1215,41 @@ func mulHalvesScalarGo(dst []uint16, a []uint16, b float32) {
 		v3 := fma(v0, float32(1.1754944e-38), v2)
 		v4 := toHalf(v3)
 		dst[i] = v4
+	}
+}
+
+func centreHalvesGo(dst []uint16, a []uint16, b []uint16) {
+	for i := range dst {
+		v0 := fromHalf(a[i]) - fromHalf(b[i])
+		v1 := float32(v0 * float32(0.5))
+		v2 := choose(float32(65504) < v1, float32(65504), v1)
+		v3 := choose(float32(-65504) > v2, float32(-65504), v2)
+		v4 := fma(v1, float32(1.1754944e-38), v3)
+		v5 := toHalf(v4)
+		dst[i] = v5
+	}
+}
+
+func centreHalvesFloatsGo(dst []uint16, a []uint16, b []float32) {
+	for i := range dst {
+		v0 := fromHalf(a[i]) - b[i]
+		v1 := float32(v0 * float32(0.5))
+		v2 := choose(float32(65504) < v1, float32(65504), v1)
+		v3 := choose(float32(-65504) > v2, float32(-65504), v2)
+		v4 := fma(v1, float32(1.1754944e-38), v3)
+		v5 := toHalf(v4)
+		dst[i] = v5
+	}
+}
+
+func centreHalvesScalarGo(dst []uint16, a []uint16, b float32) {
+	for i := range dst {
+		v0 := fromHalf(a[i]) - b
+		v1 := float32(v0 * float32(0.5))
+		v2 := choose(float32(65504) < v1, float32(65504), v1)
+		v3 := choose(float32(-65504) > v2, float32(-65504), v2)
+		v4 := fma(v1, float32(1.1754944e-38), v3)
+		v5 := toHalf(v4)
+		dst[i] = v5
 	}
 }

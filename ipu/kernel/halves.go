@@ -6,33 +6,23 @@ import "github.com/x448/float16"
 func DecodeHalves(dst []float32, codes []uint16) { host.decodeAllHalves(dst, codes) }
 
 // EncodeHalves sets codes to those of x, rounded as RoundHalf does when it saturates.
+// Both may start at the same address.
 func EncodeHalves(codes []uint16, x []float32) { host.encodeAllHalves(codes, x) }
 
-// decodeAllHalves adds the tail that the routine leaves: as a vector that overlaps the one before, if there is one.
+// forHalves is the level for an element-wise routine on n codes. The vector routines need at least a whole vector.
+func (l level) forHalves(n int) level {
+	if n < l.lanes() {
+		return levelGo
+	}
+	return l
+}
+
 func (l level) decodeAllHalves(dst []float32, codes []uint16) {
-	codes = codes[:len(dst):len(codes)]
-	last := len(dst) - l.lanes()
-	if last < 0 {
-		decodeHalvesGo(dst, codes)
-		return
-	}
-	l.decodeHalves(dst, codes)
-	if len(dst)&(l.lanes()-1) != 0 {
-		l.decodeHalves(dst[last:], codes[last:])
-	}
+	l.forHalves(len(dst)).decodeHalves(dst, codes[:len(dst):len(codes)])
 }
 
 func (l level) encodeAllHalves(codes []uint16, x []float32) {
-	x = x[:len(codes):len(x)]
-	last := len(codes) - l.lanes()
-	if last < 0 {
-		encodeHalvesGo(codes, x)
-		return
-	}
-	l.encodeHalves(codes, x)
-	if len(codes)&(l.lanes()-1) != 0 {
-		l.encodeHalves(codes[last:], x[last:])
-	}
+	l.forHalves(len(codes)).encodeHalves(codes, x[:len(codes):len(x)])
 }
 
 // roundHalf has a quicker routine for the usual way to overflow.

@@ -1,18 +1,16 @@
 package kernel
 
 // HalfOp is arithmetic on float16 codes. It gives the bits of DecodeHalves, the op on floats and EncodeHalves,
-// in one pass. The zero value is no op.
+// in one pass.
 type HalfOp uint8
 
 // The ops that are so cheap that converting apart would take most of their time.
 const (
-	AddHalves HalfOp = iota + 1
+	AddHalves HalfOp = iota
 	SubHalves
 	MulHalves
+	CentreHalves // (a - b) / 2
 )
-
-// widestVector is the most lanes of any level.
-const widestVector = 16
 
 // OfCodes sets dst to the op of a and b.
 func (op HalfOp) OfCodes(dst, a, b []uint16) { op.ofCodes(host, dst, a, b) }
@@ -23,65 +21,53 @@ func (op HalfOp) OfFloats(dst, a []uint16, b []float32) { op.ofFloats(host, dst,
 // OfScalar is OfCodes for one b.
 func (op HalfOp) OfScalar(dst, a []uint16, b float32) { op.ofScalar(host, dst, a, b) }
 
-// wholeVectors is how many of n elements the routines can take.
-func wholeVectors(n int) int { return n &^ (widestVector - 1) }
-
-// padded is a tail of less than a vector, as a whole one.
-func padded[T uint16 | float32](tail []T) (vector [widestVector]T) {
-	copy(vector[:], tail)
-	return vector
-}
-
 func (op HalfOp) ofCodes(l level, dst, a, b []uint16) {
-	n := wholeVectors(len(dst))
-	a, b = a[:len(dst):len(a)], b[:len(dst):len(b)]
+	l, a, b = l.forHalves(len(dst)), a[:len(dst):len(a)], b[:len(dst):len(b)]
 	switch op {
 	case AddHalves:
-		l.addHalves(dst[:n], a, b)
+		l.addHalves(dst, a, b)
 	case SubHalves:
-		l.subHalves(dst[:n], a, b)
+		l.subHalves(dst, a, b)
 	case MulHalves:
-		l.mulHalves(dst[:n], a, b)
-	}
-	if n < len(dst) {
-		x, y := padded(a[n:]), padded(b[n:])
-		op.ofCodes(l, x[:], x[:], y[:])
-		copy(dst[n:], x[:])
+		l.mulHalves(dst, a, b)
+	case CentreHalves:
+		l.centreHalves(dst, a, b)
 	}
 }
 
 func (op HalfOp) ofFloats(l level, dst, a []uint16, b []float32) {
-	n := wholeVectors(len(dst))
-	a, b = a[:len(dst):len(a)], b[:len(dst):len(b)]
+	l, a, b = l.forHalves(len(dst)), a[:len(dst):len(a)], b[:len(dst):len(b)]
 	switch op {
 	case AddHalves:
-		l.addHalvesFloats(dst[:n], a, b)
+		l.addHalvesFloats(dst, a, b)
 	case SubHalves:
-		l.subHalvesFloats(dst[:n], a, b)
+		l.subHalvesFloats(dst, a, b)
 	case MulHalves:
-		l.mulHalvesFloats(dst[:n], a, b)
-	}
-	if n < len(dst) {
-		x, y := padded(a[n:]), padded(b[n:])
-		op.ofFloats(l, x[:], x[:], y[:])
-		copy(dst[n:], x[:])
+		l.mulHalvesFloats(dst, a, b)
+	case CentreHalves:
+		l.centreHalvesFloats(dst, a, b)
 	}
 }
 
 func (op HalfOp) ofScalar(l level, dst, a []uint16, b float32) {
-	n := wholeVectors(len(dst))
-	a = a[:len(dst):len(a)]
+	l, a = l.forHalves(len(dst)), a[:len(dst):len(a)]
 	switch op {
 	case AddHalves:
-		l.addHalvesScalar(dst[:n], a, b)
+		l.addHalvesScalar(dst, a, b)
 	case SubHalves:
-		l.subHalvesScalar(dst[:n], a, b)
+		l.subHalvesScalar(dst, a, b)
 	case MulHalves:
-		l.mulHalvesScalar(dst[:n], a, b)
+		l.mulHalvesScalar(dst, a, b)
+	case CentreHalves:
+		l.centreHalvesScalar(dst, a, b)
 	}
-	if n < len(dst) {
-		x := padded(a[n:])
-		op.ofScalar(l, x[:], x[:], b)
-		copy(dst[n:], x[:])
-	}
+}
+
+// ExpHalves is FiniteExp on float16 codes.
+func ExpHalves(dst, x []uint16) { host.forHalves(len(dst)).expHalves(dst, x[:len(dst):len(x)]) }
+
+// MultiplyAddHalves sets dst to the codes of x·scale + shift, as ScaledAdd computes it.
+func MultiplyAddHalves(dst, x []uint16, scale, shift []float32) {
+	n := len(dst)
+	host.forHalves(n).multiplyAddHalves(dst, x[:n:len(x)], scale[:n:len(scale)], shift[:n:len(shift)])
 }

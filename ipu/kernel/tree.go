@@ -45,7 +45,7 @@ func (t *Tree) reduce(l level, p *Pool, dst, src []float32, first int) {
 func (w treeWalk) reduceAll(p *Pool, dst []float32, first int) {
 	last, end := len(w.cuts)-1, first+len(dst)/w.width
 	elements := (w.source(last, end) - w.firstRow) * w.width
-	if w.decode == nil && elements > len(w.src) {
+	if w.decode == nil && elements > max(len(w.src), len(w.halves)) {
 		panic("kernel: reduction outside its arrays")
 	}
 	if work := elements + (end-first)*segmentCost; p.splits(work, reduceGrain) {
@@ -68,8 +68,9 @@ type treeWalk struct {
 	*Tree
 	level       level
 	src         []float32
-	decode      Decoder // in place of src, if it is not nil
-	firstRow    int     // that src holds
+	decode      Decoder  // in place of src, if it is not nil
+	halves      []uint16 // or these codes are
+	firstRow    int      // that src holds
 	left, right int
 }
 
@@ -113,7 +114,11 @@ func (w *treeWalk) run(stage int, dst []float32, begin, end int) {
 
 // rows computes a stage's rows begin..end. The stages before it have equal shares of scratch.
 func (w *treeWalk) rows(stage int, dst []float32, begin, end int, scratch []float32) {
-	if stage == 0 && w.decode != nil {
+	switch {
+	case stage == 0 && w.halves != nil:
+		w.halfRows(dst, begin, end)
+		return
+	case stage == 0 && w.decode != nil:
 		w.decodedRows(dst, begin, end)
 		return
 	}

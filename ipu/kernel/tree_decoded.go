@@ -8,6 +8,15 @@ func (t *Tree) ReduceDecoded(p *Pool, dst []float32, decode Decoder) {
 	treeWalk{Tree: t, level: host, decode: decode, right: t.width}.reduceAll(p, dst, 0)
 }
 
+// read decodes the source's elements from start on.
+func (w *treeWalk) read(values []float32, start int) {
+	if w.halves != nil {
+		w.level.decodeAllHalves(values, w.halves[start-w.firstRow*w.width:])
+	} else {
+		w.decode(Words(values), start)
+	}
+}
+
 // decodedRows is the first stage of rows, for a source that must be decoded.
 func (w *treeWalk) decodedRows(dst []float32, begin, end int) {
 	space := workspaces.Get().(*workspace)
@@ -23,7 +32,7 @@ func (w *treeWalk) decodedRows(dst []float32, begin, end int) {
 			continue
 		}
 		values := reserve(&space.a, max(n, foldBlock))[:n]
-		w.decode(Words(values), cuts[j]*width)
+		w.read(values, cuts[j]*width)
 		runs := reduction{w.level, w.op, totals, values, cuts[j : stop+1], width, width == 1, cuts[j]}
 		runs.part(0, stop-j, w.left, w.right)
 	}
@@ -38,10 +47,10 @@ func (w *treeWalk) decodedRun(totals []float32, first, stop int, buffer []float3
 		for row := first; row < stop; row += foldBlock / cols {
 			rows := min(foldBlock/cols, stop-row)
 			if cols == w.width {
-				w.decode(Words(buffer[:rows*cols]), row*cols)
+				w.read(buffer[:rows*cols], row*cols)
 			}
 			for i := 0; cols < w.width && i < rows; i++ {
-				w.decode(Words(buffer[i*cols:][:cols]), (row+i)*w.width+left)
+				w.read(buffer[i*cols:][:cols], (row+i)*w.width+left)
 			}
 			switch {
 			case row == first:

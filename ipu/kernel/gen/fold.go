@@ -12,6 +12,7 @@ import (
 // Only a weighted fold takes point and weight.
 type fold struct {
 	name     string
+	src      source
 	weighted bool
 	step     func(total, x, point, weight *expr) *expr
 }
@@ -20,35 +21,41 @@ type fold struct {
 const foldAhead = 1024
 
 func foldRoutines() []routine {
-	plain := func(name string, combine func(x, y *expr) *expr) routine {
-		return fold{name, false, func(total, x, _, _ *expr) *expr { return combine(total, x) }}.routine()
+	plain := func(name string, src source, combine func(x, y *expr) *expr) routine {
+		return fold{name, src, false, func(total, x, _, _ *expr) *expr { return combine(total, x) }}.routine()
 	}
+	addSquare := func(total, x *expr) *expr { return add(total, mul(x, x)) }
+	floats, halves := floatSource(), halfSource()
 	return []routine{
-		plain("sumRows", add),
-		plain("sumSquareRows", func(total, x *expr) *expr { return add(total, mul(x, x)) }),
-		plain("maxRows", maximum),
-		plain("minRows", minimum),
-		fold{"weighSigns", true, func(total, x, point, weight *expr) *expr {
+		plain("sumRows", floats, add),
+		plain("sumSquareRows", floats, addSquare),
+		plain("maxRows", floats, maximum),
+		plain("minRows", floats, minimum),
+		plain("sumHalfRows", halves, add),
+		plain("sumSquareHalfRows", halves, addSquare),
+		plain("maxHalfRows", halves, maximum),
+		plain("minHalfRows", halves, minimum),
+		fold{"weighSigns", floats, true, func(total, x, point, weight *expr) *expr {
 			return fma(weight, sign(sub(point, x)), total)
 		}}.routine(),
-		fold{"weighDifferences", true, func(total, x, point, weight *expr) *expr {
+		fold{"weighDifferences", floats, true, func(total, x, point, weight *expr) *expr {
 			return fma(weight, sub(point, x), total)
 		}}.routine(),
 	}
 }
 
 func (f fold) formula() []*expr {
-	return []*expr{f.step(input("dst[i]"), input("src[row*stride+i]"), input("point[i]"), input("weight[row]"))}
+	return []*expr{f.step(input("dst[i]"), input(f.src.element("row*stride+i")), input("point[i]"), input("weight[row]"))}
 }
 
 func (f fold) routine() routine {
-	arrays := []string{"dst", "from", "src"}
+	arrays := append(params(floatsType, "dst", "from"), f.src.param)
 	if f.weighted {
-		arrays = append(arrays, "point", "weight")
+		arrays = append(arrays, params(floatsType, "point", "weight")...)
 	}
 	return routine{
 		name:     f.name,
-		params:   slices.Concat(params("[]float32", arrays...), params("int", "rows", "stride")),
+		params:   slices.Concat(arrays, params("int", "rows", "stride")),
 		assemble: f.assemble,
 		twin: fmt.Sprintf("copy(dst, from)\nfor row := range rows {\nfor i := range dst {\n%s}\n}\n",
 			goStatements([]string{"dst[i]"}, f.formula())),
@@ -59,19 +66,21 @@ func (f fold) assemble(a *assembler) {
 	const (
 		group                              = 4
 		left, offset, stride               = "CX", "AX", "R8"
+		top                                = "BX" // the present columns of the first row
 		rowsLeft, row, weightAt, arrayBase = "R9", "SI", "DX", "DI"
 	)
 	totals, points, weight := a.vectors(0, group), a.vectors(group, group), a.vector(2*group)
 	update := func(c *compiler, v int, partial bool) {
 		total, x, point, w, inputs := input(""), input(""), input(""), input(""), newBinding()
 		inputs.spent[total], inputs.held[point], inputs.held[w] = totals[v], points[v], weight
-		inputs.load[x] = func(register string) { c.load(c.at(v, row), register, partial) }
+		inputs.load[x] = func(register string) { f.src.load(c.assembler, v, row, register, partial) }
 		c.move(c.compile(inputs, []*expr{f.step(total, x, point, w)})[0][0], totals[v])
 	}
 	c := newCompiler(a, a.spare(2*group+1))
 	c.hoist(f.formula(), func(trial *compiler) { update(trial, 0, false) })
 	a.op("MOVQ", a.arg("dst_len"), left)
-	a.loadStride(a.arg("stride"), stride)
+	f.src.loadStride(a, a.arg("stride"), stride)
+	a.op("MOVQ", a.arg("src_base"), top)
 	a.op("XORL", offset, offset)
 	a.sweep(left, group, func(vectors int, partial bool) {
 		loadAll := func(array string, registers []string) {
@@ -85,8 +94,7 @@ func (f fold) assemble(a *assembler) {
 			loadAll("point", points)
 			a.op("MOVQ", a.arg("weight_base"), weightAt)
 		}
-		a.op("MOVQ", a.arg("src_base"), row)
-		a.op("ADDQ", offset, row)
+		a.op("MOVQ", top, row)
 		a.op("MOVQ", a.arg("rows"), rowsLeft)
 		a.whileAtLeast(fmt.Sprint("rows_", vectors, "_", partial), rowsLeft, 1, func() {
 			if f.weighted {
@@ -106,6 +114,7 @@ func (f fold) assemble(a *assembler) {
 			a.store(totals[v], a.at(v, arrayBase, offset), partial)
 		}
 		a.op("ADDQ", imm(vectors*a.bytes()), offset)
+		f.src.advance(a, vectors, top)
 	})
 	a.ret()
 }

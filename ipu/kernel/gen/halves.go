@@ -7,27 +7,33 @@ import (
 
 const codesType, floatsType = "[]uint16", "[]float32"
 
-// onHalves is an element-wise routine whose arrays may be float16 codes. It takes whole vectors only, since only
-// AVX-512 could mask a vector of them.
+// onHalves is an element-wise routine whose arrays may be float16 codes. Only AVX-512 could mask a vector of those.
+// So it needs at least one whole vector, and its last one overlaps the one before.
 type onHalves struct {
-	name    string
-	params  []param // the result, and then the operands, of which the last may be a scalar
+	name   string
+	params []param // the result, and then the operands, of which the last may be a scalar
+	// formula must stay within float16's range if the result is codes.
 	formula func(operands []*expr) *expr
 }
 
 func halfRoutines() []routine {
-	same := func(x []*expr) *expr { return x[0] }
+	fromCodes := func(more ...param) []param { return append(params(codesType, "dst", "a"), more...) }
 	list := []onHalves{
-		{"decodeHalves", []param{{"dst", floatsType}, {"src", codesType}}, same},
-		{"encodeHalves", []param{{"dst", codesType}, {"src", floatsType}}, same},
+		{"decodeHalves", []param{{"dst", floatsType}, {"src", codesType}}, func(x []*expr) *expr { return x[0] }},
+		{"encodeHalves", []param{{"dst", codesType}, {"src", floatsType}}, func(x []*expr) *expr { return saturateHalf(x[0]) }},
+		{"expHalves", fromCodes(), func(x []*expr) *expr { return expOfHalf(x[0]) }},
+		{"multiplyAddHalves", fromCodes(params(floatsType, "scale", "shift")...), func(x []*expr) *expr {
+			return saturateHalf(fma(x[1], x[0], x[2]))
+		}},
 	}
+	halfDifference := func(a, b *expr) *expr { return mul(sub(a, b), num(0.5)) }
 	for _, op := range []struct {
 		name string
 		f    func(a, b *expr) *expr
-	}{{"add", add}, {"sub", sub}, {"mul", mul}} {
-		formula := func(x []*expr) *expr { return op.f(x[0], x[1]) }
+	}{{"add", add}, {"sub", sub}, {"mul", mul}, {"centre", halfDifference}} {
+		formula := func(x []*expr) *expr { return saturateHalf(op.f(x[0], x[1])) }
 		for _, b := range []param{{"Halves", codesType}, {"HalvesFloats", floatsType}, {"HalvesScalar", "float32"}} {
-			list = append(list, onHalves{op.name + b.name, append(params(codesType, "dst", "a"), param{"b", b.goType}), formula})
+			list = append(list, onHalves{op.name + b.name, fromCodes(param{"b", b.goType}), formula})
 		}
 	}
 	var routines []routine
@@ -37,30 +43,58 @@ func halfRoutines() []routine {
 	return routines
 }
 
+// expOfHalf rounds to the same float16 as finiteExp does, with fewer cases to tell apart.
+// The last term restores an infinity, and is too small to change anything else.
+func expOfHalf(x *expr) *expr {
+	const roundsToZero, roundsToLargest = -20, 11.09
+	x = atLeast(num(roundsToZero), x)
+	return fma(x, num(smallestNormal), expInRange(atMost(num(roundsToLargest), x)))
+}
+
 // saturateHalf brings a finite x within float16's range. The last term restores an infinity. For a finite x it is
 // at most 4, which 65504 does not feel.
 func saturateHalf(x *expr) *expr {
 	return fma(x, num(smallestNormal), atLeast(num(-largestHalf), atMost(num(largestHalf), x)))
 }
 
-// halvesAhead is how many bytes ahead a conversion fetches codes. It gets a piece at a time, with other work between,
+// halvesAhead is how many bytes ahead a routine fetches codes. It gets a piece at a time, with other work between,
 // and the processor does not fetch the next piece by itself.
 const halvesAhead = 4 << 10
 
-func (p param) isArray() bool { return strings.HasPrefix(p.goType, "[]") }
-
-func (h onHalves) pointer(i int) string { return []string{"DI", "SI", "DX"}[i] }
-
-// vectorBytes is the size of a vector's elements in the i'th array.
-func (h onHalves) vectorBytes(a *assembler, i int) int {
-	if h.params[i].goType == codesType {
-		return a.bytes() / 2
+// prefetchHalves fetches what lies that far beyond so many bytes at a pointer.
+func (a *assembler) prefetchHalves(pointer string, bytes int) {
+	for line := 0; line < bytes; line += 64 {
+		a.op("PREFETCHT1", fmt.Sprintf("%d(%s)", halvesAhead+line, pointer))
 	}
-	return a.bytes()
 }
 
-func (h onHalves) address(a *assembler, i, vector int) string {
-	return fmt.Sprintf("%d(%s)", vector*h.vectorBytes(a, i), h.pointer(i))
+func (p param) isArray() bool { return strings.HasPrefix(p.goType, "[]") }
+
+func (p param) elementBytes() int {
+	if p.goType == codesType {
+		return 2
+	}
+	return 4
+}
+
+func (h onHalves) pointer(i int) string { return []string{"DI", "SI", "DX", "BX"}[i] }
+
+// place gives the address of a vector in the i'th array.
+type place func(i int) string
+
+// inGroup is the place of one vector of the group that the pointers are at.
+func (h onHalves) inGroup(a *assembler, vector int) place {
+	return func(i int) string {
+		return fmt.Sprintf("%d(%s)", vector*a.lanes*h.params[i].elementBytes(), h.pointer(i))
+	}
+}
+
+// atEnd is the place of the last vector, given the register that counts the elements beyond the pointers.
+func (h onHalves) atEnd(a *assembler, left string) place {
+	return func(i int) string {
+		size := h.params[i].elementBytes()
+		return fmt.Sprintf("%d(%s)(%s*%d)", -a.lanes*size, h.pointer(i), left, size)
+	}
 }
 
 func (h onHalves) twin() string {
@@ -71,48 +105,48 @@ func (h onHalves) twin() string {
 	}
 	result := h.formula(operands)
 	if h.params[0].goType == codesType {
-		result = instruction("VCVTPS2PH", "$0", "toHalf(%s)", saturateHalf(result))
+		result = instruction("VCVTPS2PH", "$0", "toHalf(%s)", result)
 	}
 	return fmt.Sprintf("for i := range dst {\n%s}\n", goStatements([]string{"dst[i]"}, []*expr{result}))
 }
 
-// result is the formula for one vector of a group, with its operands bound.
-func (h onHalves) result(c *compiler, inputs binding, vector int) []*expr {
+// result is the formula for one vector, with its operands bound.
+func (h onHalves) result(c *compiler, inputs binding, at place) []*expr {
 	var operands []*expr
 	for i, p := range h.params[1:] {
 		if !p.isArray() {
 			operands = append(operands, scalar(p.name))
 			continue
 		}
-		x, address := input(p.name), h.address(c.assembler, i+1, vector)
+		x := input(p.name)
 		load := map[string]string{codesType: "VCVTPH2PS", floatsType: "VMOVUPS"}[p.goType]
-		inputs.load[x] = func(register string) { c.op(load, address, register) }
+		inputs.load[x] = func(register string) { c.op(load, at(i+1), register) }
 		operands = append(operands, x)
 	}
-	if h.params[0].goType == codesType {
-		return []*expr{saturateHalf(h.formula(operands))}
-	}
 	return []*expr{h.formula(operands)}
+}
+
+func (h onHalves) store(a *assembler, register string, at place) {
+	if h.params[0].goType == codesType {
+		a.op("VCVTPS2PH", "$0", register, at(0))
+	} else {
+		a.store(register, at(0), false)
+	}
 }
 
 // step computes a group of vectors, and moves the pointers on.
 func (h onHalves) step(c *compiler, vectors int) {
 	inputs, copies := newBinding(), make([][]*expr, vectors)
 	for v := range copies {
-		copies[v] = h.result(c, inputs, v)
+		copies[v] = h.result(c, inputs, h.inGroup(c.assembler, v))
 	}
 	for v, results := range c.compile(inputs, copies...) {
-		if address := h.address(c.assembler, 0, v); h.params[0].goType == codesType {
-			c.op("VCVTPS2PH", "$0", results[0], address)
-		} else {
-			c.store(results[0], address, false)
-		}
+		h.store(c.assembler, results[0], h.inGroup(c.assembler, v))
 	}
-	onlyConverts := len(h.params) == 2
 	for i, p := range h.params {
-		bytes := vectors * h.vectorBytes(c.assembler, i)
-		for line := 0; onlyConverts && p.goType == codesType && line < bytes; line += 64 {
-			c.op("PREFETCHT1", fmt.Sprintf("%d(%s)", halvesAhead+line, h.pointer(i)))
+		bytes := vectors * c.lanes * p.elementBytes()
+		if p.goType == codesType {
+			c.prefetchHalves(h.pointer(i), bytes)
 		}
 		if p.isArray() {
 			c.op("ADDQ", imm(bytes), h.pointer(i))
@@ -121,16 +155,25 @@ func (h onHalves) step(c *compiler, vectors int) {
 }
 
 func (h onHalves) assemble(a *assembler) {
-	const left, group = "CX", 4
+	const left = "CX"
 	for i, p := range h.params {
 		if p.isArray() {
 			a.op("MOVQ", a.arg(p.name+"_base"), h.pointer(i))
 		}
 	}
 	a.op("MOVQ", a.arg("dst_len"), left)
-	c := newCompiler(a, a.spare(0))
-	c.hoist(h.result(c, newBinding(), 0), func(trial *compiler) { h.step(trial, group) })
+	c, last, atEnd := newCompiler(a, a.spare(1)), a.vector(0), h.atEnd(a, left)
+	group := 4
+	for group > 1 && !c.fits(func(trial *compiler) { h.step(trial, group) }) {
+		group /= 2
+	}
+	inputs := newBinding()
+	lastResult := h.result(c, inputs, atEnd)
+	c.hoist(lastResult, func(trial *compiler) { h.step(trial, group) })
+	// The last vector is computed first, since the result may overwrite an operand.
+	c.move(c.compile(inputs, lastResult)[0][0], last)
 	a.whileAtLeast("group", left, group*a.lanes, func() { h.step(c, group) })
 	a.whileAtLeast("single", left, a.lanes, func() { h.step(c, 1) })
+	h.store(a, last, atEnd)
 	a.ret()
 }

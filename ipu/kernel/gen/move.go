@@ -11,6 +11,10 @@ func moveRoutines() []routine {
 		elementwise{name: "copyStreaming", arrays: []string{"dst", "x"}, streams: true, formula: func(in []*expr) []*expr { return in[1:] }}.routine(),
 		{name: "fence", assemble: func(a *assembler) { a.op("SFENCE"); a.op("RET") }},
 		{name: "pickRows", params: slices.Concat(arrays, params("[]uint32", "indices"), params("int", "cols")), assemble: pickRows},
+		{
+			name: "pickBytes", assemble: pickBytes,
+			params: slices.Concat(params("[]uint8", "dst", "src"), params("[]uint32", "indices"), params("int", "cols", "rowBytes")),
+		},
 		{name: "repeatEach", params: slices.Concat(arrays, params("int", "times")), assemble: repeatEach},
 		{name: "copyRows", params: slices.Concat(arrays, params("int", "dstStride", "srcStride", "rows", "cols")), assemble: copyRows},
 		{name: "transposeStrip", params: slices.Concat(arrays, params("int", "dstStride", "srcStride", "blocks")), assemble: transposeStrip},
@@ -54,10 +58,28 @@ func copyRows(a *assembler) {
 	a.ret()
 }
 
-// pickRows copies the rows of src that indices lists. The processor cannot guess where a later row
-// starts, so it is told.
+const pickedRow, rowBytes = "R9", "R8"
+
+// pickRows copies the rows of src that indices lists.
 func pickRows(a *assembler) {
-	const rowsLeft, index, row, rowBytes, rowsAhead = "DX", "BX", "R9", "R8", 6
+	a.loadStride(a.arg("cols"), rowBytes)
+	eachPickedRow(a, func() { copyRow(a, pickedRow) })
+}
+
+// pickBytes is pickRows for rows that have a few bytes beyond their cols words. Those go in a word that overlaps.
+func pickBytes(a *assembler) {
+	lastWord := func(row string) string { return "-4(" + row + ")(" + rowBytes + "*1)" }
+	a.op("MOVQ", a.arg("rowBytes"), rowBytes)
+	eachPickedRow(a, func() {
+		copyRow(a, pickedRow)
+		a.op("MOVL", lastWord(pickedRow), "AX")
+		a.op("MOVL", "AX", lastWord(moveDst))
+	})
+}
+
+// eachPickedRow goes through the indices. The processor cannot guess where a later row starts, so it is told.
+func eachPickedRow(a *assembler, copyPicked func()) {
+	const rowsLeft, index, row, rowsAhead = "DX", "BX", pickedRow, 6
 	locate := func(ahead int) {
 		a.op("MOVL", fmt.Sprintf("%d(%s)", 4*ahead, index), row)
 		a.op("IMULQ", rowBytes, row)
@@ -67,7 +89,6 @@ func pickRows(a *assembler) {
 	a.op("MOVQ", a.arg("src_base"), moveSrc)
 	a.op("MOVQ", a.arg("indices_base"), index)
 	a.op("MOVQ", a.arg("indices_len"), rowsLeft)
-	a.loadStride(a.arg("cols"), rowBytes)
 	a.whileAtLeast("row", rowsLeft, 1, func() {
 		a.jumpIf(rowsLeft, "LE", imm(rowsAhead), "copy")
 		locate(rowsAhead)
@@ -75,7 +96,7 @@ func pickRows(a *assembler) {
 		a.op("PREFETCHT0", "-1("+row+")("+rowBytes+"*1)")
 		a.label("copy")
 		locate(0)
-		copyRow(a, row)
+		copyPicked()
 		a.op("ADDQ", "$4", index)
 		a.op("ADDQ", rowBytes, moveDst)
 	})

@@ -23,26 +23,31 @@ const (
 )
 
 func segmentRoutines() []routine {
-	segments := func(name string, identity float64, combine func(x, y *expr) *expr, term segmentTerm) routine {
+	segments := func(name string, src source, identity float64, combine func(x, y *expr) *expr, term segmentTerm) routine {
 		return routine{
 			name:     name,
-			params:   slices.Concat(params("[]float32", "dst", "src"), params("[]int", "cuts"), params("int", "first")),
-			assemble: func(a *assembler) { reduceSegments(a, float32(identity), combine, term) },
+			params:   []param{{"dst", floatsType}, src.param, {"cuts", "[]int"}, {"first", "int"}},
+			assemble: func(a *assembler) { reduceSegments(a, src, float32(identity), combine, term) },
 		}
 	}
+	floats, halves := floatSource(), halfSource()
 	return []routine{
-		segments("sumSegments", 0, add, elements),
-		segments("sumSquareSegments", 0, add, squares),
-		segments("sumSquareAboutSegments", 0, add, squaresAbout),
-		segments("maxSegments", math.Inf(-1), maximum, elements),
-		segments("minSegments", math.Inf(1), minimum, elements),
+		segments("sumSegments", floats, 0, add, elements),
+		segments("sumSquareSegments", floats, 0, add, squares),
+		segments("sumSquareAboutSegments", floats, 0, add, squaresAbout),
+		segments("maxSegments", floats, math.Inf(-1), maximum, elements),
+		segments("minSegments", floats, math.Inf(1), minimum, elements),
+		segments("sumHalfSegments", halves, 0, add, elements),
+		segments("sumSquareHalfSegments", halves, 0, add, squares),
+		segments("maxHalfSegments", halves, math.Inf(-1), maximum, elements),
+		segments("minHalfSegments", halves, math.Inf(1), minimum, elements),
 		{name: "skipBelow", params: slices.Concat(params("[]float32", "x"), params("float32", "bar")), returns: true, assemble: skipBelow},
 		{name: "skipNumbers", params: params("[]float32", "x"), returns: true, assemble: skipNumbers},
 	}
 }
 
 // reduceSegments sets dst[j] to the reduction of src[cuts[j]-first:cuts[j+1]-first].
-func reduceSegments(a *assembler, identity float32, combine func(x, y *expr) *expr, term segmentTerm) {
+func reduceSegments(a *assembler, from source, identity float32, combine func(x, y *expr) *expr, term segmentTerm) {
 	const dst, src, cuts, segmentsLeft, next, left = "DI", "BX", "DX", "R8", "SI", "CX"
 	const fewLanes = 4
 	perBank := orderLanes / a.lanes
@@ -60,7 +65,7 @@ func reduceSegments(a *assembler, identity float32, combine func(x, y *expr) *ex
 		}
 	}
 	load := func(v int, partial bool) {
-		a.load(a.at(v, next), x, partial)
+		from.load(a, v, next, x, partial)
 		if term == squaresAbout {
 			a.op("VSUBPS", centre, x, x)
 		}
@@ -73,7 +78,7 @@ func reduceSegments(a *assembler, identity float32, combine func(x, y *expr) *ex
 			load(v, false)
 			c.update(register, x, combine)
 		}
-		a.op("ADDQ", imm(len(registers)*a.bytes()), next)
+		from.advance(a, len(registers), next)
 	}
 	// halve folds the upper half of the registers onto the lower until count are left.
 	halve := func(registers []string, count int) {
@@ -94,14 +99,14 @@ func reduceSegments(a *assembler, identity float32, combine func(x, y *expr) *ex
 	a.op("MOVQ", a.arg("dst_base"), dst)
 	a.op("MOVQ", a.arg("dst_len"), segmentsLeft)
 	a.op("MOVQ", a.arg("src_base"), src)
-	a.loadStride(a.arg("first"), next)
+	from.loadStride(a, a.arg("first"), next)
 	a.op("SUBQ", next, src)
 	a.op("MOVQ", a.arg("cuts_base"), cuts)
 	a.whileAtLeast("segment", segmentsLeft, 1, func() {
 		a.op("MOVQ", "("+cuts+")", next)
 		a.op("MOVQ", "8("+cuts+")", left)
 		a.op("SUBQ", next, left)
-		a.op("LEAQ", "("+src+")("+next+"*4)", next)
+		a.op("LEAQ", fmt.Sprintf("(%s)(%s*%d)", src, next, from.elementBytes()), next)
 		reset(totals[:perBank])
 		if term == squaresAbout {
 			a.broadcast("("+dst+")", centre)
@@ -114,7 +119,7 @@ func reduceSegments(a *assembler, identity float32, combine func(x, y *expr) *ex
 		a.jumpIf(left, "LT", imm(orderBanks*orderLanes), "short")
 		reset(totals[perBank:])
 		if math.IsInf(float64(identity), 0) { // only a maximum or a minimum starts from infinity
-			takeExtremes(a, totals, x, next, left)
+			takeExtremes(a, from, totals, x, next, left)
 		} else {
 			a.whileAtLeast("banks", left, orderBanks*orderLanes, func() { take(totals) })
 		}
@@ -151,19 +156,19 @@ func reduceSegments(a *assembler, identity float32, combine func(x, y *expr) *ex
 // takeExtremes goes through whole banks, and leaves in the first three totals the elements whose bits are
 // greatest and least as signed integers, and greatest as unsigned ones. The maximum, the minimum and
 // any NaN are among those, and integers compare more cheaply than floats that may be NaN or -0.
-func takeExtremes(a *assembler, totals []string, x, next, left string) {
+func takeExtremes(a *assembler, from source, totals []string, x, next, left string) {
 	keepers := []string{"VPMAXSD", "VPMINSD", "VPMAXUD"}
 	for i := range keepers {
-		a.load(a.at(0, next), totals[i], false)
+		from.load(a, 0, next, totals[i], false)
 	}
 	a.whileAtLeast("banks", left, orderBanks*orderLanes, func() {
 		for v := range totals {
-			a.load(a.at(v, next), x, false)
+			from.load(a, v, next, x, false)
 			for i, keep := range keepers {
 				a.op(keep, x, totals[i], totals[i])
 			}
 		}
-		a.op("ADDQ", imm(len(totals)*a.bytes()), next)
+		from.advance(a, len(totals), next)
 	})
 }
 

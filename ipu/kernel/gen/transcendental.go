@@ -24,15 +24,19 @@ func finiteExp(x *expr) *expr {
 	return expBelowOverflow(atMost(choose(less(x, infinity()), num(88), num(89)), x))
 }
 
-// expBelowOverflow is exp for x <= 89: 2ⁿ·exp(r), with |r| <= ln 2 / 2.
+// expBelowOverflow is exp for x <= 89.
 func expBelowOverflow(x *expr) *expr {
 	// Computing on 0 in place of a very negative x avoids underflow, which some processors take slowly.
 	vanishes := less(x, num(expUnderflow))
-	x = choose(vanishes, zero(), x)
+	return choose(vanishes, zero(), expInRange(choose(vanishes, zero(), x)))
+}
+
+// expInRange is exp for x from expUnderflow to 89: 2ⁿ·exp(r), with |r| <= ln 2 / 2.
+func expInRange(x *expr) *expr {
 	n := sub(fma(x, num(math.Log2E), num(roundingShift)), num(roundingShift))
 	r := fma(n, num(-ln2Low), fma(n, num(-ln2High), x))
 	p := polynomial(r, 1, 1, 0.49999994, 0.16666521, 0.041668266, 0.008368676, 0.0013820742)
-	return choose(vanishes, zero(), timesPowerOfTwo(p, n))
+	return timesPowerOfTwo(p, n)
 }
 
 // logarithm splits x into 2ⁿ·(1 + f), with 1 + f between √½ and √2.
