@@ -142,6 +142,11 @@ func (v View) Repeats() bool {
 	if !v.MayRepeat() {
 		return false
 	}
+	room := 0
+	v.EachVariable(func(variable *Variable) { room += variable.Len })
+	if v.Len() > room {
+		return true // as with a padding, whose elements may be far too many to list
+	}
 	distinct := 0
 	v.distinctRuns(func(_ *Variable, _, _, count int) { distinct += count })
 	return distinct < v.Len()

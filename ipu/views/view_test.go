@@ -169,3 +169,14 @@ func TestARowOfAReshapedConcatHasOnlyItsOwnVariables(t *testing.T) {
 		t.Errorf("the row has the variables %v, want 14 and 15", ids)
 	}
 }
+
+func TestAViewLargerThanItsVariablesRepeatsWithoutBeingListed(t *testing.T) {
+	row := Of(&Variable{DType: dtype.Float32, Len: 3}, []int{1, 3})
+	padded := Concat([]View{row, row.Broadcast([]int{1 << 10, 3})}, 0)
+	if !padded.Repeats() {
+		t.Error("a padding with the edge does not repeat")
+	}
+	if allocations := testing.AllocsPerRun(1, func() { padded.Repeats() }); allocations > 2 {
+		t.Errorf("it took %v allocations to tell", allocations)
+	}
+}
