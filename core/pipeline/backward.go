@@ -126,7 +126,8 @@ func (s *stage) neededBy(gradient []*ipu.Program) []*views.Variable {
 			needed = append(needed, v)
 		} else if writer := written[v]; read[v] && writer != nil {
 			fault.New("the gradient of %s needs the value of %s, which the next micro batch overwrites at %s",
-				s.name(), v.Name, writer.Origin.Source).WithFix("use a clone() of it in the stage").Throw()
+				s.name(), v.Name, writer.Origin.Source).
+				WithFix("use a clone() of it, made in a part of the stage that is not recomputed").Throw()
 		}
 	}
 	return needed
