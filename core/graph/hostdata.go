@@ -52,11 +52,11 @@ func DataMatches(data host.Data, shape []int) bool {
 func WordsOf(data host.Data, t dtype.Type) []uint32 {
 	a := data.Array
 	if a != nil && a.DType == t && host.ItemSize(t) == 4 && !t.IsNarrowFloat() {
-		return kernel.Clone(host.As[uint32](a.Bytes))
+		return kernel.Clone(nil, host.As[uint32](a.Bytes))
 	}
 	if a != nil && a.DType.IsFloat() && t.IsNarrowFloat() {
 		// A number that does not fit becomes NaN here, and is left for WordOf to refuse.
-		words := kernel.Clone(host.As[uint32](a.Bytes))
+		words := kernel.Clone(nil, host.As[uint32](a.Bytes))
 		if t.Round(words, true); kernel.FirstNaN(kernel.Floats(words)) < 0 {
 			return words
 		}

@@ -213,7 +213,8 @@ func (s *stream) writeProgram(from views.View) *ipu.Program {
 // value is an item as users get it: with a leading dimension if there are several replicas.
 func (s *stream) value(written item, typed bool) host.Value {
 	if len(written) == 1 {
-		return host.Value{Array: host.FromWords(s.spec.DType, s.spec.Shape, kernel.Clone(written[0])), Typed: typed}
+		words := kernel.Clone(s.g.Device.Pool, written[0])
+		return host.Value{Array: host.FromWords(s.spec.DType, s.spec.Shape, words), Typed: typed}
 	}
 	n, value := host.Count(s.spec.Shape), host.Value{Typed: typed}
 	words := make([]uint32, len(written)*n)

@@ -149,7 +149,17 @@ func newPlan(c chain, sets []*ipu.ComputeSet, dead [][]*views.Variable) *Plan {
 		plan.planWrites(i, sets[i].Exact)
 	}
 	plan.layOutArena()
+	plan.lengthenLonePieces()
 	return plan
+}
+
+// lengthenLonePieces saves calls where nothing has to stay in the cache: for one step that needs no buffers.
+func (plan *Plan) lengthenLonePieces() {
+	s := &plan.stages[0]
+	if len(plan.stages) == 1 && plan.arenaLen == 0 && len(s.rounds) == 0 && !s.out[0].keep {
+		plan.unitsPerPiece = max(plan.unitsPerPiece, unitsIn(plan.units, plan.elements, threadGrain/2))
+		s.unitsPerCall = plan.unitsPerPiece
+	}
 }
 
 // convertsByPiece reports whether a field is held as codes, and can go through a buffer. For a unit too long for the

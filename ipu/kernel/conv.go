@@ -116,7 +116,9 @@ func (c *convolver) computeSwapped(p *Pool, scratch []float32) {
 
 // compute shares out the blocks of pixels, and their panels too if there are few blocks.
 func (c *convolver) compute(p *Pool) {
-	depth := c.Weights.Shape[weightChannels] * c.taps()
+	// Storing an output, and what follows that, takes as long as some dozens of its terms.
+	const termsForStoring = 32
+	depth := c.Weights.Shape[weightChannels]*c.taps() + termsForStoring
 	work := max(c.pixels, tileRows) * c.products * max(c.cols, c.level.lanes()) * depth
 	grains := max(1, work/productGrain)
 	threads := min(p.Threads(), grains)

@@ -41,12 +41,14 @@ func Alloc(n int) []uint32 {
 	return words
 }
 
-// Clone copies words, into huge pages if there are enough of them.
-func Clone(words []uint32) []uint32 {
+// Clone copies words, on all threads and into huge pages if there are enough of them.
+func Clone(p *Pool, words []uint32) []uint32 {
 	if len(words) < hugePageWords {
 		return slices.Clone(words)
 	}
-	return append(Alloc(len(words))[:0], words...)
+	clone := Alloc(len(words))
+	p.For(len(words), hugePage/wordBytes, func(_, begin, end int) { copy(clone[begin:end], words[begin:end]) })
+	return clone
 }
 
 // wordsToBoundary counts the words before the first address that is a multiple of bytes.

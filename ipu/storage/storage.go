@@ -227,7 +227,7 @@ func (d *Data) Gather(to []uint32, view views.View, replica int) {
 func (d *Data) Load(view views.View, replica int) []uint32 {
 	if view.Contiguous() && view.Len() > 0 && !d.options.NoData {
 		if array := d.Readable(view.Variable(), replica); !array.IsCoded() {
-			return kernel.Clone(array.Memory[view.Offset():][:view.Len()])
+			return kernel.Clone(d.options.Pool, array.Memory[view.Offset():][:view.Len()])
 		}
 	}
 	d.CheckSize(view.Len())
