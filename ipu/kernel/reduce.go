@@ -26,6 +26,8 @@ const (
 	foldStreams = 8
 	// foldBlock is how many elements of short rows stay in the first-level cache between passes.
 	foldBlock = 4 << 10
+	// oneStreamFrom is the width from which rows that fit that cache are read one after another, as prefetchers like.
+	oneStreamFrom = 768
 )
 
 func (op Reduction) identity() float32 {
@@ -120,6 +122,11 @@ func (r *reduction) part(begin, end, left, right int) {
 			out[0] = total
 		case first+1 == stop:
 			copy(out, r.src[first*r.width+left:])
+		case right-left >= oneStreamFrom && right-left <= foldBlock:
+			r.level.copyRows(Words(out), Words(r.src[first*r.width+left:]), 0, 0, 1, len(out))
+			for row := first + 1; row < stop; row++ {
+				r.level.foldRows(r.op, out, out, r.src[row*r.width+left:], 1, r.width)
+			}
 		default:
 			from := r.src[first*r.width+left:]
 			for row := first + 1; row < stop; row += block {

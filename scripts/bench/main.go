@@ -25,7 +25,7 @@ var (
 	modelFolder = flag.String("models", filepath.Join(os.TempDir(), "frepl-models"), "where exported models are kept")
 	threads     = flag.Int("threads", 0, "use only this many threads; by default first one, then all")
 	rounds      = flag.Int("rounds", 5, "how often the sides take turns")
-	turn        = flag.Duration("turn", 40*time.Millisecond, "about how long one side's turn is")
+	turn        = flag.Duration("turn", 25*time.Millisecond, "about how long one side's turn is")
 	cpu         = flag.Bool("cpu", false, "count processor time, for one thread of a busy machine")
 	profile     = flag.String("profile", "", "write a CPU profile to this file, with the timed runs tagged by row")
 )

@@ -119,6 +119,8 @@ var opRows = []row{
 	compare("matmul 8×1024×4096", "matMul", floats(8, 1024), floats(1024, 4096)),
 	compare("matmul 64×16384×64", "matMul", floats(64, 16384), floats(16384, 64)),
 	compare("matmul 2048×16×2048", "matMul", floats(2048, 16), floats(16, 2048)),
+	compare("matmul 1024³, new factors", "matMulOfNew", floats(1024, 1024), floats(1024, 1024)),
+	compare("matmul 1024×1024×1, new factors", "matMulOfNew", floats(1024, 1024), floats(1024, 1)),
 	compare("float16 matmul 500×300×700", "matMul", halves(500, 300), halves(300, 700)),
 	compare("sparse 4096² at 1%, batch 64", "sparseMatMul", sparse(4096, 0.01), floats(4096, 64)),
 	compare("sparse 4096² at 10%, batch 64", "sparseMatMul", sparse(4096, 0.1), floats(4096, 64)),

@@ -58,6 +58,7 @@ function resNet(arrays) {
 /** @type {Record<string, Workload>} */
 const workloads = {
   matMul: plain((a, b) => fr.matMul(a, b)),
+  matMulOfNew: plain((a, b) => fr.matMul(a.neg(), b.neg())),
   matMulLeftTransposed: plain((a, b) => fr.matMul(a.transpose(), b)),
   matMulRightTransposed: plain((a, b) => fr.matMul(a, b.transpose())),
   conv: plain((x, w) => fr.nn.conv(x, w, {padding: "same", groups: x.shape[1] / w.shape[1]})),

@@ -86,6 +86,7 @@ def res_net(inputs):
 
 WORKLOADS = {
     "matMul": plain(matmul),
+    "matMulOfNew": plain(lambda a, b: -a @ -b),
     "matMulLeftTransposed": plain(lambda a, b: a.T @ b),
     "matMulRightTransposed": plain(lambda a, b: a @ b.T),
     "conv": plain(lambda x, w: F.conv2d(x, w, padding="same", groups=x.shape[1] // w.shape[1])),

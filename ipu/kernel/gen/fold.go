@@ -17,9 +17,6 @@ type fold struct {
 	step     func(total, x, point, weight *expr) *expr
 }
 
-// foldAhead is how many bytes ahead each row is prefetched. The processor is slow to follow several short streams.
-const foldAhead = 1024
-
 func foldRoutines() []routine {
 	plain := func(name string, src source, combine func(x, y *expr) *expr) routine {
 		return fold{name, src, false, func(total, x, _, _ *expr) *expr { return combine(total, x) }}.routine()
@@ -102,9 +99,6 @@ func (f fold) assemble(a *assembler) {
 				a.op("ADDQ", "$4", weightAt)
 			}
 			for v := range vectors {
-				if v*a.bytes()%64 == 0 {
-					a.op("PREFETCHT0", fmt.Sprintf("%d(%s)", foldAhead+v*a.bytes(), row))
-				}
 				update(c, v, partial)
 			}
 			a.op("ADDQ", stride, row)
