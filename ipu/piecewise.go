@@ -62,6 +62,8 @@ type Piecewise struct {
 	OnHalves OnHalves
 	// Commutes says that its two inputs may change places.
 	Commutes bool
+	// Formula, if it is not 0, is what Run does with floats.
+	Formula Formula
 	// Condensed, if not nil, is a quicker way to do this step together with some before it.
 	Condensed *Condensed
 }
@@ -82,6 +84,18 @@ type Halves struct {
 	Out, First []uint16
 	Second     []uint16 // or nil, if that input is words
 }
+
+// Formula names an element-wise function that the host can combine with its neighbours.
+// Its kernel may be given any input as its output.
+type Formula uint8
+
+const (
+	Sum       Formula = iota + 1 // a + b
+	Larger                       // max(a, b)
+	Smaller                      // min(a, b)
+	Rectified                    // max(a, 0)
+	Combined                     // several of those
+)
 
 // Condensed does the work of an op's neighbouring steps. It writes all that they do, but for one variable.
 type Condensed struct {

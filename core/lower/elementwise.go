@@ -133,7 +133,7 @@ func MapTo(g *graph.Graph, e Elementwise, out []views.View, in []*graph.Tensor) 
 	m.Run = m.runPiece
 	m.MayFail = e.MayFail
 	m.TakesRepeats, m.Commutes = e.WithScalar != nil, e.Commutative
-	m.Piecewise.OnHalves = e.OnHalves
+	m.Piecewise.OnHalves, m.Piecewise.Formula = e.OnHalves, e.Formula
 	cs := &ipu.ComputeSet{Pieces: &m.Piecewise, Exact: e.Exact, TakesFloat8: e.Converts}
 	for _, view := range out {
 		m.Out = append(m.Out, view.Permute(order))

@@ -18,6 +18,7 @@ type Variants struct {
 	WithScalar  func(dst, a []float32, b float32) // for a stretch along which b stays the same
 	OnHalves    ipu.OnHalves                      // for operands that the host holds as float16 codes
 	Commutative bool                              // a and b may change places
+	Formula     ipu.Formula
 }
 
 // mapStep runs an element-wise compute set, a piece or a vertex at a time.

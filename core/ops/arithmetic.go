@@ -6,6 +6,7 @@ import (
 	"frepl/core/graph"
 	"frepl/core/lower"
 	"frepl/internal/fault"
+	"frepl/ipu"
 	"frepl/ipu/cycles"
 	"frepl/ipu/kernel"
 )
@@ -72,6 +73,7 @@ var (
 		variants: lower.Variants{
 			Streaming: lower.FloatPairKernel(kernel.AddStreaming), WithScalar: kernel.AddScalar,
 			OnHalves: lower.HalfPairKernel(kernel.AddHalves), Commutative: true,
+			Formula: ipu.Sum,
 		},
 	}
 	Subtracting = Binary{

@@ -3,6 +3,7 @@ package ops
 import (
 	"frepl/core/graph"
 	"frepl/core/lower"
+	"frepl/ipu"
 	"frepl/ipu/cycles"
 	"frepl/ipu/dtype"
 	"frepl/ipu/kernel"
@@ -11,11 +12,11 @@ import (
 var (
 	maximum = Binary{
 		Codelet: "Max", Float: kernel.Max, Integer: func(a, b int64) int64 { return max(a, b) },
-		Rates: cycles.Max, withScalar: cycles.MaxScalar,
+		Rates: cycles.Max, withScalar: cycles.MaxScalar, variants: lower.Variants{Formula: ipu.Larger},
 	}
 	minimum = Binary{
 		Codelet: "Min", Float: kernel.Min, Integer: func(a, b int64) int64 { return min(a, b) },
-		Rates: cycles.Max, withScalar: cycles.MaxScalar,
+		Rates: cycles.Max, withScalar: cycles.MaxScalar, variants: lower.Variants{Formula: ipu.Smaller},
 	}
 )
 

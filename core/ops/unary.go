@@ -6,6 +6,7 @@ import (
 	"frepl/core/api"
 	"frepl/core/graph"
 	"frepl/core/lower"
+	"frepl/ipu"
 	"frepl/ipu/cycles"
 	"frepl/ipu/dtype"
 	"frepl/ipu/kernel"
@@ -19,14 +20,16 @@ type Unary struct {
 	Rates   cycles.Rates
 }
 
-func ApplyUnary(t *graph.Tensor, u Unary) *graph.Tensor {
+func ApplyUnary(t *graph.Tensor, u Unary) *graph.Tensor { return applyFormula(t, 0, u) }
+
+func applyFormula(t *graph.Tensor, formula ipu.Formula, u Unary) *graph.Tensor {
 	e := lower.Elementwise{Name: u.Codelet, Loop: cycles.Unary(u.Rates.For(t.DType()), false)}
 	if u.Integer == nil {
 		t.RequireFloat()
 	}
 	t.RequireNumeric()
 	if t.DType().IsFloat() {
-		e.Kernel, e.Flops = lower.FloatKernel(u.Float), 1
+		e.Kernel, e.Formula, e.Flops = lower.FloatKernel(u.Float), formula, 1
 	} else {
 		e.Kernel = lower.IntegerKernel(t.DType(), t.DType(), u.Integer)
 	}
@@ -172,7 +175,7 @@ func LogSigmoid(t *graph.Tensor) *graph.Tensor {
 }
 
 func Relu(t *graph.Tensor) *graph.Tensor {
-	out := ApplyUnary(t, Unary{
+	out := applyFormula(t, ipu.Rectified, Unary{
 		"Relu", kernel.Relu, func(x, _ int64) int64 { return max(x, 0) }, cycles.Add,
 	})
 	return out.Derive(t, func(up *graph.Tensor) *graph.Tensor { return KeepIfAtLeast(up, t, t.Number(0)) }, t)

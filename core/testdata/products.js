@@ -20,6 +20,7 @@ function check(name, weights, body) {
 
 const [x, w, bias, rest] = [variable(150, 130), variable(130, 90), variable(90), variable(150, 90)]
 check("dense", w, () => (fr.matMul(x, w) + bias).relu() + rest)
+check("residual", w, () => (rest + (fr.matMul(x, w) + bias)).relu())
 check("keptResult", w, () => {
   const product = fr.matMul(x, w)
   return fr.concat([(product + bias).tanh(), product], 0)

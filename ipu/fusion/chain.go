@@ -5,7 +5,7 @@
 // are the figures: the device still counts every step.
 //
 // chain.go decides what is fused, plan.go how each operand is read, and run.go runs a Plan.
-// leader.go lets one start with a product, and condensed.go takes an op's steps as one.
+// leader.go lets one start with a product, and condensed.go and epilogue.go take several steps as one.
 package fusion
 
 import (
@@ -102,12 +102,16 @@ func workAt(body *ipu.Program, i int) (work *ipu.Piecewise, set *ipu.ComputeSet,
 	if from, _ := MoveAt(body, i); from != nil && from.Len >= kernel.StreamingWords {
 		return nil, nil, 1
 	}
+	work, children = epilogueAt(body.Children[i:], body.DeadAfter[i:])
 	if c := condensedAt(body.Children[i:], body.DeadAfter[i:]); c != nil {
-		_, set = piecewiseOf(body.Children[i+c.Steps-1])
-		return &c.Piecewise, set, c.Steps
+		work, children = &c.Piecewise, c.Steps
 	}
-	work, set = piecewiseOf(body.Children[i])
-	return work, set, 1
+	if work == nil {
+		work, set = piecewiseOf(body.Children[i])
+		return work, set, 1
+	}
+	_, set = piecewiseOf(body.Children[i+children-1])
+	return work, set, children
 }
 
 // piecewiseOf is a program's work, and the compute set that says how its results are rounded; or nils.

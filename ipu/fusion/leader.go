@@ -24,15 +24,16 @@ func canFollow(leader *ipu.Leader, next *ipu.Piecewise) bool {
 }
 
 // houseLeadersResult finds it a whole array, as the arena has room only for a piece. If nothing reads it later,
-// it borrows that of an output which is written after its last use. Then only one array goes through the caches.
-func (plan *Plan) houseLeadersResult() {
+// it borrows that of an output which is written with or after its last use. Then only one array goes through the caches.
+func (plan *Plan) houseLeadersResult(c chain) {
 	result := plan.outputs[0]
 	if !result.local {
 		return
 	}
 	result.local = false
 	for _, t := range plan.outputs {
-		if t.first > result.last && !t.local && !t.coded && !t.keep && t.perUnit == result.perUnit {
+		follows := t.first > result.last || t.first == result.last && c.works[t.first].Formula != 0
+		if follows && !t.local && !t.coded && !t.keep && t.perUnit == result.perUnit {
 			plan.lender = t
 			return
 		}

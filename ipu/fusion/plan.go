@@ -142,7 +142,7 @@ func newPlan(c chain, sets []*ipu.ComputeSet, dead [][]*views.Variable) *Plan {
 		t.roundsLate = t.coded && !t.read
 	}
 	if c.leader != nil {
-		plan.houseLeadersResult()
+		plan.houseLeadersResult(c)
 	}
 	plan.chooseHalves()
 	for i := range plan.stages {

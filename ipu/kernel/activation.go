@@ -17,6 +17,24 @@ func Softplus(dst, x []float32) { host.softplus(dst, x[:len(dst):len(x)]) }
 // HardSwish sets dst to x·min(max(x + 3, 0), 6)/6.
 func HardSwish(dst, x []float32) { host.hardSwish(dst, x[:len(dst):len(x)]) }
 
+// AddRelu sets dst to the Relu of a + b.
+func AddRelu(dst, a, b []float32) { host.addRelu(dst, a[:len(dst):len(a)], b[:len(dst):len(b)]) }
+
+// AddTwiceRelu sets dst to the Relu of (a + b) + c.
+func AddTwiceRelu(dst, a, b, c []float32) {
+	host.addTwiceRelu(dst, a[:len(dst):len(a)], b[:len(dst):len(b)], c[:len(dst):len(c)])
+}
+
+// AddClamp sets dst to Min(Max(a + b, low), high).
+func AddClamp(dst, a, b []float32, low, high float32) {
+	a, b = a[:len(dst):len(a)], b[:len(dst):len(b)]
+	if toBits(low) == 0 && high > 0 {
+		host.addReluBelow(dst, a, b, high) // These bounds need no care for NaN or -0.
+	} else {
+		host.addClamp(dst, a, b, low, high)
+	}
+}
+
 // Leak sets dst to a where x > 0, and to slope·a elsewhere. That is both a leaky ReLU and its gradient.
 func Leak(dst, a, x []float32, slope float32) {
 	host.leak(dst, a[:len(dst):len(a)], x[:len(dst):len(x)], slope)

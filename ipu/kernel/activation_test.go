@@ -43,3 +43,26 @@ func TestActivationsAndTheirSlopes(t *testing.T) {
 		}
 	}
 }
+
+func TestEpiloguesHaveTheBitsOfTheirSteps(t *testing.T) {
+	const n = 3000
+	r, negativeZero, nan := newRandom(), fromBits(1<<31), float32(math.NaN())
+	a, b, c := append(awkward(r, n), negativeZero), append(awkward(r, n), negativeZero), append(awkward(r, n), negativeZero)
+	sum, got, want, bound := normals(r, n+1), normals(r, n+1), normals(r, n+1), normals(r, n+1)
+	Add(sum, a, b)
+	Relu(want, sum)
+	AddRelu(got, a, b)
+	checkBits(t, got, want, "AddRelu")
+	Add(want, sum, c)
+	Relu(want, want)
+	AddTwiceRelu(got, a, b, c)
+	checkBits(t, got, want, "AddTwiceRelu")
+	for _, bounds := range [][2]float32{{0, 6}, {negativeZero, 6}, {-1, 0}, {0, negativeZero}, {2, 1}, {0, nan}, {nan, 1}} {
+		Fill(Words(bound), toBits(bounds[0]))
+		Max(want, sum, bound)
+		Fill(Words(bound), toBits(bounds[1]))
+		Min(want, want, bound)
+		AddClamp(got, a, b, bounds[0], bounds[1])
+		checkBits(t, got, want, "AddClamp", bounds)
+	}
+}

@@ -973,6 +973,74 @@ func tanhGradientAVX2(dst []float32, a []float32, b []float32)
 //go:noescape
 func tanhGradientAVX512(dst []float32, a []float32, b []float32)
 
+func (l level) addRelu(dst []float32, a []float32, b []float32) {
+	switch l {
+	case levelAVX2:
+		addReluAVX2(dst, a, b)
+	case levelAVX512:
+		addReluAVX512(dst, a, b)
+	default:
+		addReluGo(dst, a, b)
+	}
+}
+
+//go:noescape
+func addReluAVX2(dst []float32, a []float32, b []float32)
+
+//go:noescape
+func addReluAVX512(dst []float32, a []float32, b []float32)
+
+func (l level) addTwiceRelu(dst []float32, a []float32, b []float32, c []float32) {
+	switch l {
+	case levelAVX2:
+		addTwiceReluAVX2(dst, a, b, c)
+	case levelAVX512:
+		addTwiceReluAVX512(dst, a, b, c)
+	default:
+		addTwiceReluGo(dst, a, b, c)
+	}
+}
+
+//go:noescape
+func addTwiceReluAVX2(dst []float32, a []float32, b []float32, c []float32)
+
+//go:noescape
+func addTwiceReluAVX512(dst []float32, a []float32, b []float32, c []float32)
+
+func (l level) addReluBelow(dst []float32, a []float32, b []float32, high float32) {
+	switch l {
+	case levelAVX2:
+		addReluBelowAVX2(dst, a, b, high)
+	case levelAVX512:
+		addReluBelowAVX512(dst, a, b, high)
+	default:
+		addReluBelowGo(dst, a, b, high)
+	}
+}
+
+//go:noescape
+func addReluBelowAVX2(dst []float32, a []float32, b []float32, high float32)
+
+//go:noescape
+func addReluBelowAVX512(dst []float32, a []float32, b []float32, high float32)
+
+func (l level) addClamp(dst []float32, a []float32, b []float32, low float32, high float32) {
+	switch l {
+	case levelAVX2:
+		addClampAVX2(dst, a, b, low, high)
+	case levelAVX512:
+		addClampAVX512(dst, a, b, low, high)
+	default:
+		addClampGo(dst, a, b, low, high)
+	}
+}
+
+//go:noescape
+func addClampAVX2(dst []float32, a []float32, b []float32, low float32, high float32)
+
+//go:noescape
+func addClampAVX512(dst []float32, a []float32, b []float32, low float32, high float32)
+
 func (l level) normalize(dst []float32, x []float32, gamma []float32, beta []float32, mean float32, inverse float32) {
 	switch l {
 	case levelAVX2:

@@ -688,6 +688,54 @@ func (l level) tanhGradient(dst []float32, a []float32, b []float32) {
 //go:noescape
 func tanhGradientNEON(dst []float32, a []float32, b []float32)
 
+func (l level) addRelu(dst []float32, a []float32, b []float32) {
+	switch l {
+	case levelNEON:
+		addReluNEON(dst, a, b)
+	default:
+		addReluGo(dst, a, b)
+	}
+}
+
+//go:noescape
+func addReluNEON(dst []float32, a []float32, b []float32)
+
+func (l level) addTwiceRelu(dst []float32, a []float32, b []float32, c []float32) {
+	switch l {
+	case levelNEON:
+		addTwiceReluNEON(dst, a, b, c)
+	default:
+		addTwiceReluGo(dst, a, b, c)
+	}
+}
+
+//go:noescape
+func addTwiceReluNEON(dst []float32, a []float32, b []float32, c []float32)
+
+func (l level) addReluBelow(dst []float32, a []float32, b []float32, high float32) {
+	switch l {
+	case levelNEON:
+		addReluBelowNEON(dst, a, b, high)
+	default:
+		addReluBelowGo(dst, a, b, high)
+	}
+}
+
+//go:noescape
+func addReluBelowNEON(dst []float32, a []float32, b []float32, high float32)
+
+func (l level) addClamp(dst []float32, a []float32, b []float32, low float32, high float32) {
+	switch l {
+	case levelNEON:
+		addClampNEON(dst, a, b, low, high)
+	default:
+		addClampGo(dst, a, b, low, high)
+	}
+}
+
+//go:noescape
+func addClampNEON(dst []float32, a []float32, b []float32, low float32, high float32)
+
 func (l level) normalize(dst []float32, x []float32, gamma []float32, beta []float32, mean float32, inverse float32) {
 	switch l {
 	case levelNEON:

@@ -9298,6 +9298,387 @@ single_end:
 swept:
 	RET
 
+// func addReluNEON(dst []float32, a []float32, b []float32)
+TEXT ·addReluNEON(SB), NOSPLIT, $0-72
+	MOVD $constants<>(SB), R19
+	MOVD dst_base+0(FP), R5
+	MOVD a_base+24(FP), R4
+	MOVD b_base+48(FP), R3
+	MOVD dst_len+8(FP), R2
+	EORW R0, R0
+	FMOVQ 32(R19), F28
+	CMP $16, R2
+	BLT group_end
+group:
+	ADD R0, R4, R23
+	FMOVQ 0(R23), F0
+	ADD R0, R3, R24
+	FMOVQ 0(R24), F1
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	FMOVQ 16(R23), F1
+	FMOVQ 16(R24), F2
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	FMOVQ 32(R23), F2
+	FMOVQ 32(R24), F3
+	WORD $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
+	FMOVQ 48(R23), F3
+	FMOVQ 48(R24), F4
+	WORD $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
+	WORD $0x4e20f780 // fmax v0.4s, v28.4s, v0.4s
+	WORD $0x4e21f781 // fmax v1.4s, v28.4s, v1.4s
+	WORD $0x4e22f782 // fmax v2.4s, v28.4s, v2.4s
+	WORD $0x4e23f783 // fmax v3.4s, v28.4s, v3.4s
+	ADD R0, R5, R25
+	FMOVQ F0, 0(R25)
+	FMOVQ F1, 16(R25)
+	FMOVQ F2, 32(R25)
+	FMOVQ F3, 48(R25)
+	ADD $64, R0
+	SUB $16, R2
+	CMP $16, R2
+	BGE group
+group_end:
+	CMP $4, R2
+	BLT single_end
+single:
+	ADD R0, R4, R23
+	FMOVQ 0(R23), F0
+	ADD R0, R3, R24
+	FMOVQ 0(R24), F1
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	WORD $0x4e20f780 // fmax v0.4s, v28.4s, v0.4s
+	ADD R0, R5, R25
+	FMOVQ F0, 0(R25)
+	ADD $16, R0
+	SUB $4, R2
+	CMP $4, R2
+	BGE single
+single_end:
+	CMP $0, R2
+	BEQ swept
+	MOVD R2, R20
+	MOVD $tailMasks<>+16(SB), R15
+	MOVD R2, R14
+	LSL $2, R14
+	SUB R14, R15
+	FMOVQ (R15), F31
+	ADD R0, R4, R23
+	MOVD $0(R23), R21
+	LOAD_TAIL(F0, V0)
+	ADD R0, R3, R24
+	MOVD $0(R24), R21
+	LOAD_TAIL(F1, V1)
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	WORD $0x4e20f780 // fmax v0.4s, v28.4s, v0.4s
+	ADD R0, R5, R25
+	MOVD $0(R25), R21
+	STORE_TAIL(F0, V0)
+	ADD $16, R0
+swept:
+	RET
+
+// func addTwiceReluNEON(dst []float32, a []float32, b []float32, c []float32)
+TEXT ·addTwiceReluNEON(SB), NOSPLIT, $0-96
+	MOVD $constants<>(SB), R19
+	MOVD dst_base+0(FP), R5
+	MOVD a_base+24(FP), R4
+	MOVD b_base+48(FP), R3
+	MOVD c_base+72(FP), R1
+	MOVD dst_len+8(FP), R2
+	EORW R0, R0
+	FMOVQ 32(R19), F28
+	CMP $16, R2
+	BLT group_end
+group:
+	ADD R0, R4, R23
+	FMOVQ 0(R23), F0
+	ADD R0, R3, R24
+	FMOVQ 0(R24), F1
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	FMOVQ 16(R23), F1
+	FMOVQ 16(R24), F2
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	FMOVQ 32(R23), F2
+	FMOVQ 32(R24), F3
+	WORD $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
+	FMOVQ 48(R23), F3
+	FMOVQ 48(R24), F4
+	WORD $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
+	ADD R0, R1, R25
+	FMOVQ 0(R25), F4
+	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
+	FMOVQ 16(R25), F4
+	WORD $0x4e24d421 // fadd v1.4s, v1.4s, v4.4s
+	FMOVQ 32(R25), F4
+	WORD $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
+	FMOVQ 48(R25), F4
+	WORD $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
+	WORD $0x4e20f780 // fmax v0.4s, v28.4s, v0.4s
+	WORD $0x4e21f781 // fmax v1.4s, v28.4s, v1.4s
+	WORD $0x4e22f782 // fmax v2.4s, v28.4s, v2.4s
+	WORD $0x4e23f783 // fmax v3.4s, v28.4s, v3.4s
+	ADD R0, R5, R26
+	FMOVQ F0, 0(R26)
+	FMOVQ F1, 16(R26)
+	FMOVQ F2, 32(R26)
+	FMOVQ F3, 48(R26)
+	ADD $64, R0
+	SUB $16, R2
+	CMP $16, R2
+	BGE group
+group_end:
+	CMP $4, R2
+	BLT single_end
+single:
+	ADD R0, R4, R23
+	FMOVQ 0(R23), F0
+	ADD R0, R3, R24
+	FMOVQ 0(R24), F1
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	ADD R0, R1, R25
+	FMOVQ 0(R25), F1
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	WORD $0x4e20f780 // fmax v0.4s, v28.4s, v0.4s
+	ADD R0, R5, R26
+	FMOVQ F0, 0(R26)
+	ADD $16, R0
+	SUB $4, R2
+	CMP $4, R2
+	BGE single
+single_end:
+	CMP $0, R2
+	BEQ swept
+	MOVD R2, R20
+	MOVD $tailMasks<>+16(SB), R15
+	MOVD R2, R14
+	LSL $2, R14
+	SUB R14, R15
+	FMOVQ (R15), F31
+	ADD R0, R4, R23
+	MOVD $0(R23), R21
+	LOAD_TAIL(F0, V0)
+	ADD R0, R3, R24
+	MOVD $0(R24), R21
+	LOAD_TAIL(F1, V1)
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	ADD R0, R1, R25
+	MOVD $0(R25), R21
+	LOAD_TAIL(F1, V1)
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	WORD $0x4e20f780 // fmax v0.4s, v28.4s, v0.4s
+	ADD R0, R5, R26
+	MOVD $0(R26), R21
+	STORE_TAIL(F0, V0)
+	ADD $16, R0
+swept:
+	RET
+
+// func addReluBelowNEON(dst []float32, a []float32, b []float32, high float32)
+TEXT ·addReluBelowNEON(SB), NOSPLIT, $0-76
+	MOVD $constants<>(SB), R19
+	MOVD dst_base+0(FP), R5
+	MOVD a_base+24(FP), R4
+	MOVD b_base+48(FP), R3
+	MOVD dst_len+8(FP), R2
+	EORW R0, R0
+	FMOVQ 32(R19), F28
+	FMOVS high+72(FP), F27
+	VDUP V27.S[0], V27.S4
+	CMP $16, R2
+	BLT group_end
+group:
+	ADD R0, R4, R23
+	FMOVQ 0(R23), F0
+	ADD R0, R3, R24
+	FMOVQ 0(R24), F1
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	FMOVQ 16(R23), F1
+	FMOVQ 16(R24), F2
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	FMOVQ 32(R23), F2
+	FMOVQ 32(R24), F3
+	WORD $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
+	FMOVQ 48(R23), F3
+	FMOVQ 48(R24), F4
+	WORD $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
+	WORD $0x4e20f780 // fmax v0.4s, v28.4s, v0.4s
+	WORD $0x4e21f781 // fmax v1.4s, v28.4s, v1.4s
+	WORD $0x4e22f782 // fmax v2.4s, v28.4s, v2.4s
+	WORD $0x4e23f783 // fmax v3.4s, v28.4s, v3.4s
+	WORD $0x6ebbe41e // fcmgt v30.4s, v0.4s, v27.4s
+	WORD $0x6ebe1f60 // bit v0.16b, v27.16b, v30.16b
+	WORD $0x6ebbe43e // fcmgt v30.4s, v1.4s, v27.4s
+	WORD $0x6ebe1f61 // bit v1.16b, v27.16b, v30.16b
+	WORD $0x6ebbe45e // fcmgt v30.4s, v2.4s, v27.4s
+	WORD $0x6ebe1f62 // bit v2.16b, v27.16b, v30.16b
+	WORD $0x6ebbe47e // fcmgt v30.4s, v3.4s, v27.4s
+	WORD $0x6ebe1f63 // bit v3.16b, v27.16b, v30.16b
+	ADD R0, R5, R25
+	FMOVQ F0, 0(R25)
+	FMOVQ F1, 16(R25)
+	FMOVQ F2, 32(R25)
+	FMOVQ F3, 48(R25)
+	ADD $64, R0
+	SUB $16, R2
+	CMP $16, R2
+	BGE group
+group_end:
+	CMP $4, R2
+	BLT single_end
+single:
+	ADD R0, R4, R23
+	FMOVQ 0(R23), F0
+	ADD R0, R3, R24
+	FMOVQ 0(R24), F1
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	WORD $0x4e20f780 // fmax v0.4s, v28.4s, v0.4s
+	WORD $0x6ebbe41e // fcmgt v30.4s, v0.4s, v27.4s
+	WORD $0x6ebe1f60 // bit v0.16b, v27.16b, v30.16b
+	ADD R0, R5, R25
+	FMOVQ F0, 0(R25)
+	ADD $16, R0
+	SUB $4, R2
+	CMP $4, R2
+	BGE single
+single_end:
+	CMP $0, R2
+	BEQ swept
+	MOVD R2, R20
+	MOVD $tailMasks<>+16(SB), R15
+	MOVD R2, R14
+	LSL $2, R14
+	SUB R14, R15
+	FMOVQ (R15), F31
+	ADD R0, R4, R23
+	MOVD $0(R23), R21
+	LOAD_TAIL(F0, V0)
+	ADD R0, R3, R24
+	MOVD $0(R24), R21
+	LOAD_TAIL(F1, V1)
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	WORD $0x4e20f780 // fmax v0.4s, v28.4s, v0.4s
+	WORD $0x6ebbe41e // fcmgt v30.4s, v0.4s, v27.4s
+	WORD $0x6ebe1f60 // bit v0.16b, v27.16b, v30.16b
+	ADD R0, R5, R25
+	MOVD $0(R25), R21
+	STORE_TAIL(F0, V0)
+	ADD $16, R0
+swept:
+	RET
+
+// func addClampNEON(dst []float32, a []float32, b []float32, low float32, high float32)
+TEXT ·addClampNEON(SB), NOSPLIT, $0-80
+	MOVD $constants<>(SB), R19
+	MOVD dst_base+0(FP), R5
+	MOVD a_base+24(FP), R4
+	MOVD b_base+48(FP), R3
+	MOVD dst_len+8(FP), R2
+	EORW R0, R0
+	FMOVS low+72(FP), F28
+	VDUP V28.S[0], V28.S4
+	FMOVQ 304(R19), F27
+	FMOVS high+76(FP), F26
+	VDUP V26.S[0], V26.S4
+	CMP $16, R2
+	BLT group_end
+group:
+	ADD R0, R4, R23
+	FMOVQ 0(R23), F0
+	ADD R0, R3, R24
+	FMOVQ 0(R24), F1
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	FMOVQ 16(R23), F1
+	FMOVQ 16(R24), F2
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	FMOVQ 32(R23), F2
+	FMOVQ 32(R24), F3
+	WORD $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
+	FMOVQ 48(R23), F3
+	FMOVQ 48(R24), F4
+	WORD $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
+	WORD $0x4e3cf400 // fmax v0.4s, v0.4s, v28.4s
+	WORD $0x4e3cf421 // fmax v1.4s, v1.4s, v28.4s
+	WORD $0x4e3cf442 // fmax v2.4s, v2.4s, v28.4s
+	WORD $0x4e3cf463 // fmax v3.4s, v3.4s, v28.4s
+	WORD $0x4e20e404 // fcmeq v4.4s, v0.4s, v0.4s
+	WORD $0x4e21e425 // fcmeq v5.4s, v1.4s, v1.4s
+	WORD $0x4e22e446 // fcmeq v6.4s, v2.4s, v2.4s
+	WORD $0x4e23e467 // fcmeq v7.4s, v3.4s, v3.4s
+	WORD $0x6e7b1c04 // bsl v4.16b, v0.16b, v27.16b
+	WORD $0x6e7b1c25 // bsl v5.16b, v1.16b, v27.16b
+	WORD $0x6e7b1c46 // bsl v6.16b, v2.16b, v27.16b
+	WORD $0x6e7b1c67 // bsl v7.16b, v3.16b, v27.16b
+	WORD $0x4ebaf484 // fmin v4.4s, v4.4s, v26.4s
+	WORD $0x4ebaf4a5 // fmin v5.4s, v5.4s, v26.4s
+	WORD $0x4ebaf4c6 // fmin v6.4s, v6.4s, v26.4s
+	WORD $0x4ebaf4e7 // fmin v7.4s, v7.4s, v26.4s
+	WORD $0x4e24e480 // fcmeq v0.4s, v4.4s, v4.4s
+	WORD $0x4e25e4a1 // fcmeq v1.4s, v5.4s, v5.4s
+	WORD $0x4e26e4c2 // fcmeq v2.4s, v6.4s, v6.4s
+	WORD $0x4e27e4e3 // fcmeq v3.4s, v7.4s, v7.4s
+	WORD $0x6e7b1c80 // bsl v0.16b, v4.16b, v27.16b
+	WORD $0x6e7b1ca1 // bsl v1.16b, v5.16b, v27.16b
+	WORD $0x6e7b1cc2 // bsl v2.16b, v6.16b, v27.16b
+	WORD $0x6e7b1ce3 // bsl v3.16b, v7.16b, v27.16b
+	ADD R0, R5, R25
+	FMOVQ F0, 0(R25)
+	FMOVQ F1, 16(R25)
+	FMOVQ F2, 32(R25)
+	FMOVQ F3, 48(R25)
+	ADD $64, R0
+	SUB $16, R2
+	CMP $16, R2
+	BGE group
+group_end:
+	CMP $4, R2
+	BLT single_end
+single:
+	ADD R0, R4, R23
+	FMOVQ 0(R23), F0
+	ADD R0, R3, R24
+	FMOVQ 0(R24), F1
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	WORD $0x4e3cf400 // fmax v0.4s, v0.4s, v28.4s
+	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
+	WORD $0x6e7b1c01 // bsl v1.16b, v0.16b, v27.16b
+	WORD $0x4ebaf421 // fmin v1.4s, v1.4s, v26.4s
+	WORD $0x4e21e420 // fcmeq v0.4s, v1.4s, v1.4s
+	WORD $0x6e7b1c20 // bsl v0.16b, v1.16b, v27.16b
+	ADD R0, R5, R25
+	FMOVQ F0, 0(R25)
+	ADD $16, R0
+	SUB $4, R2
+	CMP $4, R2
+	BGE single
+single_end:
+	CMP $0, R2
+	BEQ swept
+	MOVD R2, R20
+	MOVD $tailMasks<>+16(SB), R15
+	MOVD R2, R14
+	LSL $2, R14
+	SUB R14, R15
+	FMOVQ (R15), F31
+	ADD R0, R4, R23
+	MOVD $0(R23), R21
+	LOAD_TAIL(F0, V0)
+	ADD R0, R3, R24
+	MOVD $0(R24), R21
+	LOAD_TAIL(F1, V1)
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	WORD $0x4e3cf400 // fmax v0.4s, v0.4s, v28.4s
+	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
+	WORD $0x6e7b1c01 // bsl v1.16b, v0.16b, v27.16b
+	WORD $0x4ebaf421 // fmin v1.4s, v1.4s, v26.4s
+	WORD $0x4e21e420 // fcmeq v0.4s, v1.4s, v1.4s
+	WORD $0x6e7b1c20 // bsl v0.16b, v1.16b, v27.16b
+	ADD R0, R5, R25
+	MOVD $0(R25), R21
+	STORE_TAIL(F0, V0)
+	ADD $16, R0
+swept:
+	RET
+
 // func normalizeNEON(dst []float32, x []float32, gamma []float32, beta []float32, mean float32, inverse float32)
 TEXT ·normalizeNEON(SB), NOSPLIT, $0-104
 	MOVD $constants<>(SB), R19

@@ -128,6 +128,20 @@ func (level) sigmoidGradient(dst []float32, a []float32, b []float32) { sigmoidG
 
 func (level) tanhGradient(dst []float32, a []float32, b []float32) { tanhGradientGo(dst, a, b) }
 
+func (level) addRelu(dst []float32, a []float32, b []float32) { addReluGo(dst, a, b) }
+
+func (level) addTwiceRelu(dst []float32, a []float32, b []float32, c []float32) {
+	addTwiceReluGo(dst, a, b, c)
+}
+
+func (level) addReluBelow(dst []float32, a []float32, b []float32, high float32) {
+	addReluBelowGo(dst, a, b, high)
+}
+
+func (level) addClamp(dst []float32, a []float32, b []float32, low float32, high float32) {
+	addClampGo(dst, a, b, low, high)
+}
+
 func (level) normalize(dst []float32, x []float32, gamma []float32, beta []float32, mean float32, inverse float32) {
 	normalizeGo(dst, x, gamma, beta, mean, inverse)
 }

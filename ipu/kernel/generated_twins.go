@@ -922,6 +922,52 @@ func tanhGradientGo(dst []float32, a []float32, b []float32) {
 	}
 }
 
+func addReluGo(dst []float32, a []float32, b []float32) {
+	for i := range dst {
+		v0 := a[i] + b[i]
+		v1 := choose(float32(0) > v0, float32(0), v0)
+		v2 := fromBits(toBits(v1) & toBits(fromBits(0x7fffffff)))
+		dst[i] = v2
+	}
+}
+
+func addTwiceReluGo(dst []float32, a []float32, b []float32, c []float32) {
+	for i := range dst {
+		v0 := a[i] + b[i]
+		v1 := v0 + c[i]
+		v2 := choose(float32(0) > v1, float32(0), v1)
+		v3 := fromBits(toBits(v2) & toBits(fromBits(0x7fffffff)))
+		dst[i] = v3
+	}
+}
+
+func addReluBelowGo(dst []float32, a []float32, b []float32, high float32) {
+	for i := range dst {
+		v0 := a[i] + b[i]
+		v1 := choose(float32(0) > v0, float32(0), v0)
+		v2 := fromBits(toBits(v1) & toBits(fromBits(0x7fffffff)))
+		v3 := choose(high < v2, high, v2)
+		dst[i] = v3
+	}
+}
+
+func addClampGo(dst []float32, a []float32, b []float32, low float32, high float32) {
+	for i := range dst {
+		v0 := a[i] + b[i]
+		v1 := eitherNaN(v0, low)
+		v2 := choose(v0 > low, v0, low)
+		v3 := choose(low > v0, low, v0)
+		v4 := fromBits(toBits(v2) & toBits(v3))
+		v5 := choose(v1, fromBits(0x7fc00000), v4)
+		v6 := eitherNaN(v5, high)
+		v7 := choose(v5 < high, v5, high)
+		v8 := choose(high < v5, high, v5)
+		v9 := fromBits(toBits(v7) | toBits(v8))
+		v10 := choose(v6, fromBits(0x7fc00000), v9)
+		dst[i] = v10
+	}
+}
+
 func normalizeGo(dst []float32, x []float32, gamma []float32, beta []float32, mean float32, inverse float32) {
 	for i := range dst {
 		v0 := x[i] - mean

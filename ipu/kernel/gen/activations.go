@@ -58,6 +58,18 @@ func activationRoutines() []routine {
 		gradient("hardSwishGradient", hardSwishSlope),
 		gradient("sigmoidGradient", func(y *expr) *expr { return mul(y, sub(one(), y)) }),
 		gradient("tanhGradient", func(y *expr) *expr { return fma(neg(y), y, one()) }),
+		binary("addRelu", func(a, b *expr) *expr { return relu(add(a, b)) }),
+		ternary("addTwiceRelu", func(a, b, c *expr) *expr { return relu(add(add(a, b), c)) }),
+		elementwise{
+			name: "addReluBelow", arrays: []string{"dst", "a", "b"}, scalars: []string{"high"},
+			formula: func(in []*expr) []*expr { return []*expr{atMost(scalar("high"), relu(add(in[1], in[2])))} },
+		}.routine(),
+		elementwise{
+			name: "addClamp", arrays: []string{"dst", "a", "b"}, scalars: []string{"low", "high"},
+			formula: func(in []*expr) []*expr {
+				return []*expr{minimum(maximum(add(in[1], in[2]), scalar("low")), scalar("high"))}
+			},
+		}.routine(),
 		elementwise{
 			name: "normalize", arrays: []string{"dst", "x", "gamma", "beta"}, scalars: []string{"mean", "inverse"},
 			aligns: true,
