@@ -7,7 +7,7 @@ const (
 	// fewWeights is how many weights stay in that cache all together. Blocks are then small, and so stay there too.
 	fewWeights = 96 << 10
 	// smallBlock and largeBlock are the words that a block reads or writes, with few weights and with more.
-	smallBlock, largeBlock = 16 << 10, 128 << 10
+	smallBlock, largeBlock = 32 << 10, 128 << 10
 	// mostKeptRuns and mostKeptPixels bound the memory of a schedule that is kept.
 	mostKeptRuns, mostKeptPixels = 32 << 10, 128 << 10
 )

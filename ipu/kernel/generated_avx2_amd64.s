@@ -15286,6 +15286,26 @@ tile6x1_partial:
 	LEAQ (BX)(R10*4), R10
 	MOVQ (windowRow_input+5*windowRow__size)(CX), R11
 	LEAQ (BX)(R11*4), R11
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	MOVQ (windowRow_output+5*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
 	CMPB windowTile_resumes(AX), $0
 	JEQ tile6x1_partial_zero
 	MOVQ windowTile_rows(AX), CX
@@ -15424,6 +15444,32 @@ tile6x2_partial:
 	LEAQ (BX)(R10*4), R10
 	MOVQ (windowRow_input+5*windowRow__size)(CX), R11
 	LEAQ (BX)(R11*4), R11
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 32(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 32(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 32(BX)(DX*1)
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 32(BX)(DX*1)
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 32(BX)(DX*1)
+	MOVQ (windowRow_output+5*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 32(BX)(DX*1)
 	CMPB windowTile_resumes(AX), $0
 	JEQ tile6x2_partial_zero
 	MOVQ windowTile_rows(AX), CX
@@ -15775,6 +15821,23 @@ tile5x1_partial:
 	LEAQ (BX)(R9*4), R9
 	MOVQ (windowRow_input+4*windowRow__size)(CX), R10
 	LEAQ (BX)(R10*4), R10
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
 	CMPB windowTile_resumes(AX), $0
 	JEQ tile5x1_partial_zero
 	MOVQ windowTile_rows(AX), CX
@@ -15900,6 +15963,28 @@ tile5x2_partial:
 	LEAQ (BX)(R9*4), R9
 	MOVQ (windowRow_input+4*windowRow__size)(CX), R10
 	LEAQ (BX)(R10*4), R10
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 32(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 32(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 32(BX)(DX*1)
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 32(BX)(DX*1)
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 32(BX)(DX*1)
 	CMPB windowTile_resumes(AX), $0
 	JEQ tile5x2_partial_zero
 	MOVQ windowTile_rows(AX), CX
@@ -16209,6 +16294,20 @@ tile4x1_partial:
 	LEAQ (BX)(R8*4), R8
 	MOVQ (windowRow_input+3*windowRow__size)(CX), R9
 	LEAQ (BX)(R9*4), R9
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
 	CMPB windowTile_resumes(AX), $0
 	JEQ tile4x1_partial_zero
 	MOVQ windowTile_rows(AX), CX
@@ -16321,6 +16420,24 @@ tile4x2_partial:
 	LEAQ (BX)(R8*4), R8
 	MOVQ (windowRow_input+3*windowRow__size)(CX), R9
 	LEAQ (BX)(R9*4), R9
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 32(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 32(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 32(BX)(DX*1)
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 32(BX)(DX*1)
 	CMPB windowTile_resumes(AX), $0
 	JEQ tile4x2_partial_zero
 	MOVQ windowTile_rows(AX), CX
@@ -16588,6 +16705,17 @@ tile3x1_partial:
 	LEAQ (BX)(DI*4), DI
 	MOVQ (windowRow_input+2*windowRow__size)(CX), R8
 	LEAQ (BX)(R8*4), R8
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
 	CMPB windowTile_resumes(AX), $0
 	JEQ tile3x1_partial_zero
 	MOVQ windowTile_rows(AX), CX
@@ -16687,6 +16815,20 @@ tile3x2_partial:
 	LEAQ (BX)(DI*4), DI
 	MOVQ (windowRow_input+2*windowRow__size)(CX), R8
 	LEAQ (BX)(R8*4), R8
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 32(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 32(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 32(BX)(DX*1)
 	CMPB windowTile_resumes(AX), $0
 	JEQ tile3x2_partial_zero
 	MOVQ windowTile_rows(AX), CX
@@ -16912,6 +17054,14 @@ tile2x1_partial:
 	LEAQ (BX)(SI*4), SI
 	MOVQ (windowRow_input+1*windowRow__size)(CX), DI
 	LEAQ (BX)(DI*4), DI
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
 	CMPB windowTile_resumes(AX), $0
 	JEQ tile2x1_partial_zero
 	MOVQ windowTile_rows(AX), CX
@@ -16998,6 +17148,16 @@ tile2x2_partial:
 	LEAQ (BX)(SI*4), SI
 	MOVQ (windowRow_input+1*windowRow__size)(CX), DI
 	LEAQ (BX)(DI*4), DI
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 32(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 32(BX)(DX*1)
 	CMPB windowTile_resumes(AX), $0
 	JEQ tile2x2_partial_zero
 	MOVQ windowTile_rows(AX), CX
@@ -17181,6 +17341,11 @@ tile1x1_partial:
 	MOVQ windowTile_input(AX), BX
 	MOVQ (windowRow_input+0*windowRow__size)(CX), SI
 	LEAQ (BX)(SI*4), SI
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
 	CMPB windowTile_resumes(AX), $0
 	JEQ tile1x1_partial_zero
 	MOVQ windowTile_rows(AX), CX
@@ -17254,6 +17419,12 @@ tile1x2_partial:
 	MOVQ windowTile_input(AX), BX
 	MOVQ (windowRow_input+0*windowRow__size)(CX), SI
 	LEAQ (BX)(SI*4), SI
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 32(BX)(DX*1)
 	CMPB windowTile_resumes(AX), $0
 	JEQ tile1x2_partial_zero
 	MOVQ windowTile_rows(AX), CX
@@ -17620,6 +17791,26 @@ tile6x1_partial:
 	LEAQ (BX)(R10*4), R10
 	MOVQ (windowRow_input+5*windowRow__size)(CX), R11
 	LEAQ (BX)(R11*4), R11
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	MOVQ (windowRow_output+5*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
 	CMPB windowTile_resumes(AX), $0
 	JEQ tile6x1_partial_zero
 	MOVQ windowTile_rows(AX), CX
@@ -17756,6 +17947,32 @@ tile6x2_partial:
 	LEAQ (BX)(R10*4), R10
 	MOVQ (windowRow_input+5*windowRow__size)(CX), R11
 	LEAQ (BX)(R11*4), R11
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 32(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 32(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 32(BX)(DX*1)
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 32(BX)(DX*1)
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 32(BX)(DX*1)
+	MOVQ (windowRow_output+5*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 32(BX)(DX*1)
 	CMPB windowTile_resumes(AX), $0
 	JEQ tile6x2_partial_zero
 	MOVQ windowTile_rows(AX), CX
@@ -18114,6 +18331,23 @@ tile5x1_partial:
 	LEAQ (BX)(R9*4), R9
 	MOVQ (windowRow_input+4*windowRow__size)(CX), R10
 	LEAQ (BX)(R10*4), R10
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
 	CMPB windowTile_resumes(AX), $0
 	JEQ tile5x1_partial_zero
 	MOVQ windowTile_rows(AX), CX
@@ -18237,6 +18471,28 @@ tile5x2_partial:
 	LEAQ (BX)(R9*4), R9
 	MOVQ (windowRow_input+4*windowRow__size)(CX), R10
 	LEAQ (BX)(R10*4), R10
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 32(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 32(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 32(BX)(DX*1)
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 32(BX)(DX*1)
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 32(BX)(DX*1)
 	CMPB windowTile_resumes(AX), $0
 	JEQ tile5x2_partial_zero
 	MOVQ windowTile_rows(AX), CX
@@ -18551,6 +18807,20 @@ tile4x1_partial:
 	LEAQ (BX)(R8*4), R8
 	MOVQ (windowRow_input+3*windowRow__size)(CX), R9
 	LEAQ (BX)(R9*4), R9
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
 	CMPB windowTile_resumes(AX), $0
 	JEQ tile4x1_partial_zero
 	MOVQ windowTile_rows(AX), CX
@@ -18661,6 +18931,24 @@ tile4x2_partial:
 	LEAQ (BX)(R8*4), R8
 	MOVQ (windowRow_input+3*windowRow__size)(CX), R9
 	LEAQ (BX)(R9*4), R9
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 32(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 32(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 32(BX)(DX*1)
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 32(BX)(DX*1)
 	CMPB windowTile_resumes(AX), $0
 	JEQ tile4x2_partial_zero
 	MOVQ windowTile_rows(AX), CX
@@ -18931,6 +19219,17 @@ tile3x1_partial:
 	LEAQ (BX)(DI*4), DI
 	MOVQ (windowRow_input+2*windowRow__size)(CX), R8
 	LEAQ (BX)(R8*4), R8
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
 	CMPB windowTile_resumes(AX), $0
 	JEQ tile3x1_partial_zero
 	MOVQ windowTile_rows(AX), CX
@@ -19028,6 +19327,20 @@ tile3x2_partial:
 	LEAQ (BX)(DI*4), DI
 	MOVQ (windowRow_input+2*windowRow__size)(CX), R8
 	LEAQ (BX)(R8*4), R8
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 32(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 32(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 32(BX)(DX*1)
 	CMPB windowTile_resumes(AX), $0
 	JEQ tile3x2_partial_zero
 	MOVQ windowTile_rows(AX), CX
@@ -19254,6 +19567,14 @@ tile2x1_partial:
 	LEAQ (BX)(SI*4), SI
 	MOVQ (windowRow_input+1*windowRow__size)(CX), DI
 	LEAQ (BX)(DI*4), DI
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
 	CMPB windowTile_resumes(AX), $0
 	JEQ tile2x1_partial_zero
 	MOVQ windowTile_rows(AX), CX
@@ -19338,6 +19659,16 @@ tile2x2_partial:
 	LEAQ (BX)(SI*4), SI
 	MOVQ (windowRow_input+1*windowRow__size)(CX), DI
 	LEAQ (BX)(DI*4), DI
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 32(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 32(BX)(DX*1)
 	CMPB windowTile_resumes(AX), $0
 	JEQ tile2x2_partial_zero
 	MOVQ windowTile_rows(AX), CX
@@ -19520,6 +19851,11 @@ tile1x1_partial:
 	MOVQ windowTile_input(AX), BX
 	MOVQ (windowRow_input+0*windowRow__size)(CX), SI
 	LEAQ (BX)(SI*4), SI
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
 	CMPB windowTile_resumes(AX), $0
 	JEQ tile1x1_partial_zero
 	MOVQ windowTile_rows(AX), CX
@@ -19591,6 +19927,12 @@ tile1x2_partial:
 	MOVQ windowTile_input(AX), BX
 	MOVQ (windowRow_input+0*windowRow__size)(CX), SI
 	LEAQ (BX)(SI*4), SI
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 32(BX)(DX*1)
 	CMPB windowTile_resumes(AX), $0
 	JEQ tile1x2_partial_zero
 	MOVQ windowTile_rows(AX), CX

@@ -17745,6 +17745,26 @@ tile6x1_partial:
 	LEAQ (BX)(R10*4), R10
 	MOVQ (windowRow_input+5*windowRow__size)(CX), R11
 	LEAQ (BX)(R11*4), R11
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	MOVQ (windowRow_output+5*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
 	CMPB windowTile_resumes(AX), $0
 	JEQ tile6x1_partial_zero
 	MOVQ windowTile_rows(AX), CX
@@ -17883,6 +17903,32 @@ tile6x2_partial:
 	LEAQ (BX)(R10*4), R10
 	MOVQ (windowRow_input+5*windowRow__size)(CX), R11
 	LEAQ (BX)(R11*4), R11
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	MOVQ (windowRow_output+5*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
 	CMPB windowTile_resumes(AX), $0
 	JEQ tile6x2_partial_zero
 	MOVQ windowTile_rows(AX), CX
@@ -18058,6 +18104,38 @@ tile6x3_partial:
 	LEAQ (BX)(R10*4), R10
 	MOVQ (windowRow_input+5*windowRow__size)(CX), R11
 	LEAQ (BX)(R11*4), R11
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	MOVQ (windowRow_output+5*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
 	CMPB windowTile_resumes(AX), $0
 	JEQ tile6x3_partial_zero
 	MOVQ windowTile_rows(AX), CX
@@ -18270,6 +18348,44 @@ tile6x4_partial:
 	LEAQ (BX)(R10*4), R10
 	MOVQ (windowRow_input+5*windowRow__size)(CX), R11
 	LEAQ (BX)(R11*4), R11
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	PREFETCHT0 192(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	PREFETCHT0 192(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	PREFETCHT0 192(BX)(DX*1)
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	PREFETCHT0 192(BX)(DX*1)
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	PREFETCHT0 192(BX)(DX*1)
+	MOVQ (windowRow_output+5*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	PREFETCHT0 192(BX)(DX*1)
 	CMPB windowTile_resumes(AX), $0
 	JEQ tile6x4_partial_zero
 	MOVQ windowTile_rows(AX), CX
@@ -18767,6 +18883,23 @@ tile5x1_partial:
 	LEAQ (BX)(R9*4), R9
 	MOVQ (windowRow_input+4*windowRow__size)(CX), R10
 	LEAQ (BX)(R10*4), R10
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
 	CMPB windowTile_resumes(AX), $0
 	JEQ tile5x1_partial_zero
 	MOVQ windowTile_rows(AX), CX
@@ -18892,6 +19025,28 @@ tile5x2_partial:
 	LEAQ (BX)(R9*4), R9
 	MOVQ (windowRow_input+4*windowRow__size)(CX), R10
 	LEAQ (BX)(R10*4), R10
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
 	CMPB windowTile_resumes(AX), $0
 	JEQ tile5x2_partial_zero
 	MOVQ windowTile_rows(AX), CX
@@ -19048,6 +19203,33 @@ tile5x3_partial:
 	LEAQ (BX)(R9*4), R9
 	MOVQ (windowRow_input+4*windowRow__size)(CX), R10
 	LEAQ (BX)(R10*4), R10
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
 	CMPB windowTile_resumes(AX), $0
 	JEQ tile5x3_partial_zero
 	MOVQ windowTile_rows(AX), CX
@@ -19235,6 +19417,38 @@ tile5x4_partial:
 	LEAQ (BX)(R9*4), R9
 	MOVQ (windowRow_input+4*windowRow__size)(CX), R10
 	LEAQ (BX)(R10*4), R10
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	PREFETCHT0 192(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	PREFETCHT0 192(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	PREFETCHT0 192(BX)(DX*1)
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	PREFETCHT0 192(BX)(DX*1)
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	PREFETCHT0 192(BX)(DX*1)
 	CMPB windowTile_resumes(AX), $0
 	JEQ tile5x4_partial_zero
 	MOVQ windowTile_rows(AX), CX
@@ -19664,6 +19878,20 @@ tile4x1_partial:
 	LEAQ (BX)(R8*4), R8
 	MOVQ (windowRow_input+3*windowRow__size)(CX), R9
 	LEAQ (BX)(R9*4), R9
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
 	CMPB windowTile_resumes(AX), $0
 	JEQ tile4x1_partial_zero
 	MOVQ windowTile_rows(AX), CX
@@ -19776,6 +20004,24 @@ tile4x2_partial:
 	LEAQ (BX)(R8*4), R8
 	MOVQ (windowRow_input+3*windowRow__size)(CX), R9
 	LEAQ (BX)(R9*4), R9
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
 	CMPB windowTile_resumes(AX), $0
 	JEQ tile4x2_partial_zero
 	MOVQ windowTile_rows(AX), CX
@@ -19913,6 +20159,28 @@ tile4x3_partial:
 	LEAQ (BX)(R8*4), R8
 	MOVQ (windowRow_input+3*windowRow__size)(CX), R9
 	LEAQ (BX)(R9*4), R9
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
 	CMPB windowTile_resumes(AX), $0
 	JEQ tile4x3_partial_zero
 	MOVQ windowTile_rows(AX), CX
@@ -20075,6 +20343,32 @@ tile4x4_partial:
 	LEAQ (BX)(R8*4), R8
 	MOVQ (windowRow_input+3*windowRow__size)(CX), R9
 	LEAQ (BX)(R9*4), R9
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	PREFETCHT0 192(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	PREFETCHT0 192(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	PREFETCHT0 192(BX)(DX*1)
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	PREFETCHT0 192(BX)(DX*1)
 	CMPB windowTile_resumes(AX), $0
 	JEQ tile4x4_partial_zero
 	MOVQ windowTile_rows(AX), CX
@@ -20436,6 +20730,17 @@ tile3x1_partial:
 	LEAQ (BX)(DI*4), DI
 	MOVQ (windowRow_input+2*windowRow__size)(CX), R8
 	LEAQ (BX)(R8*4), R8
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
 	CMPB windowTile_resumes(AX), $0
 	JEQ tile3x1_partial_zero
 	MOVQ windowTile_rows(AX), CX
@@ -20535,6 +20840,20 @@ tile3x2_partial:
 	LEAQ (BX)(DI*4), DI
 	MOVQ (windowRow_input+2*windowRow__size)(CX), R8
 	LEAQ (BX)(R8*4), R8
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
 	CMPB windowTile_resumes(AX), $0
 	JEQ tile3x2_partial_zero
 	MOVQ windowTile_rows(AX), CX
@@ -20653,6 +20972,23 @@ tile3x3_partial:
 	LEAQ (BX)(DI*4), DI
 	MOVQ (windowRow_input+2*windowRow__size)(CX), R8
 	LEAQ (BX)(R8*4), R8
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
 	CMPB windowTile_resumes(AX), $0
 	JEQ tile3x3_partial_zero
 	MOVQ windowTile_rows(AX), CX
@@ -20790,6 +21126,26 @@ tile3x4_partial:
 	LEAQ (BX)(DI*4), DI
 	MOVQ (windowRow_input+2*windowRow__size)(CX), R8
 	LEAQ (BX)(R8*4), R8
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	PREFETCHT0 192(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	PREFETCHT0 192(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	PREFETCHT0 192(BX)(DX*1)
 	CMPB windowTile_resumes(AX), $0
 	JEQ tile3x4_partial_zero
 	MOVQ windowTile_rows(AX), CX
@@ -21083,6 +21439,14 @@ tile2x1_partial:
 	LEAQ (BX)(SI*4), SI
 	MOVQ (windowRow_input+1*windowRow__size)(CX), DI
 	LEAQ (BX)(DI*4), DI
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
 	CMPB windowTile_resumes(AX), $0
 	JEQ tile2x1_partial_zero
 	MOVQ windowTile_rows(AX), CX
@@ -21169,6 +21533,16 @@ tile2x2_partial:
 	LEAQ (BX)(SI*4), SI
 	MOVQ (windowRow_input+1*windowRow__size)(CX), DI
 	LEAQ (BX)(DI*4), DI
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
 	CMPB windowTile_resumes(AX), $0
 	JEQ tile2x2_partial_zero
 	MOVQ windowTile_rows(AX), CX
@@ -21268,6 +21642,18 @@ tile2x3_partial:
 	LEAQ (BX)(SI*4), SI
 	MOVQ (windowRow_input+1*windowRow__size)(CX), DI
 	LEAQ (BX)(DI*4), DI
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
 	CMPB windowTile_resumes(AX), $0
 	JEQ tile2x3_partial_zero
 	MOVQ windowTile_rows(AX), CX
@@ -21380,6 +21766,20 @@ tile2x4_partial:
 	LEAQ (BX)(SI*4), SI
 	MOVQ (windowRow_input+1*windowRow__size)(CX), DI
 	LEAQ (BX)(DI*4), DI
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	PREFETCHT0 192(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	PREFETCHT0 192(BX)(DX*1)
 	CMPB windowTile_resumes(AX), $0
 	JEQ tile2x4_partial_zero
 	MOVQ windowTile_rows(AX), CX
@@ -21605,6 +22005,11 @@ tile1x1_partial:
 	MOVQ windowTile_input(AX), BX
 	MOVQ (windowRow_input+0*windowRow__size)(CX), SI
 	LEAQ (BX)(SI*4), SI
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
 	CMPB windowTile_resumes(AX), $0
 	JEQ tile1x1_partial_zero
 	MOVQ windowTile_rows(AX), CX
@@ -21678,6 +22083,12 @@ tile1x2_partial:
 	MOVQ windowTile_input(AX), BX
 	MOVQ (windowRow_input+0*windowRow__size)(CX), SI
 	LEAQ (BX)(SI*4), SI
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
 	CMPB windowTile_resumes(AX), $0
 	JEQ tile1x2_partial_zero
 	MOVQ windowTile_rows(AX), CX
@@ -21758,6 +22169,13 @@ tile1x3_partial:
 	MOVQ windowTile_input(AX), BX
 	MOVQ (windowRow_input+0*windowRow__size)(CX), SI
 	LEAQ (BX)(SI*4), SI
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
 	CMPB windowTile_resumes(AX), $0
 	JEQ tile1x3_partial_zero
 	MOVQ windowTile_rows(AX), CX
@@ -21845,6 +22263,14 @@ tile1x4_partial:
 	MOVQ windowTile_input(AX), BX
 	MOVQ (windowRow_input+0*windowRow__size)(CX), SI
 	LEAQ (BX)(SI*4), SI
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	PREFETCHT0 192(BX)(DX*1)
 	CMPB windowTile_resumes(AX), $0
 	JEQ tile1x4_partial_zero
 	MOVQ windowTile_rows(AX), CX
@@ -22345,6 +22771,26 @@ tile6x1_partial:
 	LEAQ (BX)(R10*4), R10
 	MOVQ (windowRow_input+5*windowRow__size)(CX), R11
 	LEAQ (BX)(R11*4), R11
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	MOVQ (windowRow_output+5*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
 	CMPB windowTile_resumes(AX), $0
 	JEQ tile6x1_partial_zero
 	MOVQ windowTile_rows(AX), CX
@@ -22481,6 +22927,32 @@ tile6x2_partial:
 	LEAQ (BX)(R10*4), R10
 	MOVQ (windowRow_input+5*windowRow__size)(CX), R11
 	LEAQ (BX)(R11*4), R11
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	MOVQ (windowRow_output+5*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
 	CMPB windowTile_resumes(AX), $0
 	JEQ tile6x2_partial_zero
 	MOVQ windowTile_rows(AX), CX
@@ -22660,6 +23132,38 @@ tile6x3_partial:
 	LEAQ (BX)(R10*4), R10
 	MOVQ (windowRow_input+5*windowRow__size)(CX), R11
 	LEAQ (BX)(R11*4), R11
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	MOVQ (windowRow_output+5*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
 	CMPB windowTile_resumes(AX), $0
 	JEQ tile6x3_partial_zero
 	MOVQ windowTile_rows(AX), CX
@@ -22882,6 +23386,44 @@ tile6x4_partial:
 	LEAQ (BX)(R10*4), R10
 	MOVQ (windowRow_input+5*windowRow__size)(CX), R11
 	LEAQ (BX)(R11*4), R11
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	PREFETCHT0 192(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	PREFETCHT0 192(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	PREFETCHT0 192(BX)(DX*1)
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	PREFETCHT0 192(BX)(DX*1)
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	PREFETCHT0 192(BX)(DX*1)
+	MOVQ (windowRow_output+5*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	PREFETCHT0 192(BX)(DX*1)
 	CMPB windowTile_resumes(AX), $0
 	JEQ tile6x4_partial_zero
 	MOVQ windowTile_rows(AX), CX
@@ -23408,6 +23950,23 @@ tile5x1_partial:
 	LEAQ (BX)(R9*4), R9
 	MOVQ (windowRow_input+4*windowRow__size)(CX), R10
 	LEAQ (BX)(R10*4), R10
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
 	CMPB windowTile_resumes(AX), $0
 	JEQ tile5x1_partial_zero
 	MOVQ windowTile_rows(AX), CX
@@ -23531,6 +24090,28 @@ tile5x2_partial:
 	LEAQ (BX)(R9*4), R9
 	MOVQ (windowRow_input+4*windowRow__size)(CX), R10
 	LEAQ (BX)(R10*4), R10
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
 	CMPB windowTile_resumes(AX), $0
 	JEQ tile5x2_partial_zero
 	MOVQ windowTile_rows(AX), CX
@@ -23690,6 +24271,33 @@ tile5x3_partial:
 	LEAQ (BX)(R9*4), R9
 	MOVQ (windowRow_input+4*windowRow__size)(CX), R10
 	LEAQ (BX)(R10*4), R10
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
 	CMPB windowTile_resumes(AX), $0
 	JEQ tile5x3_partial_zero
 	MOVQ windowTile_rows(AX), CX
@@ -23885,6 +24493,38 @@ tile5x4_partial:
 	LEAQ (BX)(R9*4), R9
 	MOVQ (windowRow_input+4*windowRow__size)(CX), R10
 	LEAQ (BX)(R10*4), R10
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	PREFETCHT0 192(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	PREFETCHT0 192(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	PREFETCHT0 192(BX)(DX*1)
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	PREFETCHT0 192(BX)(DX*1)
+	MOVQ (windowRow_output+4*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	PREFETCHT0 192(BX)(DX*1)
 	CMPB windowTile_resumes(AX), $0
 	JEQ tile5x4_partial_zero
 	MOVQ windowTile_rows(AX), CX
@@ -24337,6 +24977,20 @@ tile4x1_partial:
 	LEAQ (BX)(R8*4), R8
 	MOVQ (windowRow_input+3*windowRow__size)(CX), R9
 	LEAQ (BX)(R9*4), R9
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
 	CMPB windowTile_resumes(AX), $0
 	JEQ tile4x1_partial_zero
 	MOVQ windowTile_rows(AX), CX
@@ -24447,6 +25101,24 @@ tile4x2_partial:
 	LEAQ (BX)(R8*4), R8
 	MOVQ (windowRow_input+3*windowRow__size)(CX), R9
 	LEAQ (BX)(R9*4), R9
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
 	CMPB windowTile_resumes(AX), $0
 	JEQ tile4x2_partial_zero
 	MOVQ windowTile_rows(AX), CX
@@ -24586,6 +25258,28 @@ tile4x3_partial:
 	LEAQ (BX)(R8*4), R8
 	MOVQ (windowRow_input+3*windowRow__size)(CX), R9
 	LEAQ (BX)(R9*4), R9
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
 	CMPB windowTile_resumes(AX), $0
 	JEQ tile4x3_partial_zero
 	MOVQ windowTile_rows(AX), CX
@@ -24754,6 +25448,32 @@ tile4x4_partial:
 	LEAQ (BX)(R8*4), R8
 	MOVQ (windowRow_input+3*windowRow__size)(CX), R9
 	LEAQ (BX)(R9*4), R9
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	PREFETCHT0 192(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	PREFETCHT0 192(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	PREFETCHT0 192(BX)(DX*1)
+	MOVQ (windowRow_output+3*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	PREFETCHT0 192(BX)(DX*1)
 	CMPB windowTile_resumes(AX), $0
 	JEQ tile4x4_partial_zero
 	MOVQ windowTile_rows(AX), CX
@@ -25132,6 +25852,17 @@ tile3x1_partial:
 	LEAQ (BX)(DI*4), DI
 	MOVQ (windowRow_input+2*windowRow__size)(CX), R8
 	LEAQ (BX)(R8*4), R8
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
 	CMPB windowTile_resumes(AX), $0
 	JEQ tile3x1_partial_zero
 	MOVQ windowTile_rows(AX), CX
@@ -25229,6 +25960,20 @@ tile3x2_partial:
 	LEAQ (BX)(DI*4), DI
 	MOVQ (windowRow_input+2*windowRow__size)(CX), R8
 	LEAQ (BX)(R8*4), R8
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
 	CMPB windowTile_resumes(AX), $0
 	JEQ tile3x2_partial_zero
 	MOVQ windowTile_rows(AX), CX
@@ -25348,6 +26093,23 @@ tile3x3_partial:
 	LEAQ (BX)(DI*4), DI
 	MOVQ (windowRow_input+2*windowRow__size)(CX), R8
 	LEAQ (BX)(R8*4), R8
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
 	CMPB windowTile_resumes(AX), $0
 	JEQ tile3x3_partial_zero
 	MOVQ windowTile_rows(AX), CX
@@ -25489,6 +26251,26 @@ tile3x4_partial:
 	LEAQ (BX)(DI*4), DI
 	MOVQ (windowRow_input+2*windowRow__size)(CX), R8
 	LEAQ (BX)(R8*4), R8
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	PREFETCHT0 192(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	PREFETCHT0 192(BX)(DX*1)
+	MOVQ (windowRow_output+2*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	PREFETCHT0 192(BX)(DX*1)
 	CMPB windowTile_resumes(AX), $0
 	JEQ tile3x4_partial_zero
 	MOVQ windowTile_rows(AX), CX
@@ -25793,6 +26575,14 @@ tile2x1_partial:
 	LEAQ (BX)(SI*4), SI
 	MOVQ (windowRow_input+1*windowRow__size)(CX), DI
 	LEAQ (BX)(DI*4), DI
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
 	CMPB windowTile_resumes(AX), $0
 	JEQ tile2x1_partial_zero
 	MOVQ windowTile_rows(AX), CX
@@ -25877,6 +26667,16 @@ tile2x2_partial:
 	LEAQ (BX)(SI*4), SI
 	MOVQ (windowRow_input+1*windowRow__size)(CX), DI
 	LEAQ (BX)(DI*4), DI
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
 	CMPB windowTile_resumes(AX), $0
 	JEQ tile2x2_partial_zero
 	MOVQ windowTile_rows(AX), CX
@@ -25976,6 +26776,18 @@ tile2x3_partial:
 	LEAQ (BX)(SI*4), SI
 	MOVQ (windowRow_input+1*windowRow__size)(CX), DI
 	LEAQ (BX)(DI*4), DI
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
 	CMPB windowTile_resumes(AX), $0
 	JEQ tile2x3_partial_zero
 	MOVQ windowTile_rows(AX), CX
@@ -26090,6 +26902,20 @@ tile2x4_partial:
 	LEAQ (BX)(SI*4), SI
 	MOVQ (windowRow_input+1*windowRow__size)(CX), DI
 	LEAQ (BX)(DI*4), DI
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	PREFETCHT0 192(BX)(DX*1)
+	MOVQ (windowRow_output+1*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	PREFETCHT0 192(BX)(DX*1)
 	CMPB windowTile_resumes(AX), $0
 	JEQ tile2x4_partial_zero
 	MOVQ windowTile_rows(AX), CX
@@ -26320,6 +27146,11 @@ tile1x1_partial:
 	MOVQ windowTile_input(AX), BX
 	MOVQ (windowRow_input+0*windowRow__size)(CX), SI
 	LEAQ (BX)(SI*4), SI
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
 	CMPB windowTile_resumes(AX), $0
 	JEQ tile1x1_partial_zero
 	MOVQ windowTile_rows(AX), CX
@@ -26391,6 +27222,12 @@ tile1x2_partial:
 	MOVQ windowTile_input(AX), BX
 	MOVQ (windowRow_input+0*windowRow__size)(CX), SI
 	LEAQ (BX)(SI*4), SI
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
 	CMPB windowTile_resumes(AX), $0
 	JEQ tile1x2_partial_zero
 	MOVQ windowTile_rows(AX), CX
@@ -26470,6 +27307,13 @@ tile1x3_partial:
 	MOVQ windowTile_input(AX), BX
 	MOVQ (windowRow_input+0*windowRow__size)(CX), SI
 	LEAQ (BX)(SI*4), SI
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
 	CMPB windowTile_resumes(AX), $0
 	JEQ tile1x3_partial_zero
 	MOVQ windowTile_rows(AX), CX
@@ -26557,6 +27401,14 @@ tile1x4_partial:
 	MOVQ windowTile_input(AX), BX
 	MOVQ (windowRow_input+0*windowRow__size)(CX), SI
 	LEAQ (BX)(SI*4), SI
+	MOVQ windowTile_rows(AX), CX
+	MOVQ windowTile_output(AX), BX
+	MOVQ (windowRow_output+0*windowRow__size)(CX), DX
+	SHLQ $2, DX
+	PREFETCHT0 0(BX)(DX*1)
+	PREFETCHT0 64(BX)(DX*1)
+	PREFETCHT0 128(BX)(DX*1)
+	PREFETCHT0 192(BX)(DX*1)
 	CMPB windowTile_resumes(AX), $0
 	JEQ tile1x4_partial_zero
 	MOVQ windowTile_rows(AX), CX

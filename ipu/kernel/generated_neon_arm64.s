@@ -23076,20 +23076,6 @@ tile6x4:
 	MOVD (windowRow_input+5*windowRow__size)(R2), R11
 	ADD R11<<2, R1, R23
 	MOVD $(R23), R11
-	MOVD windowTile_rows(R0), R2
-	MOVD windowTile_output(R0), R1
-	MOVD (windowRow_output+0*windowRow__size)(R2), R3
-	LSL $2, R3
-	MOVD (windowRow_output+1*windowRow__size)(R2), R3
-	LSL $2, R3
-	MOVD (windowRow_output+2*windowRow__size)(R2), R3
-	LSL $2, R3
-	MOVD (windowRow_output+3*windowRow__size)(R2), R3
-	LSL $2, R3
-	MOVD (windowRow_output+4*windowRow__size)(R2), R3
-	LSL $2, R3
-	MOVD (windowRow_output+5*windowRow__size)(R2), R3
-	LSL $2, R3
 	MOVB windowTile_resumes(R0), R22
 	CMP $0, R22
 	BEQ tile6x4_zero
@@ -24386,18 +24372,6 @@ tile5x4:
 	MOVD (windowRow_input+4*windowRow__size)(R2), R10
 	ADD R10<<2, R1, R23
 	MOVD $(R23), R10
-	MOVD windowTile_rows(R0), R2
-	MOVD windowTile_output(R0), R1
-	MOVD (windowRow_output+0*windowRow__size)(R2), R3
-	LSL $2, R3
-	MOVD (windowRow_output+1*windowRow__size)(R2), R3
-	LSL $2, R3
-	MOVD (windowRow_output+2*windowRow__size)(R2), R3
-	LSL $2, R3
-	MOVD (windowRow_output+3*windowRow__size)(R2), R3
-	LSL $2, R3
-	MOVD (windowRow_output+4*windowRow__size)(R2), R3
-	LSL $2, R3
 	MOVB windowTile_resumes(R0), R22
 	CMP $0, R22
 	BEQ tile5x4_zero
@@ -25533,16 +25507,6 @@ tile4x4:
 	MOVD (windowRow_input+3*windowRow__size)(R2), R9
 	ADD R9<<2, R1, R23
 	MOVD $(R23), R9
-	MOVD windowTile_rows(R0), R2
-	MOVD windowTile_output(R0), R1
-	MOVD (windowRow_output+0*windowRow__size)(R2), R3
-	LSL $2, R3
-	MOVD (windowRow_output+1*windowRow__size)(R2), R3
-	LSL $2, R3
-	MOVD (windowRow_output+2*windowRow__size)(R2), R3
-	LSL $2, R3
-	MOVD (windowRow_output+3*windowRow__size)(R2), R3
-	LSL $2, R3
 	MOVB windowTile_resumes(R0), R22
 	CMP $0, R22
 	BEQ tile4x4_zero
@@ -26517,14 +26481,6 @@ tile3x4:
 	MOVD (windowRow_input+2*windowRow__size)(R2), R8
 	ADD R8<<2, R1, R23
 	MOVD $(R23), R8
-	MOVD windowTile_rows(R0), R2
-	MOVD windowTile_output(R0), R1
-	MOVD (windowRow_output+0*windowRow__size)(R2), R3
-	LSL $2, R3
-	MOVD (windowRow_output+1*windowRow__size)(R2), R3
-	LSL $2, R3
-	MOVD (windowRow_output+2*windowRow__size)(R2), R3
-	LSL $2, R3
 	MOVB windowTile_resumes(R0), R22
 	CMP $0, R22
 	BEQ tile3x4_zero
@@ -27338,12 +27294,6 @@ tile2x4:
 	MOVD (windowRow_input+1*windowRow__size)(R2), R5
 	ADD R5<<2, R1, R23
 	MOVD $(R23), R5
-	MOVD windowTile_rows(R0), R2
-	MOVD windowTile_output(R0), R1
-	MOVD (windowRow_output+0*windowRow__size)(R2), R3
-	LSL $2, R3
-	MOVD (windowRow_output+1*windowRow__size)(R2), R3
-	LSL $2, R3
 	MOVB windowTile_resumes(R0), R22
 	CMP $0, R22
 	BEQ tile2x4_zero
@@ -27996,10 +27946,6 @@ tile1x4:
 	MOVD (windowRow_input+0*windowRow__size)(R2), R4
 	ADD R4<<2, R1, R23
 	MOVD $(R23), R4
-	MOVD windowTile_rows(R0), R2
-	MOVD windowTile_output(R0), R1
-	MOVD (windowRow_output+0*windowRow__size)(R2), R3
-	LSL $2, R3
 	MOVB windowTile_resumes(R0), R22
 	CMP $0, R22
 	BEQ tile1x4_zero
@@ -28613,20 +28559,6 @@ tile6x4:
 	MOVD (windowRow_input+5*windowRow__size)(R2), R11
 	ADD R11<<2, R1, R23
 	MOVD $(R23), R11
-	MOVD windowTile_rows(R0), R2
-	MOVD windowTile_output(R0), R1
-	MOVD (windowRow_output+0*windowRow__size)(R2), R3
-	LSL $2, R3
-	MOVD (windowRow_output+1*windowRow__size)(R2), R3
-	LSL $2, R3
-	MOVD (windowRow_output+2*windowRow__size)(R2), R3
-	LSL $2, R3
-	MOVD (windowRow_output+3*windowRow__size)(R2), R3
-	LSL $2, R3
-	MOVD (windowRow_output+4*windowRow__size)(R2), R3
-	LSL $2, R3
-	MOVD (windowRow_output+5*windowRow__size)(R2), R3
-	LSL $2, R3
 	MOVB windowTile_resumes(R0), R22
 	CMP $0, R22
 	BEQ tile6x4_zero
@@ -30001,18 +29933,6 @@ tile5x4:
 	MOVD (windowRow_input+4*windowRow__size)(R2), R10
 	ADD R10<<2, R1, R23
 	MOVD $(R23), R10
-	MOVD windowTile_rows(R0), R2
-	MOVD windowTile_output(R0), R1
-	MOVD (windowRow_output+0*windowRow__size)(R2), R3
-	LSL $2, R3
-	MOVD (windowRow_output+1*windowRow__size)(R2), R3
-	LSL $2, R3
-	MOVD (windowRow_output+2*windowRow__size)(R2), R3
-	LSL $2, R3
-	MOVD (windowRow_output+3*windowRow__size)(R2), R3
-	LSL $2, R3
-	MOVD (windowRow_output+4*windowRow__size)(R2), R3
-	LSL $2, R3
 	MOVB windowTile_resumes(R0), R22
 	CMP $0, R22
 	BEQ tile5x4_zero
@@ -31213,16 +31133,6 @@ tile4x4:
 	MOVD (windowRow_input+3*windowRow__size)(R2), R9
 	ADD R9<<2, R1, R23
 	MOVD $(R23), R9
-	MOVD windowTile_rows(R0), R2
-	MOVD windowTile_output(R0), R1
-	MOVD (windowRow_output+0*windowRow__size)(R2), R3
-	LSL $2, R3
-	MOVD (windowRow_output+1*windowRow__size)(R2), R3
-	LSL $2, R3
-	MOVD (windowRow_output+2*windowRow__size)(R2), R3
-	LSL $2, R3
-	MOVD (windowRow_output+3*windowRow__size)(R2), R3
-	LSL $2, R3
 	MOVB windowTile_resumes(R0), R22
 	CMP $0, R22
 	BEQ tile4x4_zero
@@ -32249,14 +32159,6 @@ tile3x4:
 	MOVD (windowRow_input+2*windowRow__size)(R2), R8
 	ADD R8<<2, R1, R23
 	MOVD $(R23), R8
-	MOVD windowTile_rows(R0), R2
-	MOVD windowTile_output(R0), R1
-	MOVD (windowRow_output+0*windowRow__size)(R2), R3
-	LSL $2, R3
-	MOVD (windowRow_output+1*windowRow__size)(R2), R3
-	LSL $2, R3
-	MOVD (windowRow_output+2*windowRow__size)(R2), R3
-	LSL $2, R3
 	MOVB windowTile_resumes(R0), R22
 	CMP $0, R22
 	BEQ tile3x4_zero
@@ -33109,12 +33011,6 @@ tile2x4:
 	MOVD (windowRow_input+1*windowRow__size)(R2), R5
 	ADD R5<<2, R1, R23
 	MOVD $(R23), R5
-	MOVD windowTile_rows(R0), R2
-	MOVD windowTile_output(R0), R1
-	MOVD (windowRow_output+0*windowRow__size)(R2), R3
-	LSL $2, R3
-	MOVD (windowRow_output+1*windowRow__size)(R2), R3
-	LSL $2, R3
 	MOVB windowTile_resumes(R0), R22
 	CMP $0, R22
 	BEQ tile2x4_zero
@@ -33793,10 +33689,6 @@ tile1x4:
 	MOVD (windowRow_input+0*windowRow__size)(R2), R4
 	ADD R4<<2, R1, R23
 	MOVD $(R23), R4
-	MOVD windowTile_rows(R0), R2
-	MOVD windowTile_output(R0), R1
-	MOVD (windowRow_output+0*windowRow__size)(R2), R3
-	LSL $2, R3
 	MOVB windowTile_resumes(R0), R22
 	CMP $0, R22
 	BEQ tile1x4_zero

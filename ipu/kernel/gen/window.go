@@ -88,7 +88,7 @@ func (s windowShape) assemble() {
 		s.op("MOVQ", rowField("input", row, rows), register)
 		s.op("LEAQ", "("+input+")("+register+"*4)", register)
 	}
-	if !s.partial {
+	if !s.isNEON() {
 		s.eachOutput(func(_, address string, _ bool) { s.op("PREFETCHT0", address) })
 	}
 	s.op("CMPB", windowField("resumes"), "$0")
