@@ -7607,12 +7607,10 @@ group:
 	CMPQ R9, $1
 	JLT rows_4_false_end
 rows_4_false:
-	PREFETCHT0 1024(SI)
 	VCVTPH2PS 0(SI), Y9
 	VADDPS Y9, Y0, Y0
 	VCVTPH2PS 16(SI), Y9
 	VADDPS Y9, Y1, Y1
-	PREFETCHT0 1088(SI)
 	VCVTPH2PS 32(SI), Y9
 	VADDPS Y9, Y2, Y2
 	VCVTPH2PS 48(SI), Y9
@@ -7644,7 +7642,6 @@ single:
 	CMPQ R9, $1
 	JLT rows_1_false_end
 rows_1_false:
-	PREFETCHT0 1024(SI)
 	VCVTPH2PS 0(SI), Y9
 	VADDPS Y9, Y0, Y0
 	ADDQ R8, SI
@@ -7675,7 +7672,6 @@ single_end:
 	CMPQ R9, $1
 	JLT rows_1_true_end
 rows_1_true:
-	PREFETCHT0 1024(SI)
 	VCVTPH2PS 0(SI), Y9
 	VADDPS Y9, Y0, Y0
 	ADDQ R8, SI
@@ -7712,14 +7708,12 @@ group:
 	CMPQ R9, $1
 	JLT rows_4_false_end
 rows_4_false:
-	PREFETCHT0 1024(SI)
 	VCVTPH2PS 0(SI), Y9
 	VMULPS Y9, Y9, Y9
 	VADDPS Y9, Y0, Y0
 	VCVTPH2PS 16(SI), Y9
 	VMULPS Y9, Y9, Y9
 	VADDPS Y9, Y1, Y1
-	PREFETCHT0 1088(SI)
 	VCVTPH2PS 32(SI), Y9
 	VMULPS Y9, Y9, Y9
 	VADDPS Y9, Y2, Y2
@@ -7753,7 +7747,6 @@ single:
 	CMPQ R9, $1
 	JLT rows_1_false_end
 rows_1_false:
-	PREFETCHT0 1024(SI)
 	VCVTPH2PS 0(SI), Y9
 	VMULPS Y9, Y9, Y9
 	VADDPS Y9, Y0, Y0
@@ -7785,7 +7778,6 @@ single_end:
 	CMPQ R9, $1
 	JLT rows_1_true_end
 rows_1_true:
-	PREFETCHT0 1024(SI)
 	VCVTPH2PS 0(SI), Y9
 	VMULPS Y9, Y9, Y9
 	VADDPS Y9, Y0, Y0
@@ -7824,7 +7816,6 @@ group:
 	CMPQ R9, $1
 	JLT rows_4_false_end
 rows_4_false:
-	PREFETCHT0 1024(SI)
 	VCVTPH2PS 0(SI), Y9
 	VCMPPS $0x03, Y9, Y0, Y10
 	VMAXPS Y9, Y0, Y11
@@ -7839,7 +7830,6 @@ rows_4_false:
 	VANDPS Y9, Y11, Y11
 	VBLENDVPS Y10, Y14, Y11, Y10
 	VMOVAPS Y10, Y1
-	PREFETCHT0 1088(SI)
 	VCVTPH2PS 32(SI), Y9
 	VCMPPS $0x03, Y9, Y2, Y10
 	VMAXPS Y9, Y2, Y11
@@ -7881,7 +7871,6 @@ single:
 	CMPQ R9, $1
 	JLT rows_1_false_end
 rows_1_false:
-	PREFETCHT0 1024(SI)
 	VCVTPH2PS 0(SI), Y9
 	VCMPPS $0x03, Y9, Y0, Y10
 	VMAXPS Y9, Y0, Y11
@@ -7917,7 +7906,6 @@ single_end:
 	CMPQ R9, $1
 	JLT rows_1_true_end
 rows_1_true:
-	PREFETCHT0 1024(SI)
 	VCVTPH2PS 0(SI), Y9
 	VCMPPS $0x03, Y9, Y0, Y10
 	VMAXPS Y9, Y0, Y11
@@ -7960,7 +7948,6 @@ group:
 	CMPQ R9, $1
 	JLT rows_4_false_end
 rows_4_false:
-	PREFETCHT0 1024(SI)
 	VCVTPH2PS 0(SI), Y9
 	VCMPPS $0x03, Y9, Y0, Y10
 	VMINPS Y9, Y0, Y11
@@ -7975,7 +7962,6 @@ rows_4_false:
 	VORPS Y9, Y11, Y11
 	VBLENDVPS Y10, Y14, Y11, Y10
 	VMOVAPS Y10, Y1
-	PREFETCHT0 1088(SI)
 	VCVTPH2PS 32(SI), Y9
 	VCMPPS $0x03, Y9, Y2, Y10
 	VMINPS Y9, Y2, Y11
@@ -8017,7 +8003,6 @@ single:
 	CMPQ R9, $1
 	JLT rows_1_false_end
 rows_1_false:
-	PREFETCHT0 1024(SI)
 	VCVTPH2PS 0(SI), Y9
 	VCMPPS $0x03, Y9, Y0, Y10
 	VMINPS Y9, Y0, Y11
@@ -8053,7 +8038,6 @@ single_end:
 	CMPQ R9, $1
 	JLT rows_1_true_end
 rows_1_true:
-	PREFETCHT0 1024(SI)
 	VCVTPH2PS 0(SI), Y9
 	VCMPPS $0x03, Y9, Y0, Y10
 	VMINPS Y9, Y0, Y11
