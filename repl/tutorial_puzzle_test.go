@@ -42,6 +42,11 @@ var attempts = map[string][]attempt{
 		},
 		{":edit 2 const y = x - x.mean(1).reshape([16, 1])", solved},
 	},
+	"balance": {
+		{"", overTime},
+		{":edit 4 const [first, second] = [3, 4]", overTime},
+		{":edit 4 const [first, second] = [1, 2]", solved},
+	},
 	"spread": {
 		{"", overBytes},
 		{":edit 2 fr.mapping.setDefault(fr.mapping.custom((i) => i >> 14), [x])", overBytes},
