@@ -16,9 +16,15 @@ func TestSlice(t *testing.T) {
 		dim, begin, end int
 		want            Array
 	}{
-		{0, 1, 2, Array{[]int{1, 3}, dtype.Uint8, []byte{3, 4, 5}, table.Columns, table.Categories}},
-		{-1, 1, 3, Array{[]int{2, 2}, dtype.Uint8, []byte{1, 2, 4, 5}, []string{"b", "c"}, map[string][]string{"c": {"y"}}}},
-		{1, 3, 3, Array{[]int{2, 0}, dtype.Uint8, nil, []string{}, nil}},
+		{0, 1, 2, Array{
+			Shape: []int{1, 3}, DType: dtype.Uint8, Bytes: []byte{3, 4, 5},
+			Columns: table.Columns, Categories: table.Categories,
+		}},
+		{-1, 1, 3, Array{
+			Shape: []int{2, 2}, DType: dtype.Uint8, Bytes: []byte{1, 2, 4, 5},
+			Columns: []string{"b", "c"}, Categories: map[string][]string{"c": {"y"}},
+		}},
+		{1, 3, 3, Array{Shape: []int{2, 0}, DType: dtype.Uint8, Columns: []string{}}},
 	} {
 		got, err := table.Slice(c.dim, c.begin, c.end)
 		if err != nil || !reflect.DeepEqual(*got, c.want) {
