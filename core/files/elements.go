@@ -87,7 +87,7 @@ func (s stored) checkSize(present int64) error {
 	if len(s.shape) > maxRank {
 		return fault.New("the header gives %d dimensions, and the limit is %d", len(s.shape), maxRank)
 	}
-	extent := 1.0
+	extent := 1.0 // the number of elements, as a float so that it cannot overflow; a size of 0 counts as 1
 	for _, size := range s.shape {
 		extent *= float64(max(size, 1))
 	}
@@ -134,7 +134,7 @@ func (s stored) read(r io.Reader, memory *budget) (*host.Array, error) {
 
 	const chunkElements = 1 << 14
 	chunk := make([]byte, min(count, chunkElements)*s.size+8) // with room to load 8 bytes at the last element
-	spare := 64 - 8*s.size
+	spare := 64 - 8*s.size                                    // the bits of each 8-byte load that belong to later elements
 	place := newWalk(s.shape, s.fortran)
 	for left := count; left > 0; left -= chunkElements {
 		filled := min(left, chunkElements) * s.size
@@ -196,7 +196,8 @@ func (w *walk) next() {
 func unflatten(offset int, shape []int) []int {
 	index := make([]int, len(shape))
 	for dim, size := range slices.Backward(shape) {
-		index[dim], offset = offset%size, offset/size
+		index[dim] = offset % size
+		offset /= size
 	}
 	return index
 }

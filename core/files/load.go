@@ -72,7 +72,7 @@ func LoadCheckpoint(path string, maxBytes int) (Contents, error) {
 type reader func(file *io.SectionReader, memory *budget) (Contents, error)
 
 func load(path string, maxBytes int, read reader) (Contents, error) {
-	// Before opening, which would wait for ever on a pipe.
+	// Opening a pipe could wait for ever, so the kind of file is checked first.
 	info, err := os.Stat(path)
 	switch {
 	case err != nil:
@@ -89,13 +89,13 @@ func load(path string, maxBytes int, read reader) (Contents, error) {
 	defer func() { _ = file.Close() }()
 	contents, err := read(io.NewSectionReader(file, 0, info.Size()), newBudget(maxBytes))
 	if err != nil {
-		return Contents{}, within(path, explainImpostor(file, extensionOf(path), err))
+		return Contents{}, within(path, explainWrongFormat(file, extensionOf(path), err))
 	}
 	return contents, nil
 }
 
-// explainImpostor replaces the error for a file that is not what its extension says.
-func explainImpostor(file io.ReaderAt, extension string, err error) error {
+// explainWrongFormat replaces the error for a file that is not what its extension says.
+func explainWrongFormat(file io.ReaderAt, extension string, err error) error {
 	start := make([]byte, 32)
 	n, _ := file.ReadAt(start, 0)
 	switch text := string(start[:n]); {

@@ -42,9 +42,11 @@ func readNpy(r io.Reader, size int64, memory *budget) (*host.Array, error) {
 func readNpyHeader(r *io.LimitedReader) (string, error) {
 	truncated := fault.New("the file is truncated: it ends inside its header, after %d bytes", r.N)
 	var start [len(npyMagic) + 2]byte
-	if n, err := io.ReadFull(r, start[:]); !strings.HasPrefix(npyMagic, string(start[:min(n, len(npyMagic))])) {
-		return "", fault.New("this is not a NumPy array: it starts with %q, not %q", start[:n], npyMagic)
-	} else if err != nil {
+	got, err := io.ReadFull(r, start[:])
+	if !strings.HasPrefix(npyMagic, string(start[:min(got, len(npyMagic))])) {
+		return "", fault.New("this is not a NumPy array: it starts with %q, not %q", start[:got], npyMagic)
+	}
+	if err != nil {
 		return "", truncated
 	}
 	major, minor := start[len(npyMagic)], start[len(npyMagic)+1]
@@ -128,8 +130,10 @@ func writeNpy(w io.Writer, a *host.Array) error {
 	}
 	header := fmt.Sprintf("{'descr': '%s%s', 'fortran_order': False, 'shape': (%s), }", order, e.numpy, shape)
 	start := []byte(npyMagic + "\x01\x00")
-	header += strings.Repeat(" ", -(len(start)+2+len(header)+1)&(npyAlignment-1)) + "\n"
-	if _, err := w.Write(append(binary.LittleEndian.AppendUint16(start, uint16(len(header))), header...)); err != nil {
+	const lengthBytes = 2
+	header += padding(len(start)+lengthBytes+len(header)+len("\n"), npyAlignment) + "\n"
+	start = binary.LittleEndian.AppendUint16(start, uint16(len(header)))
+	if _, err := w.Write(append(start, header...)); err != nil {
 		return err
 	}
 	_, err := w.Write(fileBytes(a))

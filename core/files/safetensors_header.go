@@ -15,7 +15,7 @@ const (
 	maxSafetensorsHeader = 100_000_000 // the format's own limit
 )
 
-// safetensorsHeader is read and written here because the Go library for the format has no FP8, takes a name twice,
+// safetensorsHeader is read and written here because the Go library for the format has no FP8, accepts a repeated name,
 // and needs the whole file in memory.
 type safetensorsHeader struct {
 	tensors  []tensorEntry
@@ -51,7 +51,8 @@ func (h *safetensorsHeader) parse(text []byte) error {
 	if opening, _ := decoder.Token(); opening != json.Delim('{') || !json.Valid(text) {
 		return fault.New("the header is damaged: it is not a JSON object")
 	}
-	for seen := map[string]bool{}; decoder.More(); {
+	seen := map[string]bool{}
+	for decoder.More() {
 		key, _ := decoder.Token() // in valid JSON it is a string
 		entry := tensorEntry{name: key.(string)}
 		switch {
@@ -88,13 +89,15 @@ func writeSafetensorsHeader(w io.Writer, arrays []Named, metadata map[string]str
 		for _, size := range named.Array.Shape {
 			entry.Shape = append(entry.Shape, uint64(size))
 		}
-		entries[named.Name], begin = entry, end
+		entries[named.Name] = entry
+		begin = end
 	}
 	text, err := json.Marshal(entries)
 	if err != nil {
 		return err
 	}
-	text = append(text, bytes.Repeat([]byte{' '}, -len(text)&(alignment-1))...)
-	_, err = w.Write(append(binary.LittleEndian.AppendUint64(nil, uint64(len(text))), text...))
+	text = append(text, padding(len(text), alignment)...)
+	length := binary.LittleEndian.AppendUint64(nil, uint64(len(text)))
+	_, err = w.Write(append(length, text...))
 	return err
 }

@@ -53,3 +53,8 @@ func checkNames(arrays []Named) error {
 	}
 	return nil
 }
+
+// padding is the spaces that bring a header's length to a multiple of alignment.
+func padding(length, alignment int) string {
+	return strings.Repeat(" ", (alignment-length%alignment)%alignment)
+}

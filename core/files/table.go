@@ -19,12 +19,13 @@ type table struct {
 	columns []column
 	values  []float32
 
-	mark      byte  // the decimal mark; 0 until a cell or an option settles it
-	ambiguous bool  // a cell such as 1.234 was read with a point while the mark was open
-	doubted   found // the first such cell for which a point is not the safe default
+	// A cell such as 1.234 has one value with a decimal point, and another with a decimal comma.
+	mark         byte   // the decimal mark; 0 until a cell or an option settles it
+	assumedPoint bool   // such a cell was read, with a point, before the mark was settled
+	firstUnsafe  cellAt // the first of those for which a point is not a safe guess
 }
 
-// errLateComma asks for a second reading, now that the decimal mark is known.
+// errLateComma says that earlier cells were read with the wrong mark, so the table must be read again.
 var errLateComma = errors.New("the decimal mark is a comma")
 
 func readTable(file *io.SectionReader, usual rune, o Options, memory *budget) (*host.Array, error) {
@@ -39,10 +40,12 @@ func readTable(file *io.SectionReader, usual rune, o Options, memory *budget) (*
 	if err != nil {
 		return nil, err
 	}
-	if t.layout, err = findLayout(text, usual, o); err != nil {
+	t.layout, err = findLayout(text, usual, o)
+	if err != nil {
 		return nil, err
 	}
-	if err = t.read(memory); errors.Is(err, errLateComma) {
+	err = t.read(memory)
+	if errors.Is(err, errLateComma) {
 		err = t.read(memory)
 	}
 	if err != nil {
@@ -56,7 +59,7 @@ func (t *table) read(memory *budget) error {
 		return err
 	}
 	if t.values == nil {
-		// A row takes a line, and a byte for each cell.
+		// A row takes at least one line, and at least one byte for each cell.
 		maxRows := min(bytes.Count(t.text, []byte("\n"))+1, (len(t.text)+1)/t.end)
 		if err := memory.take(4 * maxRows * len(t.columns)); err != nil {
 			return err
@@ -71,10 +74,11 @@ func (t *table) read(memory *budget) error {
 		case r.line < t.first.line || r.line == t.first.line && t.hasHeader:
 			continue
 		case len(r.cells) < t.end || extent(r) > t.end:
-			return t.ragged(r)
+			return t.wrongWidth(r)
 		}
 		for i := range t.columns {
-			x, err := t.value(i, found{r.line, strings.TrimSpace(r.cells[t.columns[i].position])})
+			text := strings.TrimSpace(r.cells[t.columns[i].position])
+			x, err := t.value(i, cellAt{r.line, text})
 			if err != nil {
 				return err
 			}
@@ -84,7 +88,7 @@ func (t *table) read(memory *budget) error {
 	return nil
 }
 
-func (t *table) ragged(r row) error {
+func (t *table) wrongWidth(r row) error {
 	err := atLine(r.line, "%s has %s, but line %d has %d", quote(strings.Join(r.cells, string(t.separator))),
 		english.Plural(len(r.cells), "cell", ""), t.first.line, t.end)
 	switch {
@@ -96,14 +100,15 @@ func (t *table) ragged(r row) error {
 	return err
 }
 
+// array makes the checks that need the whole table, and gives words their final codes.
 func (t *table) array() (*host.Array, error) {
 	if len(t.values) == 0 {
 		return nil, atLine(t.first.line, "there is a header, but no row of data below it")
 	}
-	if t.mark == 0 && t.doubted.line != 0 {
-		number := readNumber(t.doubted.text)
-		return nil, atLine(t.doubted.line, "%s may be %v or %v, and no other cell settles it",
-			quote(t.doubted.text), number.point, number.comma).WithFix(`pass {decimal: "."} or {decimal: ","}`)
+	if t.mark == 0 && t.firstUnsafe.line != 0 {
+		number := readNumber(t.firstUnsafe.text)
+		return nil, atLine(t.firstUnsafe.line, "%s may be %v or %v, and no other cell settles it",
+			quote(t.firstUnsafe.text), number.point, number.comma).WithFix(`pass {decimal: "."} or {decimal: ","}`)
 	}
 	if err := t.confirmHeader(); err != nil {
 		return nil, err

@@ -17,8 +17,9 @@ var nan = float32(math.NaN())
 
 func (o *Options) isMissing(cell string) bool { return cell == "" || slices.Contains(o.Missing, cell) }
 
-// value reads the next cell of column i. A word gets a code in order of appearance, until finalCodes.
-func (t *table) value(i int, cell found) (float32, error) {
+// value reads the next cell of column i. A column holds numbers or words, never both.
+// A word gets a provisional code, in order of appearance, which finalCodes replaces.
+func (t *table) value(i int, cell cellAt) (float32, error) {
 	c := &t.columns[i]
 	if t.isMissing(cell.text) {
 		return nan, nil
@@ -40,8 +41,9 @@ func (t *table) value(i int, cell found) (float32, error) {
 	case !number.isNumber():
 		return 0, c.wordAmongNumbers(cell)
 	case c.firstNumber == 0:
+		// The column turns out to hold numbers. The only word allowed above is None, which now means missing.
 		c.firstNumber = cell.line
-		if at := slices.IndexFunc(c.words, func(word found) bool { return word.text != none }); at >= 0 {
+		if at := slices.IndexFunc(c.words, func(word cellAt) bool { return word.text != none }); at >= 0 {
 			return 0, c.wordAmongNumbers(c.words[at])
 		}
 		c.words = nil
@@ -60,7 +62,7 @@ func (t *table) value(i int, cell found) (float32, error) {
 func isExact(x float32) bool { return -1<<24 < x && x < 1<<24 }
 
 // checkLarge refuses a number that float32 cannot hold, and a whole number that it cannot tell from an earlier one.
-func (t *table) checkLarge(c *column, x float32, cell found) error {
+func (t *table) checkLarge(c *column, x float32, cell cellAt) error {
 	if isExact(x) || isInfinity(strings.TrimLeft(cell.text, "+-−")) {
 		return nil
 	}
@@ -76,7 +78,7 @@ func (t *table) checkLarge(c *column, x float32, cell found) error {
 	}
 	other, seen := c.large[x]
 	if !seen {
-		c.large[x] = found{cell.line, strings.Clone(whole)}
+		c.large[x] = cellAt{cell.line, strings.Clone(whole)}
 	} else if other.text != whole {
 		return c.refuse(cell, "would be the same float32 as %s on line %d", quote(other.text), other.line).
 			WithFix("leave the column out with {columns: […]}, pass {categories: [%s]} if it holds ids, "+
@@ -99,20 +101,21 @@ func wholeDigits(text string) string {
 }
 
 // applyMark picks a number's reading. The first cell that can be read in only one way settles the mark for all.
-func (t *table) applyMark(number reading, cell found) (float32, error) {
+func (t *table) applyMark(number reading, cell cellAt) (float32, error) {
 	switch {
-	case t.mark != 0:
+	case t.mark != 0: // already settled
 	case !number.isComma:
 		t.mark = '.'
 	case !number.isPoint:
 		t.mark = ','
-		if t.ambiguous {
+		if t.assumedPoint {
 			return 0, errLateComma
 		}
 	case number.point != number.comma:
-		t.ambiguous = true
-		if t.doubted.line == 0 && (t.separator == ';' || strings.Contains(cell.text, ",")) {
-			t.doubted = cell
+		t.assumedPoint = true
+		mayUseCommas := t.separator == ';' || strings.Contains(cell.text, ",")
+		if mayUseCommas && t.firstUnsafe.line == 0 {
+			t.firstUnsafe = cell
 		}
 	}
 	if t.mark == ',' && number.isComma {

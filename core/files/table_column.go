@@ -9,8 +9,8 @@ import (
 	"frepl/internal/fault"
 )
 
-// found is a cell and its line. The zero value means that there was none.
-type found struct {
+// cellAt is a cell and its line. The zero value means that there was none.
+type cellAt struct {
 	line int
 	text string
 }
@@ -21,25 +21,34 @@ type column struct {
 	position          int      // of its cell in a row
 	asWords, mayRound bool     // by the categories and round options
 	given             []string // its words, if the categories option has them
-	firstNumber       int      // a line
-	words             []found
-	codes             map[string]int    // indices of words
-	large             map[float32]found // the whole numbers that float32 may have rounded
+	firstNumber       int      // the line of its first number, or 0
+	words             []cellAt
+	codes             map[string]int     // indices of words
+	large             map[float32]cellAt // the whole numbers that float32 may have rounded
 }
 
-// chooseColumns tells equal names apart as pandas does: x, x.1, x.2. Without a header, the names are 0, 1, 2.
-func (t *table) chooseColumns() error {
-	names, uses := make([]string, t.end-t.begin), map[string]int{}
+// columnNames tells equal names apart as pandas does: x, x.1, x.2. Without a header, the names are 0, 1, 2.
+func (t *table) columnNames() []string {
+	names := make([]string, t.end-t.begin)
+	uses := map[string]int{}
 	for i := range names {
-		names[i] = strconv.Itoa(i)
+		given := strconv.Itoa(i)
 		if t.hasHeader {
-			given := unescapeFormula(t.first.cells[t.begin+i])
-			for names[i] = given; uses[names[i]] > 0; uses[given]++ {
-				names[i] = fmt.Sprintf("%s.%d", given, uses[given])
-			}
-			uses[names[i]]++
+			given = unescapeFormula(t.first.cells[t.begin+i])
 		}
+		names[i] = given
+		for uses[names[i]] > 0 {
+			names[i] = fmt.Sprintf("%s.%d", given, uses[given])
+			uses[given]++
+		}
+		uses[names[i]]++
 	}
+	return names
+}
+
+// chooseColumns sets up the columns that the options ask for, or else all of them.
+func (t *table) chooseColumns() error {
+	names := t.columnNames()
 	var chosen []string
 	for _, choice := range t.Columns {
 		if choice.Name != nil {
@@ -65,7 +74,7 @@ func (t *table) chooseColumns() error {
 	t.columns = make([]column, len(chosen))
 	for i, name := range chosen {
 		t.columns[i] = column{
-			name: name, position: positions[name], codes: map[string]int{}, large: map[float32]found{},
+			name: name, position: positions[name], codes: map[string]int{}, large: map[float32]cellAt{},
 			asWords: slices.Contains(t.Categories.Names, name), mayRound: slices.Contains(t.Round, name),
 		}
 		if !t.hasHeader {
@@ -76,8 +85,8 @@ func (t *table) chooseColumns() error {
 	return nil
 }
 
-// checkGivenWords lets the categories of another file name columns that this one lacks, such as the labels.
-// But while a column of words goes without given codes, such a name may be a misspelling.
+// checkGivenWords looks for a misspelt column in the categories option. An unknown name is usually harmless: the option
+// may come from a training file, which also has labels. It is an error only if some column of words got no codes.
 func (t *table) checkGivenWords(result map[string][]string) error {
 	if !slices.ContainsFunc(t.columns, func(c column) bool { return len(c.words) > 0 && c.given == nil }) {
 		return nil
@@ -91,11 +100,11 @@ func (t *table) checkGivenWords(result map[string][]string) error {
 	return nil
 }
 
-func (c *column) refuse(cell found, format string, args ...any) *fault.Error {
+func (c *column) refuse(cell cellAt, format string, args ...any) *fault.Error {
 	return atLine(cell.line, "%s in column %s %s", quote(cell.text), quote(c.name), fmt.Sprintf(format, args...))
 }
 
-func (c *column) wordAmongNumbers(word found) error {
+func (c *column) wordAmongNumbers(word cellAt) error {
 	return c.refuse(word, "is not a number").WithNote("the column has a number on line %d", c.firstNumber).
 		WithFix("correct the cell, pass {missing: [%s]} to read it as NaN, or {categories: [%s]} for a column of words",
 			quote(word.text), quote(c.name))

@@ -15,18 +15,20 @@ type topRow struct {
 	unique      []string // other words that their columns do not have again
 }
 
+// compareWithBody sorts the cells of the first row. It leaves out blanks, and words that come again in their column.
 func compareWithBody(table []row, o Options) topRow {
 	isBlank := func(cell string) bool { return o.isMissing(cell) || slices.Contains(missingWords, cell) }
 	var top topRow
 	for i, cell := range table[0].cells {
-		lead, repeated := 0, false // lead is of numbers over words
+		numbers, words := 0, 0
+		repeated := false
 		for _, r := range table[1:] {
 			switch {
 			case i >= len(r.cells) || isBlank(r.cells[i]):
 			case readNumber(r.cells[i]).isNumber():
-				lead++
+				numbers++
 			default:
-				lead--
+				words++
 				repeated = repeated || r.cells[i] == cell
 			}
 		}
@@ -34,7 +36,7 @@ func compareWithBody(table []row, o Options) topRow {
 		case isBlank(cell) || cell == none:
 		case readNumber(cell).isNumber() || isBoolean(cell):
 			top.numbers = append(top.numbers, cell)
-		case lead > 0:
+		case numbers > words:
 			top.overNumbers = append(top.overNumbers, cell)
 		case !repeated:
 			top.unique = append(top.unique, cell)
@@ -48,7 +50,7 @@ func (l *layout) unclearHeader(why string, args ...any) error {
 		WithFix("pass {header: true} or {header: false}")
 }
 
-// guessHeader takes a row of words for a header and a row like those below it for data, and otherwise asks.
+// guessHeader takes a row of words for a header and a row like those below it for data, and otherwise fails.
 func (l *layout) guessHeader(table []row, o Options) error {
 	top := compareWithBody(table, o)
 	names := slices.Concat(top.overNumbers, top.unique)
@@ -60,15 +62,16 @@ func (l *layout) guessHeader(table []row, o Options) error {
 	case len(top.numbers) == 0 && len(names) == 0:
 		return l.unclearHeader("it has neither a number nor a word of its own")
 	case len(top.numbers) == 0:
-		l.hasHeader, l.headerInDoubt = true, len(top.overNumbers) == 0
+		l.hasHeader = true
+		l.headerInDoubt = len(top.overNumbers) == 0
 	case l.first.cells[0] == "" && countsFromZero(top.numbers) && next != nil && next[0] == "0":
 		l.hasHeader = true // pandas numbers unnamed columns and rows, and leaves the corner empty
 	case len(names) > 0:
 		return l.unclearHeader("it has numbers, but %s may be a column's name", quote(names[0]))
-	case len(top.numbers) == 1 || next == nil:
+	case len(top.numbers) == 1 || next == nil: // data: nothing suggests a header
 	case areYears(top.numbers) && !areYears(compareWithBody(table[1:], o).numbers):
 		return l.unclearHeader("its numbers look like years")
-	case countsFromZero(slices.Concat(top.numbers, next)): // a saved arange
+	case countsFromZero(slices.Concat(top.numbers, next)): // data: a saved np.arange
 	case countsFromZero(top.numbers) && (len(top.numbers) > 2 || strings.ContainsAny(strings.Join(next, ""), ".,")):
 		return l.unclearHeader("it counts from 0, as pandas names columns")
 	}

@@ -20,6 +20,7 @@ type layout struct {
 	begin, end    int  // the cells of a row that lie between the empty margins
 }
 
+// findLayout finds the separator, the first row and the margins. usual is the separator that the extension suggests.
 func findLayout(text []byte, usual rune, o Options) (l layout, err error) {
 	for ; l.skipped < o.SkipRows && len(text) > 0; l.skipped++ {
 		_, text, _ = bytes.Cut(text, []byte("\n"))
@@ -27,7 +28,8 @@ func findLayout(text []byte, usual rune, o Options) (l layout, err error) {
 	// A first line such as sep=; is written for Excel.
 	line, rest, _ := bytes.Cut(text, []byte("\n"))
 	if named, found := bytes.CutPrefix(bytes.Trim(line, "\"\r"), []byte("sep=")); found && len(named) == 1 {
-		text, o.Separator = rest, cmp.Or(o.Separator, string(named))
+		text = rest
+		o.Separator = cmp.Or(o.Separator, string(named))
 		l.skipped++
 	}
 	var s sample
@@ -37,7 +39,7 @@ func findLayout(text []byte, usual rune, o Options) (l layout, err error) {
 		s = findSeparator(text, l.skipped, usual)
 		err = s.checkNotOneColumn(usual)
 	}
-	if err = cmp.Or(err, s.err); err != nil {
+	if err := cmp.Or(err, s.err); err != nil {
 		return l, err
 	}
 	if len(s.rows) == 0 {
@@ -60,7 +62,8 @@ func findLayout(text []byte, usual rune, o Options) (l layout, err error) {
 // findMargins leaves out the columns at either side that have no name and no value.
 func (l *layout) findMargins() {
 	width := len(l.first.cells)
-	l.begin, l.end = max(slices.IndexFunc(l.first.cells, isFilled), 0), max(extent(l.first), 1)
+	l.begin = max(slices.IndexFunc(l.first.cells, isFilled), 0)
+	l.end = max(extent(l.first), 1)
 	for r, err := range rows(l.text, l.skipped, l.separator) {
 		if err != nil || l.end-l.begin == width {
 			return
@@ -96,7 +99,7 @@ func uncomment(r row, separator rune) row {
 // countTitles counts the rows above the table. Above a clear header they are any that stop short of the last
 // column. Otherwise they are only lone cells and comments, because a short row may be a damaged row of data.
 func countTitles(s sample, o Options) int {
-	used := 0
+	used := 0 // the columns up to the last that holds anything
 	for _, r := range s.rows {
 		if len(r.cells) == s.width {
 			used = max(used, extent(r))
@@ -105,7 +108,7 @@ func countTitles(s sample, o Options) int {
 	isShort := func(r row) bool {
 		return isComment(r, s.separator) || extent(r) < used && !readNumber(r.cells[0]).isNumber()
 	}
-	n := 0
+	n := 0 // the short rows at the top
 	for n < len(s.rows)-1 && isShort(s.rows[n]) {
 		n++
 	}
@@ -122,10 +125,10 @@ func countTitles(s sample, o Options) int {
 	for i, r := range s.rows[:n] {
 		if isComment(r, s.separator) {
 			if i == n-1 && o.mayHaveHeader() && len(uncomment(r, s.separator).cells) == s.width {
-				return i
+				return i // a header that is written as a comment
 			}
 		} else if extent(r) > 1 || len(r.cells) > 1 && !o.mayHaveHeader() {
-			return i
+			return i // this may be data
 		}
 	}
 	return n

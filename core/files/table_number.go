@@ -18,7 +18,7 @@ func (r reading) isNumber() bool { return r.isPoint || r.isComma }
 func readNumber(cell string) reading {
 	switch cell {
 	case "nan", "NaN", "NAN", "-nan":
-		return reading{nan, nan, true, true}
+		return reading{point: nan, comma: nan, isPoint: true, isComma: true}
 	}
 	unsigned, sign := strings.TrimPrefix(cell, "+"), float32(1)
 	for _, minus := range [...]string{"-", "−"} {
@@ -28,11 +28,11 @@ func readNumber(cell string) reading {
 	}
 	if isInfinity(unsigned) {
 		infinity := sign * float32(math.Inf(1))
-		return reading{infinity, infinity, true, true}
+		return reading{point: infinity, comma: infinity, isPoint: true, isComma: true}
 	}
 	point, isPoint := readWithMark(unsigned, ".", ",")
 	comma, isComma := readWithMark(unsigned, ",", ".")
-	return reading{sign * point, sign * comma, isPoint, isComma}
+	return reading{point: sign * point, comma: sign * comma, isPoint: isPoint, isComma: isComma}
 }
 
 func isInfinity(unsigned string) bool {
@@ -45,7 +45,7 @@ func readWithMark(text, mark, otherMark string) (float32, bool) {
 	rest := text[len(whole):]
 	for _, group := range [...]string{otherMark, " ", "\u00a0", "\u202f", "\u2009", "'", "’"} {
 		if len(whole) == 0 || len(whole) > 3 || whole[0] == '0' {
-			break
+			break // a first group has one to three digits, and no leading zero
 		}
 		for strings.HasPrefix(rest, group) && len(leadingDigits(rest[len(group):])) == 3 {
 			rest = rest[len(group)+3:]
@@ -67,9 +67,11 @@ func readWithMark(text, mark, otherMark string) (float32, bool) {
 	return float32(x), err == nil || math.IsInf(x, 0)
 }
 
+func isDigit(c byte) bool { return '0' <= c && c <= '9' }
+
 func leadingDigits(text string) string {
 	n := 0
-	for n < len(text) && text[n]-'0' <= 9 {
+	for n < len(text) && isDigit(text[n]) {
 		n++
 	}
 	return text[:n]
@@ -79,14 +81,14 @@ func leadingDigits(text string) string {
 func readPlain(cell string, mark byte) (float32, bool) {
 	const exactDigits = 7 // below 2^24
 	n, i := 0, 0
-	for ; i < len(cell) && cell[i]-'0' <= 9; i++ {
+	for ; i < len(cell) && isDigit(cell[i]); i++ {
 		n = n*10 + int(cell[i]-'0')
 	}
 	if i == len(cell) && i <= exactDigits {
 		return float32(n), i > 0
 	}
 	for ; i < len(cell); i++ {
-		if c := cell[i]; c-'0' > 9 && c != mark && c != '-' && c != '+' && c != 'e' && c != 'E' {
+		if c := cell[i]; !isDigit(c) && c != mark && c != '-' && c != '+' && c != 'e' && c != 'E' {
 			return 0, false
 		}
 	}

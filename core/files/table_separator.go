@@ -40,7 +40,7 @@ func takeSample(text []byte, skipped int, separator rune) sample {
 		}
 		s.rows = append(s.rows, r)
 		rowsOfWidth[len(r.cells)]++
-		// Of two widths that are as common, the later is the table's: titles come first.
+		// In a tie, the later width wins, because titles come before the table.
 		if count := rowsOfWidth[len(r.cells)]; count >= s.agreeing {
 			s.width, s.agreeing = len(r.cells), count
 		}
@@ -69,7 +69,8 @@ func findSeparator(text []byte, skipped int, usual rune) sample {
 	return takeSample(text, skipped, usual)
 }
 
-// checkNotOneColumn refuses a single name above rows such as 1,5, which may each be one number or two.
+// checkNotOneColumn refuses rows such as 1,5, which may each be one number or two. The doubt arises below a single
+// name, and in a .tsv file, where commas are not expected to separate cells.
 func (s sample) checkNotOneColumn(usual rune) error {
 	if s.separator != ',' && s.separator != ' ' || s.width != 2 {
 		return nil
@@ -78,7 +79,8 @@ func (s sample) checkNotOneColumn(usual rune) error {
 	for len(body[0].cells) == 1 {
 		body = body[1:]
 	}
-	if len(body) == len(s.rows) && usual != '\t' || isComment(s.rows[0], s.separator) {
+	hasLoneName := len(body) < len(s.rows)
+	if !hasLoneName && usual != '\t' || isComment(s.rows[0], s.separator) {
 		return nil
 	}
 	joined := func(r row) string { return strings.Join(r.cells, string(s.separator)) }

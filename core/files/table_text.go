@@ -48,7 +48,9 @@ type row struct {
 // rows yields the rows that are not empty, until the first error. A row's cells last until the next is read.
 func rows(text []byte, skipped int, separator rune) iter.Seq2[row, error] {
 	r := csv.NewReader(bytes.NewReader(text))
-	r.Comma, r.FieldsPerRecord, r.ReuseRecord = separator, -1, true
+	r.Comma = separator
+	r.FieldsPerRecord = -1 // rows may differ in width
+	r.ReuseRecord = true
 	// Trimming is for quotes after a space, and for runs of spaces. It would swallow an empty cell between tabs.
 	r.TrimLeadingSpace = separator == ' ' || separator != '\t' && bytes.Contains(text, []byte(` "`))
 	return func(yield func(row, error) bool) {
@@ -64,7 +66,8 @@ func rows(text []byte, skipped int, separator rune) iter.Seq2[row, error] {
 			// In a table of one column, empty quotes tell a missing value from a blank line.
 			isGap := len(cells) == 1 && bytes.HasSuffix(bytes.TrimRight(text[:r.InputOffset()], "\r\n"), []byte(`""`))
 			line, _ := r.FieldPos(0)
-			if (isGap || slices.ContainsFunc(cells, isFilled)) && !yield(row{skipped + line, cells}, nil) {
+			isRow := isGap || slices.ContainsFunc(cells, isFilled)
+			if isRow && !yield(row{skipped + line, cells}, nil) {
 				return
 			}
 		}

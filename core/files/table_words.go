@@ -11,14 +11,15 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// code numbers a word in order of appearance. An accent is the same however it is composed.
-func (c *column) code(cell found) float32 {
+// code numbers a word in order of appearance. Words that differ only in how Unicode composes an accent are one word.
+func (c *column) code(cell cellAt) float32 {
 	word := norm.NFC.String(unescapeFormula(cell.text))
 	code, known := c.codes[word]
 	if !known {
-		word, code = strings.Clone(word), len(c.words) // not to keep the whole row alive
+		word = strings.Clone(word) // or it would keep its whole row in memory
+		code = len(c.words)
 		c.codes[word] = code
-		c.words = append(c.words, found{cell.line, word})
+		c.words = append(c.words, cellAt{cell.line, word})
 	}
 	return float32(code)
 }
@@ -30,7 +31,7 @@ func isBoolean(word string) bool {
 // finalCodes gives the column's categories, and the place among them of each of c.words.
 func (c *column) finalCodes() (categories []string, codes []float32, err error) {
 	key := norm.NFC.String
-	areBooleans := !slices.ContainsFunc(c.words, func(word found) bool { return !isBoolean(word.text) })
+	areBooleans := !slices.ContainsFunc(c.words, func(word cellAt) bool { return !isBoolean(word.text) })
 	if areBooleans {
 		key = strings.ToLower
 	}
@@ -43,7 +44,8 @@ func (c *column) finalCodes() (categories []string, codes []float32, err error) 
 			categories[slices.Index([]string{"false", "true"}, key(word.text))] = word.text
 		}
 	default:
-		categories, err = slices.Sorted(maps.Keys(c.codes)), c.checkWords()
+		categories = slices.Sorted(maps.Keys(c.codes))
+		err = c.checkWords()
 	}
 	places := map[string]float32{}
 	for place, word := range slices.Backward(categories) {
@@ -60,7 +62,7 @@ func (c *column) finalCodes() (categories []string, codes []float32, err error) 
 	return categories, codes, err
 }
 
-// holdsAmounts reports whether every word is one number in some dress: $5, 12%, (3), <0.5, tensor(0.5), or
+// holdsAmounts reports whether every word is a number with something round it: $5, 12%, (3), <0.5, tensor(0.5), or
 // with the same unit each time. Words such as class1, or 1st and 2nd, are labels.
 func (c *column) holdsAmounts() bool {
 	amount := regexp.MustCompile(`^(?:[\w.]+\()?[^\pL\pN]*\p{Nd}[\p{Nd}.,'\pZ]*(?:[eE][-+]?\d+)?([^\p{Nd}]*)$`)
@@ -78,17 +80,17 @@ func (c *column) holdsAmounts() bool {
 // checkWords refuses words whose codes would silently stand for something else.
 func (c *column) checkWords() error {
 	const orKeep = ", or pass {categories: [%s]} to take the words as they are"
-	const maxLabels = 100 // more is free text, where near twins are no mistake
+	const maxLabels = 100 // more is free text, in which two spellings of a word are no mistake
 	if !c.asWords && c.holdsAmounts() {
 		return c.refuse(c.words[0], "is not a plain number").WithFix("save it as bare numbers"+orKeep, quote(c.name))
 	}
 	if c.asWords || len(c.words) > maxLabels {
 		return nil
 	}
-	spellings := map[string]found{}
+	spellings := map[string]cellAt{}
 	for _, word := range c.words {
 		folded := strings.TrimSuffix(strings.ToLower(norm.NFKC.String(word.text)), ".")
-		if other, twin := spellings[folded]; twin && utf8.RuneCountInString(folded) > 1 {
+		if other, seen := spellings[folded]; seen && utf8.RuneCountInString(folded) > 1 {
 			return c.refuse(word, "would get another code than %s on line %d", quote(other.text), other.line).
 				WithFix("spell them alike"+orKeep, quote(c.name))
 		}

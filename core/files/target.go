@@ -30,7 +30,8 @@ func Target(path string) (target string, isStream bool) {
 	return path, true // a loop, which opening it reports
 }
 
-// inRealFolder resolves the links in all but the last part of path. It does so before it takes any "..".
+// inRealFolder resolves the links in all but the last part of path. Links come first, because ".." after a link
+// means the parent of its target.
 func inRealFolder(path string) string {
 	folder, name := filepath.Split(path)
 	if resolved, err := filepath.EvalSymlinks(folder); err == nil {

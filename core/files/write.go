@@ -18,7 +18,7 @@ import (
 )
 
 // WriteWhole replaces the file at path with what content writes. If anything fails, the old file stays.
-// A link stays a link, a file keeps its permissions, and a read-only file is refused. A stream is added to.
+// A link stays a link, a file keeps its permissions, and a read-only file is refused. A stream is appended to.
 func WriteWhole(path string, content func(io.Writer) error) error {
 	var contentErr error
 	buffered := func(w io.Writer) error {
@@ -120,7 +120,8 @@ func rename(from, to string) error {
 	return errInUse
 }
 
-// isReadOnly is needed because a rename asks only for the folder's permission. Root, too, respects the file's.
+// isReadOnly is checked first because a rename needs only the folder's permission, and would replace a read-only file.
+// The mode is looked at too, since root can open any file.
 func isReadOnly(path string, info fs.FileInfo) bool {
 	if info.Mode().Perm()&0o222 == 0 {
 		return true

@@ -19,7 +19,10 @@ type Split struct{ G, M, K, N int }
 func (s Split) parts() int { return s.G * s.M * s.K * s.N }
 
 // MatMul is a product's plan. Each tile multiplies one block of each operand. Where K is split, the
-// tiles that share a block of the result each add up one piece of it.
+// tiles that share a block of the result each add up one piece of it. A product whose temporaries are too large
+// runs in slices, one after another.
+//
+// This file has the plan's blocks and layouts. matmul_cost.go estimates a plan, and matmul_search.go finds the best.
 type MatMul struct {
 	Product
 	Machine
@@ -47,12 +50,14 @@ func (p *MatMul) grains() (m, k, n int) {
 func (p *MatMul) block() Split {
 	grainM, grainK, grainN := p.grains()
 	return Split{
-		ceilDiv(p.G, p.Tiles.G*p.Series.G), largestPart(p.M, p.Tiles.M*p.Series.M, grainM),
-		largestPart(p.K, p.Tiles.K*p.Series.K, grainK), largestPart(p.N, p.Tiles.N*p.Series.N, grainN),
+		G: ceilDiv(p.G, p.Tiles.G*p.Series.G),
+		M: largestPart(p.M, p.Tiles.M*p.Series.M, grainM),
+		K: largestPart(p.K, p.Tiles.K*p.Series.K, grainK),
+		N: largestPart(p.N, p.Tiles.N*p.Series.N, grainN),
 	}
 }
 
-// VertexCycles is the time of one tile's block. The first into some partials also zeroes them.
+// VertexCycles is the time to multiply one block on a tile. The first slice of K also zeroes the partials.
 func (p *MatMul) VertexCycles(b Split, first bool) int {
 	if p.Swapped {
 		b.M, b.N = b.N, b.M
@@ -60,9 +65,9 @@ func (p *MatMul) VertexCycles(b Split, first bool) int {
 	return p.amp.Product(b.G, b.M, b.K, b.N, first)
 }
 
-// SlicingCycles is what a tile adds to a block's time in a plan that runs in series. The slices share their code, which
-// names fixed addresses. So, as in poplibs, a tile copies its piece of each sliced operand there, and, after the last
-// slice of K, its piece of the result away.
+// SlicingCycles is a block's extra time in a plan that runs in slices. All slices run the same code, which reads and
+// writes fixed addresses. So, as in poplibs, a tile first copies its piece of each sliced operand to those addresses.
+// After the last slice of K, it copies its piece of the result out.
 func (p *MatMul) SlicingCycles(b Split, last bool) (time int) {
 	s, t := p.Series, p.Tiles
 	copying := func(elements, tiles int, of dtype.Type) int {
@@ -98,9 +103,9 @@ func (p *MatMul) Used() layout.Range {
 	return layout.Range{Begin: p.Range.Begin, End: p.Range.Begin + p.Tiles.parts()}
 }
 
-// Cuts says where the blocks begin. Along G, M and N, block i is slice i / Tiles' and tile part
-// i % Tiles'. Along K a tile's slices follow each other, so that slicing changes no sum:
-// block i is tile part i / Series.K.
+// Cuts says where the blocks begin. Along M, block i belongs to slice i / Tiles.M and to tile part i % Tiles.M, and
+// G and N are alike. Along K, block i belongs to tile part i / Series.K. That keeps a tile's slices next to each
+// other, so slicing does not change the order of any sum.
 type Cuts struct {
 	G, M, K, N []int
 	Slabs      []int // the tiles' parts of K
@@ -112,27 +117,35 @@ func (p *MatMul) Cuts() Cuts {
 	t, s := p.Tiles, p.Series
 	slabs := layout.Cuts(p.K, t.K, grainK)
 	return Cuts{
-		G: layout.Cuts(p.G, t.G*s.G, 1), M: layout.Cuts(p.M, t.M*s.M, grainM),
-		K: layout.Subdivide(slabs, s.K, grainK), N: layout.Cuts(p.N, t.N*s.N, grainN), Slabs: slabs,
+		G:     layout.Cuts(p.G, t.G*s.G, 1),
+		M:     layout.Cuts(p.M, t.M*s.M, grainM),
+		K:     layout.Subdivide(slabs, s.K, grainK),
+		N:     layout.Cuts(p.N, t.N*s.N, grainN),
+		Slabs: slabs,
 	}
 }
 
-// batchedLayout lays out G matrices of blocks, one under the other.
+// batchedLayout lays out G matrices of blocks, one under the other. tileOf places one piece of the block in
+// row i and column j, for a matrix in tile part g.
 func (p *MatMul) batchedLayout(
-	spread func(rows, cols []int, tileOf func(i, j, piece int) int) *layout.Layout,
-	groups, rows, cols []int, tileOf func(g, i, j, piece int) int,
+	layOutBlocks func(rowCuts, colCuts []int, tileOf func(i, j, piece int) int) *layout.Layout,
+	groupCuts, rowCuts, colCuts []int, tileOf func(g, i, j, piece int) int,
 ) *layout.Layout {
-	perMatrix, height := len(rows)-1, rows[len(rows)-1]
-	cuts, part := []int{0}, make([]int, 0, p.G)
-	for i := range len(groups) - 1 {
-		for g := groups[i]; g < groups[i+1]; g++ {
-			part = append(part, i%p.Tiles.G)
-			for _, cut := range rows[1:] {
-				cuts = append(cuts, g*height+cut)
+	blockRows := len(rowCuts) - 1
+	height := rowCuts[blockRows]
+	stackedCuts := []int{0}
+	partOfMatrix := make([]int, 0, p.G)
+	for i := range len(groupCuts) - 1 {
+		for g := groupCuts[i]; g < groupCuts[i+1]; g++ {
+			partOfMatrix = append(partOfMatrix, i%p.Tiles.G)
+			for _, cut := range rowCuts[1:] {
+				stackedCuts = append(stackedCuts, g*height+cut)
 			}
 		}
 	}
-	return spread(cuts, cols, func(i, j, piece int) int { return tileOf(part[i/perMatrix], i%perMatrix, j, piece) })
+	return layOutBlocks(stackedCuts, colCuts, func(i, j, piece int) int {
+		return tileOf(partOfMatrix[i/blockRows], i%blockRows, j, piece)
+	})
 }
 
 // The fewest bytes of an operand's block that a tile stores, as in Poplar.
@@ -148,7 +161,8 @@ func (p *MatMul) operandSpread(rows, cols, users, leastBytes int) Spread {
 	return spread(rows, cols, p.VectorWidth(p.DType), p.owners(rows*cols, users, leastBytes))
 }
 
-// LeftLayout is the layout that suits the left operand.
+// LeftLayout is the layout that suits the left operand. Each slice starts on a different one of the tiles that use
+// its blocks, so that small blocks do not pile up on the first.
 func (p *MatMul) LeftLayout() *layout.Layout {
 	b, t, c := p.block(), p.Tiles, p.Cuts()
 	s := p.operandSpread(b.M, b.K, t.N, leastLeftBytes)
@@ -172,11 +186,14 @@ func (p *MatMul) RightLayout() *layout.Layout {
 func (p *MatMul) SumStages() SumStages { return p.appendSumStages(nil, p.block()) }
 
 func (p *MatMul) appendSumStages(stages SumStages, b Split) SumStages {
-	fanIns, apart := fanInsOf(p.Tiles.K), 1
+	fanIns := fanInsOf(p.Tiles.K)
+	rows, cols, apart := b.M, b.N, 1
 	for _, fanIn := range fanIns.list() {
-		s := spread(b.M, b.N, p.VectorWidth(p.DType.Widened()), fanIn)
+		s := spread(rows, cols, p.VectorWidth(p.DType.Widened()), fanIn)
 		stages = append(stages, SumStage{FanIn: fanIn, Apart: apart, Spread: s})
-		b.M, b.N, apart = ceilDiv(b.M, s.Rows), largestPart(b.N, s.Cols, s.Grain), apart*fanIn
+		rows = ceilDiv(rows, s.Rows)
+		cols = largestPart(cols, s.Cols, s.Grain)
+		apart *= fanIn
 	}
 	return stages
 }

@@ -16,9 +16,9 @@ type Reduction struct {
 	Vector int
 	// Gain is how many times smaller the data must get for a stage on its own tiles to be worth it.
 	Gain int
-	// AsRows plans a single output as it would one of many.
+	// AsRows turns off the special plan for a reduction to a single number.
 	AsRows bool
-	// Dithers lets the stages that are linear start on another tile than the first.
+	// Dithers lets a stage with a linear layout start on another tile than the first. See Machine.Dithered.
 	Dithers bool
 }
 
@@ -34,7 +34,7 @@ type Stage struct {
 	InPlace bool
 }
 
-// AppendInputs appends the rectangles of the stage before from which one tile makes its own.
+// AppendInputs appends the rectangles of the previous stage's result that one tile reduces.
 func (s Stage) AppendInputs(in []layout.Rect, tile int) []layout.Rect {
 	own := s.Work.Rects(tile)
 	in = slices.Grow(in, len(own))
@@ -48,7 +48,7 @@ func (s Stage) AppendInputs(in []layout.Rect, tile int) []layout.Rect {
 // Stages is a reduction's plan.
 type Stages []Stage
 
-// Moved is the same plan, so many tiles further on.
+// Moved is the same plan, shifted by a number of tiles.
 func (s Stages) Moved(by int) Stages {
 	moved := slices.Clone(s)
 	for i, stage := range s {
@@ -57,54 +57,79 @@ func (s Stages) Moved(by int) Stages {
 	return moved
 }
 
-// PlanReduction follows poplibs: tiles reduce their own part, middle stages follow where they pay, and
-// the result is linear, unless each output's inputs share a tile. If in is nil, or its tiles hold too
-// little of each output, the first stage is left out.
+// PlanReduction follows poplibs. First each tile reduces what it holds. If that does not give the result, middle
+// stages follow where they save time, and a final stage leaves the result in a linear layout.
+// The first stage is left out if in is nil, or if it would shrink the data too little.
 func PlanReduction(m Machine, r Reduction, in *layout.Layout) Stages {
-	var stages []Stage
-	starts := make([]int, r.Outer+1) // each group's first row
+	var stages Stages
+	starts := make([]int, r.Outer+1) // each group's first row, in the input of the next stage
 	for i := range starts {
 		starts[i] = i * r.Length
 	}
-	if in != nil && !r.isShredded(m, in) {
-		first, groups := r.onOwnTiles(in)
+	if in != nil && !r.isFragmented(m, in) {
+		first, startsAfter := r.onOwnTiles(in)
 		rows := len(first.Cuts) - 1
 		if rows == r.Outer {
-			first.Name = ""
-			return []Stage{first}
+			first.Name = "" // an only stage needs no name
+			return Stages{first}
 		}
 		if rows*r.Gain <= r.Outer*r.Length {
-			stages, starts = append(stages, first), groups
+			stages = append(stages, first)
+			starts = startsAfter
 		}
 	}
-	linear := func(name string, cuts []int) Stage {
-		l := layout.Linear((len(cuts)-1)*r.Width, min(r.Vector, r.leastOnTile()), r.leastOnTile(), m.Range)
-		if r.Dithers {
-			l = m.Dithered(l, key.Of(name).Int(r.Outer, r.Length, r.Width))
+	addLinearStage := func(name string, cuts []int) {
+		stage := r.linearStage(m, name, cuts)
+		if r.scalar() {
+			stage.Scattered = len(stages) > 0 || hasOneElementPerTile(in)
 		}
-		return Stage{Name: name, Cuts: cuts, Layout: l, Work: l.WithCols(r.Width), Scattered: r.scalar() && (len(stages) > 0 || in != nil && in.Len() == len(in.Tiles()))}
+		stages = append(stages, stage)
 	}
 	for {
 		fanIn := r.middleFanIn(m, starts)
 		if fanIn == 0 {
-			last := linear("final", starts)
-			if len(stages) == 0 {
-				last.Name = ""
-			}
-			return append(stages, last)
+			break
 		}
-		cuts, next := []int{0}, []int{0}
-		for i := range r.Outer {
-			cuts = append(cuts, layout.Subdivide(starts[i:i+2], ceilDiv(starts[i+1]-starts[i], fanIn), 1)[1:]...)
-			next = append(next, len(cuts)-1)
-		}
-		stages, starts = append(stages, linear("middle", cuts)), next
+		var cuts []int
+		cuts, starts = cutIntoRuns(starts, fanIn)
+		addLinearStage("middle", cuts)
 	}
+	addLinearStage("final", starts)
+	if len(stages) == 1 {
+		stages[0].Name = ""
+	}
+	return stages
+}
+
+func hasOneElementPerTile(l *layout.Layout) bool { return l != nil && l.Len() == len(l.Tiles()) }
+
+// linearStage is a stage whose result is spread evenly over the tiles.
+func (r Reduction) linearStage(m Machine, name string, cuts []int) Stage {
+	elements := (len(cuts) - 1) * r.Width
+	grain := min(r.Vector, r.leastOnTile())
+	l := layout.Linear(elements, grain, r.leastOnTile(), m.Range)
+	if r.Dithers {
+		l = m.Dithered(l, key.Of(name).Int(r.Outer, r.Length, r.Width))
+	}
+	return Stage{Name: name, Cuts: cuts, Layout: l, Work: l.WithCols(r.Width)}
+}
+
+// cutIntoRuns cuts each group into runs of at most fanIn rows. Each run becomes one row, and startsAfter says
+// where the groups begin among those.
+func cutIntoRuns(starts []int, fanIn int) (cuts, startsAfter []int) {
+	cuts, startsAfter = []int{0}, []int{0}
+	for i := range len(starts) - 1 {
+		runs := ceilDiv(starts[i+1]-starts[i], fanIn)
+		groupCuts := layout.Subdivide(starts[i:i+2], runs, 1)
+		cuts = append(cuts, groupCuts[1:]...)
+		startsAfter = append(startsAfter, len(cuts)-1)
+	}
+	return cuts, startsAfter
 }
 
 func (r Reduction) scalar() bool { return r.Outer*r.Width == 1 && !r.AsRows }
 
-// leastOnTile is the fewest of a stage's results that a tile makes. A single output's go one to a tile.
+// leastOnTile is the fewest of a stage's results that a tile makes. On the way to a single number, that is one.
 func (r Reduction) leastOnTile() int {
 	if r.scalar() {
 		return 1
@@ -122,7 +147,7 @@ func (r Reduction) middleFanIn(m Machine, starts []int) int {
 	if r.Width > 1 {
 		return r.columnsFanIn(m, starts[r.Outer], longest)
 	}
-	stage := func(rows, fanIn int) int {
+	stageCycles := func(rows, fanIn int) int {
 		outputs := min(rows*r.Width, max(r.leastOnTile(), ceilDiv(rows*r.Width, m.Range.Len())))
 		compute := cycles.Shared(m.Target, cycles.ReduceRows(fanIn, outputs, r.Vector))
 		if r.scalar() {
@@ -130,19 +155,20 @@ func (r Reduction) middleFanIn(m Machine, starts []int) int {
 		}
 		return m.exchange(outputs*fanIn*partialBytes) + compute
 	}
-	best, quickest := 0, stage(r.Outer, longest)
+	best, quickest := 0, stageCycles(r.Outer, longest)
 	root := int(math.Sqrt(float64(longest)))
 	for fanIn := max(r.Gain, root/4); fanIn < longest; fanIn += max(1, fanIn/2) {
 		left := ceilDiv(longest, fanIn)
-		if both := stage(r.Outer*left, fanIn) + stage(r.Outer, left); both < quickest {
+		both := stageCycles(r.Outer*left, fanIn) + stageCycles(r.Outer, left)
+		if both < quickest {
 			best, quickest = fanIn, both
 		}
 	}
 	return best
 }
 
-// columnsFanIn is middleFanIn for results of several columns, by poplibs' rule. That saves exchange code,
-// so it adds a stage only where much is left to reduce.
+// columnsFanIn is middleFanIn for results of several columns. It follows poplibs, which adds a stage only where
+// much is left to reduce, because every stage needs more exchange code.
 func (r Reduction) columnsFanIn(m Machine, rows, longest int) int {
 	const leastLeft = 64 // partials for each result, and in a tile's piece of a middle stage
 	tiles := m.Range.Len()
@@ -154,9 +180,9 @@ func (r Reduction) columnsFanIn(m Machine, rows, longest int) int {
 	return max(r.Gain, fanIn)
 }
 
-// isShredded reports whether a tensor that spans IPUs has its rows in millions of pieces. They are then brought
-// together first, because a plan with a partial for each piece would take gigabytes of the host's memory.
-func (r Reduction) isShredded(m Machine, in *layout.Layout) bool {
+// isFragmented reports whether a tensor that spans IPUs has its rows in millions of pieces. A plan with a partial for
+// each piece would take gigabytes of the host's memory, so such rows are brought together before they are reduced.
+func (r Reduction) isFragmented(m Machine, in *layout.Layout) bool {
 	const mostPartials = 1 << 22
 	pieces := 0
 	if r.Width == 1 && len(in.Tiles()) > m.Target.TilesPerIPU {
@@ -172,7 +198,9 @@ func (r Reduction) isShredded(m Machine, in *layout.Layout) bool {
 // onOwnTiles is the stage in which every tile reduces what it holds, and each group's first row in its result.
 func (r Reduction) onOwnTiles(in *layout.Layout) (Stage, []int) {
 	stage, starts := r.byBands(in)
-	if len(stage.Cuts)-1 > r.Outer && in.Cols() != r.Width && r.Width > 1 && in.Len()/in.Pieces() >= r.Width {
+	leavesPartials := len(stage.Cuts)-1 > r.Outer
+	cutsThroughRows := r.Width > 1 && in.Cols() != r.Width
+	if leavesPartials && cutsThroughRows && in.Len()/in.Pieces() >= r.Width {
 		// Rows that straddle two tiles would each be a partial of their own, so they go to one tile first.
 		return r.byBands(WholeRows(in, r.Width))
 	}
@@ -180,18 +208,24 @@ func (r Reduction) onOwnTiles(in *layout.Layout) (Stage, []int) {
 	return stage, starts
 }
 
-// byBands cuts at the end of each group, and wherever the tiles of a row change.
+// byBands is onOwnTiles for a layout taken as it is. A band is consecutive rows that lie on the same tiles.
+// Each band is reduced to one row, or to one for each group that it overlaps.
 func (r Reduction) byBands(in *layout.Layout) (Stage, []int) {
-	stage, starts := Stage{Name: "own tiles", Cuts: []int{0}}, []int{0}
+	stage := Stage{Name: "own tiles", Cuts: []int{0}}
+	starts := []int{0}
 	stage.Work = layout.Build(r.Width, func(emit func(tile, count int)) {
-		var tiles, widths []int
+		var tiles, widths []int // of the band's rectangles, from left to right
 		in.EachWithCols(r.Width, func(tile int, rect layout.Rect) {
-			if tiles, widths = append(tiles, tile), append(widths, rect.Col1-rect.Col0); rect.Col1 < r.Width {
-				return
+			tiles = append(tiles, tile)
+			widths = append(widths, rect.Col1-rect.Col0)
+			if rect.Col1 < r.Width {
+				return // the band has more rectangles
 			}
 			for row := rect.Row0; row < rect.Row1; {
-				row = min(rect.Row1, (row/r.Length+1)*r.Length)
-				if stage.Cuts = append(stage.Cuts, row); row%r.Length == 0 {
+				groupEnd := (row/r.Length + 1) * r.Length
+				row = min(rect.Row1, groupEnd)
+				stage.Cuts = append(stage.Cuts, row)
+				if row == groupEnd {
 					starts = append(starts, len(stage.Cuts)-1)
 				}
 				for i, tile := range tiles {

@@ -21,11 +21,14 @@ type SparseLayer struct {
 	SharedBuckets         bool
 }
 
-// StoredBlock is the side of the blocks in the buckets. The matrix unit holds 8 × 8 of float32, so larger ones are cut up.
+// StoredBlock is the side of the blocks in the buckets. A block that is too large for the matrix unit, which holds
+// 8 × 8 of float32, is stored as several.
 func (l SparseLayer) StoredBlock() int { return min(l.BlockSize, buckets.AMPGroup(l.DType)) }
 
-// Density is some elements' share of the matrix.
-func (l SparseLayer) Density(elements int) float64 { return float64(elements) / float64(l.Rows*l.Cols) }
+// Density is the fraction of the matrix that a number of elements fill.
+func (l SparseLayer) Density(elements int) float64 {
+	return float64(elements) / float64(l.Rows*l.Cols)
+}
 
 // Sparse is a sparse layer's plan: a tile for each of the geometry's buckets.
 type Sparse struct {
@@ -33,11 +36,13 @@ type Sparse struct {
 	Machine
 	buckets.Geometry
 
-	Cycles, TemporaryBytes int // estimated: the product and both gradients together, and the most that one of them needs
-	forwardBytes           int
+	// These are estimates, for the three passes: the product and its two gradients.
+	Cycles         int // of all three together
+	TemporaryBytes int // the most that any one needs
+	forwardBytes   int // what the product needs
 }
 
-// depthsTried is how many splits of the batch, the finest that there are tiles for, are tried with each split of the matrix.
+// depthsTried is how many splits of the batch are tried with each split of the matrix. The finest ones are taken.
 const depthsTried = 6
 
 // PlanSparse lists the quickest plans whose temporaries fit, the best first. There are none if
@@ -51,12 +56,19 @@ func PlanSparse(m Machine, l SparseLayer, keep int) []*Sparse {
 	var plans []*Sparse
 	for _, rows := range splits(l.Rows/l.BlockSize, tiles) {
 		for _, cols := range splits(l.Cols/l.BlockSize, min(tiles, buckets.MaxWord)/rows) {
-			g := buckets.Geometry{Rows: buckets.NewAxis(l.Rows, rows, l.BlockSize), Cols: buckets.NewAxis(l.Cols, cols, l.BlockSize), Block: block, Workers: m.Workers}
-			if max(g.Rows.PartLen, g.Cols.PartLen)/block-1 > buckets.MaxWord || rows*cols > buckets.MaxWord {
+			g := buckets.Geometry{
+				Rows:    buckets.NewAxis(l.Rows, rows, l.BlockSize),
+				Cols:    buckets.NewAxis(l.Cols, cols, l.BlockSize),
+				Block:   block,
+				Workers: m.Workers,
+			}
+			largestOffset := max(g.Rows.PartLen, g.Cols.PartLen)/block - 1
+			if largestOffset > buckets.MaxWord || g.Parts() > buckets.MaxWord {
 				continue
 			}
 			fitting, _ := slices.BinarySearch(depths, tiles/(rows*cols)+1)
-			for _, g.Depth = range depths[max(0, fitting-depthsTried):fitting] {
+			for _, depth := range depths[max(0, fitting-depthsTried):fitting] {
+				g.Depth = depth
 				g.SizeBuckets(l.MaxDensity, grain)
 				p := &Sparse{Layer: l, Machine: m, Geometry: g}
 				p.estimate()
@@ -64,36 +76,47 @@ func PlanSparse(m Machine, l SparseLayer, keep int) []*Sparse {
 			}
 		}
 	}
-	slices.SortStableFunc(plans, func(a, b *Sparse) int {
-		return cmp.Or(a.doublings(a.forwardBytes)-b.doublings(b.forwardBytes), a.offsetBits()-b.offsetBits(),
-			a.doublings(a.TemporaryBytes)-b.doublings(b.TemporaryBytes), a.Cycles-b.Cycles, a.Buckets()-b.Buckets())
-	})
+	slices.SortStableFunc(plans, compareSparse)
 	return slices.Clone(plans[:min(keep, len(plans))])
 }
 
-// doublings is how often the bound on temporaries must be doubled to allow some bytes, as for a dense product.
-func (p *Sparse) doublings(bytes int) int {
-	return bits.Len(uint((bytes - 1) / int(DefaultProportion*float64(p.BytesPerTile))))
+// compareSparse puts the better plan first. Fitting in memory and in 16-bit offsets counts for more than speed.
+func compareSparse(a, b *Sparse) int {
+	return cmp.Or(
+		a.doublings(a.forwardBytes)-b.doublings(b.forwardBytes),
+		a.offsetBits()-b.offsetBits(),
+		a.doublings(a.TemporaryBytes)-b.doublings(b.TemporaryBytes),
+		a.Cycles-b.Cycles,
+		a.Buckets()-b.Buckets(),
+	)
 }
 
-// offsetBits is at least 16, and more for a plan that poplibs would refuse: its element-wise
-// vertices find a row of their dense operand by an offset in bytes.
+// doublings is how many times the bound on temporaries must be doubled before bytes fit in it. It is 0 if they fit.
+func (p *Sparse) doublings(bytes int) int {
+	bound := int(DefaultProportion * float64(p.BytesPerTile))
+	return bits.Len(uint((bytes - 1) / bound))
+}
+
+// offsetBits is the width of the plan's offsets, and at least 16. For single elements, poplibs finds a row of the
+// dense operand by an offset in bytes, and refuses a plan for which that needs more bits.
 func (p *Sparse) offsetBits() int {
 	offset := 0
-	if pass := p.Pass(buckets.Forward, p.Layer.Batch); p.Block == 1 {
+	if p.Block == 1 {
+		pass := p.Pass(buckets.Forward, p.Layer.Batch)
 		offset = (p.Cols.PartLen - 1) * pass.Batch.PartLen * p.Layer.DType.Size()
 	}
 	return bits.Len(uint(max(offset, buckets.MaxWord)))
 }
 
-// Tile is where a bucket lies. As in poplibs, the row parts are innermost, so neighbours can share a bus for a
-// product's dense operand. They can for their buckets only if the rows are not split.
+// Tile is the tile that holds a bucket. As in poplibs, neighbouring tiles differ in their row part. So they need the
+// same block of a product's dense operand, and can share a bus for it. If the rows are not split, they need
+// the same buckets instead.
 func (p *Sparse) Tile(bucket int) int {
 	perRowPart := p.Cols.Parts * p.Depth
 	return p.Range.Begin + bucket%perRowPart*p.Rows.Parts + bucket/perRowPart
 }
 
-// Pass is one method's share-out of a batch.
+// Pass is a method with a batch divided among the tiles.
 func (p *Sparse) Pass(m buckets.Method, batch int) buckets.Pass {
 	return p.NewPass(m, cycles.Sparse{Target: p.Target, DType: p.Layer.DType, Partials: p.Layer.Partials}, batch)
 }
@@ -118,8 +141,9 @@ func (p *Sparse) GradientMethod(batch int) buckets.Method {
 	if p.Block == 1 {
 		return buckets.GradW
 	}
-	plain, _ := p.gradientCost(p.Pass(buckets.GradWBlock, batch))
-	if amp, _ := p.gradientCost(p.Pass(buckets.GradWAMPBlock, batch)); batch%buckets.AMPGroup(p.Layer.DType) == 0 && amp < plain {
+	plainCycles, _ := p.gradientCost(p.Pass(buckets.GradWBlock, batch))
+	ampCycles, _ := p.gradientCost(p.Pass(buckets.GradWAMPBlock, batch))
+	if batch%buckets.AMPGroup(p.Layer.DType) == 0 && ampCycles < plainCycles {
 		return buckets.GradWAMPBlock
 	}
 	return buckets.GradWBlock
@@ -130,42 +154,59 @@ func (p *Sparse) estimate() {
 	forward, forwardBytes := p.productCost(p.Pass(p.ProductMethod(false), batch))
 	backward, backwardBytes := p.productCost(p.Pass(p.ProductMethod(true), batch))
 	gradient, gradientBytes := p.gradientCost(p.Pass(p.GradientMethod(batch), batch))
-	p.Cycles, p.TemporaryBytes, p.forwardBytes = forward+backward+gradient, max(forwardBytes, backwardBytes, gradientBytes), forwardBytes
-	// Parts so small that chance alone overfills them would spill on most patterns, which repeats the work.
+	p.forwardBytes = forwardBytes
+	p.TemporaryBytes = max(forwardBytes, backwardBytes, gradientBytes)
+	p.Cycles = forward + backward + gradient
+	// Very small parts overflow by chance on most patterns, and each spill repeats the work.
 	p.Cycles += int(float64(p.Cycles) * p.expectedSpills())
 }
 
-// expectedSpills is how many parts a uniformly random pattern of the largest density overfills.
-// The square root of a part's count is close to normal.
+// expectedSpills is how many parts are expected to overflow, for a uniformly random pattern of the largest density.
+// The square root of the number of blocks in a part has a nearly normal distribution, so Erfc gives the chance.
 func (p *Sparse) expectedSpills() float64 {
-	area, density := float64(p.Layer.BlockSize*p.Layer.BlockSize), p.Layer.MaxDensity
+	area := float64(p.Layer.BlockSize * p.Layer.BlockSize)
+	density := p.Layer.MaxDensity
 	mean := density * float64(p.Rows.PartLen) * float64(p.Cols.PartLen) / area
-	room := math.Floor(float64(p.Depth*p.ValueRoom())/area) + 0.5
-	return float64(p.Parts()-1) * math.Erfc((math.Sqrt(room)-math.Sqrt(mean))*math.Sqrt(2/(1-density))) / 2
+	capacity := math.Floor(float64(p.Depth*p.ValueRoom())/area) + 0.5
+	margin := (math.Sqrt(capacity) - math.Sqrt(mean)) * math.Sqrt(2/(1-density))
+	return float64(p.Parts()-1) * math.Erfc(margin) / 2
 }
 
+// productCost estimates one tile's cycles and temporary bytes. The tile fetches a block of the dense operand and its
+// part's other buckets, multiplies, and adds up its piece of the partials.
 func (p *Sparse) productCost(pass buckets.Pass) (time, bytes int) {
+	l := p.Layer
 	in, out := pass.Axes()
-	dense, partials := in.PartLen*pass.Batch.PartLen*p.Layer.DType.Size(), pass.PartialsLen()*p.Layer.Partials.Size()
-	bucket := p.ValueRoom()*p.Layer.DType.Size() + pass.MetaRoom()*dtype.Uint16.Size()
-	others := (p.Depth - 1) * bucket
-	denseIn, bucketsIn := dense, others
+	denseBytes := in.PartLen * pass.Batch.PartLen * l.DType.Size()
+	bucketBytes := p.ValueRoom()*l.DType.Size() + pass.MetaRoom()*dtype.Uint16.Size()
+	otherBucketsBytes := (p.Depth - 1) * bucketBytes
+	partialsBytes := pass.PartialsLen() * l.Partials.Size()
+	receivedPartialsBytes := partialsBytes - partialsBytes/in.Parts
+
+	// Neighbours that need the same data share a bus, and get it in half the time. See Tile.
+	denseFetch, bucketsFetch := denseBytes, otherBucketsBytes
 	if p.Rows.Parts == 1 && p.Depth%2 == 0 {
-		bucketsIn = max(bucket, others/2)
+		bucketsFetch = max(bucketBytes, otherBucketsBytes/2)
 	} else if p.Rows.Parts%2 == 0 && !pass.Method.Transposes() {
-		denseIn /= 2
+		denseFetch /= 2
 	}
-	time = p.exchange(denseIn) + p.exchange(bucketsIn) + pass.StartCycles(true) + p.Depth*pass.EvenCycles(p.Layer.MaxDensity)
-	time += p.exchange(partials-partials/in.Parts) + cycles.SumPartials(p.Target, in.Parts, ceilDiv(pass.PartialsLen(), in.Parts), p.Layer.Partials, p.Layer.DType)
+	time = p.exchange(denseFetch) + p.exchange(bucketsFetch)
+	time += pass.StartCycles(true) + p.Depth*pass.EvenCycles(l.MaxDensity)
+	time += p.exchange(receivedPartialsBytes)
+	time += cycles.SumPartials(p.Target, in.Parts, ceilDiv(pass.PartialsLen(), in.Parts), l.Partials, l.DType)
+
+	operandBytes := denseBytes + otherBucketsBytes
 	if in.Parts*out.Parts > 1 {
-		others += bucket // the one that goes round
+		operandBytes += bucketBytes // the copy that the spill loop passes from tile to tile
 	}
-	return time, partials + max(dense+others, partials-partials/in.Parts)
+	return time, partialsBytes + max(operandBytes, receivedPartialsBytes)
 }
 
+// gradientCost is productCost for the values' gradient. The tile keeps its bucket, and gets each part of the batch in turn.
 func (p *Sparse) gradientCost(pass buckets.Pass) (time, bytes int) {
-	dense := (p.Rows.PartLen + p.Cols.PartLen) * pass.Batch.PartLen * p.Layer.DType.Size()
-	return p.Depth * (p.exchange(dense) + pass.StartCycles(false) + pass.EvenCycles(p.Layer.MaxDensity)), 2*dense + p.ValueRoom()*p.Layer.Partials.Size()
+	denseBytes := (p.Rows.PartLen + p.Cols.PartLen) * pass.Batch.PartLen * p.Layer.DType.Size()
+	turn := p.exchange(denseBytes) + pass.StartCycles(false) + pass.EvenCycles(p.Layer.MaxDensity)
+	return p.Depth * turn, 2*denseBytes + p.ValueRoom()*p.Layer.Partials.Size()
 }
 
 // Spread is how the given number of tiles divide each block of a dense matrix that they share.

@@ -1,13 +1,18 @@
 // Package buckets is the data of a dynamic sparse layer, and the code that its tiles run.
 //
-// A matrix is cut into parts, and each part has a few tiles, which share the batch. Every tile has
-// a bucket of fixed size: room for values, and for 16-bit meta-info that says where they belong.
-// A Geometry holds those sizes, and never changes. A Pattern is what the buckets hold now; what does
-// not fit the buckets of its own part is spilled to others, and comes back round a ring (spill.go).
+// The places of a matrix's non-zero values may change while the program runs, but a tile's memory is fixed when the
+// program is built. So the matrix is cut into rectangular parts, each part gets a few tiles, which divide the batch,
+// and every tile gets a bucket of fixed size. A bucket holds values, and 16-bit meta-info that says where they belong.
+// Values come in square blocks, which may be 1 × 1. The blocks of one part in one bucket are a subgroup.
+//
+// Blocks that do not fit in their own part's buckets spill into those of other parts. A loop then passes the buckets
+// from tile to tile, until each spilled subgroup has reached its part (spill.go).
+//
+// A Geometry holds the sizes, and never changes. A Pattern is what the buckets hold now (partition.go makes one).
 // A Pass is one of the eight methods, which decode the meta-info on a tile.
 //
-// Start with meta.go, for the format, and methods.go. merged.go gives the same bits for a whole
-// matrix at once, and timing.go the same cycles.
+// Start with meta.go, for the format, and methods.go. To save the host's time, merged.go computes the same bits for
+// a whole matrix at once, and timing.go the same cycles.
 package buckets
 
 import (
@@ -33,7 +38,7 @@ type Axis struct {
 
 // NewAxis cuts whole grains into the given number of parts.
 func NewAxis(n, parts, grain int) Axis {
-	return Axis{n, parts, ceilDiv(ceilDiv(n, grain), parts) * grain}
+	return Axis{Len: n, Parts: parts, PartLen: ceilDiv(ceilDiv(n, grain), parts) * grain}
 }
 
 // Bounds are the elements of one part.
@@ -62,24 +67,29 @@ type Geometry struct {
 	Block      int // the side of a stored block
 	Depth      int // buckets, and so tiles, for each part
 	Workers    int
-	BlockRoom  int // in each bucket
-	WordRoom   int
+	BlockRoom  int // the blocks that one bucket can hold
+	WordRoom   int // the words of meta-info that it can hold
 }
 
-// Share is the rows that are not empty, and the blocks, in each bucket of an even pattern.
+// Share is what one bucket holds on average, if the pattern is uniformly random: its non-empty rows, and its blocks.
 func (g *Geometry) Share(density float64) (rows, blocks float64) {
-	rows, cols := float64(g.Rows.PartLen/g.Block)/float64(g.Depth), float64(g.Cols.PartLen/g.Block)
-	return rows * (1 - math.Pow(1-density, cols)), rows * cols * density
+	allRows := float64(g.Rows.PartLen/g.Block) / float64(g.Depth)
+	cols := float64(g.Cols.PartLen / g.Block)
+	chanceOfEmptyRow := math.Pow(1-density, cols)
+	return allRows * (1 - chanceOfEmptyRow), allRows * cols * density
 }
 
-// SizeBuckets makes room for a density, in a multiple of grain blocks.
+// SizeBuckets sets BlockRoom, to a multiple of grain, and WordRoom, so that a pattern of the given density fits.
 func (g *Geometry) SizeBuckets(density float64, grain int) {
-	const subgroups = 2
+	const subgroups = 2 // one of the bucket's own part, and one that is spilled
+	withHeadroom := func(n float64) int { return int(math.Ceil(headroom * math.Ceil(n))) }
 	_, blocks := g.Share(density)
-	g.BlockRoom = grain * ceilDiv(max(1, int(math.Ceil(headroom*math.Ceil(blocks)))), grain)
-	rows := min(g.BlockRoom, int(math.Ceil(headroom*float64(ceilDiv(g.Rows.PartLen/g.Block, g.Depth)))))
+	g.BlockRoom = grain * ceilDiv(max(1, withHeadroom(blocks)), grain)
+
+	evenRows := ceilDiv(g.Rows.PartLen/g.Block, g.Depth)
+	rows := min(g.BlockRoom, withHeadroom(float64(evenRows)))
 	headers := (subgroups + g.BlockRoom/maxSubgroupBlocks) * g.headerWords(g.Workers, g.Workers)
-	g.WordRoom = headers + rowWords*rows + g.BlockRoom + 1
+	g.WordRoom = headers + rowWords*rows + g.BlockRoom + 1 // the last word ends the bucket
 }
 
 // Parts is the number of parts of the matrix.
@@ -88,9 +98,10 @@ func (g *Geometry) Parts() int { return g.Rows.Parts * g.Cols.Parts }
 // Buckets is the number of buckets. Those of one part follow each other, and parts are in row-major order.
 func (g *Geometry) Buckets() int { return g.Parts() * g.Depth }
 
-// Bucket numbers the k-th bucket of a part. Each index goes round its ring.
+// Bucket numbers the k-th bucket of a part. An index that is out of range wraps around.
 func (g *Geometry) Bucket(rowPart, colPart, k int) int {
-	return (wrap(rowPart, g.Rows.Parts)*g.Cols.Parts+wrap(colPart, g.Cols.Parts))*g.Depth + wrap(k, g.Depth)
+	part := wrap(rowPart, g.Rows.Parts)*g.Cols.Parts + wrap(colPart, g.Cols.Parts)
+	return part*g.Depth + wrap(k, g.Depth)
 }
 
 // Place is the inverse of Bucket.
@@ -98,14 +109,14 @@ func (g *Geometry) Place(bucket int) (rowPart, colPart, k int) {
 	return bucket / g.Depth / g.Cols.Parts, bucket / g.Depth % g.Cols.Parts, bucket % g.Depth
 }
 
-// SubgroupID marks what belongs to the same part as a bucket does.
+// SubgroupID is the id of the subgroups that belong to a bucket's part. Ids start at 1, because 0 ends a bucket.
 func (g *Geometry) SubgroupID(bucket int) int { return bucket/g.Depth + 1 }
 
 // ValueRoom is the elements in a bucket.
 func (g *Geometry) ValueRoom() int { return g.BlockRoom * g.Block * g.Block }
 
-// TransposedWordRoom holds any bucket's transpose, in which every value may have a row of its own, and a
-// worker's share of rows in place of the shorter one of the gradient.
+// TransposedWordRoom is enough meta-info for the transpose of any bucket. At worst, each value there has a row of
+// its own, and a row share in place of a gradient share, which is shorter.
 func (g *Geometry) TransposedWordRoom() int {
 	return g.WordRoom + (rowWords+rowShareWords-gradShareWords)*g.BlockRoom
 }

@@ -21,25 +21,30 @@ type meeting struct {
 	bucket, stop int
 }
 
-// meetings lists the subgroups in the order in which tiles come to them.
+// meetings lists the subgroups part by part, and within a part in the order in which its tiles come to them.
 func (p *Pattern) meetings() []meeting {
-	if p.derived.meetings == nil {
-		stopAt := map[offset]int{}
-		for stop, at := range p.Route().stops {
-			stopAt[at] = stop
-		}
-		for bucket := range p.Buckets() {
-			for s := range p.subgroups(p.meta[bucket]) {
-				p.derived.meetings = append(p.derived.meetings, meeting{s, bucket, stopAt[p.offsetOf(bucket, s.rowPart(), s.colPart())]})
-			}
-		}
-		slices.SortStableFunc(p.derived.meetings, func(a, b meeting) int { return cmp.Or(a.id()-b.id(), a.stop-b.stop) })
+	if p.derived.meetings != nil {
+		return p.derived.meetings
 	}
-	return p.derived.meetings
+	stopAt := map[offset]int{}
+	for stop, at := range p.Route().stops {
+		stopAt[at] = stop
+	}
+	var all []meeting
+	for bucket := range p.Buckets() {
+		for s := range p.subgroups(p.meta[bucket]) {
+			at := p.offsetOf(bucket, s.rowPart(), s.colPart())
+			all = append(all, meeting{subgroup: s, bucket: bucket, stop: stopAt[at]})
+		}
+	}
+	slices.SortStableFunc(all, func(a, b meeting) int { return cmp.Or(a.id()-b.id(), a.stop-b.stop) })
+	p.derived.meetings = all
+	return all
 }
 
-// Product lists every vertex's terms by the row of the result that they go to. A chain is one tile's
-// partial, and chains are in the order of the reduction, so the bits are the vertices' own.
+// Product is the pattern in the form that the host's kernel multiplies: a list of terms for each row of the result.
+// The terms that one tile would add up form a chain, and the chains are in the order in which the tiles' partials
+// would be added. So the kernel gives the same bits as the vertices.
 func (p *Pattern) Product(transposed bool) *kernel.SparseMatrix {
 	known := &p.derived.products[flag(transposed)]
 	if *known == nil {
@@ -49,45 +54,61 @@ func (p *Pattern) Product(transposed bool) *kernel.SparseMatrix {
 }
 
 func (p *Pattern) newProduct(transposed bool) *kernel.SparseMatrix {
-	const cachedRows, termsWorthASlab = 512, 8
-	outs, ins, count := p.Rows, p.Cols, len(p.Positions)*p.Block*p.Block
+	out, in := p.Rows, p.Cols
 	if transposed {
-		outs, ins = ins, outs
+		out, in = in, out
 	}
-	slabs := max(1, min(ceilDiv(ins.Len, cachedRows), count/outs.Len/termsWorthASlab, ins.Parts))
-	m := &kernel.SparseMatrix{Rows: outs.Len, Terms: make([]kernel.Term, count+kernel.SpareTerms), Starts: make([]int, slabs*outs.Len+1), Values: p.Buckets() * p.ValueRoom(), Columns: ins.Len}
-	// eachTerm gives a term's place in Starts, and the subgroup id that stands for its chain.
-	eachTerm := func(visit func(at, id int, term kernel.Term)) {
+	terms := len(p.Positions) * p.Block * p.Block
+	// The kernel takes the dense operand in slabs of rows, so that one slab stays in the cache.
+	const cachedRows, leastTermsPerSlab = 512, 8 // the second is for each row of the result
+	slabs := max(1, min(ceilDiv(in.Len, cachedRows), terms/out.Len/leastTermsPerSlab, in.Parts))
+	m := &kernel.SparseMatrix{
+		Rows:    out.Len,
+		Columns: in.Len,
+		Values:  p.Buckets() * p.ValueRoom(),
+		Terms:   make([]kernel.Term, terms+kernel.SpareTerms),
+		Starts:  make([]int, slabs*out.Len+1),
+	}
+	// There is a list of terms for each slab and row of the result. A subgroup's id names its terms' chain.
+	eachTerm := func(visit func(list, chain int, term kernel.Term)) {
 		for _, s := range p.meetings() {
-			slab := s.colPart() * slabs / ins.Parts
+			inPart := s.colPart()
 			if transposed {
-				slab = s.rowPart() * slabs / ins.Parts
+				inPart = s.rowPart()
 			}
-			p.eachElement(s, func(out, in, index int) {
+			slab := inPart * slabs / in.Parts
+			p.eachElement(s, func(outRow, inRow, index int) {
 				if transposed {
-					out, in = in, out
+					outRow, inRow = inRow, outRow
 				}
-				visit(slab*outs.Len+out, s.id(), kernel.Term{Value: uint32(index), Row: uint32(in) | kernel.EndsChain})
+				visit(slab*out.Len+outRow, s.id(), kernel.Term{Value: uint32(index), Row: uint32(inRow) | kernel.EndsChain})
 			})
 		}
 	}
-	eachTerm(func(at, _ int, _ kernel.Term) { m.Starts[at+1]++ })
-	for at := range len(m.Starts) - 1 {
-		m.Starts[at+1] += m.Starts[at]
+
+	// A counting sort: find where each list starts, and then put the terms in place.
+	eachTerm(func(list, _ int, _ kernel.Term) { m.Starts[list+1]++ })
+	for list := range len(m.Starts) - 1 {
+		m.Starts[list+1] += m.Starts[list]
 	}
-	next, lastID := slices.Clone(m.Starts), make([]int, len(m.Starts))
-	eachTerm(func(at, id int, term kernel.Term) {
-		if lastID[at] == id {
-			m.Terms[next[at]-1].Row &^= kernel.EndsChain
+	next := slices.Clone(m.Starts)
+	lastChain := make([]int, len(m.Starts))
+	eachTerm(func(list, chain int, term kernel.Term) {
+		if lastChain[list] == chain { // the previous term does not end its chain after all
+			m.Terms[next[list]-1].Row &^= kernel.EndsChain
 		}
-		m.Terms[next[at]], next[at], lastID[at] = term, next[at]+1, id
+		m.Terms[next[list]] = term
+		next[list]++
+		lastChain[list] = chain
 	})
 	return m
 }
 
 // eachElement decodes a subgroup to rows and columns of the matrix, and indices in bucket order.
 func (p *Pattern) eachElement(s meeting, visit func(row, col, index int)) {
-	b, top, left := p.Block, s.rowPart()*p.Rows.PartLen, s.colPart()*p.Cols.PartLen
+	b := p.Block
+	top := s.rowPart() * p.Rows.PartLen
+	left := s.colPart() * p.Cols.PartLen
 	s.eachRow(s.whole(), func(row int, cols []uint32, slot int) {
 		index := s.bucket*p.ValueRoom() + slot*b*b
 		for _, col := range cols {
@@ -101,28 +122,32 @@ func (p *Pattern) eachElement(s meeting, visit func(row, col, index int)) {
 	})
 }
 
-// PaddedBatch is the batch as it goes round a part's tiles.
+// PaddedBatch is the size of the batch once each of a part's tiles has an equal piece of it.
 func (p *Pass) PaddedBatch() int { return p.Depth * p.Batch.PartLen }
 
-// WholeGradient gives what all the Gradient vertices do, with float32 partials. The operands' rows are PaddedBatch long.
+// WholeGradient computes what all the Gradient vertices would, with float32 partials. To get the same bits, it takes
+// the parts of the batch in the order in which each tile would get them. The operands' rows are PaddedBatch long.
 func (p *Pass) WholeGradient(pool *kernel.Pool, pattern *Pattern, grad, left, right []float32) {
-	const productsWorthAThread = 1 << 18
+	const leastProductsPerThread = 1 << 18
 	clear(grad)
-	meetings, z, width := pattern.meetings(), p.Batch.PartLen, p.PaddedBatch()
-	pool.For(len(meetings), productsWorthAThread/(p.ValueRoom()*width), func(_, begin, end int) {
+	meetings := pattern.meetings()
+	z, width := p.Batch.PartLen, p.PaddedBatch()
+	pool.For(len(meetings), leastProductsPerThread/(p.ValueRoom()*width), func(_, begin, end int) {
 		for _, s := range meetings[begin:end] {
-			mine, rows, cols := grad[s.bucket*p.ValueRoom():], left[s.rowPart()*p.Rows.PartLen*width:], right[s.colPart()*p.Cols.PartLen*width:]
+			bucketGrad := grad[s.bucket*p.ValueRoom():]
+			rows := left[s.rowPart()*p.Rows.PartLen*width:]
+			cols := right[s.colPart()*p.Cols.PartLen*width:]
 			first := p.firstBatchPart(s.bucket, s.stop) * z
 			if p.Block == 1 {
 				s.eachRow(s.whole(), func(row int, indices []uint32, slot int) {
 					for turn := range p.Depth {
 						at := (first + turn*z) % width
-						kernel.AddDots(mine[slot:], rows[row*width+at:][:z], cols[at:], indices, width)
+						kernel.AddDots(bucketGrad[slot:], rows[row*width+at:][:z], cols[at:], indices, width)
 					}
 				})
 				continue
 			}
-			p.eachBlock(s.subgroup, s.whole(), mine, func(row, col int, block []float32) {
+			p.eachBlock(s.subgroup, s.whole(), bucketGrad, func(row, col int, block []float32) {
 				p.addBlockProduct(block, rows[row*width+first:], cols[col*width+first:], width-first)
 				p.addBlockProduct(block, rows[row*width:], cols[col*width:], first)
 			})

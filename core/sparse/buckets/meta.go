@@ -6,41 +6,58 @@ import (
 	"slices"
 )
 
-// A bucket's meta-info is subgroups, one after another, and then a 0. A subgroup is blocks of one
-// part: a header, the workers' shares, and for each row its offset, its count and its blocks' columns.
+// A bucket's meta-info is subgroups, one after another, and then a 0. A subgroup has, in this order:
+//
+//   - a header;
+//   - row shares, which give each worker whole rows of a product (only for 1 × 1 blocks: for larger ones,
+//     the workers divide the batch);
+//   - gradient shares, which give each worker an equal number of blocks;
+//   - for each row, its offset, its number of blocks, and their column offsets.
+//
 // Offsets count blocks from the part's corner. A vertex scales them by its batch, so that one
 // pattern serves every batch size.
+//
+// These are the words of the header.
 const (
 	idWord = iota
 	rowPartWord
 	colPartWord
-	blocksWord // also the distance to the next subgroup's values
-	lengthWord // the distance to the next subgroup
-	lastRowWord
-	gradSharesWord
+	blocksWord     // also the distance to the next subgroup's values
+	lengthWord     // the distance to the next subgroup
+	lastRowWord    // the number of rows, less one
+	gradSharesWord // the number of gradient shares
 	blockHeaderWords
 
-	// Only single elements share rows among workers. For blocks, the workers share the batch.
-	rowSharesWord      = blockHeaderWords
-	waysWord           = blockHeaderWords + 1 // how many workers share the batch of each share of rows
+	// The header for 1 × 1 blocks has two more.
+	rowSharesWord      = blockHeaderWords     // the number of row shares
+	waysWord           = blockHeaderWords + 1 // how many workers divide the batch of each row share
 	elementHeaderWords = blockHeaderWords + 2
+)
 
+const (
 	endOfBucket = 0 // in place of an id
 
-	rowWords       = 2
-	gradShareWords = 4
-	rowShareWords  = 5
+	rowWords       = 2 // a row's offset and its number of blocks
+	gradShareWords = 4 // the fields of a share, in order, without rows
+	rowShareWords  = 5 // all the fields of a share
 
 	// maxSubgroupBlocks keeps a subgroup's length within a word, even with a row for each block.
 	maxSubgroupBlocks = 20_000
 )
 
-// share is the blocks that one worker takes. They begin skip blocks into the row at rowWord.
-type share struct{ first, blocks, rowWord, skip, rows int }
+// share is the consecutive blocks of a subgroup that one worker takes.
+type share struct {
+	first   int // the index of its first block
+	blocks  int
+	rowWord int // where the row of its first block starts, among the subgroup's words
+	skip    int // the blocks of that row that belong to earlier shares
+	rows    int
+}
 
 // entry is a block's place in its part.
 type entry struct{ row, col int32 }
 
+// headerWords is the length of a subgroup's header and shares.
 func (g *Geometry) headerWords(rows, gradShares int) int {
 	words := gradShareWords * gradShares
 	if g.Block > 1 {
@@ -56,9 +73,10 @@ func (g *Geometry) subgroupWords(rows, blocks int) int {
 	return g.headerWords(rows, min(g.Workers, blocks)) + rowWords*rows + blocks
 }
 
-// encode appends a subgroup. The entries of a row follow each other. Its gradient is shared among so many workers.
+// encode appends a subgroup to words. The entries of a row must follow each other.
+// Its gradient is divided among at most gradWorkers.
 func (g *Geometry) encode(words []uint32, part int, entries []entry, gradWorkers int) []uint32 {
-	var starts []int // of each row
+	var starts []int // the first entry of each row
 	for i, e := range entries {
 		if i == 0 || e.row != entries[i-1].row {
 			starts = append(starts, i)
@@ -71,14 +89,19 @@ func (g *Geometry) encode(words []uint32, part int, entries []entry, gradWorkers
 			words = append(words, uint32(n))
 		}
 	}
-	rowShares, gradShares := min(g.Workers, rows), min(gradWorkers, blocks)
+	rowShares := min(g.Workers, rows)
+	gradShares := min(gradWorkers, blocks)
 	rowWord := func(row int) int { return g.headerWords(rows, gradShares) + rowWords*row + starts[row] }
-	put(part+1, part/g.Cols.Parts, part%g.Cols.Parts, blocks, rowWord(rows), rows-1, gradShares)
+
+	id, length := part+1, rowWord(rows)
+	put(id, part/g.Cols.Parts, part%g.Cols.Parts, blocks, length, rows-1, gradShares)
 	if g.Block == 1 {
 		put(rowShares, g.Workers/rowShares)
-		for worker, begin := 1, 0; worker <= rowShares; worker++ {
+		begin := 0
+		for worker := 1; worker <= rowShares; worker++ {
 			end := worker * rows / rowShares
-			if rows > 2*g.Workers { // enough to even out their blocks, and still leave each worker a row
+			if rows > 2*g.Workers {
+				// With this many rows, the workers can get about as many blocks each. Each keeps at least one row.
 				end, _ = slices.BinarySearch(starts, worker*blocks/rowShares)
 				end = min(max(end, begin+1), rows-rowShares+worker)
 			}
@@ -88,8 +111,9 @@ func (g *Geometry) encode(words []uint32, part int, entries []entry, gradWorkers
 	}
 	for worker := range gradShares {
 		begin, end := worker*blocks/gradShares, (worker+1)*blocks/gradShares
-		next, _ := slices.BinarySearch(starts, begin+1)
-		put(begin, end-begin, rowWord(next-1), begin-starts[next-1])
+		nextRow, _ := slices.BinarySearch(starts, begin+1)
+		row := nextRow - 1
+		put(begin, end-begin, rowWord(row), begin-starts[row])
 	}
 	for row, begin := range starts[:rows] {
 		put(int(entries[begin].row), starts[row+1]-begin)
@@ -100,7 +124,7 @@ func (g *Geometry) encode(words []uint32, part int, entries []entry, gradWorkers
 	return words
 }
 
-// subgroup is a window on one subgroup's meta-info.
+// subgroup reads one subgroup's meta-info in place.
 type subgroup struct {
 	words                 []uint32
 	firstSlot             int // the place of its first block among the bucket's values
@@ -110,16 +134,20 @@ type subgroup struct {
 // subgroups decodes a bucket.
 func (g *Geometry) subgroups(meta []uint32) iter.Seq[subgroup] {
 	return func(yield func(subgroup) bool) {
-		for slot, rest := 0, meta; rest[idWord] != endOfBucket; slot, rest = slot+int(rest[blocksWord]), rest[rest[lengthWord]:] {
+		rest, slot := meta, 0
+		for rest[idWord] != endOfBucket {
 			s := subgroup{words: rest[:rest[lengthWord]], firstSlot: slot}
 			shares := s.words[blockHeaderWords:]
 			if g.Block == 1 {
 				s.rowShares = s.words[elementHeaderWords:][:rowShareWords*s.words[rowSharesWord]]
 				shares = s.words[elementHeaderWords+len(s.rowShares):]
 			}
-			if s.gradShares = shares[:gradShareWords*s.words[gradSharesWord]]; !yield(s) {
+			s.gradShares = shares[:gradShareWords*s.words[gradSharesWord]]
+			if !yield(s) {
 				return
 			}
+			slot += s.blocks()
+			rest = rest[len(s.words):]
 		}
 	}
 }
@@ -143,7 +171,8 @@ func (s subgroup) whole() share {
 func (s subgroup) byRows(yield func(share) bool) {
 	for words := range slices.Chunk(s.rowShares, rowShareWords) {
 		worker := shareAt(words)
-		if worker.rows = int(words[rowShareWords-1]); !yield(worker) {
+		worker.rows = int(words[rowShareWords-1])
+		if !yield(worker) {
 			return
 		}
 	}
@@ -160,30 +189,35 @@ func (s subgroup) byBlocks(yield func(share) bool) {
 
 // eachRow visits a share's rows, with the columns of their blocks and the slot of the first.
 func (s subgroup) eachRow(of share, visit func(row int, cols []uint32, slot int)) {
-	for at, skip, done := of.rowWord, of.skip, 0; done < of.blocks; skip = 0 {
-		count := int(s.words[at+1])
-		cols := s.words[at+rowWords+skip:][:min(count-skip, of.blocks-done)]
-		visit(int(s.words[at]), cols, s.firstSlot+of.first+done)
-		at, done = at+rowWords+count, done+len(cols)
+	at, skip := of.rowWord, of.skip
+	for done := 0; done < of.blocks; {
+		row, count := int(s.words[at]), int(s.words[at+1])
+		taken := min(count-skip, of.blocks-done)
+		visit(row, s.words[at+rowWords+skip:][:taken], s.firstSlot+of.first+done)
+		at += rowWords + count
+		done += taken
+		skip = 0
 	}
 }
 
-// transposed lists the subgroup's entries with rows and columns swapped, in the order of their new rows, and their slots.
+// transposed lists the entries of the subgroup's transpose, row by row, and the slot that each one's value comes from.
 func (s subgroup) transposed() (entries []entry, slots []int) {
 	var swapped []entry
 	s.eachRow(s.whole(), func(row int, cols []uint32, slot int) {
 		for i, col := range cols {
-			swapped, slots = append(swapped, entry{int32(col), int32(row)}), append(slots, slot+i)
+			swapped = append(swapped, entry{row: int32(col), col: int32(row)})
+			slots = append(slots, slot+i)
 		}
 	})
-	slices.SortFunc(slots, func(a, b int) int { return cmp.Or(int(swapped[a-s.firstSlot].row-swapped[b-s.firstSlot].row), a-b) })
+	entryAt := func(slot int) entry { return swapped[slot-s.firstSlot] }
+	slices.SortFunc(slots, func(a, b int) int { return cmp.Or(int(entryAt(a).row-entryAt(b).row), a-b) })
 	for _, slot := range slots {
-		entries = append(entries, swapped[slot-s.firstSlot])
+		entries = append(entries, entryAt(slot))
 	}
 	return entries, slots
 }
 
-// TransposeValues fills a bucket of the second set, which holds the transpose of its tile's first bucket.
+// TransposeValues writes a bucket's values to dst in the order of its transpose, which GradA reads.
 func (g *Geometry) TransposeValues(dst, values, meta []uint32) {
 	for s := range g.subgroups(meta) {
 		_, slots := s.transposed()

@@ -36,7 +36,7 @@ func AMPGroup(t dtype.Type) int { return 32 / t.Size() }
 type Pass struct {
 	*Geometry
 	Method        Method
-	Batch         Axis // its parts are those of a part's tiles that have any of it
+	Batch         Axis // a small batch has fewer parts than Depth, and leaves some tiles idle
 	Cost          cycles.Sparse
 	NaNOnOverflow bool
 }
@@ -50,7 +50,9 @@ func (g *Geometry) NewPass(m Method, cost cycles.Sparse, batch int) Pass {
 		grain = AMPGroup(cost.DType)
 	}
 	z := NewAxis(batch, g.Depth, grain)
-	z.Parts, cost.Block, cost.Z = ceilDiv(batch, z.PartLen), g.Block, z.PartLen
+	z.Parts = ceilDiv(batch, z.PartLen) // leaves out the empty ones
+	cost.Block = g.Block
+	cost.Z = z.PartLen
 	return Pass{Geometry: g, Method: m, Batch: z, Cost: cost}
 }
 
@@ -70,12 +72,13 @@ func (p *Pass) MetaRoom() int {
 	return p.WordRoom
 }
 
-// Arrange puts a tile's share of a dense operand, which has the given width, in the method's order. dst starts as
-// zeros.
+// Arrange copies a tile's block of a dense operand, whose rows are width long, in the order that the method reads.
+// dst must hold zeros, which remain as padding.
 func (p *Pass) Arrange(dst, src []uint32, width int) {
 	z, b, group := p.Batch.PartLen, p.Block, AMPGroup(p.Cost.DType)
 	for row := 0; row*width < len(src); row++ {
-		switch from := src[row*width:][:width]; {
+		from := src[row*width:][:width]
+		switch {
 		case p.Method.BatchMajor():
 			for i, word := range from {
 				dst[i*(len(dst)/z)+row] = word
@@ -90,15 +93,18 @@ func (p *Pass) Arrange(dst, src []uint32, width int) {
 	}
 }
 
-// Multiply is a product's vertex. It adds to its partials the subgroups of some buckets that have its id, and skips
-// the others.
+// Multiply is a product's vertex. It reads one or more buckets, multiplies the subgroups that have the given id,
+// and adds the results to partials.
 func (p *Pass) Multiply(partials, dense, values []float32, meta []uint32, id int) (spent Spent) {
-	for ; len(meta) > 0; meta, values = meta[p.MetaRoom():], values[p.ValueRoom():] {
+	for len(meta) > 0 {
 		for s := range p.subgroups(meta) {
-			if spent.visit(p, s, id) {
+			spent.add(p, s, id)
+			if s.id() == id {
 				p.multiply(partials, dense, values, s)
 			}
 		}
+		meta = meta[p.MetaRoom():]
+		values = values[p.ValueRoom():]
 	}
 	return spent
 }
@@ -126,13 +132,14 @@ func (p *Pass) multiply(partials, dense, values []float32, s subgroup) {
 			transpose(unit[:], block, p.Block)
 			p.stream(partials, dense, unit[:], row, col)
 		})
-	default:
+	default: // TransposeAMPBlock
 		p.eachBlock(s, s.whole(), values, func(row, col int, block []float32) {
 			p.stream(partials, dense, block, col, row)
 		})
 	}
 }
 
+// maxBlock is the side of the largest block.
 const maxBlock = 16
 
 // eachBlock visits a share's blocks, with their corners in elements.
@@ -168,11 +175,12 @@ func (p *Pass) stream(partials, dense, unit []float32, out, in int) {
 	}
 }
 
-// Gradient is the vertex for the values' gradient. To each block of its bucket that has the id, it adds
-// the product of those rows of left and of right, over the part of the batch that they hold.
+// Gradient is the vertex for the values' gradient. It works on the subgroups of its bucket that have the given id.
+// Each element's gradient gains the dot product of a row of left and a row of right, over this part of the batch.
 func (p *Pass) Gradient(grad, left, right []float32, meta []uint32, id int) (spent Spent) {
 	for s := range p.subgroups(meta) {
-		if spent.visit(p, s, id) {
+		spent.add(p, s, id)
+		if s.id() == id {
 			p.gradient(grad, left, right, s)
 		}
 	}
@@ -198,7 +206,7 @@ func (p *Pass) gradient(grad, left, right []float32, s subgroup) {
 				}
 			})
 		}
-	default:
+	default: // GradWAMPBlock
 		var unit [maxBlock * maxBlock]float32
 		group := AMPGroup(p.Cost.DType)
 		p.eachBlock(s, s.whole(), grad, func(row, col int, block []float32) {

@@ -40,7 +40,7 @@ func (m bucketsMeta) padded(room int) []uint32 {
 // Meta is the meta-info of each bucket in turn.
 func (p *Pattern) Meta() []uint32 { return p.meta.padded(p.WordRoom) }
 
-// TransposedMeta is that of the second set of buckets.
+// TransposedMeta is Meta for the transpose of each bucket, which GradA reads.
 func (p *Pattern) TransposedMeta() []uint32 { return p.transposedMeta().padded(p.TransposedWordRoom()) }
 
 func (p *Pattern) transposedMeta() bucketsMeta {
@@ -59,7 +59,8 @@ func (p *Pattern) transposedMeta() bucketsMeta {
 
 // Pack puts values, block after block in the order of the positions, in bucket order. Unused room holds zeros.
 func (p *Pattern) Pack(values []uint32) []uint32 {
-	size, packed := p.Block*p.Block, make([]uint32, p.Buckets()*p.ValueRoom())
+	size := p.Block * p.Block
+	packed := make([]uint32, p.Buckets()*p.ValueRoom())
 	for i, slot := range p.Slots {
 		copy(packed[slot*size:][:size], values[i*size:])
 	}
@@ -78,7 +79,9 @@ func (p *Pattern) Unpack(packed []uint32) []uint32 {
 
 // Carry moves values from another pattern's bucket order to this one's. Positions that are new get zeros.
 func (p *Pattern) Carry(packed []uint32, from *Pattern) []uint32 {
-	size, carried, old := p.Block*p.Block, make([]uint32, len(packed)), 0
+	size := p.Block * p.Block
+	carried := make([]uint32, len(packed))
+	old := 0 // an index in from.Positions, which are sorted too
 	for i, position := range p.Positions {
 		for old < len(from.Positions) && from.Positions[old].Compare(position) < 0 {
 			old++
@@ -100,9 +103,11 @@ func (p *Pattern) EachElement(visit func(row, col, index int)) {
 	}
 }
 
-// EachPlace visits the stored elements, and tells those that lie in another part's bucket.
+// EachPlace visits the stored elements, and says of each whether it lies in another part's bucket.
 func (p *Pattern) EachPlace(visit func(row, col int, spilled bool)) {
 	p.EachElement(func(row, col, index int) {
-		visit(row, col, p.offsetOf(index/p.ValueRoom(), row/p.Rows.PartLen, col/p.Cols.PartLen) != offset{})
+		bucket := index / p.ValueRoom()
+		fromHome := p.offsetOf(bucket, row/p.Rows.PartLen, col/p.Cols.PartLen)
+		visit(row, col, fromHome != offset{})
 	})
 }

@@ -1,8 +1,10 @@
 package buckets
 
-// Spill is the 16-bit words, written with a pattern, that steer the loop which brings spilled
-// blocks and their parts together. Each move of the loop shifts buckets one place round a ring: that
-// of the column parts is the inner one, and that of the row parts the outer one.
+// Spill is the 16-bit words that steer the spill loop. They are written with each pattern.
+//
+// A spilled subgroup lies on a tile that has the wrong block of the dense operand. So the loop shifts the buckets,
+// one part in each move, until every subgroup has met its own part. The column parts form an inner ring, and the row
+// parts an outer one. The loop goes round the inner ring only at those places of the outer one that have work.
 type Spill []uint32
 
 const (
@@ -26,14 +28,16 @@ func (g *Geometry) offsetOf(bucket, rowPart, colPart int) offset {
 
 // newSpill plans the fewest moves that reach all the offsets.
 func (g *Geometry) newSpill(offsets []offset) Spill {
-	s, needed := make(Spill, g.SpillWords()), map[offset]bool{}
+	s := make(Spill, g.SpillWords())
+	needed := map[offset]bool{}
 	for _, o := range offsets {
 		needed[o] = true
 		s[stopsWord+o.rows/wordBits] |= 1 << (o.rows % wordBits)
 		s[colShiftsWord] = uint32(g.Cols.Parts - 1)
 	}
 	var c Cursor
-	for at := (offset{}); len(needed) > 0; {
+	var at offset
+	for len(needed) > 0 {
 		s[MovesWord]++
 		c.Advance(s)
 		at = g.moved(at, &c)
@@ -62,13 +66,19 @@ const (
 
 // Advance chooses the next move, if there is one.
 func (c *Cursor) Advance(s Spill) {
-	if c[GoesOnWord] = flag(c[movesMade] < s[MovesWord]); c[GoesOnWord] == 0 {
+	if c[movesMade] >= s[MovesWord] {
+		c[GoesOnWord] = 0
 		return
 	}
-	if c[movesMade]++; s.stopsAt(c[rowShifts]) && c[colShifts] < s[colShiftsWord] {
-		c[ShiftsRowsWord], c[colShifts] = 0, c[colShifts]+1
+	c[GoesOnWord] = 1
+	c[movesMade]++
+	if s.stopsAt(c[rowShifts]) && c[colShifts] < s[colShiftsWord] {
+		c[ShiftsRowsWord] = 0
+		c[colShifts]++
 	} else {
-		c[ShiftsRowsWord], c[rowShifts], c[colShifts] = 1, c[rowShifts]+1, 0
+		c[ShiftsRowsWord] = 1
+		c[rowShifts]++
+		c[colShifts] = 0
 	}
 	c[ComputesWord] = flag(s.stopsAt(c[rowShifts]))
 }
@@ -80,6 +90,7 @@ func flag(set bool) uint32 {
 	return 0
 }
 
+// moved is the offset after the cursor's move.
 func (g *Geometry) moved(at offset, c *Cursor) offset {
 	if c[ShiftsRowsWord] != 0 {
 		return offset{at.rows + 1, at.cols}
@@ -98,15 +109,18 @@ func (r *Route) Computes() int { return len(r.stops) - 1 }
 
 // Route follows the loop on the host.
 func (p *Pattern) Route() *Route {
-	if p.derived.route == nil {
-		r, c, at := &Route{stops: []offset{{}}}, Cursor{}, offset{}
-		for c.Advance(p.Spill); c[GoesOnWord] != 0; c.Advance(p.Spill) {
-			if at = p.moved(at, &c); c[ComputesWord] != 0 {
-				r.stops = append(r.stops, at)
-			}
-		}
-		r.RowShifts, r.ColShifts = at.rows, int(p.Spill[MovesWord])-at.rows
-		p.derived.route = r
+	if p.derived.route != nil {
+		return p.derived.route
 	}
+	var c Cursor
+	var at offset
+	stops := []offset{at}
+	for c.Advance(p.Spill); c[GoesOnWord] != 0; c.Advance(p.Spill) {
+		at = p.moved(at, &c)
+		if c[ComputesWord] != 0 {
+			stops = append(stops, at)
+		}
+	}
+	p.derived.route = &Route{RowShifts: at.rows, ColShifts: int(p.Spill[MovesWord]) - at.rows, stops: stops}
 	return p.derived.route
 }

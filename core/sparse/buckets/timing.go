@@ -2,6 +2,7 @@ package buckets
 
 import (
 	"math"
+	"slices"
 
 	"frepl/ipu"
 	"frepl/ipu/cycles"
@@ -11,17 +12,17 @@ import (
 // Spent is a vertex's time on its buckets, and the stored elements that it worked on.
 type Spent struct{ Cycles, Elements int }
 
-// Flops is the arithmetic on so much of the batch. Padding does not count.
+// Flops is the arithmetic for a batch of the given size. Padding does not count.
 func (t *Spent) Flops(batch int) int { return 2 * t.Elements * batch }
 
-// visit counts a subgroup, and reports whether it is the vertex's own.
-func (t *Spent) visit(p *Pass, s subgroup, id int) bool {
+// add counts a subgroup that a vertex comes to. The vertex skips it unless it has the given id.
+func (t *Spent) add(p *Pass, s subgroup, id int) {
 	if s.id() != id {
 		t.Cycles += cycles.SparseSkip
-		return false
+		return
 	}
-	t.Cycles, t.Elements = t.Cycles+p.subgroupCycles(s), t.Elements+s.blocks()*p.Block*p.Block
-	return true
+	t.Cycles += p.subgroupCycles(s)
+	t.Elements += s.blocks() * p.Block * p.Block
 }
 
 // subgroupCycles is the time of the slowest worker.
@@ -59,18 +60,20 @@ func (p *Pass) blockCycles(blocks int) int {
 // EvenCycles is a planner's estimate of the time on one bucket of an even pattern.
 func (p *Pass) EvenCycles(density float64) int {
 	meanRows, meanBlocks := p.Share(density)
-	if p.Method == GradA {
+	if p.Method == GradA { // the rows of the transpose are the columns
 		meanRows = float64(p.Cols.PartLen) * (1 - math.Pow(1-density, float64(p.Rows.PartLen)/float64(p.Depth)))
 	}
-	rows, blocks := max(1, int(math.Ceil(meanRows))), int(math.Ceil(meanBlocks))
-	time, workersRows := 0, ceilDiv(rows, p.Workers)
+	rows := max(1, int(math.Ceil(meanRows)))
+	blocks := int(math.Ceil(meanBlocks))
+	rowsPerWorker := ceilDiv(rows, p.Workers)
+	var time int
 	switch p.Method {
 	case Forward, GradA:
-		time = p.Cost.Forward(workersRows, ceilDiv(blocks*workersRows, rows), p.Workers/min(p.Workers, rows))
+		time = p.Cost.Forward(rowsPerWorker, ceilDiv(blocks*rowsPerWorker, rows), p.Workers/min(p.Workers, rows))
 	case Transpose:
 		time = rows * p.Cost.TransposeRow(ceilDiv(blocks, rows))
 	case GradW:
-		time = p.Cost.GradW(workersRows, ceilDiv(blocks, p.Workers))
+		time = p.Cost.GradW(rowsPerWorker, ceilDiv(blocks, p.Workers))
 	default:
 		time = p.blockCycles(blocks)
 	}
@@ -97,64 +100,72 @@ func (p *Pass) StartCycles(zeroes bool) int {
 	return cycles.SparseStart
 }
 
-// SweepWork is the compute at some stops of the route. At each, a product has one step. For a
-// gradient the batch then goes round the part's tiles, with a step after each shift.
+// SweepWork is the compute at some stops of the route. First is the step that every method has at each stop.
+// A gradient then passes the batch round the part's tiles, and Rest is the steps after those shifts.
 type SweepWork struct{ First, Rest ipu.Work }
 
-// Work is what the vertices would report for a pattern, before the spill loop and in it. tileOf places a bucket's vertices.
+// Work is what the vertices would report for a pattern, before the spill loop and in it.
+// tileOf gives the tile of a bucket's vertices.
 func (p *Pass) Work(pattern *Pattern, tileOf func(bucket int) int) (home, spilled SweepWork) {
-	meta, held := pattern.meta, make([][]subgroup, p.Buckets())
+	meta := pattern.meta
 	if p.Method == GradA {
 		meta = pattern.transposedMeta()
 	}
+	held := make([][]subgroup, p.Buckets())
 	for bucket := range held {
-		for s := range p.subgroups(meta[bucket]) {
-			held[bucket] = append(held[bucket], s)
-		}
+		held[bucket] = slices.Collect(p.subgroups(meta[bucket]))
 	}
 	for stop, at := range pattern.Route().stops {
-		var first, rest layout.Vector
-		firstFlops, allFlops, work := 0, 0, &spilled
-		for bucket, t := range p.spentAt(at, held) {
-			k := bucket % p.Depth
+		var first, rest layout.Vector // cycles, by tile
+		var firstFlops, allFlops int
+		for bucket, spent := range p.spentAt(at, held) {
+			batchPart := bucket % p.Depth
 			if p.Method.IsGradient() {
-				k = p.firstBatchPart(bucket, stop)
-			} else if k >= p.Batch.Parts {
-				continue
+				batchPart = p.firstBatchPart(bucket, stop)
+			} else if batchPart >= p.Batch.Parts {
+				continue // the tile has none of the batch
 			}
-			first.Add(tileOf(bucket), p.StartCycles(stop == 0)+t.Cycles)
-			rest.Add(tileOf(bucket), p.StartCycles(false)+t.Cycles)
-			firstFlops, allFlops = firstFlops+t.Flops(p.Batch.Size(k)), allFlops+t.Flops(p.Batch.Len)
+			first.Add(tileOf(bucket), p.StartCycles(stop == 0)+spent.Cycles)
+			rest.Add(tileOf(bucket), p.StartCycles(false)+spent.Cycles)
+			firstFlops += spent.Flops(p.Batch.Size(batchPart))
+			allFlops += spent.Flops(p.Batch.Len)
 		}
+		work := &spilled
 		if stop == 0 {
 			work = &home
 		}
-		if work.First.AddRuns(1, first, firstFlops); p.Method.IsGradient() {
+		work.First.AddRuns(1, first, firstFlops)
+		if p.Method.IsGradient() {
 			work.Rest.AddRuns(p.Depth-1, rest, allFlops-firstFlops)
 		}
 	}
 	return home, spilled
 }
 
-// firstBatchPart is the one that a gradient's tile holds on coming to a stop. Each earlier stop left the batch one shift short of a whole turn.
+// firstBatchPart is the part of the batch that a gradient's tile holds when it comes to a stop. Each stop shifts
+// the batch Depth-1 times, so it leaves the batch one place behind where it was.
 func (p *Pass) firstBatchPart(bucket, stop int) int { return wrap(bucket-stop, p.Depth) }
 
-// spentAt is each vertex's time at one stop.
+// spentAt is each vertex's time at one stop. held has the subgroups of each bucket.
 func (p *Pass) spentAt(at offset, held [][]subgroup) []Spent {
 	spent := make([]Spent, len(held))
 	for bucket, subgroups := range held {
-		i, j, _ := p.Place(bucket)
-		met := p.Bucket(i-at.rows, j-at.cols, 0) // the first tile of the part that this bucket meets here
-		reader := bucket
-		if !p.Method.IsGradient() {
-			reader = met
+		rowPart, colPart, _ := p.Place(bucket)
+		met := p.Bucket(rowPart-at.rows, colPart-at.cols, 0) // the first tile of the part that this bucket meets here
+		// For a product, the bucket goes to that part's tiles. For a gradient, it stays.
+		reader := met
+		if p.Method.IsGradient() {
+			reader = bucket
 		}
 		for _, s := range subgroups {
-			spent[reader].visit(p, s, p.SubgroupID(met))
+			spent[reader].add(p, s, p.SubgroupID(met))
 		}
 	}
-	for bucket := 0; bucket < len(spent) && !p.Method.IsGradient(); bucket++ {
-		spent[bucket] = spent[bucket-bucket%p.Depth] // all of a part's tiles read all of its buckets
+	if !p.Method.IsGradient() {
+		// All of a part's tiles read the same buckets, so each takes as long as the first.
+		for bucket := range spent {
+			spent[bucket] = spent[bucket-bucket%p.Depth]
+		}
 	}
 	return spent
 }
