@@ -92,7 +92,7 @@ func New(c Config) (*Engine, error) {
 // Context is the live graph.
 func (e *Engine) Context() any { return e.session.Live }
 
-// call is Call, between the moments at which it can stop.
+// call is Call, between the points at which it can stop.
 func (e *Engine) call(decl *api.Decl, at fault.Source, callers *fault.Caller, f func()) error {
 	g, keep := e.session.Live, false
 	call := g.BeginCall(at, opName(decl))

@@ -21,12 +21,12 @@ type bound struct {
 	class         *class // that it is declared as a member of
 	throughEngine bool
 
-	plan   *plan
-	method *goja.Object
+	funcInfo *funcInfo
+	method   *goja.Object
 }
 
-// plan is what reflection has to say about a Func, worked out once.
-type plan struct {
+// funcInfo is what reflection has to say about a Func, worked out once.
+type funcInfo struct {
 	function     reflect.Value
 	takesContext bool
 	params       []param // a member's object is the first
@@ -61,12 +61,12 @@ func (b *bound) inputs() []reflect.Type {
 	return inputs
 }
 
-func (b *bound) planned() *plan {
-	if b.plan != nil {
-		return b.plan
+func (b *bound) reflected() *funcInfo {
+	if b.funcInfo != nil {
+		return b.funcInfo
 	}
 	function, inputs := reflect.ValueOf(b.decl.Func), b.inputs()
-	p := &plan{function: function, takesContext: len(inputs) < function.Type().NumIn(), variadic: function.Type().IsVariadic()}
+	p := &funcInfo{function: function, takesContext: len(inputs) < function.Type().NumIn(), variadic: function.Type().IsVariadic()}
 	names := splitParams(b.decl.Params)
 	if b.class != nil {
 		names = slices.Insert(names, 0, "this")
@@ -84,7 +84,7 @@ func (b *bound) planned() *plan {
 		}
 		p.params = append(p.params, param{strings.Trim(name, ".?"), optional, goType, b.r.decoder(goType)})
 	}
-	b.plan = p
+	b.funcInfo = p
 	return p
 }
 
@@ -107,7 +107,7 @@ func splitParams(params string) []string {
 
 // call runs the Func. this is nil unless it is called as a method or read as a member.
 func (b *bound) call(this goja.Value, args []goja.Value) goja.Value {
-	r, p := b.r, b.planned()
+	r, p := b.r, b.reflected()
 	if this != nil {
 		var room [4]goja.Value
 		args = append(append(room[:0], this), args...)
@@ -153,7 +153,7 @@ func (b *bound) fail(f *fault.Error) {
 
 // arguments converts what JavaScript gave, leaving room for the context.
 func (b *bound) arguments(args []goja.Value, asMethod bool) []reflect.Value {
-	p := b.plan
+	p := b.funcInfo
 	in := make([]reflect.Value, 0, len(p.params)+len(args)+1)
 	if p.takesContext {
 		in = append(in, reflect.Value{})

@@ -199,7 +199,7 @@ func (o *instance) property(name string) (value any) {
 	if b == nil || !b.decl.Property {
 		return nil
 	}
-	p, in := b.planned(), []reflect.Value{reflect.ValueOf(o.r.options.Engine.Context()), o.pointer}
+	p, in := b.reflected(), []reflect.Value{reflect.ValueOf(o.r.options.Engine.Context()), o.pointer}
 	if !p.takesContext {
 		in = in[1:]
 	}

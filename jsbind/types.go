@@ -105,7 +105,7 @@ var notInName = regexp.MustCompile(`\W`)
 
 // member declares a function or a property, without its first skipped parameters.
 func (w *typeWriter) member(indent, name string, b *bound, skipped int) {
-	p := b.planned()
+	p := b.reflected()
 	result := w.result(p.function.Type(), false)
 	if b.decl.Property {
 		w.doc(indent, b.decl.Doc, b.decl.Example)

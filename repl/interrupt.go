@@ -12,9 +12,9 @@ import (
 // stuckAfter is how long code has to notice --timeout. Some of JavaScript's built-ins never do.
 const stuckAfter = 3 * time.Second
 
-// momentWithin is how long a cell has to reach a moment at which a replay could stop too. After that it is stopped
+// stopPointWithin is how long a cell has to reach a point at which a replay could stop too. After that it is stopped
 // where it is.
-const momentWithin = 200 * time.Millisecond
+const stopPointWithin = 200 * time.Millisecond
 
 // ErrTimeout is the cause of an interruption by --timeout.
 var ErrTimeout = errors.New("timed out")
@@ -93,7 +93,7 @@ func (w *workspace) stopCode(cause error, finished <-chan struct{}) {
 		}
 	}
 	w.engine.Interrupt()
-	if !outlasts(momentWithin) {
+	if !outlasts(stopPointWithin) {
 		return
 	}
 	w.interrupt("interrupted")

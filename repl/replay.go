@@ -24,7 +24,7 @@ func (s *Session) replay(ctx context.Context, chosen settings, entries []noteboo
 	return w, nil
 }
 
-// rerun adds an entry again, and runs it if it is code. A cell that was interrupted before its first moment keeps its
+// rerun adds an entry again, and runs it if it is code. A cell that was interrupted before its first stop point keeps its
 // number and does nothing.
 func (w *workspace) rerun(ctx context.Context, entry notebook.Cell, around surroundings) error {
 	if ctx.Err() != nil {

@@ -16,7 +16,7 @@ import (
 	"frepl/repl/notebook"
 )
 
-var stride = flag.Int("stride", 7, "the undo tests stop a cell at every `N`th moment")
+var stride = flag.Int("stride", 7, "the undo tests stop a cell at every `N`th stop point")
 
 // A scenario is a notebook of testdata/undo: a cell that sets a session up, and one, of a statement to a line, that
 // changes it.
@@ -77,9 +77,9 @@ func (s scenario) expectTotals(u user, when string) {
 	}
 }
 
-// stopAt runs a cell, and interrupts it at the first moment from m on. It returns that moment, unless the cell ended
+// stopAt runs a cell, and interrupts it at the first point from m on. It returns that point, unless the cell ended
 // first.
-func (u user) stopAt(text string, m core.Moment) (core.Moment, bool) {
+func (u user) stopAt(text string, m core.StopPoint) (core.StopPoint, bool) {
 	u.t.Helper()
 	if err := u.runCell(context.Background(), notebook.Cell{
 		Text: text, Stop: &notebook.Stop{Events: m.Events, Turns: m.Turns, Steps: m.Steps}, Interrupted: true,
@@ -89,9 +89,9 @@ func (u user) stopAt(text string, m core.Moment) (core.Moment, bool) {
 	return u.Engine().Reached()
 }
 
-// moments lists every moment at which a cell can stop.
-func (u user) moments(text string) (all []core.Moment) {
-	for next := (core.Moment{}); ; next.Steps++ {
+// points lists every point at which a cell can stop.
+func (u user) points(text string) (all []core.StopPoint) {
+	for next := (core.StopPoint{}); ; next.Steps++ {
 		var stopped bool
 		next, stopped = u.stopAt(text, next)
 		u.enter(":undo")
@@ -124,18 +124,18 @@ func TestFailedCellLeavesNoTrace(t *testing.T) {
 func TestInterruptedCellCanBeUndoneAndReplayed(t *testing.T) {
 	eachScenario(t, func(s scenario) {
 		clean, worn := s.start().enter(s.probe), s.start()
-		moments := worn.moments(s.change)
-		s.expectState(worn, clean, fmt.Sprintf("after %d interruptions, each undone", len(moments)))
-		for i := 0; i < len(moments); i += *stride {
+		points := worn.points(s.change)
+		s.expectState(worn, clean, fmt.Sprintf("after %d interruptions, each undone", len(points)))
+		for i := 0; i < len(points); i += *stride {
 			undone, kept := s.start(), s.start()
-			undone.stopAt(s.change, moments[i])
+			undone.stopAt(s.change, points[i])
 			undone.enter(":undo")
-			s.expectState(undone, clean, fmt.Sprintf("after undoing a stop at %v", moments[i]))
+			s.expectState(undone, clean, fmt.Sprintf("after undoing a stop at %v", points[i]))
 
-			kept.stopAt(s.change, moments[i])
+			kept.stopAt(s.change, points[i])
 			want := kept.enter(s.probe)
 			kept.enter("0", ":drop 3 4")
-			s.expectState(kept, want, fmt.Sprintf("after replaying a stop at %v", moments[i]))
+			s.expectState(kept, want, fmt.Sprintf("after replaying a stop at %v", points[i]))
 		}
 	})
 }
@@ -148,7 +148,7 @@ func TestInterruptionKeepsWholeSteps(t *testing.T) {
 	const loop = `fr.forN(3, () => { fr.scope("a", () => { a += 1 }); ` +
 		`fr.forN(2, () => fr.scope("b", () => { b += 1 })) })`
 	var seen []string
-	for _, m := range u.moments(loop) {
+	for _, m := range u.points(loop) {
 		u.stopAt(loop, m)
 		values := u.enter("[a, b].map((t) => [...new Set(t.data())]).join(' ')")
 		u.expect(`runs("a") + " " + runs("b")`, values)
@@ -196,7 +196,7 @@ func TestMathRandomFollowsTheSeed(t *testing.T) {
 	}
 }
 
-// Journals hold moments, so the counting of events and turns is part of their format.
+// Journals hold stop points, so the counting of events and turns is part of their format.
 func TestStoredStopMeansTheSamePlace(t *testing.T) {
 	sample, err := os.ReadFile("journal/testdata/format1-stop.jsonl")
 	if err != nil {

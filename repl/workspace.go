@@ -134,7 +134,7 @@ func (w *workspace) run(ctx context.Context, cell notebook.Cell, around surround
 	before := w.begin(around.undoable)
 	started, limit := time.Now(), w.settings
 	if cell.Stop != nil {
-		w.engine.StopAt(core.Moment{Events: cell.Stop.Events, Turns: cell.Stop.Turns, Steps: cell.Stop.Steps})
+		w.engine.StopAt(core.StopPoint{Events: cell.Stop.Events, Turns: cell.Stop.Turns, Steps: cell.Stop.Steps})
 		limit.timeout = 0 // it may be what stopped the cell
 	}
 	var shown text.Page
@@ -158,9 +158,9 @@ func (w *workspace) run(ctx context.Context, cell notebook.Cell, around surround
 	case cell.Stop != nil && ctx.Err() == nil:
 		err = nil
 	default:
-		moment, exact := w.engine.Reached()
+		point, exact := w.engine.Reached()
 		cell.Interrupted = true
-		cell.Stop = &notebook.Stop{Events: moment.Events, Turns: moment.Turns, Steps: moment.Steps, Rough: !exact}
+		cell.Stop = &notebook.Stop{Events: point.Events, Turns: point.Turns, Steps: point.Steps, Rough: !exact}
 	}
 	if shown != nil {
 		w.record.WritePage(shown)

@@ -3,7 +3,6 @@ package viz
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"frepl/ipu/profile"
 	"frepl/viz/text"
@@ -167,10 +166,7 @@ func changesBetween(left, right map[string]int) []change {
 func opCycles(p *profile.Profile) map[string]int {
 	cycles := map[string]int{}
 	for _, step := range p.Steps {
-		name := cmp.Or(step.Op, step.Name)
-		if step.Op == "Execute" { // a compute set that the user made goes by its own name
-			name = step.Name[strings.LastIndexByte(step.Name, '/')+1:]
-		}
+		name := step.Title()
 		if step.Scope != "" {
 			name = step.Scope + "/" + name
 		}

@@ -13,7 +13,7 @@ import (
 
 const noSteps = "The program is empty. Each op adds its steps to it: try fr.ones([64]) + 1"
 
-// listing is a program's outline on its way into a table.
+// listing turns a program's entries into a table.
 type listing struct {
 	text.Table
 	total      int

@@ -1,6 +1,9 @@
 package codelet
 
-import "frepl/core/api"
+import (
+	"frepl/core/api"
+	"frepl/ipu/origin"
+)
 
 // Classes lists this package's kinds of object that users can hold.
 func Classes() []api.Class {
@@ -48,8 +51,9 @@ func Decls() []api.Decl {
 			Doc:     "Adds a vertex on a tile. The exchange that it needs follows from where its fields lie.",
 		},
 		{
-			Name: "ipu.Execute", Params: "computeSet, status?", Func: (*ComputeSet).execute, Example: vertexExample,
-			Doc: "Exchange in, compute, exchange out. The bool scalar status gets whether no vertex returned false.",
+			Name: "ipu.Execute", Role: origin.UserSet, Params: "computeSet, status?", Func: (*ComputeSet).execute,
+			Example: vertexExample,
+			Doc:     "Exchange in, compute, exchange out. The bool scalar status gets whether no vertex returned false.",
 		},
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"frepl/core/graph"
 	"frepl/core/host"
 	"frepl/core/lower"
 	"frepl/core/plan"
@@ -184,6 +185,7 @@ func (p *pass) emitSteps(input, weights, result views.View) {
 	var steps []*ipu.Program
 	add := func(stage string, build func(*pass) *ipu.ComputeSet) {
 		defer g.Stage(stage)()
+		defer graph.Swap(&g.Origin.Sliced, len(p.slices)*turns > 1)()
 		cs := build(p)
 		cs.Mode = g.Mode
 		steps = append(steps, g.Execute(cs))

@@ -141,6 +141,7 @@ func (l *matMulLowering) emit(g *graph.Graph, a, b, out views.View) {
 	var steps []*ipu.Program
 	add := func(stage string, cs *ipu.ComputeSet) {
 		defer g.Stage(stage)()
+		defer graph.Swap(&g.Origin.Sliced, inSeries)()
 		cs.Mode = g.Mode
 		steps = append(steps, g.Execute(cs))
 	}

@@ -21,7 +21,7 @@ type Run struct {
 
 // Advance moves the clocks on.
 func (c *Clocks) Advance(r Run) {
-	p := c.planOf(r.Step)
+	p := c.timingOf(r.Step)
 	if len(p.lanes) == 0 {
 		return
 	}
@@ -71,7 +71,7 @@ func (c *Clocks) applyAll(r Run, moves []move) {
 	}
 }
 
-func (c *Clocks) addWork(r Run, p *plan) {
+func (c *Clocks) addWork(r Run, p *timing) {
 	for replica, work := range r.Work {
 		on := ipu.Mask(1) << replica
 		if len(c.loops) > 0 {

@@ -25,10 +25,10 @@ type lane int
 
 // Clocks is the time on every replica.
 type Clocks struct {
-	target *target.Target
-	lanes  map[any]lane // those beyond the IPUs and their backgrounds
-	plans  map[planKey]*plan
-	all    []lane // the IPUs and their backgrounds
+	target  *target.Target
+	lanes   map[any]lane // those beyond the IPUs and their backgrounds
+	timings map[timingKey]*timing
+	all     []lane // the IPUs and their backgrounds
 
 	*state
 	shared bool // a Snapshot has the state, so it must be copied before it changes
@@ -55,7 +55,7 @@ type loop struct {
 
 // New makes clocks that stand at zero.
 func New(t *target.Target) *Clocks {
-	c := &Clocks{target: t, lanes: map[any]lane{}, plans: map[planKey]*plan{}, weight: 1}
+	c := &Clocks{target: t, lanes: map[any]lane{}, timings: map[timingKey]*timing{}, weight: 1}
 	for l := range lane(2 * t.IPUsPerReplica()) {
 		c.all = append(c.all, l)
 	}

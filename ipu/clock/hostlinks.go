@@ -10,7 +10,7 @@ import (
 // Its lane only adds up the time of its transfers, and none of them can end before that sum.
 
 // shareHostLinks adds a transfer to its links' sums. It returns the function that makes the lanes wait for those.
-func (b *planner) shareHostLinks(p exchange.Phase, lanes []lane) (wait func()) {
+func (b *timingBuilder) shareHostLinks(p exchange.Phase, lanes []lane) (wait func()) {
 	var links []lane
 	for i, cycles := range b.target.HostLinkCycles(b.target.ShareAmongIPUs(p.Bytes, p.Sent.Plus(p.Received))) {
 		if cycles > 0 {

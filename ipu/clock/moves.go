@@ -16,8 +16,8 @@ type move struct {
 	phase        int // in the step's Cost
 }
 
-// plan is the moves of one run of a step. Time that depends on data comes before moves[afterCompute].
-type plan struct {
+// timing is the moves of one run of a step. Time that depends on data comes before moves[afterCompute].
+type timing struct {
 	moves        []move
 	afterCompute int
 	compute      int    // the phase
@@ -25,8 +25,8 @@ type plan struct {
 	whole        *move  // all the moves as one, where they take the same lanes
 }
 
-// planKey is all that a plan depends on.
-type planKey struct {
+// timingKey is all that a timing depends on.
+type timingKey struct {
 	cost       *ipu.Cost
 	background bool
 	lockstep   layout.Range
@@ -44,27 +44,27 @@ func (c *Clocks) laneOf(name any) lane {
 	return l
 }
 
-func (c *Clocks) planOf(s *ipu.Step) *plan {
-	k := planKey{s.Cost, s.Background, s.Lockstep}
-	if c.plans[k] == nil {
-		b := planner{Clocks: c, planKey: k, plan: &plan{}}
+func (c *Clocks) timingOf(s *ipu.Step) *timing {
+	k := timingKey{s.Cost, s.Background, s.Lockstep}
+	if c.timings[k] == nil {
+		b := timingBuilder{Clocks: c, timingKey: k, timing: &timing{}}
 		b.build()
-		c.plans[k] = b.plan
+		c.timings[k] = b.timing
 	}
-	return c.plans[k]
+	return c.timings[k]
 }
 
-// ForgetPlans drops what is known of steps, some of which have been undone.
-func (c *Clocks) ForgetPlans() { clear(c.plans) }
+// ForgetSteps drops what is known of steps, some of which have been undone.
+func (c *Clocks) ForgetSteps() { clear(c.timings) }
 
-type planner struct {
+type timingBuilder struct {
 	*Clocks
-	planKey
-	plan *plan
+	timingKey
+	timing *timing
 }
 
-func (b *planner) build() {
-	phases, p := b.cost.Phases, b.plan
+func (b *timingBuilder) build() {
+	phases, p := b.cost.Phases, b.timing
 	for first := 0; first < len(phases); {
 		// A sync belongs to the transfer that follows it, and the links to the exchange before them.
 		end := first + 1
@@ -97,7 +97,7 @@ func isTransfer(kind profile.Kind) bool {
 }
 
 // addPhases adds the moves of a compute phase, or of a sync with its transfers.
-func (b *planner) addPhases(first, end int) {
+func (b *timingBuilder) addPhases(first, end int) {
 	phases := b.cost.Phases[first:end]
 	last := phases[len(phases)-1]
 	ipus := b.ipusIn(phases)
@@ -108,7 +108,7 @@ func (b *planner) addPhases(first, end int) {
 			b.add(move{takes: lanes[i : i+1], after: ipus[i : i+1]})
 		}
 	}
-	b.plan.lanes = append(b.plan.lanes, lanes...)
+	b.timing.lanes = append(b.timing.lanes, lanes...)
 
 	offChip := phases[0].External || last.Kind == profile.KindLink || last.Kind == profile.KindHost
 	if !offChip && b.lockstep.Len() == 0 {
@@ -132,7 +132,7 @@ func (b *planner) addPhases(first, end int) {
 	}
 }
 
-func (b *planner) add(moves ...move) { b.plan.moves = append(b.plan.moves, moves...) }
+func (b *timingBuilder) add(moves ...move) { b.timing.moves = append(b.timing.moves, moves...) }
 
 func cyclesOf(kind profile.Kind, cycles int) (time profile.Cycles) {
 	time.Add(kind, cycles)
@@ -140,7 +140,7 @@ func cyclesOf(kind profile.Kind, cycles int) (time profile.Cycles) {
 }
 
 // ipusIn lists the IPUs that have a part in some phases. A bare sync has all of them.
-func (b *planner) ipusIn(phases []exchange.Phase) (ipus []lane) {
+func (b *timingBuilder) ipusIn(phases []exchange.Phase) (ipus []lane) {
 	parts := []layout.Vector{b.cost.VertexState, phases[0].Busy}
 	if phases[0].Kind != profile.KindCompute {
 		parts = nil
@@ -172,7 +172,7 @@ func (c *Clocks) busiest(v layout.Vector, of lane) (most int) {
 }
 
 // railsOf is the hops between pairs that a phase takes. A rung needs no lane, as only its own IPUs' traffic ends on it.
-func (b *planner) railsOf(p exchange.Phase) (rails []lane) {
+func (b *timingBuilder) railsOf(p exchange.Phase) (rails []lane) {
 	for _, route := range p.Routes {
 		for _, hop := range b.target.Path(route.From/b.target.TilesPerIPU, route.To/b.target.TilesPerIPU) {
 			if !hop.IsRung() {
@@ -186,7 +186,7 @@ func (b *planner) railsOf(p exchange.Phase) (rails []lane) {
 
 // IPUsIn lists the IPUs that take part in one phase of a step.
 func (c *Clocks) IPUsIn(s *ipu.Step, phase int) (ipus []int) {
-	for _, m := range c.planOf(s).moves {
+	for _, m := range c.timingOf(s).moves {
 		for _, l := range m.takes {
 			if m.phase == phase && m.time.Total > 0 && int(l) < len(c.all) {
 				ipus = append(ipus, int(l)%c.target.IPUsPerReplica())
@@ -195,7 +195,7 @@ func (c *Clocks) IPUsIn(s *ipu.Step, phase int) (ipus []int) {
 	}
 	// A compute phase whose time all depends on data has no cycles of its own.
 	if ipus == nil {
-		for _, l := range c.planOf(s).lanes {
+		for _, l := range c.timingOf(s).lanes {
 			ipus = append(ipus, int(l)%c.target.IPUsPerReplica())
 		}
 	}

@@ -126,7 +126,7 @@ func (c *Counts) truncate(n int, at clock.Snapshot, sumAt profile.Cycles) {
 		}
 	}
 	if len(removed) > 0 {
-		c.clocks.ForgetPlans()
+		c.clocks.ForgetSteps()
 	}
 	c.steps = truncated(c.steps, n)
 	c.oldSteps = min(c.oldSteps, n)

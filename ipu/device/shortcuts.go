@@ -65,7 +65,7 @@ func (d *Device) runFused(plan *fusion.Plan, active ipu.Mask, turns int) {
 }
 
 // fuseTurns runs several turns of a Repeat at once, if its whole body is one fusion. It leaves the last of them to
-// the caller, so that the run can stop at the usual moments. It reports whether it has counted those turns.
+// the caller, so that the run can stop at the usual points. It reports whether it has counted those turns.
 func (d *Device) fuseTurns(at *place) bool {
 	body := at.program.Children[0]
 	if !d.takesShortcuts() || d.Counts.logging() || len(body.DeadAfter) == 0 {

@@ -7,16 +7,16 @@ import (
 	"frepl/internal/fault"
 )
 
-// Moment is a place within a cell at which it can stop. Running the cell again passes the same moments,
+// StopPoint is a place within a cell at which it can stop. Running the cell again passes the same points,
 // so a replay can stop exactly where Ctrl-C did. Only Steps depends on the machine.
-type Moment struct {
+type StopPoint struct {
 	Events int `json:"events"` // on the host: the starts and ends of calls, and top-level declarations
 	Turns  int `json:"turns"`  // of device loops, since the last event
 	Steps  int `json:"steps"`  // of the interpreter, since the last turn or event
 }
 
-func (m Moment) before(other Moment) bool {
-	return cmp.Or(m.Events-other.Events, m.Turns-other.Turns, m.Steps-other.Steps) < 0
+func (p StopPoint) before(other StopPoint) bool {
+	return cmp.Or(p.Events-other.Events, p.Turns-other.Turns, p.Steps-other.Steps) < 0
 }
 
 // Signals is how a cell is stopped and watched. Other goroutines may use only the atomic fields.
@@ -27,22 +27,22 @@ type Signals struct {
 	// Turn and Turns are the progress of the outermost Repeat.
 	Turn, Turns atomic.Int64
 
-	Now     Moment
-	StopAt  *Moment // nil to run on
-	Stopped bool    // at Now
+	Now     StopPoint
+	StopAt  *StopPoint // nil to run on
+	Stopped bool       // at Now
 }
 
 // Restart forgets the last cell.
 func (s *Signals) Restart() {
 	s.Interrupt.Store(false)
 	s.Failure.Store(nil)
-	s.Now, s.StopAt, s.Stopped = Moment{}, nil, false
+	s.Now, s.StopAt, s.Stopped = StopPoint{}, nil, false
 }
 
-// PassEvent passes a moment on the host, and returns an interruption if the cell must stop there.
+// PassEvent passes a stop point on the host, and returns an interruption if the cell must stop there.
 func (s *Signals) PassEvent() *fault.Error {
 	if !s.Stopped {
-		s.Now = Moment{Events: s.Now.Events + 1}
+		s.Now = StopPoint{Events: s.Now.Events + 1}
 	}
 	return s.check()
 }

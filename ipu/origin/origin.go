@@ -16,6 +16,7 @@ type Origin struct {
 	// Recomputed is set inside fr.recompute, or a stage that a pipeline runs again.
 	Recomputed bool
 	Stashed    bool // a pipeline's copy of a value, for one of the micro batches in flight
+	Sliced     bool // the step belongs to a product that runs in slices, one after another
 }
 
 // Role is what an op is to the code that treats some ops specially. It comes from the op's declaration.
@@ -30,6 +31,8 @@ const (
 	Index  // t[i], with a tensor for i
 	Lookup // gather and its kin
 	Read   // from a buffer or a stream
+	// UserSet runs a compute set that the user made, of the user's own codelets.
+	UserSet
 )
 
 // Name is the scope, the op and the stage.

@@ -1,6 +1,7 @@
 package profile
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -19,12 +20,24 @@ func (p Place) Path() string {
 	return strings.Join(slices.DeleteFunc([]string{p.Scope, p.Op, p.Stage}, func(part string) bool { return part == "" }), "/")
 }
 
-// Title is what to call the op. A compute set that the user made goes by its own name, not as "Execute".
+// userSetOp is the op of a compute set that the user made. A saved profile has no roles, only this name,
+// so the name is part of the format.
+const userSetOp = "Execute"
+
+// Title is what to call the op. A compute set that the user made goes by its own name.
 func (p Place) Title() string {
-	if p.Op == "Execute" && p.Stage != "" {
+	if p.Op == userSetOp && p.Stage != "" {
 		return p.Stage
 	}
 	return p.Op
+}
+
+// Title is what to call a saved step's op. A compute set that the user made goes by the last part of its name.
+func (s Step) Title() string {
+	if s.Op == userSetOp {
+		return s.Name[strings.LastIndexByte(s.Name, '/')+1:]
+	}
+	return cmp.Or(s.Op, s.Name)
 }
 
 // Callers is the calls of the user's functions that led to the place, the innermost first, if they are known.

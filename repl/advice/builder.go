@@ -9,6 +9,7 @@ import (
 	"frepl/core"
 	"frepl/internal/fault"
 	"frepl/ipu"
+	"frepl/ipu/origin"
 	"frepl/ipu/profile"
 	"frepl/jsbind"
 )
@@ -123,7 +124,7 @@ func quickToRun(engine *core.Engine) bool {
 	g, work := engine.Lowered(), 0.0
 	for _, step := range g.Steps() {
 		runs := float64(engine.Ran(step).Runs)
-		if step.Set != nil && step.Origin.Op == "Execute" {
+		if step.Set != nil && step.Origin.Role == origin.UserSet {
 			work += runs * float64(step.Set.Count) * flopsOfACodelet
 		}
 		for _, phase := range step.Cost.Phases {

@@ -3,7 +3,6 @@ package advice
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"frepl/ipu"
 	"frepl/ipu/dtype"
@@ -37,7 +36,7 @@ func (p product) scratch() (most int) {
 
 func (p product) inSeries() bool {
 	return slices.ContainsFunc(p.steps, func(step *ipu.Step) bool {
-		return strings.Contains(step.Origin.Stage, " 2 of ")
+		return step.Origin.Sliced
 	})
 }
 

@@ -9,7 +9,7 @@ import (
 	"frepl/ipu/profile"
 )
 
-// role is what an entry of an outline stands for.
+// role is what an entry of a listing stands for.
 type role int
 
 const (
@@ -21,7 +21,7 @@ const (
 	roleHidden // entries that there is no room for
 )
 
-// entry is a row of a program's outline: the tree regrouped by op, scope and repetition.
+// entry is a row of a program's listing: the tree regrouped by op, scope and repetition.
 type entry struct {
 	role     role
 	name     string
