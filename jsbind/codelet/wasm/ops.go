@@ -44,12 +44,10 @@ const (
 	I32Store16 Op = 0x3b
 
 	I32Eqz Op = 0x45
-	I32Eq  Op = 0x46
 	I64Eqz Op = 0x50
 	I64Eq  Op = 0x51
 	I64Ne  Op = 0x52
 	I64LtS Op = 0x53
-	I64LtU Op = 0x54
 	I64GtS Op = 0x55
 	I64GtU Op = 0x56
 	I64LeS Op = 0x57
@@ -80,19 +78,18 @@ const (
 	I64Or   Op = 0x84
 	I64Shl  Op = 0x86
 
-	F64Abs      Op = 0x99
-	F64Neg      Op = 0x9a
-	F64Ceil     Op = 0x9b
-	F64Floor    Op = 0x9c
-	F64Trunc    Op = 0x9d
-	F64Sqrt     Op = 0x9f
-	F64Add      Op = 0xa0
-	F64Sub      Op = 0xa1
-	F64Mul      Op = 0xa2
-	F64Div      Op = 0xa3
-	F64Min      Op = 0xa4
-	F64Max      Op = 0xa5
-	F64Copysign Op = 0xa6
+	F64Abs   Op = 0x99
+	F64Neg   Op = 0x9a
+	F64Ceil  Op = 0x9b
+	F64Floor Op = 0x9c
+	F64Trunc Op = 0x9d
+	F64Sqrt  Op = 0x9f
+	F64Add   Op = 0xa0
+	F64Sub   Op = 0xa1
+	F64Mul   Op = 0xa2
+	F64Div   Op = 0xa3
+	F64Min   Op = 0xa4
+	F64Max   Op = 0xa5
 
 	I32WrapI64        Op = 0xa7
 	I64ExtendI32S     Op = 0xac
