@@ -40,8 +40,7 @@ func readTable(file *io.SectionReader, usual rune, o Options, memory *budget) (*
 	if err != nil {
 		return nil, err
 	}
-	t.layout, err = findLayout(text, usual, o)
-	if err != nil {
+	if t.layout, err = findLayout(text, usual, o); err != nil {
 		return nil, err
 	}
 	err = t.read(memory)

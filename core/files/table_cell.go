@@ -17,8 +17,7 @@ var nan = float32(math.NaN())
 
 func (o *Options) isMissing(cell string) bool { return cell == "" || slices.Contains(o.Missing, cell) }
 
-// value reads the next cell of column i. A column holds numbers or words, never both.
-// A word gets a provisional code, in order of appearance, which finalCodes replaces.
+// value reads the next cell of column i, which holds numbers or words, never both. A word gets a provisional code.
 func (t *table) value(i int, cell cellAt) (float32, error) {
 	c := &t.columns[i]
 	if t.isMissing(cell.text) {

@@ -20,8 +20,7 @@ func compareWithBody(table []row, o Options) topRow {
 	isBlank := func(cell string) bool { return o.isMissing(cell) || slices.Contains(missingWords, cell) }
 	var top topRow
 	for i, cell := range table[0].cells {
-		numbers, words := 0, 0
-		repeated := false
+		numbers, words, repeated := 0, 0, false
 		for _, r := range table[1:] {
 			switch {
 			case i >= len(r.cells) || isBlank(r.cells[i]):

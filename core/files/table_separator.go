@@ -69,8 +69,7 @@ func findSeparator(text []byte, skipped int, usual rune) sample {
 	return takeSample(text, skipped, usual)
 }
 
-// checkNotOneColumn refuses rows such as 1,5, which may each be one number or two. The doubt arises below a single
-// name, and in a .tsv file, where commas are not expected to separate cells.
+// checkNotOneColumn refuses rows such as 1,5 below a single name, or in a .tsv file: each may be one number or two.
 func (s sample) checkNotOneColumn(usual rune) error {
 	if s.separator != ',' && s.separator != ' ' || s.width != 2 {
 		return nil
