@@ -73,7 +73,8 @@ func Duration(cycles int, clockHz float64) string {
 	if clockHz <= 0 {
 		return ""
 	}
-	return humanize.SIWithDigits(float64(cycles)/clockHz, 2, "s")
+	value, prefix := humanize.ComputeSI(float64(cycles) / clockHz)
+	return humanize.Ftoa(math.Round(value*100)/100) + " " + prefix + "s"
 }
 
 // Number gives a value to four digits, with JavaScript's names for those that are not finite.
