@@ -55,6 +55,7 @@ func TestAModelAsTheFile(t *testing.T) {
 		{"-i big.onnx --dim batch=1", ":prog\n:vars\n", 0, `Call.*├ attention/.*layer\.0…9\.up\.weight ×10 +\S* *\S* *\[128, 32\] +160 KiB`},
 		{"", "1\n:load big.onnx --dim batch=1\n", 1, `session has data.*absent\.data.*--no-run`},
 		{"check big.onnx --dim batch=1 --train --dtype float16", "", 0, `^ok`},
+		{"-i sum.onnx --dim n=3", ":time\n", 0, `counted 3 samples`},
 		{"-i big.onnx --dim batch=256", ":advise\n", 0, `DOES NOT FIT.*dtype: "float16".*smaller batch`},
 	} {
 		cmd := frepl(t, dir, strings.Fields("--tiles=4 "+c.args)...)

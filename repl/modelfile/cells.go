@@ -42,12 +42,21 @@ func Cells(path string, o Options) ([]string, error) {
 	}
 	return []string{
 		"const model = " + LoadCall(path, o),
-		"const inputs = {}\n" +
-			"for (const {name, shape, dtype} of model.inputs) inputs[name] = fr.input(name, {shape, dtype})",
+		inputsCell(model),
 		`const outputs = fr.planning({partials: "float32"}, () => model.call(inputs))`,
 		last,
 		runCell(model, o),
 	}, nil
+}
+
+func inputsCell(model onnx.Description) string {
+	cell := "const inputs = {}\n" +
+		"for (const {name, shape, dtype} of model.inputs) inputs[name] = fr.input(name, {shape, dtype})"
+	// A vector may be one sample as well as a batch.
+	if inputs := model.InputInfos(); len(inputs) > 0 && len(inputs[0].Shape) > 1 {
+		cell += "\nfr.countSamples(model.inputs[0].shape[0]) // the batch"
+	}
+	return cell
 }
 
 // LoadCall is the JavaScript that loads a model with its options.
