@@ -1,6 +1,8 @@
 package lower
 
 import (
+	"slices"
+
 	"frepl/core/graph"
 	"frepl/ipu"
 	"frepl/ipu/cycles"
@@ -109,10 +111,32 @@ func (c *copyStep) merged(f ipu.Frame) {
 	case c.overlaps:
 		values := f.Snapshot(c.from)
 		copy(f.Output(c.to), values)
+	case f.IsCoded(c.from) && f.IsCoded(c.to):
+		if c.to.IsWhole() {
+			f.Writable(c.to.Variable(), true) // or writing the first box would clear the rest
+		}
+		copyInBoxes(f, c.from, c.to)
 	default:
-		values := f.Read(c.from)
-		kernel.Copy(f.Pool(), views.Packed(f.Output(c.to), c.to.Shape), values)
+		copyWords(f, c.from, c.to)
 	}
+}
+
+func copyWords(f ipu.Frame, from, to views.View) {
+	values := f.Read(from)
+	kernel.Copy(f.Pool(), views.Packed(f.Output(to), to.Shape), values)
+}
+
+// copyInBoxes halves a copy of codes until a part's words stay in the caches between decoding and encoding.
+func copyInBoxes(f ipu.Frame, from, to views.View) {
+	const wordsForThread = 64 << 10
+	if to.Len() <= wordsForThread*f.Pool().Threads() {
+		f.Part(func() { copyWords(f, from, to) })
+		return
+	}
+	size := slices.Max(to.Shape)
+	dim := slices.Index(to.Shape, size)
+	copyInBoxes(f, from.Slice(dim, 0, size/2), to.Slice(dim, 0, size/2))
+	copyInBoxes(f, from.Slice(dim, size/2, size), to.Slice(dim, size/2, size))
 }
 
 // CopyField is a vertex that copies its first input to its first output.

@@ -93,12 +93,16 @@ func (a Array) RoundAndWrite(start int, words []uint32, nanOnOverflow bool) {
 
 // ReadRows fills to with rows of cols elements, which start a stride apart.
 func (a Array) ReadRows(to []uint32, start, cols, stride int) {
-	if len(to) > 0 && !a.IsCoded() {
+	switch {
+	case len(to) == 0:
+	case a.Codes == None:
 		kernel.ReadRows(to, a.Memory[start:], len(to)/cols, cols, stride)
-		return
-	}
-	for ; len(to) > 0; to, start = to[cols:], start+stride {
-		a.Read(to[:cols], start)
+	case a.Codes == Float16:
+		kernel.DecodeHalfRows(kernel.Floats(to), a.Halves()[start:], cols, stride)
+	default:
+		for ; len(to) > 0; to, start = to[cols:], start+stride {
+			a.Read(to[:cols], start)
+		}
 	}
 }
 

@@ -19,6 +19,8 @@ import (
 const (
 	// pieceLen is the size of piece at which a few fields fit the first-level cache together.
 	pieceLen = 2 << 10
+	// halvesLen is the same for fields of float16 codes.
+	halvesLen = 2 * pieceLen
 	// rowsLen is for whole rows, since the steps that have one number for each row need many to be worth a call.
 	rowsLen = 12 << 10
 	// longestUnit is the size up to which the fields fit the second-level cache.

@@ -8,6 +8,8 @@ import (
 // A stage that has a form for float16 codes reads them where they lie, and rounds as it writes them.
 // What it hands to a later stage stays codes too, and a stage that needs words decodes them.
 
+func needsWords(w *ipu.Piecewise) bool { return !w.OnHalves.Writes || w.Out[0].DType != dtype.Float16 }
+
 // chooseHalves finds the stages that run on codes, and the outputs that stay codes. It starts from all that could,
 // and drops those that depend on one that cannot, until none is left to drop.
 func (plan *Plan) chooseHalves() {

@@ -104,6 +104,8 @@ func newPlan(c chain, sets []*ipu.ComputeSet, dead [][]*views.Variable) *Plan {
 	size := pieceLen
 	if slices.ContainsFunc(c.works, func(w *ipu.Piecewise) bool { return w.Run != nil && w.Units < largestField(w) }) {
 		size = rowsLen
+	} else if !slices.ContainsFunc(c.works, needsWords) {
+		size = halvesLen
 	}
 	plan := &Plan{
 		units:         c.units,

@@ -1602,22 +1602,22 @@ func transposeStripAVX2(dst []uint32, src []uint32, dstStride int, srcStride int
 //go:noescape
 func transposeStripAVX512(dst []uint32, src []uint32, dstStride int, srcStride int, blocks int)
 
-func (l level) decodeHalves(dst []float32, src []uint16) {
+func (l level) decodeHalves(dst []float32, src []uint16, ahead int) {
 	switch l {
 	case levelAVX2:
-		decodeHalvesAVX2(dst, src)
+		decodeHalvesAVX2(dst, src, ahead)
 	case levelAVX512:
-		decodeHalvesAVX512(dst, src)
+		decodeHalvesAVX512(dst, src, ahead)
 	default:
-		decodeHalvesGo(dst, src)
+		decodeHalvesGo(dst, src, ahead)
 	}
 }
 
 //go:noescape
-func decodeHalvesAVX2(dst []float32, src []uint16)
+func decodeHalvesAVX2(dst []float32, src []uint16, ahead int)
 
 //go:noescape
-func decodeHalvesAVX512(dst []float32, src []uint16)
+func decodeHalvesAVX512(dst []float32, src []uint16, ahead int)
 
 func (l level) encodeHalves(dst []uint16, src []float32) {
 	switch l {

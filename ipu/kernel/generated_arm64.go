@@ -1132,17 +1132,17 @@ func (l level) transposeStrip(dst []uint32, src []uint32, dstStride int, srcStri
 //go:noescape
 func transposeStripNEON(dst []uint32, src []uint32, dstStride int, srcStride int, blocks int)
 
-func (l level) decodeHalves(dst []float32, src []uint16) {
+func (l level) decodeHalves(dst []float32, src []uint16, ahead int) {
 	switch l {
 	case levelNEON:
-		decodeHalvesNEON(dst, src)
+		decodeHalvesNEON(dst, src, ahead)
 	default:
-		decodeHalvesGo(dst, src)
+		decodeHalvesGo(dst, src, ahead)
 	}
 }
 
 //go:noescape
-func decodeHalvesNEON(dst []float32, src []uint16)
+func decodeHalvesNEON(dst []float32, src []uint16, ahead int)
 
 func (l level) encodeHalves(dst []uint16, src []float32) {
 	switch l {

@@ -21097,11 +21097,12 @@ block:
 block_end:
 	RET
 
-// func decodeHalvesNEON(dst []float32, src []uint16)
-TEXT ·decodeHalvesNEON(SB), NOSPLIT, $0-48
+// func decodeHalvesNEON(dst []float32, src []uint16, ahead int)
+TEXT ·decodeHalvesNEON(SB), NOSPLIT, $0-56
 	MOVD $constants<>(SB), R19
 	MOVD dst_base+0(FP), R5
 	MOVD src_base+24(FP), R4
+	MOVD ahead+48(FP), R8
 	MOVD dst_len+8(FP), R2
 	ADD R2<<1, R4, R23
 	FMOVD -8(R23), F29

@@ -256,7 +256,7 @@ func (level) transposeStrip(dst []uint32, src []uint32, dstStride int, srcStride
 	transposeStripGo(dst, src, dstStride, srcStride, blocks)
 }
 
-func (level) decodeHalves(dst []float32, src []uint16) { decodeHalvesGo(dst, src) }
+func (level) decodeHalves(dst []float32, src []uint16, ahead int) { decodeHalvesGo(dst, src, ahead) }
 
 func (level) encodeHalves(dst []uint16, src []float32) { encodeHalvesGo(dst, src) }
 

@@ -552,11 +552,10 @@ func fillGo(dst []float32, value float32) {
 
 func roundHalfSaturatingGo(x []float32) {
 	for i := range x {
-		v0 := choose(float32(65504) < x[i], float32(65504), x[i])
-		v1 := choose(float32(-65504) > v0, float32(-65504), v0)
-		v2 := fma(x[i], float32(1.1754944e-38), v1)
-		v3 := throughHalf(v2)
-		x[i] = v3
+		v0 := choose(x[i] > float32(65504), float32(65504), choose(x[i] < float32(-65504), float32(-65504), x[i]))
+		v1 := fma(x[i], float32(1.1754944e-38), v0)
+		v2 := throughHalf(v1)
+		x[i] = v2
 	}
 }
 
@@ -1117,7 +1116,7 @@ func copyStreamingGo(dst []float32, x []float32) {
 	}
 }
 
-func decodeHalvesGo(dst []float32, src []uint16) {
+func decodeHalvesGo(dst []float32, src []uint16, ahead int) {
 	for i := range dst {
 		dst[i] = fromHalf(src[i])
 	}
@@ -1125,11 +1124,10 @@ func decodeHalvesGo(dst []float32, src []uint16) {
 
 func encodeHalvesGo(dst []uint16, src []float32) {
 	for i := range dst {
-		v0 := choose(float32(65504) < src[i], float32(65504), src[i])
-		v1 := choose(float32(-65504) > v0, float32(-65504), v0)
-		v2 := fma(src[i], float32(1.1754944e-38), v1)
-		v3 := toHalf(v2)
-		dst[i] = v3
+		v0 := choose(src[i] > float32(65504), float32(65504), choose(src[i] < float32(-65504), float32(-65504), src[i]))
+		v1 := fma(src[i], float32(1.1754944e-38), v0)
+		v2 := toHalf(v1)
+		dst[i] = v2
 	}
 }
 
@@ -1157,110 +1155,100 @@ func expHalvesGo(dst []uint16, a []uint16) {
 func multiplyAddHalvesGo(dst []uint16, a []uint16, scale []float32, shift []float32) {
 	for i := range dst {
 		v0 := fma(scale[i], fromHalf(a[i]), shift[i])
-		v1 := choose(float32(65504) < v0, float32(65504), v0)
-		v2 := choose(float32(-65504) > v1, float32(-65504), v1)
-		v3 := fma(v0, float32(1.1754944e-38), v2)
-		v4 := toHalf(v3)
-		dst[i] = v4
+		v1 := choose(v0 > float32(65504), float32(65504), choose(v0 < float32(-65504), float32(-65504), v0))
+		v2 := fma(v0, float32(1.1754944e-38), v1)
+		v3 := toHalf(v2)
+		dst[i] = v3
 	}
 }
 
 func addHalvesGo(dst []uint16, a []uint16, b []uint16) {
 	for i := range dst {
 		v0 := fromHalf(a[i]) + fromHalf(b[i])
-		v1 := choose(float32(65504) < v0, float32(65504), v0)
-		v2 := choose(float32(-65504) > v1, float32(-65504), v1)
-		v3 := fma(v0, float32(1.1754944e-38), v2)
-		v4 := toHalf(v3)
-		dst[i] = v4
+		v1 := choose(v0 > float32(65504), float32(65504), choose(v0 < float32(-65504), float32(-65504), v0))
+		v2 := fma(v0, float32(1.1754944e-38), v1)
+		v3 := toHalf(v2)
+		dst[i] = v3
 	}
 }
 
 func addHalvesFloatsGo(dst []uint16, a []uint16, b []float32) {
 	for i := range dst {
 		v0 := fromHalf(a[i]) + b[i]
-		v1 := choose(float32(65504) < v0, float32(65504), v0)
-		v2 := choose(float32(-65504) > v1, float32(-65504), v1)
-		v3 := fma(v0, float32(1.1754944e-38), v2)
-		v4 := toHalf(v3)
-		dst[i] = v4
+		v1 := choose(v0 > float32(65504), float32(65504), choose(v0 < float32(-65504), float32(-65504), v0))
+		v2 := fma(v0, float32(1.1754944e-38), v1)
+		v3 := toHalf(v2)
+		dst[i] = v3
 	}
 }
 
 func addHalvesScalarGo(dst []uint16, a []uint16, b float32) {
 	for i := range dst {
 		v0 := fromHalf(a[i]) + b
-		v1 := choose(float32(65504) < v0, float32(65504), v0)
-		v2 := choose(float32(-65504) > v1, float32(-65504), v1)
-		v3 := fma(v0, float32(1.1754944e-38), v2)
-		v4 := toHalf(v3)
-		dst[i] = v4
+		v1 := choose(v0 > float32(65504), float32(65504), choose(v0 < float32(-65504), float32(-65504), v0))
+		v2 := fma(v0, float32(1.1754944e-38), v1)
+		v3 := toHalf(v2)
+		dst[i] = v3
 	}
 }
 
 func subHalvesGo(dst []uint16, a []uint16, b []uint16) {
 	for i := range dst {
 		v0 := fromHalf(a[i]) - fromHalf(b[i])
-		v1 := choose(float32(65504) < v0, float32(65504), v0)
-		v2 := choose(float32(-65504) > v1, float32(-65504), v1)
-		v3 := fma(v0, float32(1.1754944e-38), v2)
-		v4 := toHalf(v3)
-		dst[i] = v4
+		v1 := choose(v0 > float32(65504), float32(65504), choose(v0 < float32(-65504), float32(-65504), v0))
+		v2 := fma(v0, float32(1.1754944e-38), v1)
+		v3 := toHalf(v2)
+		dst[i] = v3
 	}
 }
 
 func subHalvesFloatsGo(dst []uint16, a []uint16, b []float32) {
 	for i := range dst {
 		v0 := fromHalf(a[i]) - b[i]
-		v1 := choose(float32(65504) < v0, float32(65504), v0)
-		v2 := choose(float32(-65504) > v1, float32(-65504), v1)
-		v3 := fma(v0, float32(1.1754944e-38), v2)
-		v4 := toHalf(v3)
-		dst[i] = v4
+		v1 := choose(v0 > float32(65504), float32(65504), choose(v0 < float32(-65504), float32(-65504), v0))
+		v2 := fma(v0, float32(1.1754944e-38), v1)
+		v3 := toHalf(v2)
+		dst[i] = v3
 	}
 }
 
 func subHalvesScalarGo(dst []uint16, a []uint16, b float32) {
 	for i := range dst {
 		v0 := fromHalf(a[i]) - b
-		v1 := choose(float32(65504) < v0, float32(65504), v0)
-		v2 := choose(float32(-65504) > v1, float32(-65504), v1)
-		v3 := fma(v0, float32(1.1754944e-38), v2)
-		v4 := toHalf(v3)
-		dst[i] = v4
+		v1 := choose(v0 > float32(65504), float32(65504), choose(v0 < float32(-65504), float32(-65504), v0))
+		v2 := fma(v0, float32(1.1754944e-38), v1)
+		v3 := toHalf(v2)
+		dst[i] = v3
 	}
 }
 
 func mulHalvesGo(dst []uint16, a []uint16, b []uint16) {
 	for i := range dst {
 		v0 := float32(fromHalf(a[i]) * fromHalf(b[i]))
-		v1 := choose(float32(65504) < v0, float32(65504), v0)
-		v2 := choose(float32(-65504) > v1, float32(-65504), v1)
-		v3 := fma(v0, float32(1.1754944e-38), v2)
-		v4 := toHalf(v3)
-		dst[i] = v4
+		v1 := choose(v0 > float32(65504), float32(65504), choose(v0 < float32(-65504), float32(-65504), v0))
+		v2 := fma(v0, float32(1.1754944e-38), v1)
+		v3 := toHalf(v2)
+		dst[i] = v3
 	}
 }
 
 func mulHalvesFloatsGo(dst []uint16, a []uint16, b []float32) {
 	for i := range dst {
 		v0 := float32(fromHalf(a[i]) * b[i])
-		v1 := choose(float32(65504) < v0, float32(65504), v0)
-		v2 := choose(float32(-65504) > v1, float32(-65504), v1)
-		v3 := fma(v0, float32(1.1754944e-38), v2)
-		v4 := toHalf(v3)
-		dst[i] = v4
+		v1 := choose(v0 > float32(65504), float32(65504), choose(v0 < float32(-65504), float32(-65504), v0))
+		v2 := fma(v0, float32(1.1754944e-38), v1)
+		v3 := toHalf(v2)
+		dst[i] = v3
 	}
 }
 
 func mulHalvesScalarGo(dst []uint16, a []uint16, b float32) {
 	for i := range dst {
 		v0 := float32(fromHalf(a[i]) * b)
-		v1 := choose(float32(65504) < v0, float32(65504), v0)
-		v2 := choose(float32(-65504) > v1, float32(-65504), v1)
-		v3 := fma(v0, float32(1.1754944e-38), v2)
-		v4 := toHalf(v3)
-		dst[i] = v4
+		v1 := choose(v0 > float32(65504), float32(65504), choose(v0 < float32(-65504), float32(-65504), v0))
+		v2 := fma(v0, float32(1.1754944e-38), v1)
+		v3 := toHalf(v2)
+		dst[i] = v3
 	}
 }
 
@@ -1268,11 +1256,10 @@ func centreHalvesGo(dst []uint16, a []uint16, b []uint16) {
 	for i := range dst {
 		v0 := fromHalf(a[i]) - fromHalf(b[i])
 		v1 := float32(v0 * float32(0.5))
-		v2 := choose(float32(65504) < v1, float32(65504), v1)
-		v3 := choose(float32(-65504) > v2, float32(-65504), v2)
-		v4 := fma(v1, float32(1.1754944e-38), v3)
-		v5 := toHalf(v4)
-		dst[i] = v5
+		v2 := choose(v1 > float32(65504), float32(65504), choose(v1 < float32(-65504), float32(-65504), v1))
+		v3 := fma(v1, float32(1.1754944e-38), v2)
+		v4 := toHalf(v3)
+		dst[i] = v4
 	}
 }
 
@@ -1280,11 +1267,10 @@ func centreHalvesFloatsGo(dst []uint16, a []uint16, b []float32) {
 	for i := range dst {
 		v0 := fromHalf(a[i]) - b[i]
 		v1 := float32(v0 * float32(0.5))
-		v2 := choose(float32(65504) < v1, float32(65504), v1)
-		v3 := choose(float32(-65504) > v2, float32(-65504), v2)
-		v4 := fma(v1, float32(1.1754944e-38), v3)
-		v5 := toHalf(v4)
-		dst[i] = v5
+		v2 := choose(v1 > float32(65504), float32(65504), choose(v1 < float32(-65504), float32(-65504), v1))
+		v3 := fma(v1, float32(1.1754944e-38), v2)
+		v4 := toHalf(v3)
+		dst[i] = v4
 	}
 }
 
@@ -1292,10 +1278,9 @@ func centreHalvesScalarGo(dst []uint16, a []uint16, b float32) {
 	for i := range dst {
 		v0 := fromHalf(a[i]) - b
 		v1 := float32(v0 * float32(0.5))
-		v2 := choose(float32(65504) < v1, float32(65504), v1)
-		v3 := choose(float32(-65504) > v2, float32(-65504), v2)
-		v4 := fma(v1, float32(1.1754944e-38), v3)
-		v5 := toHalf(v4)
-		dst[i] = v5
+		v2 := choose(v1 > float32(65504), float32(65504), choose(v1 < float32(-65504), float32(-65504), v1))
+		v3 := fma(v1, float32(1.1754944e-38), v2)
+		v4 := toHalf(v3)
+		dst[i] = v4
 	}
 }

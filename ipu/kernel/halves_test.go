@@ -93,7 +93,7 @@ func randomHalves(r *rand.Rand, n int) (codes []uint16, values []float32) {
 func checkRounded(t *testing.T, codes []uint16, floats []float32, l level) {
 	t.Helper()
 	got, want := make([]float32, len(codes)), slices.Clone(floats)
-	decodeHalvesGo(got, codes)
+	levelGo.decodeAllHalves(got, codes)
 	roundHalfOrGo(want, halfOverflow(false))
 	checkBits(t, got, want, l)
 }

@@ -96,7 +96,7 @@ func decodedSegments(op Reduction, dst []float32, codes []uint16, cuts []int, fi
 	for j := range dst {
 		n := cuts[j+1] - cuts[j]
 		values := reserve(&space.a, max(n, foldBlock))[:n]
-		decodeHalvesGo(values, codes[cuts[j]-first:])
+		levelGo.decodeAllHalves(values, codes[cuts[j]-first:])
 		levelGo.reduceSegments(op, dst[j:j+1], values, cuts[j:], cuts[j])
 	}
 }

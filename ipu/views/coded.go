@@ -25,8 +25,21 @@ func (v View) decoded(array dtype.Array, host Assembler) kernel.Strided {
 		return kernel.Strided{Data: words, Shape: v.Shape, Strides: v.strides}
 	}
 	words := host.Scratch(footprint.Len())
-	footprint.eachRunOf(words, host.Pool(), array.ReadRun)
+	footprint.decode(words, array, host.Pool())
 	return v.overFootprint(words)
+}
+
+// decode fills words with a window's elements in row-major order.
+func (v View) decode(words []uint32, array dtype.Array, pool *kernel.Pool) {
+	axes := v.axes(nil)
+	if len(axes) != 2 || axes[1].stride != 1 {
+		v.eachRunOf(words, pool, array.ReadRun)
+		return
+	}
+	rows, cols := axes[0], axes[1].size
+	pool.For(rows.size, 1+codingGrain/cols, func(_, begin, end int) {
+		array.ReadRows(words[begin*cols:end*cols], v.offset+begin*rows.stride, cols, rows.stride)
+	})
 }
 
 // encode sets a window's elements from words in row-major order.

@@ -13,32 +13,46 @@ type onHalves struct {
 	name   string
 	params []param // the result, and then the operands, of which the last may be a scalar
 	// formula must stay within float16's range if the result is codes.
-	formula func(operands []*expr) *expr
+	formula halfFormula
+	// toldAhead adds a last argument: how many codes ahead to fetch.
+	toldAhead bool
+}
+
+type halfFormula func(operands []*expr) *expr
+
+func saturated(f halfFormula) halfFormula {
+	return func(operands []*expr) *expr { return saturateHalf(f(operands)) }
 }
 
 func halfRoutines() []routine {
 	fromCodes := func(more ...param) []param { return append(params(codesType, "dst", "a"), more...) }
+	same := func(x []*expr) *expr { return x[0] }
 	list := []onHalves{
-		{"decodeHalves", []param{{"dst", floatsType}, {"src", codesType}}, func(x []*expr) *expr { return x[0] }},
-		{"encodeHalves", []param{{"dst", codesType}, {"src", floatsType}}, func(x []*expr) *expr { return saturateHalf(x[0]) }},
-		{"expHalves", fromCodes(), func(x []*expr) *expr { return expOfHalf(x[0]) }},
-		{"multiplyAddHalves", fromCodes(params(floatsType, "scale", "shift")...), func(x []*expr) *expr {
-			return saturateHalf(fma(x[1], x[0], x[2]))
-		}},
+		{name: "decodeHalves", params: []param{{"dst", floatsType}, {"src", codesType}}, formula: same, toldAhead: true},
+		{name: "encodeHalves", params: []param{{"dst", codesType}, {"src", floatsType}}, formula: saturated(same)},
+		{name: "expHalves", params: fromCodes(), formula: func(x []*expr) *expr { return expOfHalf(x[0]) }},
+		{
+			name: "multiplyAddHalves", params: fromCodes(params(floatsType, "scale", "shift")...),
+			formula: saturated(func(x []*expr) *expr { return fma(x[1], x[0], x[2]) }),
+		},
 	}
 	halfDifference := func(a, b *expr) *expr { return mul(sub(a, b), num(0.5)) }
 	for _, op := range []struct {
 		name string
 		f    func(a, b *expr) *expr
 	}{{"add", add}, {"sub", sub}, {"mul", mul}, {"centre", halfDifference}} {
-		formula := func(x []*expr) *expr { return saturateHalf(op.f(x[0], x[1])) }
+		formula := saturated(func(x []*expr) *expr { return op.f(x[0], x[1]) })
 		for _, b := range []param{{"Halves", codesType}, {"HalvesFloats", floatsType}, {"HalvesScalar", "float32"}} {
-			list = append(list, onHalves{op.name + b.name, fromCodes(param{"b", b.goType}), formula})
+			list = append(list, onHalves{name: op.name + b.name, params: fromCodes(param{"b", b.goType}), formula: formula})
 		}
 	}
 	var routines []routine
 	for _, h := range list {
-		routines = append(routines, routine{name: h.name, params: h.params, assemble: h.assemble, twin: h.twin()})
+		r := routine{name: h.name, params: h.params, assemble: h.assemble, twin: h.twin()}
+		if h.toldAhead {
+			r.params = append(r.params, param{"ahead", "int"})
+		}
+		routines = append(routines, r)
 	}
 	return routines
 }
@@ -54,7 +68,23 @@ func expOfHalf(x *expr) *expr {
 // saturateHalf brings a finite x within float16's range. The last term restores an infinity. For a finite x it is
 // at most 4, which 65504 does not feel.
 func saturateHalf(x *expr) *expr {
-	return fma(x, num(smallestNormal), atLeast(num(-largestHalf), atMost(num(largestHalf), x)))
+	return fma(x, num(smallestNormal), within(largestHalf, x))
+}
+
+// within clamps x to ±bound. What it makes of NaN differs between processors, but the last term above restores that too.
+func within(bound float32, x *expr) *expr {
+	const smallerMagnitude = "$2" // with the sign of x
+	emit := func(a *assembler, dst string, args, scratch []string) {
+		if a.hasMasks {
+			a.op("VRANGEPS", smallerMagnitude, args[1], args[0], dst)
+			return
+		}
+		a.op("VMINPS", args[1], args[0], scratch[0])
+		a.op("VMAXPS", args[2], scratch[0], dst)
+	}
+	goText := "choose(%[1]s > %[2]s, %[2]s, choose(%[1]s < %[3]s, %[3]s, %[1]s))"
+	e := &expr{args: []*expr{x, num(bound), num(-bound)}, goText: goText, scratch: 1, emit: emit}
+	return e.orOnNEON(clamp(-bound, bound, x))
 }
 
 // halvesAhead is how many bytes ahead a routine fetches codes. It gets a piece at a time, with other work between,
@@ -146,11 +176,23 @@ func (h onHalves) step(c *compiler, vectors int) {
 	for i, p := range h.params {
 		bytes := vectors * c.lanes * p.elementBytes()
 		if p.goType == codesType {
-			c.prefetchHalves(h.pointer(i), bytes)
+			h.prefetch(c.assembler, h.pointer(i), bytes)
 		}
 		if p.isArray() {
 			c.op("ADDQ", imm(bytes), h.pointer(i))
 		}
+	}
+}
+
+const codesAhead = "R8"
+
+func (h onHalves) prefetch(a *assembler, pointer string, bytes int) {
+	if !h.toldAhead {
+		a.prefetchHalves(pointer, bytes)
+		return
+	}
+	for line := 0; line < bytes; line += 64 {
+		a.op("PREFETCHT1", fmt.Sprintf("%d(%s)(%s*2)", line, pointer, codesAhead))
 	}
 }
 
@@ -160,6 +202,9 @@ func (h onHalves) assemble(a *assembler) {
 		if p.isArray() {
 			a.op("MOVQ", a.arg(p.name+"_base"), h.pointer(i))
 		}
+	}
+	if h.toldAhead {
+		a.op("MOVQ", a.arg("ahead"), codesAhead)
 	}
 	a.op("MOVQ", a.arg("dst_len"), left)
 	c, last, atEnd := newCompiler(a, a.spare(1)), a.vector(0), h.atEnd(a, left)
