@@ -64,6 +64,7 @@ const [tall, batch] = [[700, 200], [40, 3, 700]].map((shape) => variable(noise(4
 show("bands of columns", batch[0].matMul(tall))
 show("bands of rows", tall.matMul(tall[0]))
 show("bands of a batch", batch.matMul(batch.transpose()))
+show("boxes of a transposed copy", tall.transpose().copyToLinearTensor())
 show("an even row", tall.gather(fr.arange(90).flip(0)))
 
 fr.forN(3, () => {
