@@ -14,7 +14,8 @@ qemu-aarch64 -d exec,nochain -D /dev/fd/3 "$work/kernel.test" -test.run MarkedFo
 		BEGIN { split(workloads, names, ";"); print "| Kernel | Plain Go | NEON | Ratio |\n|---|--:|--:|--:|" }
 		/startCounting$/ { thread = $2; count = 0; next }
 		$2 != thread { next }
-		!/stopCounting$/ { count++; next }
+		# The scheduler steps in at random, so of the runtime only copying and clearing count.
+		!/stopCounting$/ { count += $5 ~ /^(frepl|math|slices|cmp|runtime\.(memmove|memclr|duff))/; next }
 		{ thread = "" }
 		++runs % 2 { plain = count; next }
 		{ printf "| %s | %d | %d | %.1f |\n", names[runs / 2], plain, count, plain / count }'

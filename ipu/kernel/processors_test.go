@@ -82,7 +82,6 @@ func TestMarkedForCounting(t *testing.T) {
 		var results [][]float32
 		for _, l := range []level{levelGo, host} {
 			w, x, y, z := exactInputs()
-			routine(l, slices.Clone(w), slices.Clone(x), slices.Clone(y), z) // so that buffers are there already
 			startCounting()
 			routine(l, w, x, y, z)
 			stopCounting()
