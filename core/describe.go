@@ -17,11 +17,11 @@ import (
 
 func (e *Engine) describeDecls() []api.Decl {
 	return []api.Decl{
-		api.Decl{
+		{
 			Name: "fr.target", Property: true, Func: func(g *graph.Graph) profile.Target { return g.Target.Profile() },
 			Doc: "The simulated machine. `tiles` counts one replica's.", Example: "fr.target.bytesPerTile",
 		},
-		api.Decl{
+		{
 			Name: "fr.profile", Func: e.ProfileWithLines,
 			Doc:     "The data behind the views: memory by tile, the variables, cycles and steps, for replica 0.",
 			Example: "fr.profile().cycles",

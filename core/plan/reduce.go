@@ -185,7 +185,7 @@ func (r Reduction) columnsFanIn(m Machine, rows, longest int) int {
 func (r Reduction) isFragmented(m Machine, in *layout.Layout) bool {
 	const mostPartials = 1 << 22
 	pieces := 0
-	if r.Width == 1 && len(in.Tiles()) > m.Target.TilesPerIPU {
+	if r.Width == 1 && len(in.Tiles()) > m.TilesPerIPU {
 		in.Each(func(_ int, rect layout.Rect) {
 			if rect.Col1-rect.Col0 < in.Cols() {
 				pieces += rect.Row1 - rect.Row0
