@@ -284,6 +284,7 @@ func TestEveryCommandAndFunctionHasHelp(t *testing.T) {
 }
 
 // BenchmarkCell is a typed line with one small op, late in a long session.
+// Run it with -benchtime 200x: each timed line makes the session longer, and a nearly full tile runs the allocator.
 func BenchmarkCell(b *testing.B) {
 	for _, earlier := range []int{100, 10_000} {
 		b.Run(fmt.Sprint("after ", earlier), func(b *testing.B) { benchmarkCellAfter(b, earlier) })
