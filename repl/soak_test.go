@@ -32,6 +32,8 @@ func TestSoak(t *testing.T) {
 	if *soakFor == 0 {
 		t.Skip("it needs a duration: -soak 1h -timeout 0")
 	}
+	// A test binary, unlike the product, records each call stack that allocates. That table grows by megabytes a minute.
+	runtime.MemProfileRate = 0
 	onnxtest.ChdirBesideSample(t)
 	random, worked := rand.New(rand.NewPCG(*soakSeed, 0)), map[string]int{}
 	edited, lasting := newSoaker(t, random, worked, "edited"), newSoaker(t, random, worked, "lasting")
