@@ -155,9 +155,13 @@ func (s *soaker) someCell() {
 	}
 }
 
+// commandPatience is short because a command such as :rerun can start an endless cell again. In a minute that
+// queues millions of outputs, and Go never returns its bookkeeping for such a peak, which would read as growth.
+const commandPatience = 2 * time.Second
+
 func (s *soaker) someCommand(allowed func(command) bool) {
 	if c := pick(s.random, allCommands()); allowed(c) {
-		_ = s.try(sampleCommand(s.random, c), time.Minute)
+		_ = s.try(sampleCommand(s.random, c), commandPatience)
 	}
 }
 
