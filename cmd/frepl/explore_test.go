@@ -35,7 +35,6 @@ func TestExplorerGivesTheTerminalBack(t *testing.T) {
 	prompt.send("q", "[2] ")
 	prompt.send("6 * 7\r", "42")
 
-	letChildrenSeeHangups()
 	for _, signal := range []syscall.Signal{syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP} {
 		alone := openTerminal(t, dir, "explore", "--tiles", "4", "shared.js")
 		alone.await(enterScreen)

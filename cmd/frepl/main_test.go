@@ -4,10 +4,12 @@ import (
 	"bufio"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"regexp"
 	"runtime"
 	"strings"
+	"syscall"
 	"testing"
 )
 
@@ -18,7 +20,16 @@ func TestMain(m *testing.M) {
 	if os.Getenv(asFrepl) != "" {
 		main()
 	}
+	letChildrenSeeHangups()
 	os.Exit(m.Run())
+}
+
+// letChildrenSeeHangups undoes nohup, under which frepl would rightly ignore SIGHUP and a test of it would never end.
+// A child inherits a signal that is ignored, but not one that is handled.
+func letChildrenSeeHangups() {
+	if signal.Ignored(syscall.SIGHUP) {
+		signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP)
+	}
 }
 
 func frepl(t testing.TB, dir string, args ...string) *exec.Cmd {

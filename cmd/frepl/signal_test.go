@@ -4,23 +4,13 @@ package main
 
 import (
 	"os"
-	"os/signal"
 	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
 )
 
-// letChildrenSeeHangups undoes nohup, under which frepl would rightly ignore SIGHUP and the test would never end.
-// A child inherits a signal that is ignored, but not one that is handled.
-func letChildrenSeeHangups() {
-	if signal.Ignored(syscall.SIGHUP) {
-		signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP)
-	}
-}
-
 func TestSignalDuringASaveLeavesNoPartialFile(t *testing.T) {
-	letChildrenSeeHangups()
 	for _, fatal := range []syscall.Signal{syscall.SIGTERM, syscall.SIGHUP} {
 		dir := t.TempDir()
 		cmd := frepl(t, dir, "--tiles=4", "-e",
